@@ -1,0 +1,44 @@
+// One invocation per corner finds its height, then the level of the side that starts there.
+// variants: GRID
+#version 460
+#include "../lib/lod.glsl"
+#include "height.glsl"
+
+layout(vertices = 4) out;
+
+layout(location = 0) in vec2 place[];
+layout(location = 0) out vec3 corners[];
+layout(location = 1) patch out vec2 south_west;
+
+// The design keeps no bounds per patch, so the box is as tall as the whole terrain.
+bool culled() {
+    vec3 half_size = 0.5 * vec3(frame.classic_patch_size, frame.height_range.y - frame.height_range.x);
+    vec3 low = vec3(place[1] * frame.classic_patch_size + frame.classic_anchor, frame.height_range.x - frame.eye_height);
+    vec3 centre = low + half_size - frame.lod_eye;
+    bool too_far = !within_view_distance(max(abs(centre) - half_size, 0.0));
+    return too_far || box_outside(frame.lod, centre, half_size);
+}
+
+// The projected size of the sphere around the side (Cantlay, 2011), which unlike the side's own
+// projection does not vanish end on. Symmetric in a and b, so that neighbours agree.
+float side_level(vec3 a, vec3 b) {
+    precise float distance = max(length(0.5 * (a + b) - frame.lod_eye), NEAR);
+    precise float size = frame.lod.mode == LOD_DISTANCE ? length(a.xy - b.xy) : length(a - b) * frame.lod.focal;
+    return clamp(size / (distance * frame.lod.threshold), 1.0, 64.0);
+}
+
+void main() {
+    bool skip = culled();
+    corners[gl_InvocationID] = skip ? vec3(0.0) : ground_point(place[gl_InvocationID]);
+    barrier();
+
+    gl_TessLevelOuter[gl_InvocationID] =
+        skip ? 0.0 : side_level(corners[gl_InvocationID], corners[(gl_InvocationID + 1) & 3]);
+    barrier();
+
+    if (gl_InvocationID == 0) {
+        gl_TessLevelInner[0] = max(gl_TessLevelOuter[1], gl_TessLevelOuter[3]);
+        gl_TessLevelInner[1] = max(gl_TessLevelOuter[0], gl_TessLevelOuter[2]);
+        south_west = place[1];
+    }
+}

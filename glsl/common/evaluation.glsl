@@ -1,0 +1,19 @@
+// What an evaluation shader hands on: no more than the later stages read.
+#include "frame.glsl"
+
+#ifdef FORWARD
+layout(location = 0) out vec3 world_position;
+#endif
+#ifdef WIRE
+layout(location = 1) out vec2 patch_uv;
+#endif
+
+void emit_vertex(vec3 world, vec2 uv) {
+    gl_Position = clip_position(world);
+#ifdef FORWARD
+    world_position = world;
+#endif
+#ifdef WIRE
+    patch_uv = uv;
+#endif
+}

@@ -1,0 +1,21 @@
+#include "../shared.glsl"
+
+layout(binding = BINDING_FRAME) uniform FrameBlock { Frame frame; };
+
+vec4 clip_position(vec3 world) {
+    precise vec4 clip = frame.clip_from_world * vec4(world, 1.0);
+    return clip;
+}
+
+// Reaches depth 1 along the view axis.
+vec3 pixel_ray(vec2 pixel) {
+    return frame.ray_corner + pixel.x * frame.ray_right + pixel.y * frame.ray_down;
+}
+
+uint octave_seed(int octave) {
+    return frame.seed + uint(octave) * 0x68e31da5u;
+}
+
+bool within_view_distance(vec3 world) {
+    return frame.view_distance == 0.0 || length(world.xy) <= frame.view_distance;
+}

@@ -1,0 +1,48 @@
+// Octaves of noise over the ground. Results are (value, derivative per metre), before amplitude.
+#include "../shared.glsl"
+#include "noise.glsl"
+
+const float FIXED_POINT = 1.0 / 4294967296.0;
+
+vec3 octave_noise(Octave octave, uvec2 cell, vec2 fraction, uint seed) {
+    vec3 noise = flow_noise(cell, fraction, octave.turn, seed);
+    return vec3(noise.x, dot(noise.yz, octave.skew.xy), dot(noise.yz, octave.skew.zw));
+}
+
+void add_product(inout uvec2 cell, inout uvec2 fraction, ivec2 steps, int count) {
+    ivec2 high, low;
+    imulExtended(steps, ivec2(count), high, low);
+    uvec2 carry;
+    fraction = uaddCarry(fraction, uvec2(low), carry);
+    cell += uvec2(high) + carry;
+}
+
+// The coordinates are exact integers, so a lattice point gets the same bits in every tile.
+vec3 octave_on_lattice(Octave octave, ivec2 point, uint seed) {
+    uvec2 cell = octave.origin.zw, fraction = octave.origin.xy;
+    add_product(cell, fraction, octave.steps.xy, point.x);
+    add_product(cell, fraction, octave.steps.zw, point.y);
+    return octave_noise(octave, cell, vec2(fraction) * FIXED_POINT, seed);
+}
+
+// The same anywhere, in metres from the frame's origin.
+vec3 octave_in_metres(Octave octave, vec2 point, uint seed) {
+    vec2 skewed = vec2(octave.origin.xy) * FIXED_POINT + mat2(octave.skew) * point;
+    vec2 whole = floor(skewed);
+    return octave_noise(octave, octave.origin.zw + uvec2(ivec2(whole)), skewed - whole, seed);
+}
+
+// How much of an octave survives sampling every `footprint` metres without aliasing.
+float octave_visibility(Octave octave, float footprint) {
+    return 1.0 - smoothstep(0.2, 0.5, footprint * octave.cells_per_metre);
+}
+
+// Flow's height per unit of relief for a fractal sum, and its derivative by that sum. It never
+// falls, so bounds on the sum give bounds on the height.
+vec2 damp(float sum) {
+    float raised = sum + FLOW_BIAS;
+    float t = clamp(raised / FLOW_MOUNTAINS, 0.0, 1.0);
+    float gain = mix(FLOW_PLAINS, 1.0, t * t * (3.0 - 2.0 * t));
+    float gain_slope = (1.0 - FLOW_PLAINS) * 6.0 * t * (1.0 - t) / FLOW_MOUNTAINS;
+    return vec2(raised * gain, gain + raised * gain_slope);
+}

@@ -1,0 +1,27 @@
+// Shades the ground once per pixel from its depth, whichever path drew it.
+// variants: WIRE
+#version 460
+#include "../lib/wire.glsl"
+#include "cached_surface.glsl"
+#include "classic_style.glsl"
+
+layout(early_fragment_tests) in;
+
+layout(binding = BINDING_DEPTH) uniform sampler2D depth_image;
+#ifdef WIRE
+layout(binding = BINDING_WIRE) uniform sampler2D wire_image;
+#endif
+
+layout(location = 0) out vec4 color;
+
+void main() {
+    // Helper invocations may lie in the sky, at depth zero.
+    float depth = NEAR / max(texelFetch(depth_image, ivec2(gl_FragCoord.xy), 0).x, 1e-12);
+    vec3 world = pixel_ray(gl_FragCoord.xy) * depth;
+    float distance = length(world);
+    color = vec4(shade_ground(world, distance, cached_surface(world, distance)), 1.0);
+#ifdef WIRE
+    vec2 coverage = texelFetch(wire_image, ivec2(gl_FragCoord.xy), 0).xy;
+    color.rgb = with_wire(color.rgb, within_view_distance(world) ? coverage : vec2(0.0));
+#endif
+}

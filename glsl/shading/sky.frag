@@ -1,0 +1,50 @@
+// The classic style's sky: gradient, stars, sun and clouds.
+#version 460
+#include "../lib/noise.glsl"
+#include "air.glsl"
+
+layout(early_fragment_tests) in;
+
+// A fractal sum that tiles, in the noise's skewed coordinates.
+layout(binding = BINDING_CLOUDS) uniform sampler2D cloud_noise;
+
+layout(location = 0) out vec4 color;
+
+vec2 skewed(vec2 point) {
+    return point + (point.x + point.y) * 0.3660254;
+}
+
+// The peaks of high-frequency noise on a dome that turns through the night.
+float stars(vec3 direction) {
+    float c = cos(frame.light.star_turn), s = sin(frame.light.star_turn);
+    vec2 dome = mat2(c, s, -s, c) * direction.xy / (1.0 + abs(direction.z));
+    vec2 point = skewed(dome * 170.0);
+    uvec2 cell = uvec2(ivec2(floor(point)));
+    float peak = flow_noise(cell, fract(point), vec2(1.0, 0.0), 7u).x;
+    float magnitude = float(hash(cell, 11u) >> 24) / 255.0;
+    return smoothstep(0.86, 1.0, peak) * (0.1 + 2.0 * pow(magnitude, 6.0));
+}
+
+void main() {
+    vec3 direction = normalize(pixel_ray(gl_FragCoord.xy));
+    vec3 sky = sky_gradient(direction);
+    // Nothing is drawn in the haze, where ground beyond the view distance would hide it.
+    float above_haze = smoothstep(0.03, 0.2, direction.z);
+
+    if (frame.light.daylight < 0.5) sky += stars(direction) * above_haze * (1.0 - 2.0 * frame.light.daylight);
+
+    vec3 to_key = direction - frame.light.key_direction;
+    float angle_squared = dot(to_key, to_key);
+    float disc = 1.0 - smoothstep(0.00013, 0.00019, angle_squared);
+    float glow = 0.0012 / (angle_squared + 0.0025);
+    sky += frame.light.key_color * (8.0 * disc + glow) * smoothstep(0.0, 0.04, direction.z);
+
+    // Two layers drift apart, so that the clouds change shape as they go.
+    vec2 ceiling = skewed(direction.xy / (max(direction.z, 0.0) + 0.12));
+    float drift = frame.light.cloud_drift;
+    float density = 0.72 * texture(cloud_noise, ceiling * 0.075 + drift * vec2(2.0, 1.0)).x
+        + 0.28 * texture(cloud_noise, ceiling.yx * 0.19 + drift * vec2(1.0, 7.0)).x;
+    vec3 lit = 0.5 * frame.light.key_color + 0.6 * frame.light.ambient + 0.25 * horizon_color(direction);
+    vec3 cloud = lit * mix(vec3(1.0), vec3(0.6, 0.64, 0.72), smoothstep(0.58, 0.8, density));
+    color = vec4(mix(sky, cloud, smoothstep(0.52, 0.66, density) * above_haze * 0.95), 1.0);
+}

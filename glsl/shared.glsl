@@ -1,0 +1,208 @@
+// Every constant and struct that Rust and GLSL share, declared once. The build script turns this
+// file into the Rust module `layout`, so keep to one declaration a line and pad by hand.
+//
+// Positions on the GPU are metres from the camera ("world" in names) or whole lattice units from
+// the frame's origin, the lattice point under the camera. A cell of level L is 2^L units wide.
+
+const uint BINDING_FRAME = 0;
+const uint BINDING_PATCHES = 1;
+const uint BINDING_PAGES = 2;
+const uint BINDING_TILE_JOBS = 3;
+const uint BINDING_TILE_SAMPLES = 4;
+const uint BINDING_TILE_CELLS = 5;
+const uint BINDING_HEIGHTS = 6;
+const uint BINDING_SURFACE = 7;
+const uint BINDING_HEIGHTS_OUT = 8;
+const uint BINDING_SURFACE_OUT = 9;
+const uint BINDING_DEPTH = 10;
+const uint BINDING_WIRE = 11;
+const uint BINDING_CLOUDS = 12;
+const uint BINDING_GRID = 13;
+
+// Metres. Depth is NEAR / distance along the view axis: reversed, with no far plane.
+const float NEAR = 0.01;
+
+// Along one side of a tile: its cells, their corners, and its lighting texels (two to a cell).
+const int TILE_CELLS = 64;
+const int TILE_HEIGHTS = 65;
+const int TILE_TEXELS = 129;
+// The same with an apron of one cell all round: the cells, and their samples at every half cell.
+const int APRON_CELLS = 66;
+const int APRON_SAMPLES = 133;
+
+// The page table holds PAGE_SIDE x PAGE_SIDE tiles per level, wrapping around.
+const int PAGE_SIDE = 32;
+const int PAGE_LEVELS = 25;
+
+// Levels of detail are fixed-point numbers, so that neighbours agree on them exactly.
+const int LEVEL_ONE = 256;
+// A patch may be drawn up to this many levels coarser than its own cells.
+const int COARSER_LEVELS = 3;
+
+const int LOD_ERROR = 0;
+const int LOD_EDGE = 1;
+const int LOD_DISTANCE = 2;
+
+// Vertical error is never taken to be foreshortened further than this, even straight below.
+const float LEAST_LEAN = 0.25;
+
+const int MESHLET_CELLS = 8;
+const int PATCHES_PER_TASK = 32;
+
+// Where each fractal sum lies in Frame.octaves.
+const int MAX_FLOW_OCTAVES = 16;
+const int FIRST_TINT_OCTAVE = 16;
+const int TINT_OCTAVES = 6;
+const int FIRST_ROCK_OCTAVE = 22;
+const int ROCK_OCTAVES = 5;
+const int ALL_OCTAVES = 27;
+
+// Flow's damping: the sum is raised by the bias, then scaled by a smoothstep that climbs from
+// FLOW_PLAINS at zero to one at FLOW_MOUNTAINS.
+const float FLOW_BIAS = 0.3;
+const float FLOW_PLAINS = 0.0625;
+const float FLOW_MOUNTAINS = 1.75;
+
+// One octave of noise, laid over the lattice.
+struct Octave {
+    // Skewed noise coordinates of the frame's origin in 32.32 fixed point: fractions, then cells.
+    uvec4 origin;
+    // What one lattice unit east (xy) and north (zw) adds to them, in units of 2^-32.
+    ivec4 steps;
+    // The same per metre, in cells.
+    vec4 skew;
+    // Cosine and sine of the angle through which the gradients have turned.
+    vec2 turn;
+    float amplitude;
+    float cells_per_metre;
+};
+
+// The view that sets levels and culls. It differs from the camera while frozen.
+struct LodView {
+    // Inward normals of the frustum's planes, all through the eye. Zero when culling is off.
+    vec4 sides[5];
+    vec3 forward;
+    float focal;
+    vec2 heading;
+    // Cosine of the angle from the view axis to a corner of the screen.
+    float corner_cosine;
+    // The most that any pixel's direction magnifies a vertical metre.
+    float most_lean;
+    int mode;
+    // Pixels of error, pixels of edge, or cell size over distance, by mode.
+    float threshold;
+    // The next level starts to fade in at this fraction of the threshold, at this rate.
+    float morph_onset;
+    float morph_rate;
+};
+
+// A leaf of the quadtree.
+struct Patch {
+    // The box around the patch and its apron, from the LOD view's eye.
+    vec3 centre;
+    int level;
+    vec3 half_size;
+    // The coarsest fixed-point level at which it may be drawn.
+    int coarsest;
+    // Metres of vertical error when every first, second, fourth or eighth vertex is drawn.
+    vec4 errors;
+    // West, south, east, north: the patch of this size or larger there, or -1.
+    ivec4 neighbours;
+    // The south-west corner, on the lattice and in the height atlas.
+    ivec2 corner;
+    ivec2 texel;
+};
+
+struct TileJob {
+    ivec2 corner;
+    // Column and row in the atlases.
+    ivec2 slot;
+    int level;
+    int padding;
+};
+
+struct TileSample {
+    float height;
+    // Two half floats, filtered to the sample spacing.
+    uint slope;
+    // Flow's fractal sum before damping.
+    float sum;
+};
+
+struct CellBounds {
+    float low;
+    float high;
+    // The furthest that the true surface lies above or below the cell's two triangles.
+    float error;
+};
+
+struct Light {
+    vec3 sun_direction;
+    // 0 at night, 1 by day.
+    float daylight;
+    // The sun or, at night, the moon.
+    vec3 key_direction;
+    // 1 while the sun is on the horizon.
+    float twilight;
+    vec3 key_color;
+    float star_turn;
+    vec3 ambient;
+    float cloud_drift;
+};
+
+struct Frame {
+    mat4 clip_from_world;
+    // The ray through pixel p is ray_corner + p.x * ray_right + p.y * ray_down.
+    vec3 ray_corner;
+    float eye_height;
+    vec3 ray_right;
+    float focal;
+    vec3 ray_down;
+    // Where the ground ends in haze; 0 if it has an edge of its own.
+    float view_distance;
+
+    vec2 viewport;
+    // Metres per lattice unit.
+    vec2 unit;
+    // Metres from the camera to the origin.
+    vec2 origin_offset;
+    // The low 32 bits of the origin's lattice coordinates.
+    uvec2 origin_bits;
+    // The ground's extent on the lattice.
+    ivec2 lattice_min;
+    ivec2 lattice_max;
+
+    int patch_cells;
+    uint patch_count;
+    int finest_page_level;
+    int top_level;
+    // Lighting reads the tiles of level log2(distance * page_scale).
+    float page_scale;
+    float haze_distance;
+    vec2 surface_texel;
+
+    // The heights that the colour zones span.
+    vec2 zone_range;
+    // The heights that hold the whole terrain.
+    vec2 height_range;
+
+    int flow_octaves;
+    float flow_height;
+    uint seed;
+    uint numeric_normals;
+
+    // Classic's grid: metres per patch, and the corner nearest the camera in metres and by index.
+    vec2 classic_patch_size;
+    vec2 classic_anchor;
+    ivec2 classic_anchor_index;
+    int classic_patches;
+    // The file's samples are cells of this level.
+    int source_level;
+    // The frozen view's eye, from the camera.
+    vec3 lod_eye;
+    uint cubic;
+
+    LodView lod;
+    Light light;
+    Octave octaves[ALL_OCTAVES];
+};

@@ -1,0 +1,27 @@
+// Culls a patch, or sets its levels from the view.
+#version 460
+#include "../common/patch.glsl"
+
+layout(vertices = 1) out;
+
+layout(location = 0) in uint patch_index[];
+layout(location = 0) patch out ivec4 corner_and_texel;
+layout(location = 1) patch out ivec4 edge_levels;
+layout(location = 2) patch out ivec2 inner_and_own_level;
+
+void main() {
+    Patch leaf = patches[patch_index[0]];
+    if (patch_culled(leaf)) {
+        // An outer level of zero discards the patch.
+        gl_TessLevelOuter = float[](0.0, 0.0, 0.0, 0.0);
+        return;
+    }
+
+    PatchLevels levels = patch_levels(leaf);
+    for (int side = 0; side < 4; side++) gl_TessLevelOuter[side] = segments(levels.edges[side]);
+    gl_TessLevelInner[0] = gl_TessLevelInner[1] = segments(levels.inner);
+
+    corner_and_texel = ivec4(leaf.corner, leaf.texel);
+    edge_levels = levels.edges;
+    inner_and_own_level = ivec2(levels.inner, leaf.level);
+}

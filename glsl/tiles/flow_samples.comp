@@ -1,0 +1,23 @@
+// Sums flow's octaves at every half cell of a tile: the only place where tess and mesh pay for them.
+#version 460
+#include "job.glsl"
+
+layout(binding = BINDING_TILE_SAMPLES) writeonly buffer SampleBlock { TileSample samples[]; };
+
+void main() {
+    if (any(greaterThanEqual(gl_GlobalInvocationID.xy, uvec2(APRON_SAMPLES)))) return;
+    TileJob job = jobs[gl_WorkGroupID.z];
+    ivec2 texel = ivec2(gl_GlobalInvocationID.xy) - 2;
+
+    // Heights are point samples, so that all levels agree. Slopes are filtered, so as not to shimmer.
+    float sum = 0.0;
+    vec2 slope = vec2(0.0);
+    for (int index = 0; index < frame.flow_octaves; index++) {
+        Octave octave = frame.octaves[index];
+        vec3 noise = octave.amplitude * octave_on_lattice(octave, sample_point(job, texel), octave_seed(index));
+        sum += noise.x;
+        slope += noise.yz * octave_visibility(octave, sample_spacing(job).x);
+    }
+    vec2 damped = frame.flow_height * damp(sum);
+    samples[sample_index(texel)] = TileSample(damped.x, packHalf2x16(damped.y * slope), sum);
+}

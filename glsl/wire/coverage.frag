@@ -1,0 +1,10 @@
+// Leaves the lines' coverage beside the depth, for the shading pass to colour.
+#version 460
+#define WIRE
+#include "fragment.glsl"
+
+layout(location = 0) out vec2 coverage;
+
+void main() {
+    coverage = fragment_wire();
+}

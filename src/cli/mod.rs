@@ -1,0 +1,98 @@
+//! The command line: one file per command.
+
+mod compare;
+mod devices;
+mod info;
+mod options;
+mod render;
+mod values;
+
+use std::fmt::Display;
+use std::io::{ErrorKind, Write};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+use serde::Serialize;
+
+use self::options::SceneOptions;
+
+/// Draws endless procedural land and real elevation data through hardware tessellation and through
+/// mesh shaders, and tells you which is faster on your GPU.
+#[derive(Parser)]
+#[command(name = "orogen", version, args_conflicts_with_subcommands = true, max_term_width = 110)]
+#[command(after_help = "Examples:
+  orogen                                 Fly over endless land
+  orogen N42E001.hgt --wireframe         Fly over an SRTM tile
+  orogen render perlin -o land.png       Write a picture
+  orogen compare                         Time the paths side by side")]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    view: SceneOptions,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Fly over a terrain in a window (the default)
+    View(SceneOptions),
+    /// Write one fully loaded frame, without a display
+    Render(render::Options),
+    /// List each Vulkan device and the paths it can run
+    Devices(devices::Options),
+    /// Say what was read from a terrain
+    Info(info::Options),
+    /// Time the paths side by side
+    Compare(compare::Options),
+}
+
+/// Options that parse, yet make no sense together.
+#[derive(Debug)]
+struct Usage(String);
+
+impl Display for Usage {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
+/// Runs the `orogen` program on the process's arguments.
+///
+/// The status is 0 when done, 1 on failure and 2 for wrong usage.
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let done = crate::output::finish_writing_on_interrupt().and_then(|()| match cli.command.unwrap_or(Command::View(cli.view)) {
+        Command::View(options) => view(&options),
+        Command::Render(options) => render::run(&options),
+        Command::Devices(options) => devices::run(&options),
+        Command::Info(options) => info::run(&options),
+        Command::Compare(options) => compare::run(&options),
+    });
+    let Err(error) = done else { return ExitCode::SUCCESS };
+    eprintln!("error: {error:#}");
+    if let Some(advice) = crate::gpu::advice(&error) {
+        eprintln!("{advice}");
+    }
+    ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
+}
+
+fn view(options: &SceneOptions) -> Result<()> {
+    let (terrain, shot) = options.open()?;
+    let (device, validate) = (options.device.device.clone(), options.device.validate);
+    crate::viewer::run(crate::viewer::Launch { source: options.terrain.settings(), terrain, shot, device, validate })
+}
+
+fn warn(message: impl Display) {
+    eprintln!("warning: {message}");
+}
+
+/// Prints a command's result, as one JSON document or as text.
+fn print(json: bool, document: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
+    let text = if json { serde_json::to_string_pretty(document)? } else { text() };
+    match writeln!(std::io::stdout(), "{}", text.trim_end()) {
+        // Whoever reads it, such as `head`, has had enough.
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        written => Ok(written?),
+    }
+}

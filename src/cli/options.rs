@@ -1,0 +1,222 @@
+//! The options that several commands share.
+
+use std::ffi::OsString;
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+use clap::Args;
+use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
+
+use super::values::{self, number};
+use super::{Usage, warn};
+use crate::gpu::{Adapter, Gpu, Instance};
+use crate::layout::MAX_FLOW_OCTAVES;
+use crate::render::Shot;
+use crate::scene::{Camera, Lod, Normals, Path, Settings, Shading, Site, Spacing, Style};
+use crate::terrain::{Resample, Terrain, TerrainSettings};
+
+/// Copies each option that was given over the setting of the same name.
+macro_rules! overlay {
+    ($settings:ident, $options:ident: $($field:ident),*) => {
+        $(if let Some(value) = $options.$field { $settings.$field = value.into(); })*
+    };
+}
+
+#[derive(Args, Clone, Debug)]
+#[command(next_help_heading = "Terrain")]
+pub struct TerrainOptions {
+    /// An elevation file (.hgt, .r16, .raw, .r32), `perlin`, or `flow` [default: flow]
+    #[arg(help_heading = "Arguments")]
+    terrain: Option<OsString>,
+    /// Seeds flow, perlin and the style's noise [default: 0]
+    #[arg(long, value_name = "N", value_parser = number(0..=u32::MAX))]
+    seed: Option<u32>,
+    /// Octaves in flow's sum [default: 10]
+    #[arg(long, value_name = "N", value_parser = number(1..=MAX_FLOW_OCTAVES as u8))]
+    octaves: Option<u8>,
+    /// Turns flow's gradients, which reshapes the land smoothly [default: 0]
+    #[arg(long, value_name = "DEG", value_parser = number(-360.0..=360.0))]
+    flow_angle: Option<f64>,
+    /// Samples to a side of perlin [default: 1025]
+    #[arg(long, value_name = "N", value_parser = number(2..=4097u32))]
+    perlin_size: Option<u32>,
+    /// The surface between samples [default: cubic]
+    #[arg(long)]
+    resample: Option<Resample>,
+    /// Metres between samples, in place of the file's
+    #[arg(long, value_name = "DX[,DY]", value_parser = values::spacing)]
+    spacing: Option<[f64; 2]>,
+    /// Height = stored value x S + M
+    #[arg(long, value_name = "S", allow_hyphen_values = true, value_parser = number(-1e9..=1e9))]
+    height_scale: Option<f64>,
+    /// Metres added to every height
+    #[arg(long, value_name = "M", allow_hyphen_values = true, value_parser = number(-1e7..=1e7))]
+    height_offset: Option<f64>,
+    /// The size of a raw file that is not square
+    #[arg(long, value_name = "WxH", value_parser = values::grid_size)]
+    raw_size: Option<[u32; 2]>,
+}
+
+impl TerrainOptions {
+    pub fn settings(&self) -> TerrainSettings {
+        let mut settings = TerrainSettings { source: self.terrain.clone().map(Into::into).unwrap_or_default(), ..Default::default() };
+        overlay!(settings, self: seed, octaves, flow_angle, perlin_size, resample, spacing, height_scale, height_offset, raw_size);
+        settings
+    }
+}
+
+#[derive(Args, Clone, Debug)]
+#[command(next_help_heading = "Camera")]
+pub struct CameraOptions {
+    /// Metres: x east, y north, z up [default: a good view]
+    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = values::point)]
+    eye: Option<DVec3>,
+    /// The point in the middle of the picture
+    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = values::point)]
+    target: Option<DVec3>,
+    /// Vertical field of view [default: 60]
+    #[arg(long, value_name = "DEG", value_parser = number(0.5..=150.0))]
+    fov: Option<f64>,
+    /// Pixels [default: 1280x720]
+    #[arg(long, value_name = "WxH", value_parser = values::picture_size)]
+    size: Option<UVec2>,
+}
+
+impl CameraOptions {
+    fn camera(&self, terrain: &Terrain) -> Result<Camera> {
+        let fov = self.fov.unwrap_or(Camera::DEFAULT_FOV);
+        let site = || Site::find(terrain, self.eye.or(self.target).map_or(DVec2::ZERO, DVec3::xy));
+        let (eye, target) = match (self.eye, self.target) {
+            (Some(eye), Some(target)) => (eye, target),
+            (Some(eye), None) => (eye, site().peak),
+            (None, Some(target)) => (site().camera(terrain, fov).eye, target),
+            (None, None) => return Ok(site().camera(terrain, fov)),
+        };
+        ensure!(eye != target, Usage("--eye and --target are the same point".into()));
+        let ground = terrain.height(eye.xy());
+        if eye.z < ground && terrain.half_extent().is_none_or(|half| eye.xy().abs().cmple(half).all()) {
+            warn(format_args!("--eye is under the ground, which is at {ground:.1} m there"));
+        }
+        Ok(Camera::looking_at(eye, target, fov))
+    }
+}
+
+#[derive(Args, Clone, Debug)]
+#[command(next_help_heading = "Drawing")]
+pub struct DrawOptions {
+    /// The pipeline that draws the ground [default: tess]
+    #[arg(long)]
+    path: Option<Path>,
+    /// What sets the levels [default: error; edge for classic]
+    #[arg(long)]
+    lod: Option<Lod>,
+    /// The bound on error [default: 1]
+    #[arg(long, value_name = "PX", value_parser = number(0.01..=1000.0))]
+    max_error: Option<f64>,
+    /// The target edge length [default: 8]
+    #[arg(long, value_name = "PX", value_parser = number(0.1..=1000.0))]
+    edge: Option<f64>,
+    /// For --lod distance: cells are drawn from N times their size away [default: 80]
+    #[arg(long, value_name = "N", value_parser = number(1.0..=10_000.0))]
+    lod_range: Option<f64>,
+    /// Switch levels at once, without geomorphing
+    #[arg(long)]
+    no_morph: bool,
+    /// Draw ground outside the frustum too
+    #[arg(long)]
+    no_culling: bool,
+    /// Cull whole patches against the frustum, and nothing else
+    #[arg(long, conflicts_with = "no_culling")]
+    plain_culling: bool,
+    /// Cells along a patch of tess and mesh: 8, 16 or 32 [default: 16]
+    #[arg(long, value_name = "N", value_parser = values::patch_cells)]
+    patch_cells: Option<u8>,
+    /// Patches along classic's grid [default: 64]
+    #[arg(long, value_name = "N", value_parser = number(2..=1024u32))]
+    classic_grid: Option<u32>,
+    /// How classic divides an edge [default: fractional]
+    #[arg(long, value_name = "SPACING")]
+    classic_spacing: Option<Spacing>,
+    /// Where tess and mesh shade [default: deferred]
+    #[arg(long)]
+    shading: Option<Shading>,
+    /// Draw the edges of triangles and patches
+    #[arg(long)]
+    wireframe: bool,
+    /// Flow's normals [default: analytic]
+    #[arg(long)]
+    normals: Option<Normals>,
+    /// The look of land and sky [default: classic]
+    #[arg(long)]
+    style: Option<Style>,
+    /// The ground alone, in the classic style
+    #[arg(long)]
+    bare: bool,
+    /// Time of day [default: 15.8]
+    #[arg(long, value_name = "HOURS", value_parser = number(0.0..=24.0))]
+    time: Option<f64>,
+    /// How far flow is drawn [default: 50000]
+    #[arg(long, value_name = "M", value_parser = number(10.0..=1e6))]
+    view_distance: Option<f64>,
+    /// Tiles kept on the GPU, 163 KiB each [default: 2048]
+    #[arg(long, value_name = "N", value_parser = number(32..=16_129u32))]
+    cache_tiles: Option<u32>,
+}
+
+impl DrawOptions {
+    fn settings(&self) -> Result<Settings> {
+        let mut settings = Settings::default();
+        overlay!(settings, self: path, lod, max_error, edge, lod_range, patch_cells, classic_grid, classic_spacing);
+        overlay!(settings, self: shading, normals, style, time, view_distance, cache_tiles);
+        settings.morph &= !self.no_morph;
+        settings.cull &= !self.no_culling;
+        settings.plain_culling |= self.plain_culling;
+        settings.wireframe |= self.wireframe;
+        settings.bare |= self.bare;
+        let refusal = "--path classic stores no errors: use --lod edge or --lod distance";
+        ensure!((self.path, self.lod) != (Some(Path::Classic), Some(Lod::Error)), Usage(refusal.into()));
+        Ok(settings)
+    }
+}
+
+#[derive(Args, Clone, Debug)]
+#[command(next_help_heading = "Device")]
+pub struct DeviceOptions {
+    /// An index or part of a name from `orogen devices` [default: the best]
+    #[arg(long, value_name = "NAME_OR_INDEX")]
+    pub device: Option<String>,
+    /// Run under Vulkan validation, synchronization included, and fail on any message
+    #[arg(long)]
+    pub validate: bool,
+}
+
+impl DeviceOptions {
+    pub fn open(&self) -> Result<Arc<Gpu>> {
+        let instance = Instance::new(self.validate, None)?;
+        let adapter = Adapter::choose(&instance, self.device.as_deref(), None)?;
+        Gpu::new(instance, adapter, None)
+    }
+}
+
+/// All that a command which draws takes.
+#[derive(Args, Clone, Debug)]
+pub struct SceneOptions {
+    #[command(flatten)]
+    pub terrain: TerrainOptions,
+    #[command(flatten)]
+    pub camera: CameraOptions,
+    #[command(flatten)]
+    pub draw: DrawOptions,
+    #[command(flatten)]
+    pub device: DeviceOptions,
+}
+
+impl SceneOptions {
+    pub fn open(&self) -> Result<(Terrain, Shot)> {
+        let settings = self.draw.settings()?;
+        let terrain = Terrain::open(&self.terrain.settings())?;
+        terrain.notes.iter().for_each(|note| eprintln!("note: {note}"));
+        let shot = Shot::new(settings, self.camera.camera(&terrain)?, self.camera.size.unwrap_or(UVec2::new(1280, 720)));
+        Ok((terrain, shot))
+    }
+}

@@ -1,0 +1,58 @@
+//! Parsers for the values of options. Each says what it expected.
+
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+use std::str::FromStr;
+
+use glam::{DVec3, UVec2};
+
+/// Metres from the origin, on any axis.
+const MAX_COORDINATE: f64 = 1e10;
+const MAX_PICTURE_SIDE: u32 = 16_384;
+
+fn within<T: FromStr + PartialOrd + Display>(text: &str, range: &RangeInclusive<T>) -> Result<T, String> {
+    let number = text.trim().parse().ok().filter(|number| range.contains(number));
+    let whole = if "0.5".parse::<T>().is_err() { "whole " } else { "" };
+    number.ok_or_else(|| format!("expected a {whole}number from {} to {}", range.start(), range.end()))
+}
+
+pub fn number<T>(range: RangeInclusive<T>) -> impl Fn(&str) -> Result<T, String> + Clone
+where
+    T: FromStr + PartialOrd + Display + Clone,
+{
+    move |text| within(text, &range)
+}
+
+fn several<T, const N: usize>(text: &str, separators: &[char], form: &str, range: RangeInclusive<T>) -> Result<[T; N], String>
+where
+    T: FromStr + PartialOrd + Display,
+{
+    let parts: [&str; N] = Vec::from_iter(text.split(separators)).try_into().map_err(|_| format!("expected {form}"))?;
+    let numbers = parts.into_iter().map(|part| within(part, &range)).collect::<Result<Vec<_>, _>>();
+    numbers.map_err(|error| format!("{error} for each of {form}"))?.try_into().map_err(|_| String::new())
+}
+
+pub fn point(text: &str) -> Result<DVec3, String> {
+    several(text, &[','], "X,Y,Z", -MAX_COORDINATE..=MAX_COORDINATE).map(DVec3::from_array)
+}
+
+pub fn picture_size(text: &str) -> Result<UVec2, String> {
+    several(text, &['x', 'X'], "WxH", 1..=MAX_PICTURE_SIDE).map(UVec2::from_array)
+}
+
+pub fn grid_size(text: &str) -> Result<[u32; 2], String> {
+    several(text, &['x', 'X'], "WxH", 2..=u32::MAX)
+}
+
+pub fn sample(text: &str) -> Result<[u32; 2], String> {
+    several(text, &[','], "COL,ROW", 0..=u32::MAX)
+}
+
+pub fn spacing(text: &str) -> Result<[f64; 2], String> {
+    let both = if text.contains(',') { text.to_owned() } else { format!("{text},{text}") };
+    several(&both, &[','], "DX[,DY]", 1e-4..=1e6)
+}
+
+pub fn patch_cells(text: &str) -> Result<u8, String> {
+    text.parse().ok().filter(|cells| [8, 16, 32].contains(cells)).ok_or_else(|| "expected 8, 16 or 32".into())
+}

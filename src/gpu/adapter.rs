@@ -1,0 +1,145 @@
+//! Physical devices: what each can do, and which to use.
+
+use std::ffi::{CStr, FromBytesUntilNulError};
+
+use anyhow::{Context, Result, bail, ensure};
+use ash::vk;
+
+use super::error::NO_DRIVER;
+use super::{Instance, Surface};
+
+/// The optional features that orogen uses where it finds them.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Features {
+    pub vulkan_1_3: bool,
+    pub tessellation: bool,
+    pub geometry_shader: bool,
+    pub mesh_shader: bool,
+    pub statistics: bool,
+    pub mesh_statistics: bool,
+}
+
+#[derive(Clone)]
+pub struct Adapter {
+    pub(super) raw: vk::PhysicalDevice,
+    pub index: usize,
+    pub name: String,
+    pub driver: String,
+    pub kind: vk::PhysicalDeviceType,
+    pub api_version: u32,
+    pub features: Features,
+    pub limits: vk::PhysicalDeviceLimits,
+    pub preferred_mesh_invocations: u32,
+    /// A driver workaround. lavapipe indexes its tessellator's output with 16 bits: past that many
+    /// vertices in one draw, it silently loses ground and takes seconds.
+    pub max_tessellated_vertices_per_draw: Option<u32>,
+}
+
+impl Adapter {
+    pub fn all(instance: &Instance) -> Result<Vec<Self>> {
+        // SAFETY: the instance is alive.
+        let devices = unsafe { instance.raw.enumerate_physical_devices() }.unwrap_or_default();
+        ensure!(!devices.is_empty(), NO_DRIVER);
+        devices.into_iter().enumerate().map(|(index, raw)| Self::describe(instance, index, raw)).collect()
+    }
+
+    fn describe(instance: &Instance, index: usize, raw: vk::PhysicalDevice) -> Result<Self> {
+        let instance = &instance.raw;
+        // SAFETY: `raw` came from this instance.
+        let (basic, extensions) =
+            unsafe { (instance.get_physical_device_properties(raw), instance.enumerate_device_extension_properties(raw)?) };
+        let vulkan_1_3 = basic.api_version >= vk::API_VERSION_1_3;
+        let has_mesh = extensions.iter().any(|found| found.extension_name_as_c_str() == Ok(ash::ext::mesh_shader::NAME));
+
+        let mut driver = vk::PhysicalDeviceDriverProperties::default();
+        let mut mesh_limits = vk::PhysicalDeviceMeshShaderPropertiesEXT::default();
+        let mut mesh = vk::PhysicalDeviceMeshShaderFeaturesEXT::default();
+        let mut properties = vk::PhysicalDeviceProperties2::default().push_next(&mut driver);
+        let mut features = vk::PhysicalDeviceFeatures2::default();
+        if has_mesh {
+            properties = properties.push_next(&mut mesh_limits);
+            features = features.push_next(&mut mesh);
+        }
+        if vulkan_1_3 {
+            // SAFETY: the device knows every struct in both chains.
+            unsafe {
+                instance.get_physical_device_properties2(raw, &mut properties);
+                instance.get_physical_device_features2(raw, &mut features);
+            }
+        }
+        let core = features.features;
+        let text = |name: Result<&CStr, FromBytesUntilNulError>| name.unwrap_or_default().to_string_lossy().into_owned();
+        let mesh_shader = mesh.task_shader == vk::TRUE && mesh.mesh_shader == vk::TRUE;
+        Ok(Self {
+            raw,
+            index,
+            name: text(basic.device_name_as_c_str()),
+            driver: format!("{} {}", text(driver.driver_name_as_c_str()), text(driver.driver_info_as_c_str())),
+            kind: basic.device_type,
+            api_version: basic.api_version,
+            features: Features {
+                vulkan_1_3,
+                tessellation: core.tessellation_shader == vk::TRUE,
+                geometry_shader: core.geometry_shader == vk::TRUE,
+                mesh_shader,
+                statistics: core.pipeline_statistics_query == vk::TRUE,
+                mesh_statistics: mesh_shader && mesh.mesh_shader_queries == vk::TRUE,
+            },
+            limits: basic.limits,
+            preferred_mesh_invocations: mesh_limits.max_preferred_mesh_work_group_invocations,
+            max_tessellated_vertices_per_draw: (driver.driver_id == vk::DriverId::MESA_LLVMPIPE).then_some(65_000),
+        })
+    }
+
+    /// The device that `wanted` names by index or by part of its name, or else the best one.
+    pub fn choose(instance: &Instance, wanted: Option<&str>, surface: Option<&Surface>) -> Result<Self> {
+        let all = Self::all(instance)?;
+        let index = wanted.and_then(|text| text.parse::<usize>().ok()).filter(|&index| index < all.len());
+        let chosen = all
+            .iter()
+            .filter(|adapter| match (index, wanted) {
+                (Some(index), _) => adapter.index == index,
+                (None, Some(text)) => text.len() > 2 && adapter.name.to_lowercase().contains(&text.to_lowercase()),
+                (None, None) => true,
+            })
+            .min_by_key(|adapter| {
+                let usable = adapter.features.vulkan_1_3 && adapter.queue_family(instance, surface).is_ok();
+                (!usable, adapter.kind_name().0, !adapter.features.mesh_shader)
+            });
+        let Some(chosen) = chosen else {
+            let names: Vec<_> = all.iter().map(|adapter| format!("{} ({})", adapter.index, adapter.name)).collect();
+            bail!("no device matches --device {}. There is {}", wanted.unwrap_or_default(), names.join(", "));
+        };
+        ensure!(chosen.features.vulkan_1_3, "{} does not support Vulkan 1.3. Update its driver", chosen.name);
+        Ok(chosen.clone())
+    }
+
+    /// The rank of this kind of device, best first, and its name.
+    pub fn kind_name(&self) -> (u8, &'static str) {
+        match self.kind {
+            vk::PhysicalDeviceType::DISCRETE_GPU => (0, "discrete"),
+            vk::PhysicalDeviceType::INTEGRATED_GPU => (1, "integrated"),
+            vk::PhysicalDeviceType::VIRTUAL_GPU => (2, "virtual"),
+            vk::PhysicalDeviceType::CPU => (4, "software"),
+            _ => (3, "other"),
+        }
+    }
+
+    pub fn is_software(&self) -> bool {
+        self.kind == vk::PhysicalDeviceType::CPU
+    }
+
+    /// A family that draws, computes and presents, and the valid bits of its timestamps.
+    pub(super) fn queue_family(&self, instance: &Instance, surface: Option<&Surface>) -> Result<(u32, u32)> {
+        // SAFETY: `raw` came from this instance.
+        let families = unsafe { instance.raw.get_physical_device_queue_family_properties(self.raw) };
+        (0..)
+            .zip(families)
+            .find(|(index, family)| {
+                family.queue_flags.contains(vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE)
+                    && surface.is_none_or(|surface| surface.supports(self, *index))
+            })
+            .map(|(index, family)| (index, family.timestamp_valid_bits))
+            .with_context(|| format!("{} cannot draw here. Choose another with --device", self.name))
+    }
+}

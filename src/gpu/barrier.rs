@@ -1,0 +1,84 @@
+//! The few ways in which resources are used, and barriers between them.
+
+use ash::vk::{self, AccessFlags2 as Access, ImageLayout as Layout, PipelineStageFlags2 as Stage};
+
+use super::Commands;
+use super::image::ImageRef;
+
+#[derive(Clone, Copy)]
+pub struct Usage {
+    stage: Stage,
+    access: Access,
+    pub(super) layout: Layout,
+}
+
+const fn usage(stages: &[Stage], accesses: &[Access], layout: Layout) -> Usage {
+    let (mut stage, mut access, mut index) = (0, 0, 0);
+    while index < stages.len() {
+        stage |= stages[index].as_raw();
+        index += 1;
+    }
+    index = 0;
+    while index < accesses.len() {
+        access |= accesses[index].as_raw();
+        index += 1;
+    }
+    Usage { stage: Stage::from_raw(stage), access: Access::from_raw(access), layout }
+}
+
+impl Usage {
+    /// Waits for whatever came before, and lets an image's contents go.
+    pub const NOTHING: Self = usage(&[Stage::ALL_COMMANDS], &[Access::MEMORY_WRITE], Layout::UNDEFINED);
+    pub const COPY_FROM: Self = usage(&[Stage::ALL_TRANSFER], &[Access::TRANSFER_READ], Layout::TRANSFER_SRC_OPTIMAL);
+    pub const COPY_TO: Self = usage(&[Stage::ALL_TRANSFER], &[Access::TRANSFER_WRITE], Layout::TRANSFER_DST_OPTIMAL);
+    pub const HOST_READ: Self = usage(&[Stage::HOST], &[Access::HOST_READ], Layout::GENERAL);
+    pub const COMPUTE: Self =
+        usage(&[Stage::COMPUTE_SHADER], &[Access::SHADER_STORAGE_READ, Access::SHADER_STORAGE_WRITE], Layout::GENERAL);
+    pub const SAMPLED: Self = usage(&[Stage::ALL_GRAPHICS], &[Access::SHADER_SAMPLED_READ], Layout::SHADER_READ_ONLY_OPTIMAL);
+    /// Sampled, in the layout in which compute shaders write it.
+    pub const SAMPLED_STORAGE: Self = Self { layout: Layout::GENERAL, ..Self::SAMPLED };
+    pub const COLOR_TARGET: Self = usage(
+        &[Stage::COLOR_ATTACHMENT_OUTPUT],
+        &[Access::COLOR_ATTACHMENT_READ, Access::COLOR_ATTACHMENT_WRITE],
+        Layout::COLOR_ATTACHMENT_OPTIMAL,
+    );
+    pub const DEPTH_TARGET: Self = usage(
+        &[Stage::EARLY_FRAGMENT_TESTS, Stage::LATE_FRAGMENT_TESTS],
+        &[Access::DEPTH_STENCIL_ATTACHMENT_READ, Access::DEPTH_STENCIL_ATTACHMENT_WRITE],
+        Layout::ATTACHMENT_OPTIMAL,
+    );
+    /// Tested against and sampled at once.
+    pub const DEPTH_READ: Self = usage(
+        &[Stage::EARLY_FRAGMENT_TESTS, Stage::LATE_FRAGMENT_TESTS, Stage::FRAGMENT_SHADER],
+        &[Access::DEPTH_STENCIL_ATTACHMENT_READ, Access::SHADER_SAMPLED_READ],
+        Layout::READ_ONLY_OPTIMAL,
+    );
+    pub const PRESENT: Self = usage(&[Stage::ALL_COMMANDS], &[], Layout::PRESENT_SRC_KHR);
+}
+
+impl Commands {
+    /// Orders all memory, without changing a layout.
+    pub fn barrier(&self, before: Usage, after: Usage) {
+        let barrier = [vk::MemoryBarrier2::default()
+            .src_stage_mask(before.stage)
+            .src_access_mask(before.access)
+            .dst_stage_mask(after.stage)
+            .dst_access_mask(after.access)];
+        // SAFETY: the commands are being recorded.
+        unsafe { self.gpu.raw.cmd_pipeline_barrier2(self.raw, &vk::DependencyInfo::default().memory_barriers(&barrier)) };
+    }
+
+    pub fn transition(&self, image: &ImageRef, before: Usage, after: Usage) {
+        let barrier = [vk::ImageMemoryBarrier2::default()
+            .src_stage_mask(before.stage)
+            .src_access_mask(before.access)
+            .old_layout(before.layout)
+            .dst_stage_mask(after.stage)
+            .dst_access_mask(after.access)
+            .new_layout(after.layout)
+            .image(image.raw)
+            .subresource_range(image.range())];
+        // SAFETY: the commands are being recorded, and the image outlives them.
+        unsafe { self.gpu.raw.cmd_pipeline_barrier2(self.raw, &vk::DependencyInfo::default().image_memory_barriers(&barrier)) };
+    }
+}

@@ -1,0 +1,198 @@
+//! A command buffer with its pool and fence: begin, record, submit, wait.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use ash::vk;
+use glam::UVec3;
+
+use super::image::ImageRef;
+use super::{Bindings, Gpu, Pipeline, Usage};
+
+pub struct Commands {
+    pub(super) gpu: Arc<Gpu>,
+    pub(super) pool: vk::CommandPool,
+    pub(super) raw: vk::CommandBuffer,
+    fence: vk::Fence,
+    pending: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum Depth<'a> {
+    /// Cleared to zero, then written.
+    Fresh(&'a ImageRef),
+    ReadOnly(&'a ImageRef),
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Attachments<'a> {
+    pub color: Option<(&'a ImageRef, vk::AttachmentLoadOp)>,
+    pub depth: Option<Depth<'a>>,
+}
+
+/// The semaphores that tie a submission to a swapchain image.
+#[derive(Clone, Copy)]
+pub struct PresentSync {
+    pub(super) acquired: vk::Semaphore,
+    pub(super) rendered: vk::Semaphore,
+}
+
+impl Commands {
+    pub fn new(gpu: &Arc<Gpu>) -> Result<Self> {
+        let device = &gpu.raw;
+        let mut commands =
+            Self { gpu: gpu.clone(), pool: Default::default(), raw: Default::default(), fence: Default::default(), pending: false };
+        // SAFETY: plain creation; `drop` accepts whichever handles are still null.
+        unsafe {
+            commands.pool = device.create_command_pool(&vk::CommandPoolCreateInfo::default().queue_family_index(gpu.queue_family), None)?;
+            let info = vk::CommandBufferAllocateInfo::default().command_pool(commands.pool).command_buffer_count(1);
+            commands.raw = device.allocate_command_buffers(&info)?[0];
+            commands.fence = device.create_fence(&Default::default(), None)?;
+        }
+        Ok(commands)
+    }
+
+    /// Records, submits and waits: for setting up and reading back, never for a frame.
+    pub fn run(gpu: &Arc<Gpu>, record: impl FnOnce(&Self)) -> Result<()> {
+        let mut commands = Self::new(gpu)?;
+        commands.begin()?;
+        record(&commands);
+        commands.submit(None)?;
+        commands.wait()
+    }
+
+    /// Returns once the last submission has finished.
+    pub fn wait(&mut self) -> Result<()> {
+        if std::mem::take(&mut self.pending) {
+            // SAFETY: the fence was submitted, and is reset only once signalled.
+            unsafe {
+                self.gpu.raw.wait_for_fences(&[self.fence], true, u64::MAX).context("waiting for the GPU")?;
+                self.gpu.raw.reset_fences(&[self.fence])?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn begin(&mut self) -> Result<()> {
+        self.wait()?;
+        let info = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
+        // SAFETY: nothing from the pool is pending.
+        unsafe {
+            self.gpu.raw.reset_command_pool(self.pool, vk::CommandPoolResetFlags::empty())?;
+            Ok(self.gpu.raw.begin_command_buffer(self.raw, &info)?)
+        }
+    }
+
+    pub fn submit(&mut self, sync: Option<PresentSync>) -> Result<()> {
+        let at = |semaphore, stage| vk::SemaphoreSubmitInfo::default().semaphore(semaphore).stage_mask(stage);
+        // Only the copy to the window waits for it, so vsync does not show in the passes' times.
+        let wait = sync.map(|sync| at(sync.acquired, vk::PipelineStageFlags2::BLIT));
+        let signal = sync.map(|sync| at(sync.rendered, vk::PipelineStageFlags2::ALL_COMMANDS));
+        let buffers = [vk::CommandBufferSubmitInfo::default().command_buffer(self.raw)];
+        let submit = vk::SubmitInfo2::default()
+            .command_buffer_infos(&buffers)
+            .wait_semaphore_infos(wait.as_slice())
+            .signal_semaphore_infos(signal.as_slice());
+        // SAFETY: recording has begun, the fence is unsignalled and the queue is locked.
+        unsafe {
+            self.gpu.raw.end_command_buffer(self.raw)?;
+            self.gpu.raw.queue_submit2(*self.gpu.queue(), &[submit], self.fence).context("submitting to the GPU")?;
+        }
+        self.pending = true;
+        Ok(())
+    }
+
+    /// Runs `draw` with these attachments, and a viewport that covers them.
+    pub fn render(&self, attachments: Attachments, draw: impl FnOnce()) {
+        use vk::{AttachmentLoadOp as Load, AttachmentStoreOp as Store};
+        let color = attachments.color.map(|(image, load)| (image, Usage::COLOR_TARGET, load, Store::STORE));
+        let depth = attachments.depth.map(|depth| match depth {
+            Depth::Fresh(image) => (image, Usage::DEPTH_TARGET, Load::CLEAR, Store::STORE),
+            Depth::ReadOnly(image) => (image, Usage::DEPTH_READ, Load::LOAD, Store::NONE),
+        });
+        let size = color.or(depth).map(|(image, ..)| image.size).unwrap_or_default();
+        let [color, depth] = [color, depth].map(|attachment| {
+            attachment.map(|(image, usage, load, store)| {
+                vk::RenderingAttachmentInfo::default().image_view(image.view).image_layout(usage.layout).load_op(load).store_op(store)
+            })
+        });
+        let area = vk::Rect2D::from(vk::Extent2D { width: size.x, height: size.y });
+        let mut info = vk::RenderingInfo::default().render_area(area).layer_count(1).color_attachments(color.as_slice());
+        if let Some(depth) = &depth {
+            info = info.depth_attachment(depth);
+        }
+        let viewport = vk::Viewport::default().width(size.x as f32).height(size.y as f32).max_depth(1.0);
+        // SAFETY: the commands are being recorded, and the images outlive them.
+        unsafe {
+            self.gpu.raw.cmd_begin_rendering(self.raw, &info);
+            self.gpu.raw.cmd_set_viewport(self.raw, 0, &[viewport]);
+            self.gpu.raw.cmd_set_scissor(self.raw, 0, &[area]);
+        }
+        draw();
+        // SAFETY: rendering began above.
+        unsafe { self.gpu.raw.cmd_end_rendering(self.raw) };
+    }
+
+    pub fn bind(&self, pipeline: &Pipeline, bindings: &Bindings) {
+        let layout = bindings.layout.pipeline_layout;
+        // SAFETY: the commands are being recorded, and both objects outlive them.
+        unsafe {
+            self.gpu.raw.cmd_bind_pipeline(self.raw, pipeline.bind_point, pipeline.raw);
+            self.gpu.raw.cmd_bind_descriptor_sets(self.raw, pipeline.bind_point, layout, 0, &[bindings.set], &[]);
+        }
+    }
+
+    pub fn draw(&self, vertices: Range<u32>) {
+        // SAFETY: a graphics pipeline is bound, and it reads no vertex buffer.
+        unsafe { self.gpu.raw.cmd_draw(self.raw, vertices.len() as u32, 1, vertices.start, 0) };
+    }
+
+    /// Draws `patches` of `points` control points, none tessellated past `max_level`: in one draw,
+    /// unless the driver needs several.
+    pub fn draw_patches(&self, patches: u32, points: u32, max_level: u32) {
+        let batch = self.gpu.adapter.max_tessellated_vertices_per_draw.map_or(patches, |most| most / (max_level + 1).pow(2));
+        for first in (0..patches).step_by(batch.max(1) as usize) {
+            self.draw(first * points..(first + batch).min(patches) * points);
+        }
+    }
+
+    pub fn draw_mesh_tasks(&self, groups: u32) {
+        // SAFETY: a mesh pipeline is bound, so the extension is enabled.
+        unsafe { self.gpu.mesh.cmd_draw_mesh_tasks(self.raw, groups, 1, 1) };
+    }
+
+    pub fn dispatch(&self, groups: UVec3) {
+        // SAFETY: a compute pipeline is bound.
+        unsafe { self.gpu.raw.cmd_dispatch(self.raw, groups.x, groups.y, groups.z) };
+    }
+
+    /// Fills a colour image with zeros, and leaves it ready for `next`.
+    pub fn clear(&self, image: &ImageRef, next: Usage) {
+        self.transition(image, Usage::NOTHING, Usage::COPY_TO);
+        // SAFETY: the commands are being recorded, and the image outlives them.
+        unsafe { self.gpu.raw.cmd_clear_color_image(self.raw, image.raw, Usage::COPY_TO.layout, &Default::default(), &[image.range()]) };
+        self.transition(image, Usage::COPY_TO, next);
+    }
+
+    /// Copies one whole image over another, converting its format.
+    pub fn blit(&self, from: &ImageRef, to: &ImageRef) {
+        let corners = |image: &ImageRef| [vk::Offset3D::default(), vk::Offset3D { x: image.size.x as i32, y: image.size.y as i32, z: 1 }];
+        let region = [vk::ImageBlit { src_subresource: from.mip(0), src_offsets: corners(from), dst_subresource: to.mip(0), dst_offsets: corners(to) }];
+        let (source, target) = (Usage::COPY_FROM.layout, Usage::COPY_TO.layout);
+        // SAFETY: the commands are being recorded, and the images outlive them.
+        unsafe { self.gpu.raw.cmd_blit_image(self.raw, from.raw, source, to.raw, target, &region, vk::Filter::NEAREST) };
+    }
+}
+
+impl Drop for Commands {
+    fn drop(&mut self) {
+        // A failed wait means a lost device, whose objects may be destroyed regardless.
+        let _ = self.wait();
+        // SAFETY: nothing is pending.
+        unsafe {
+            self.gpu.raw.destroy_fence(self.fence, None);
+            self.gpu.raw.destroy_command_pool(self.pool, None);
+        }
+    }
+}

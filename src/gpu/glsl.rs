@@ -1,0 +1,75 @@
+//! GLSL to SPIR-V through shaderc. The build script runs this.
+//!
+//! A line `// variants: A B` has a shader compiled with every subset of those macros defined. Each
+//! result is named by its path and macros, such as `tess/patch.tese WIRE`.
+
+use std::cell::RefCell;
+use std::collections::HashSet;
+use std::error::Error;
+use std::fs;
+use std::path::Path;
+
+use shaderc::{CompileOptions, Compiler, EnvVersion, ResolvedInclude, ShaderKind, SpirvVersion, TargetEnv};
+
+type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
+
+/// Every variant of every shader in the folders under `root`.
+pub fn compile_all(root: &Path) -> Result<Vec<(String, Vec<u8>)>> {
+    let compiler = Compiler::new()?;
+    let mut compiled = Vec::new();
+    for folder in fs::read_dir(root)? {
+        let folder = folder?;
+        if !folder.file_type()?.is_dir() {
+            continue;
+        }
+        for file in fs::read_dir(folder.path())? {
+            let file = file?;
+            let Some(kind) = stage(&file.path()) else { continue };
+            let source = fs::read_to_string(file.path())?;
+            let listed = source.lines().find_map(|line| line.strip_prefix("// variants:"));
+            let mut macros: Vec<_> = listed.unwrap_or_default().split_whitespace().collect();
+            macros.sort_unstable();
+            for subset in 0..1 << macros.len() {
+                let defined: Vec<_> = (0..macros.len()).filter(|bit| subset >> bit & 1 == 1).map(|bit| macros[bit]).collect();
+                let name = format!("{}/{} {}", folder.file_name().display(), file.file_name().display(), defined.join(" "));
+                compiled.push((name.trim_end().to_owned(), compile(&compiler, &file.path(), &source, kind, &defined)?));
+            }
+        }
+    }
+    compiled.sort();
+    Ok(compiled)
+}
+
+fn stage(file: &Path) -> Option<ShaderKind> {
+    Some(match file.extension()?.to_str()? {
+        "vert" => ShaderKind::Vertex,
+        "tesc" => ShaderKind::TessControl,
+        "tese" => ShaderKind::TessEvaluation,
+        "geom" => ShaderKind::Geometry,
+        "task" => ShaderKind::Task,
+        "mesh" => ShaderKind::Mesh,
+        "frag" => ShaderKind::Fragment,
+        "comp" => ShaderKind::Compute,
+        _ => return None,
+    })
+}
+
+fn compile(compiler: &Compiler, file: &Path, source: &str, kind: ShaderKind, macros: &[&str]) -> Result<Vec<u8>> {
+    let included = RefCell::new(HashSet::new());
+    let mut options = CompileOptions::new()?;
+    options.set_target_env(TargetEnv::Vulkan, EnvVersion::Vulkan1_3 as u32);
+    options.set_target_spirv(SpirvVersion::V1_6);
+    options.set_warnings_as_errors();
+    for name in macros {
+        options.add_macro_definition(name, None);
+    }
+    // Every file is included once only, so none needs a guard.
+    options.set_include_callback(|name, _, from, _| {
+        let path = Path::new(from).with_file_name(name).canonicalize().map_err(|error| error.to_string())?;
+        let first_time = included.borrow_mut().insert(path.clone());
+        let content = if first_time { fs::read_to_string(&path).map_err(|error| error.to_string())? } else { String::new() };
+        Ok(ResolvedInclude { resolved_name: path.display().to_string(), content })
+    });
+    let spirv = compiler.compile_into_spirv(source, kind, &file.display().to_string(), "main", Some(&options))?;
+    Ok(spirv.as_binary_u8().to_vec())
+}

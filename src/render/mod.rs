@@ -1,0 +1,242 @@
+//! The frame, top to bottom: select, fill tiles, draw depth, shade.
+
+mod frame;
+mod paths;
+mod pipelines;
+mod report;
+mod shading;
+mod targets;
+mod tiles;
+mod uniforms;
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use anyhow::Result;
+use ash::vk;
+use glam::{DVec2, UVec2};
+
+use self::frame::Frame;
+pub use self::paths::missing_feature;
+use self::pipelines::Pipelines;
+pub use self::report::FrameReport;
+use self::shading::Sky;
+pub use self::targets::{HDR, SRGB};
+use self::targets::Targets;
+use self::tiles::Tiles;
+use self::uniforms::Uniforms;
+use crate::gpu::{Commands, Gpu, Image, PresentSync, Usage};
+use crate::layout::NEAR;
+use crate::scene::{Camera, Path, Settings};
+use crate::terrain::{Plane, Shape, Terrain};
+
+pub const FRAMES_IN_FLIGHT: usize = 2;
+
+/// All that one frame depends on, besides the terrain.
+#[derive(Clone, Copy, Debug)]
+pub struct Shot {
+    pub settings: Settings,
+    pub camera: Camera,
+    pub size: UVec2,
+    /// Sets the levels and culls in the camera's place.
+    pub frozen: Option<Camera>,
+    /// Of animation.
+    pub seconds: f64,
+    /// Whether to count shader invocations, which may cost time.
+    pub count: bool,
+}
+
+impl Shot {
+    pub fn new(settings: Settings, camera: Camera, size: UVec2) -> Self {
+        Self { settings, camera, size, frozen: None, seconds: 0.0, count: false }
+    }
+}
+
+pub struct Renderer {
+    // First, so that dropping waits for the GPU before anything else goes. The next to use leads.
+    frames: [Frame; FRAMES_IN_FLIGHT],
+    pipelines: Pipelines,
+    tiles: Tiles,
+    targets: Targets,
+    sky: Sky,
+    /// Classic's copy of a grid, made when first needed.
+    grid_texture: Option<Image>,
+    uniforms: Uniforms,
+    reports: Vec<FrameReport>,
+    pub terrain: Terrain,
+    pub gpu: Arc<Gpu>,
+}
+
+impl Renderer {
+    /// `format` is [`SRGB`] or [`HDR`].
+    pub fn new(gpu: &Arc<Gpu>, terrain: &Terrain, settings: &Settings, format: vk::Format) -> Result<Self> {
+        let pipelines = Pipelines::new(gpu)?;
+        let renderer = Self {
+            frames: [Frame::new(gpu, &pipelines.layout, terrain)?, Frame::new(gpu, &pipelines.layout, terrain)?],
+            tiles: Tiles::new(gpu, &pipelines.layout, terrain, settings)?,
+            targets: Targets::new(gpu, UVec2::ONE, format)?,
+            sky: Sky::new(gpu)?,
+            grid_texture: None,
+            uniforms: Uniforms::new(terrain),
+            reports: Vec::new(),
+            pipelines,
+            terrain: terrain.clone(),
+            gpu: gpu.clone(),
+        };
+        renderer.bind_shared();
+        Ok(renderer)
+    }
+
+    /// Records a frame from the tiles that are ready, and asks for the rest. Follow with [`Self::submit`].
+    /// Returns the commands, to add to, and the picture, ready to copy from.
+    pub fn record(&mut self, shot: &Shot) -> Result<(&Commands, &Image)> {
+        let mut report = self.begin(shot)?;
+        let started = Instant::now();
+        let (settings, targets) = (&shot.settings, &self.targets);
+        let Frame { commands, bindings, timers, statistics, patch_count, .. } = &mut self.frames[0];
+
+        let path = paths::of(settings.path);
+        let geometry = self.pipelines.get(path.describe(settings, &self.terrain, &self.gpu, targets.geometry_format(settings)))?;
+        timers.pass(commands, "geometry", || {
+            let draw = || {
+                targets.geometry_pass(commands, settings, || {
+                    commands.bind(geometry, bindings);
+                    path.draw(commands, settings, *patch_count);
+                });
+            };
+            if shot.count { statistics.count(commands, settings.path == Path::Mesh, draw) } else { draw() }
+        });
+        timers.pass(commands, "shading", || shading::record(commands, bindings, &mut self.pipelines, targets, settings))?;
+
+        report.cpu.recording += started.elapsed();
+        self.frames[0].pending = Some((report, shot.count));
+        Ok((&self.frames[0].commands, &self.targets.color))
+    }
+
+    pub fn submit(&mut self, sync: Option<PresentSync>) -> Result<()> {
+        self.frames[0].commands.submit(sync)?;
+        self.frames.rotate_left(1);
+        Ok(())
+    }
+
+    /// Takes over the oldest frame, selects what to draw, and records the filling of tiles.
+    fn begin(&mut self, shot: &Shot) -> Result<FrameReport> {
+        paths::require(&self.gpu.adapter, &shot.settings)?;
+        self.adapt_to(shot)?;
+        let mut report = FrameReport::new();
+        self.collect(0)?;
+        report.cpu.waiting = report.started.elapsed();
+
+        let frame = &mut self.frames[0];
+        frame.commands.begin()?;
+        frame.timers.reset(&frame.commands);
+        let mut uniforms = self.uniforms.for_shot(shot);
+        if shot.settings.path != Path::Classic {
+            let started = Instant::now();
+            self.tiles.select(shot, &mut uniforms, frame, &mut report);
+            report.cpu.selection = started.elapsed();
+            report.tiles_filled = self.tiles.fill(shot, frame)?;
+            report.cpu.recording = started.elapsed() - report.cpu.selection;
+        }
+        frame.uniforms.write(0, &[uniforms]);
+        Ok(report)
+    }
+
+    /// Waits for a frame, and takes in its results.
+    fn collect(&mut self, index: usize) -> Result<()> {
+        let frame = &mut self.frames[index];
+        frame.commands.wait()?;
+        self.tiles.collect(frame);
+        if let Some((mut report, counted)) = frame.pending.take() {
+            report.passes = frame.timers.read()?;
+            report.counters = if counted { frame.statistics.read()? } else { None };
+            self.reports.push(report);
+        }
+        self.gpu.instance.check_validation()
+    }
+
+    /// Remakes whatever a change of size or settings has outdated. A steady frame finds nothing.
+    fn adapt_to(&mut self, shot: &Shot) -> Result<()> {
+        let grid = match &self.terrain.shape {
+            Shape::Grid(grid) if shot.settings.path == Path::Classic && self.grid_texture.is_none() => Some(grid.clone()),
+            _ => None,
+        };
+        let (resized, stale_tiles) = (self.targets.color.size != shot.size, !self.tiles.suit(&shot.settings));
+        if !resized && !stale_tiles && grid.is_none() {
+            return Ok(());
+        }
+        self.wait()?;
+        if resized {
+            self.targets = Targets::new(&self.gpu, shot.size, self.targets.color.format)?;
+        }
+        if stale_tiles {
+            self.tiles = Tiles::new(&self.gpu, &self.pipelines.layout, &self.terrain, &shot.settings)?;
+        }
+        if let Some(grid) = grid {
+            self.grid_texture = Some(paths::classic::grid_texture(&self.gpu, &grid)?);
+        }
+        self.bind_shared();
+        Ok(())
+    }
+
+    fn bind_shared(&self) {
+        for Frame { bindings, .. } in &self.frames {
+            self.tiles.bind(bindings);
+            self.targets.bind(bindings);
+            self.sky.bind(bindings);
+            if let Some(texture) = &self.grid_texture {
+                bindings.image(crate::layout::BINDING_GRID, texture, Usage::SAMPLED, Some(&self.targets.nearest));
+            }
+        }
+    }
+
+    /// Waits for every frame in flight.
+    pub fn wait(&mut self) -> Result<()> {
+        (0..FRAMES_IN_FLIGHT).try_for_each(|index| self.collect(index))
+    }
+
+    /// The reports of frames that have finished since the last call, oldest first.
+    pub fn take_reports(&mut self) -> Vec<FrameReport> {
+        std::mem::take(&mut self.reports)
+    }
+
+    /// Loads every tile that the shot needs, so that its picture is repeatable.
+    pub fn settle(&mut self, shot: &Shot) -> Result<()> {
+        loop {
+            let report = self.begin(shot)?;
+            self.submit(None)?;
+            if report.cache.misses == 0 {
+                return Ok(());
+            }
+            self.wait()?;
+            self.tiles.wait_for_loads();
+        }
+    }
+
+    /// Settles, draws and waits.
+    pub fn still(&mut self, shot: &Shot) -> Result<FrameReport> {
+        self.settle(shot)?;
+        self.record(&Shot { count: true, ..*shot })?;
+        self.submit(None)?;
+        self.wait()?;
+        Ok(self.take_reports().pop().expect("a frame was drawn"))
+    }
+
+    /// The last frame's pixels: `[u8; 4]` for [`SRGB`], `[f32; 4]` for [`HDR`].
+    pub fn picture<T: bytemuck::Pod>(&self) -> Result<Plane<T>> {
+        Ok(Plane { size: self.targets.color.size.as_usizevec2(), values: self.targets.color.download(Usage::COPY_FROM)? })
+    }
+
+    /// The depth of the last frame, which drew `shot`: metres along the view axis, infinite for sky.
+    pub fn depth(&self, shot: &Shot) -> Result<Plane<f32>> {
+        let reversed = Plane { size: shot.size.as_usizevec2(), values: self.targets.depth.download::<f32>(Usage::DEPTH_READ)? };
+        let rays = self.uniforms.for_shot(shot);
+        Ok(Plane::from_fn(reversed.size, |x, y| {
+            let (depth, pixel) = (NEAR / reversed.at(x, y), (DVec2::new(x as f64, y as f64) + 0.5).as_vec2());
+            let ray = rays.ray_corner + pixel.x * rays.ray_right + pixel.y * rays.ray_down;
+            // Patches reach past the view distance, where shading has already turned them into sky.
+            let beyond = rays.view_distance > 0.0 && ray.truncate().length() * depth > rays.view_distance;
+            if beyond { f32::INFINITY } else { depth }
+        }))
+    }
+}

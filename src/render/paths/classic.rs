@@ -1,0 +1,66 @@
+//! The OpenGL 4 design, kept as the baseline: a fixed grid of flat patches, no cache and no quadtree,
+//! the height function in three stages, and forward shading.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use ash::vk;
+use glam::{DVec2, Vec3Swizzles};
+
+use super::GeometryPath;
+use super::tess::Tess;
+use crate::gpu::{Commands, Features, Gpu, GraphicsDesc, Image, Shader};
+use crate::layout;
+use crate::render::Shot;
+use crate::scene::{Settings, Spacing};
+use crate::terrain::{Grid, Terrain};
+
+/// The highest level that every tessellator has.
+const MAX_LEVEL: u32 = 64;
+
+pub struct Classic;
+
+impl GeometryPath for Classic {
+    fn missing(&self, features: &Features, wireframe: bool) -> Option<&'static str> {
+        Tess.missing(features, wireframe)
+    }
+
+    fn describe(&self, settings: &Settings, terrain: &Terrain, _: &Gpu, color: Option<vk::Format>) -> GraphicsDesc {
+        let (wire, grid) = (settings.wireframe, terrain.half_extent().is_some());
+        let mut shaders = vec![
+            Shader::new("classic/grid.vert"),
+            Shader::new("classic/grid.tesc").with("GRID", grid),
+            Shader::new("classic/grid.tese").with("GRID", grid).with("WIRE", wire).with("EQUAL", settings.classic_spacing == Spacing::Equal),
+            Shader::new("classic/forward.frag").with("GRID", grid).with("WIRE", wire),
+        ];
+        shaders.extend(wire.then(|| Shader::new("wire/distances.geom").with("FORWARD", true)));
+        GraphicsDesc { shaders, patch_points: 4, color, ..Default::default() }
+    }
+
+    fn draw(&self, commands: &Commands, settings: &Settings, _: u32) {
+        commands.draw_patches(settings.classic_grid.pow(2), 4, MAX_LEVEL);
+    }
+}
+
+/// Lays the patches over a whole grid, or around the camera on unbounded ground. There they move a
+/// whole patch at a time, so that the vertices do not swim.
+pub fn place_grid(frame: &mut layout::Frame, terrain: &Terrain, shot: &Shot) {
+    let (patches, eye) = (f64::from(shot.settings.classic_grid), shot.frozen.unwrap_or(shot.camera).eye.xy());
+    let (size, south_west) = match terrain.half_extent() {
+        Some(half) => (2.0 * half / patches, -half),
+        None => {
+            let size = DVec2::splat(2.0 * shot.settings.view_distance / (patches - 1.0));
+            (size, ((eye - shot.settings.view_distance) / size).floor() * size)
+        }
+    };
+    let nearest = ((eye - south_west) / size).round().clamp(DVec2::ZERO, DVec2::splat(patches));
+    frame.classic_patches = patches as i32;
+    frame.classic_patch_size = size.as_vec2();
+    frame.classic_anchor_index = nearest.as_ivec2();
+    frame.classic_anchor = (south_west + nearest * size - shot.camera.eye.xy()).as_vec2();
+}
+
+pub fn grid_texture(gpu: &Arc<Gpu>, grid: &Grid) -> Result<Image> {
+    Image::texture(gpu, "height texture", grid.size().as_uvec2(), vk::Format::R32_SFLOAT, &[grid.all_heights()?])
+        .context("--path classic needs the whole grid in one texture")
+}

@@ -1,0 +1,51 @@
+//! The geometry paths. Each describes a pipeline and records its draws, and that is all.
+
+pub mod classic;
+mod mesh;
+mod tess;
+
+use anyhow::{Result, bail};
+use ash::vk;
+
+use crate::gpu::{Adapter, Commands, Features, Gpu, GraphicsDesc, Shader};
+use crate::scene::{Path, Settings};
+use crate::terrain::Terrain;
+
+pub trait GeometryPath {
+    /// The feature that the device lacks for this path, if any.
+    fn missing(&self, features: &Features, wireframe: bool) -> Option<&'static str>;
+
+    /// `color` is the format of what it writes besides depth.
+    fn describe(&self, settings: &Settings, terrain: &Terrain, gpu: &Gpu, color: Option<vk::Format>) -> GraphicsDesc;
+
+    /// `patches` is the number that the quadtree selected.
+    fn draw(&self, commands: &Commands, settings: &Settings, patches: u32);
+}
+
+pub fn of(path: Path) -> &'static dyn GeometryPath {
+    match path {
+        Path::Tess => &tess::Tess,
+        Path::Mesh => &mesh::Mesh,
+        Path::Classic => &classic::Classic,
+    }
+}
+
+pub fn missing_feature(features: &Features, path: Path, wireframe: bool) -> Option<&'static str> {
+    if features.vulkan_1_3 { of(path).missing(features, wireframe) } else { Some("Vulkan 1.3") }
+}
+
+pub fn require(adapter: &Adapter, settings: &Settings) -> Result<()> {
+    if let Some(feature) = missing_feature(&adapter.features, settings.path, settings.wireframe) {
+        bail!("{} lacks {feature}, which --path {} needs. `orogen devices` lists what each device can run", adapter.name, settings.path);
+    }
+    Ok(())
+}
+
+/// Depth alone needs none.
+fn fragment_shader(settings: &Settings) -> Option<Shader> {
+    if settings.shades_forward() {
+        Some(Shader::new("shading/forward.frag").with("WIRE", settings.wireframe))
+    } else {
+        settings.wireframe.then(|| Shader::new("wire/coverage.frag"))
+    }
+}

@@ -1,0 +1,61 @@
+//! What a frame cost.
+
+use std::time::{Duration, Instant};
+
+use crate::gpu::{Counters, PassTime};
+use crate::terrain::{CacheUse, SelectionCounts};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct CpuTimes {
+    /// For the frame before last to finish.
+    pub waiting: Duration,
+    pub selection: Duration,
+    pub recording: Duration,
+}
+
+#[derive(Clone, Debug)]
+pub struct FrameReport {
+    pub started: Instant,
+    pub cpu: CpuTimes,
+    /// Empty if the device has no timestamps.
+    pub passes: Vec<PassTime>,
+    /// If they were asked for, and the device can count.
+    pub counters: Option<Counters>,
+    pub patches: usize,
+    pub selection: SelectionCounts,
+    pub cache: CacheUse,
+    pub tiles_filled: usize,
+}
+
+impl FrameReport {
+    pub fn new() -> Self {
+        Self {
+            started: Instant::now(),
+            cpu: CpuTimes::default(),
+            passes: Vec::new(),
+            counters: None,
+            patches: 0,
+            selection: SelectionCounts::default(),
+            cache: CacheUse::default(),
+            tiles_filled: 0,
+        }
+    }
+
+    /// GPU time from the start of the first pass to the end of the last.
+    pub fn frame_ms(&self) -> f64 {
+        self.passes.last().map_or(0.0, |pass| pass.start_ms + pass.ms)
+    }
+
+    pub fn pass_ms(&self, name: &str) -> f64 {
+        self.passes.iter().find(|pass| pass.name == name).map_or(0.0, |pass| pass.ms)
+    }
+
+    /// Why the frame is coarser than its settings ask, if it is.
+    pub fn shortfall(&self) -> Option<&'static str> {
+        if self.selection.overflowed {
+            Some("the view needs more patches than fit, so it is drawn coarser; raise --patch-cells, --max-error or --edge")
+        } else {
+            self.cache.overflowed.then_some("the view needs more tiles than fit, so it is drawn coarser; raise --cache-tiles")
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! The full-screen pass that colours the ground from its depth, and the sky where there is none.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use ash::vk;
+use glam::{DVec2, USizeVec2, UVec2};
+
+use super::pipelines::Pipelines;
+use super::targets::Targets;
+use crate::gpu::{Bindings, Commands, DepthTest, Filter, Gpu, GraphicsDesc, Image, Sampler, Shader, Usage};
+use crate::layout::BINDING_CLOUDS;
+use crate::scene::Settings;
+use crate::terrain::Plane;
+use crate::terrain::noise::{flow_noise, hash};
+
+/// Two draws, which the depth test sorts out: no sky pixel pays for ground, nor the reverse.
+pub fn record(commands: &Commands, bindings: &Bindings, pipelines: &mut Pipelines, targets: &Targets, settings: &Settings) -> Result<()> {
+    let ground = (Shader::new("shading/ground.frag").with("WIRE", settings.wireframe), DepthTest::WhereDrawn);
+    let sky = (Shader::new("shading/sky.frag"), DepthTest::WhereEmpty);
+    let draws = (!settings.shades_forward()).then_some(ground).into_iter().chain([sky]);
+    let mut result = Ok(());
+    targets.shading_pass(commands, settings, || {
+        result = { draws }.try_for_each(|(fragment, depth)| {
+            let shaders = vec![Shader::new("shading/fullscreen.vert"), fragment];
+            commands.bind(pipelines.get(GraphicsDesc { shaders, depth, color: Some(targets.color.format), ..Default::default() })?, bindings);
+            commands.draw(0..3);
+            Ok(())
+        });
+    });
+    result
+}
+
+/// The clouds' fractal sum, evaluated once into a texture that tiles.
+pub struct Sky {
+    clouds: Image,
+    sampler: Sampler,
+}
+
+impl Sky {
+    const SIDE: usize = 512;
+
+    pub fn new(gpu: &Arc<Gpu>) -> Result<Self> {
+        let density = Plane::from_fn_parallel(USizeVec2::splat(Self::SIDE), |x, y| {
+            let octave = |octave: u32| {
+                let cells = 6 << octave;
+                let skewed = DVec2::new(x as f64, y as f64) / Self::SIDE as f64 * f64::from(cells) + 0.37 * f64::from(octave);
+                flow_noise(skewed, DVec2::X, |corner| hash(corner % cells, octave)).0 * 0.56f64.powi(octave as i32)
+            };
+            (127.5 + 85.0 * (0..6).map(octave).sum::<f64>()) as u8
+        });
+        let halve = |mip: &Plane<u8>| {
+            let mean = |x, y| [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(dx, dy)| u32::from(mip.at(2 * x + dx, 2 * y + dy))).iter().sum::<u32>() / 4;
+            (mip.size.x > 2).then(|| Plane::from_fn(mip.size / 2, |x, y| mean(x, y) as u8))
+        };
+        let mips = Vec::from_iter(std::iter::successors(Some(density), halve).map(|mip| mip.values));
+        Ok(Self {
+            clouds: Image::texture(gpu, "cloud noise", UVec2::splat(Self::SIDE as u32), vk::Format::R8_UNORM, &mips)?,
+            sampler: Sampler::new(gpu, Filter::Tiling)?,
+        })
+    }
+
+    pub fn bind(&self, bindings: &Bindings) {
+        bindings.image(BINDING_CLOUDS, &self.clouds, Usage::SAMPLED, Some(&self.sampler));
+    }
+}

@@ -1,0 +1,78 @@
+//! A camera without roll. x is east, y north and z up.
+
+use std::f64::consts::FRAC_PI_2;
+
+use glam::{DVec2, DVec3, Mat4, UVec2, Vec2Swizzles, Vec3Swizzles};
+
+use crate::layout::NEAR;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Camera {
+    pub eye: DVec3,
+    /// Radians clockwise from north.
+    pub heading: f64,
+    /// Radians above the horizon.
+    pub pitch: f64,
+    /// Vertical field of view in degrees.
+    pub fov: f64,
+}
+
+impl Camera {
+    pub const DEFAULT_FOV: f64 = 60.0;
+
+    /// Looking straight up or down, it faces north.
+    pub fn looking_at(eye: DVec3, target: DVec3, fov: f64) -> Self {
+        let ahead = target - eye;
+        Self { eye, heading: ahead.x.atan2(ahead.y), pitch: ahead.z.atan2(ahead.xy().length()), fov }
+    }
+
+    pub fn turn(&mut self, right: f64, up: f64) {
+        self.heading += right;
+        self.pitch = (self.pitch + up).clamp(-FRAC_PI_2, FRAC_PI_2);
+    }
+
+    /// The direction of view on the map.
+    pub fn bearing(&self) -> DVec2 {
+        DVec2::from_angle(self.heading).yx()
+    }
+
+    pub fn forward(&self) -> DVec3 {
+        (self.bearing() * self.pitch.cos()).extend(self.pitch.sin())
+    }
+
+    pub fn right(&self) -> DVec3 {
+        -self.bearing().perp().extend(0.0)
+    }
+
+    pub fn up(&self) -> DVec3 {
+        self.right().cross(self.forward())
+    }
+
+    /// A point on the view axis.
+    pub fn target(&self) -> DVec3 {
+        self.eye + 1000.0 * self.forward()
+    }
+
+    /// Pixels per unit of tangent.
+    pub fn focal(&self, size: UVec2) -> f64 {
+        f64::from(size.y) / 2.0 / (self.fov.to_radians() / 2.0).tan()
+    }
+
+    /// The tangents of half the horizontal and vertical fields of view.
+    pub fn half_tangents(&self, size: UVec2) -> DVec2 {
+        size.as_dvec2() / 2.0 / self.focal(size)
+    }
+
+    /// The ray through a place on the screen, reaching depth 1 along the view axis.
+    pub fn ray(&self, size: UVec2, pixel: DVec2) -> DVec3 {
+        let offset = (pixel - size.as_dvec2() / 2.0) / self.focal(size);
+        self.forward() + self.right() * offset.x - self.up() * offset.y
+    }
+
+    /// For positions relative to the eye, with reversed depth and no far plane.
+    pub fn clip_from_world(&self, size: UVec2) -> Mat4 {
+        let tangents = self.half_tangents(size);
+        let [x, y, w] = [self.right() / tangents.x, -self.up() / tangents.y, self.forward()].map(|row| row.as_vec3().extend(0.0));
+        Mat4::from_cols(x, y, glam::Vec4::W * NEAR, w).transpose()
+    }
+}

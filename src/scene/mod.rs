@@ -1,0 +1,10 @@
+//! What to draw, and from where. No Vulkan here.
+
+mod camera;
+mod light;
+mod settings;
+mod viewpoint;
+
+pub use camera::Camera;
+pub use settings::{Lod, Normals, Path, Settings, Shading, Spacing, Style, name_of};
+pub use viewpoint::Site;

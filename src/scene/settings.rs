@@ -1,0 +1,145 @@
+//! How the ground is drawn.
+
+use clap::ValueEnum;
+use serde::{Deserialize, Serialize};
+
+/// An enum whose values have the same names on the command line and in files.
+macro_rules! choice {
+    ($(#[$doc:meta])* $name:ident { $($body:tt)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, ValueEnum, Serialize, Deserialize)]
+        #[serde(rename_all = "kebab-case")]
+        pub enum $name { $($body)* }
+    };
+}
+
+choice! {
+    /// The pipeline that draws the ground.
+    Path {
+        /// Hardware tessellation
+        Tess,
+        /// Task and mesh shaders
+        Mesh,
+        /// The OpenGL 4 design, as a baseline
+        Classic,
+    }
+}
+
+choice! {
+    /// What sets the levels of detail.
+    Lod {
+        /// Projected vertical error, to --max-error
+        Error,
+        /// Projected edge length, to --edge
+        Edge,
+        /// Distance alone, to --lod-range
+        Distance,
+    }
+}
+
+choice! {
+    Normals {
+        /// From the noise's own derivative
+        Analytic,
+        /// From four heights
+        Numeric,
+    }
+}
+
+choice! {
+    Shading {
+        /// Once per pixel, from depth
+        Deferred,
+        /// In the geometry pass
+        Forward,
+    }
+}
+
+choice! {
+    /// How classic's tessellator divides an edge.
+    Spacing { Fractional, Equal }
+}
+
+choice! {
+    Style { Classic }
+}
+
+pub fn name_of(choice: &impl ValueEnum) -> String {
+    choice.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
+}
+
+impl std::fmt::Display for Path {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.pad(&name_of(self))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Settings {
+    pub path: Path,
+    /// `None` leaves it to the path.
+    pub lod: Option<Lod>,
+    /// Pixels.
+    pub max_error: f64,
+    /// Pixels.
+    pub edge: f64,
+    /// A cell is drawn from this many times its size away.
+    pub lod_range: f64,
+    pub morph: bool,
+    pub cull: bool,
+    pub plain_culling: bool,
+    /// Cells along a patch of tess and mesh: their highest level.
+    pub patch_cells: u8,
+    pub classic_grid: u32,
+    pub classic_spacing: Spacing,
+    pub shading: Shading,
+    pub wireframe: bool,
+    pub normals: Normals,
+    pub style: Style,
+    pub bare: bool,
+    /// Hours.
+    pub time: f64,
+    /// Metres, on the map.
+    pub view_distance: f64,
+    pub cache_tiles: u32,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            path: Path::Tess,
+            lod: None,
+            max_error: 1.0,
+            edge: 8.0,
+            lod_range: 80.0,
+            morph: true,
+            cull: true,
+            plain_culling: false,
+            patch_cells: 16,
+            classic_grid: 64,
+            classic_spacing: Spacing::Fractional,
+            shading: Shading::Deferred,
+            wireframe: false,
+            normals: Normals::Analytic,
+            style: Style::Classic,
+            bare: false,
+            time: 15.8,
+            view_distance: 50_000.0,
+            cache_tiles: 2048,
+        }
+    }
+}
+
+impl Settings {
+    /// The rule in force. Classic stores no errors, so it has edge lengths instead.
+    pub fn lod(&self) -> Lod {
+        match (self.path, self.lod.unwrap_or(Lod::Error)) {
+            (Path::Classic, Lod::Error) => Lod::Edge,
+            (_, lod) => lod,
+        }
+    }
+
+    pub fn shades_forward(&self) -> bool {
+        self.path == Path::Classic || self.shading == Shading::Forward
+    }
+}

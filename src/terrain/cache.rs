@@ -1,0 +1,146 @@
+//! Which tile lies in which slot of the GPU's atlases, and which are wanted next.
+
+use rustc_hash::FxHashMap;
+
+use super::{Tile, TileKey};
+use crate::layout::{COARSER_LEVELS, CellBounds};
+
+pub type Slot = usize;
+
+struct Entry {
+    key: TileKey,
+    last_wanted: u64,
+    /// `None` while it loads.
+    tile: Option<Tile>,
+}
+
+/// How this frame's requests fared, in tiles.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct CacheUse {
+    pub hits: usize,
+    /// Loading, or waiting to.
+    pub misses: usize,
+    /// The view asked for more tiles than fit.
+    pub overflowed: bool,
+}
+
+pub struct TileCache {
+    capacity: usize,
+    patch_cells: i32,
+    entries: Vec<Entry>,
+    slots: FxHashMap<TileKey, Slot>,
+    frame: u64,
+    absent: Vec<TileKey>,
+    pub usage: CacheUse,
+}
+
+impl TileCache {
+    pub fn new(capacity: usize, patch_cells: i32) -> Self {
+        Self { capacity, patch_cells, entries: Vec::new(), slots: FxHashMap::default(), frame: 0, absent: Vec::new(), usage: CacheUse::default() }
+    }
+
+    pub fn begin_frame(&mut self) {
+        self.frame += 1;
+        self.absent.clear();
+        self.usage = CacheUse::default();
+    }
+
+    /// The tile's slot if it is ready; otherwise it is asked for. Want a parent before its children.
+    ///
+    /// Only the first tiles that fit are served in a frame, whatever else is resident. So there is
+    /// always a slot to load into, and a settled view does not depend on the views before it.
+    pub fn want(&mut self, key: TileKey) -> Option<Slot> {
+        let slot = self.slots.get(&key).copied();
+        let counted = slot.map_or_else(|| self.absent.contains(&key), |slot| self.entries[slot].last_wanted == self.frame);
+        let ready = slot.filter(|&slot| self.entries[slot].tile.is_some());
+        if counted {
+            return ready;
+        }
+        if self.usage.hits + self.usage.misses == self.capacity {
+            self.usage.overflowed = true;
+            return None;
+        }
+        match slot {
+            Some(slot) => self.entries[slot].last_wanted = self.frame,
+            None => self.absent.push(key),
+        }
+        *if ready.is_some() { &mut self.usage.hits } else { &mut self.usage.misses } += 1;
+        ready
+    }
+
+    /// The tile in a slot that [`Self::want`] gave this frame.
+    pub fn tile(&self, slot: Slot) -> &Tile {
+        self.entries[slot].tile.as_ref().expect("only ready slots are handed out")
+    }
+
+    /// Gives slots to at most `count` of the absent tiles, coarsest first, evicting the least
+    /// recently wanted. Each must later be passed to [`Self::finish`].
+    pub fn reserve(&mut self, count: usize) -> Vec<(TileKey, Slot)> {
+        self.absent.sort_by_key(|key| -key.level);
+        let wanted = Vec::from_iter(self.absent.drain(..count.min(self.absent.len())));
+        wanted.into_iter().map_while(|key| Some((key, self.claim(key)?))).collect()
+    }
+
+    fn claim(&mut self, key: TileKey) -> Option<Slot> {
+        let entry = Entry { key, last_wanted: self.frame, tile: None };
+        let slot = if self.entries.len() < self.capacity {
+            self.entries.push(entry);
+            self.entries.len() - 1
+        } else {
+            // Children go before their parents, which were wanted at least as recently.
+            let (slot, oldest) = (self.entries.iter_mut().enumerate())
+                .filter(|(_, old)| old.tile.is_some() && old.last_wanted < self.frame)
+                .min_by_key(|(_, old)| (old.last_wanted, old.key.level))?;
+            let old = std::mem::replace(oldest, entry);
+            self.slots.remove(&old.key);
+            slot
+        };
+        self.slots.insert(key, slot);
+        Some(slot)
+    }
+
+    /// Makes a reserved tile ready. `cells` includes the apron.
+    pub fn finish(&mut self, slot: Slot, cells: &[CellBounds]) {
+        let key = self.entries[slot].key;
+        let ancestors = std::iter::successors(Some(key.parent()), |key| Some(key.parent()))
+            .map_while(|key| self.entries[*self.slots.get(&key)?].tile.as_ref())
+            .take(COARSER_LEVELS as usize);
+        self.entries[slot].tile = Some(Tile::new(key, cells, &Vec::from_iter(ancestors), self.patch_cells));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::I64Vec2;
+
+    use super::*;
+    use crate::layout::APRON_CELLS;
+
+    fn frame(cache: &mut TileCache, wanted: &[i64]) -> Vec<bool> {
+        cache.begin_frame();
+        let ready = wanted.iter().map(|&x| cache.want(TileKey { level: 3, index: I64Vec2::new(x, 0) }).is_some()).collect();
+        for (_, slot) in cache.reserve(usize::MAX) {
+            cache.finish(slot, &[CellBounds::default(); (APRON_CELLS * APRON_CELLS) as usize]);
+        }
+        ready
+    }
+
+    #[test]
+    fn the_least_recently_wanted_tile_makes_room() {
+        let mut cache = TileCache::new(3, 16);
+        assert_eq!(frame(&mut cache, &[0, 1, 2]), [false; 3]);
+        assert_eq!(frame(&mut cache, &[0, 2]), [true; 2]);
+        assert_eq!(frame(&mut cache, &[3]), [false]);
+        assert_eq!(frame(&mut cache, &[0, 1, 3]), [true, false, true]);
+    }
+
+    #[test]
+    fn a_full_cache_serves_the_first_tiles_and_says_so() {
+        let mut cache = TileCache::new(2, 16);
+        frame(&mut cache, &[7, 8]);
+        assert!(!cache.usage.overflowed);
+        frame(&mut cache, &[0, 0, 1, 7]);
+        assert_eq!(frame(&mut cache, &[0, 0, 1, 7]), [true, true, true, false]);
+        assert!(cache.usage.overflowed && cache.usage.misses == 0);
+    }
+}

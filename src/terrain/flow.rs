@@ -1,0 +1,86 @@
+//! `flow`: unbounded terrain from a damped fractal sum of flow noise. This f64 version is the truth
+//! that the shaders are held to.
+
+use glam::DVec2;
+
+use super::Lattice;
+use super::noise::{Fractal, Octave};
+use crate::layout::{FLOW_BIAS, FLOW_MOUNTAINS, FLOW_PLAINS};
+
+/// Metres per lattice unit.
+const UNIT: f64 = 1.0 / 128.0;
+
+pub struct Flow {
+    pub octaves: Vec<Octave>,
+}
+
+impl Flow {
+    /// Metres of height per unit of the damped sum.
+    pub const HEIGHT: f64 = 1500.0;
+    pub const LATTICE: Lattice = Lattice { origin: DVec2::ZERO, unit: DVec2::splat(UNIT), extent: None };
+
+    /// `angle` is in degrees.
+    pub fn new(seed: u32, octaves: u8, angle: f64) -> Self {
+        let sum = Fractal { first: 0, count: octaves.into(), cell_size: 19_000.0, lacunarity: 2.03, gain: 0.45, angle: angle.to_radians() };
+        Self { octaves: sum.octaves(seed, Self::LATTICE.unit) }
+    }
+
+    pub fn height(&self, point: DVec2) -> f64 {
+        damp(self.octaves.iter().map(|octave| octave.at(point).0).sum()).0
+    }
+
+    /// The analytic slope, carried through the damping.
+    #[cfg(test)]
+    pub fn slope(&self, point: DVec2) -> DVec2 {
+        let (sum, slope) = self.octaves.iter().map(|octave| octave.at(point)).fold((0.0, DVec2::ZERO), |a, b| (a.0 + b.0, a.1 + b.1));
+        damp(sum).1 * slope
+    }
+
+    /// Heights that no ground can leave.
+    pub fn bounds(&self) -> [f64; 2] {
+        let most: f64 = self.octaves.iter().map(|octave| octave.amplitude).sum();
+        [damp(-most).0, damp(most).0]
+    }
+}
+
+/// The height for a fractal sum, and its derivative by the sum.
+fn damp(sum: f64) -> (f64, f64) {
+    let (raised, plains, mountains) = (sum + f64::from(FLOW_BIAS), f64::from(FLOW_PLAINS), f64::from(FLOW_MOUNTAINS));
+    let t = (raised / mountains).clamp(0.0, 1.0);
+    let gain = plains + (1.0 - plains) * t * t * (3.0 - 2.0 * t);
+    let gain_slope = (1.0 - plains) * 6.0 * t * (1.0 - t) / mountains;
+    (Flow::HEIGHT * raised * gain, Flow::HEIGHT * (gain + raised * gain_slope))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::Random;
+
+    #[test]
+    fn analytic_slope_matches_four_samples_on_plains_foothills_and_peaks() {
+        let (flow, mut random) = (Flow::new(3, 10, 40.0), Random(1));
+        let mut seen = [0; 3];
+        for _ in 0..3000 {
+            let point = random.point(1e5);
+            let numeric = DVec2::from([DVec2::X, DVec2::Y].map(|axis| flow.height(point + axis * 1e-3) - flow.height(point - axis * 1e-3))) / 2e-3;
+            assert!(flow.slope(point).distance(numeric) < 1e-5, "at {point}");
+            seen[[0.0, 1200.0].partition_point(|&border| border < flow.height(point))] += 1;
+        }
+        assert!(seen.iter().all(|&count| count > 100), "{seen:?}");
+    }
+
+    #[test]
+    fn damping_never_falls_and_flattens_low_ground() {
+        assert!((-300..300).all(|step| damp(f64::from(step) / 100.0).1 > 0.0));
+        assert!(damp(-0.5).1 * 10.0 < damp(0.5).1);
+    }
+
+    #[test]
+    fn seed_and_angle_each_change_the_land() {
+        let height = |seed, angle| Flow::new(seed, 10, angle).height(DVec2::new(700.0, -90.0));
+        assert_ne!(height(1, 0.0), height(2, 0.0));
+        assert_ne!(height(1, 0.0), height(1, 30.0));
+        assert!((height(1, 0.0) - height(1, 360.0)).abs() < 1e-6);
+    }
+}

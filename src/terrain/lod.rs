@@ -1,0 +1,64 @@
+//! How much detail a view asks of a box. `glsl/lib/lod.glsl` is the same on the GPU, and explains it.
+
+use glam::{DVec3, I64Vec2, Vec2, Vec3, Vec3Swizzles};
+
+use super::Lattice;
+use crate::layout::{LEAST_LEAN, LOD_DISTANCE, LOD_EDGE, LOD_ERROR, LodView, NEAR};
+
+/// An axis-aligned box, in metres from the eye.
+#[derive(Clone, Copy, Debug)]
+pub struct Bounds {
+    pub centre: Vec3,
+    pub half_size: Vec3,
+}
+
+impl Bounds {
+    /// Around the square of `span` lattice units from `corner`, between two heights.
+    pub fn new(lattice: &Lattice, eye: DVec3, corner: I64Vec2, span: i64, [low, high]: [f32; 2]) -> Self {
+        let half_size = (lattice.unit * span as f64 / 2.0).extend(f64::from(high - low) / 2.0);
+        let centre = lattice.metres(corner).extend(low.into()) - eye + half_size;
+        // The margin covers rounding to f32, here and in the vertices.
+        let margin = 1e-6 * (centre.abs().max_element() + half_size.max_element() + f64::from(high.abs()));
+        Self { centre: centre.as_vec3(), half_size: (half_size + margin).as_vec3() }
+    }
+
+    /// From the eye to the nearest point, along each axis.
+    pub fn gap(&self) -> Vec3 {
+        (self.centre.abs() - self.half_size).max(Vec3::ZERO)
+    }
+
+    fn reach(&self, direction: Vec3) -> f32 {
+        self.centre.dot(direction) + self.half_size.dot(direction.abs())
+    }
+}
+
+impl LodView {
+    pub fn excludes(&self, bounds: &Bounds) -> bool {
+        self.sides.iter().any(|side| bounds.reach(side.truncate()) < 0.0)
+    }
+
+    /// The most that one metre in the visible part of a box counts against the threshold.
+    pub fn scale(&self, bounds: &Bounds) -> f32 {
+        let distance = bounds.gap().length().max(NEAR);
+        let depth = (-bounds.reach(-self.forward)).max(distance * self.corner_cosine);
+        match self.mode {
+            LOD_DISTANCE => 1.0 / distance,
+            LOD_EDGE => self.focal / depth,
+            _ => {
+                let furthest = |axis: Vec2| bounds.centre.xy().dot(axis).abs() + bounds.half_size.xy().dot(axis.abs());
+                let lean = Vec2::new(furthest(self.heading), furthest(self.heading.perp()) * self.forward.z).length() / depth;
+                self.focal / depth * lean.min(self.most_lean).max(LEAST_LEAN)
+            }
+        }
+    }
+
+    /// Above one, a patch's own cells are too coarse and the next level starts to show.
+    pub fn demand(&self, bounds: &Bounds, error: f32, cell_size: f32, patch_cells: i32) -> f32 {
+        let metres = match self.mode {
+            LOD_ERROR => error,
+            LOD_EDGE => cell_size.hypot(2.0 * bounds.half_size.z / patch_cells as f32),
+            _ => cell_size,
+        };
+        metres * self.scale(bounds) / (self.threshold * self.morph_onset)
+    }
+}

@@ -1,0 +1,57 @@
+//! The page table, through which shading finds the tile under a pixel.
+//!
+//! Lighting needs finer tiles than geometry does: a plain is a few triangles, yet every pixel of it
+//! wants a normal. So these tiles are chosen by distance alone.
+
+use glam::{UVec2, Vec3Swizzles};
+
+use super::lod::Bounds;
+use super::{Slot, Survey, TileCache};
+use crate::layout::{PAGE_LEVELS, PAGE_SIDE};
+
+pub struct PageTable {
+    /// In the form that `glsl/shading/cached_surface.glsl` reads.
+    pub entries: Vec<u32>,
+    /// A pixel at distance d reads level `log2(d * scale)`, or `finest_level` if that is higher.
+    pub scale: f32,
+    pub finest_level: i32,
+}
+
+impl PageTable {
+    pub const LEN: usize = (PAGE_LEVELS * PAGE_SIDE * PAGE_SIDE) as usize;
+    /// The most pixels that a lighting texel spans, seen face on.
+    const TEXEL_PIXELS: f32 = 2.5;
+
+    /// Tiles get no finer than `finest_texel` metres between normals.
+    pub fn new(unit: f64, finest_texel: f64) -> Self {
+        Self { entries: vec![0; Self::LEN], scale: 0.0, finest_level: (2.0 * finest_texel / unit).log2().max(1.0) as i32 }
+    }
+
+    /// `focal` is in pixels. `place` gives a slot's column and row in the atlas.
+    pub fn select(&mut self, survey: Survey, focal: f32, cache: &mut TileCache, place: impl Fn(Slot) -> UVec2) {
+        self.entries.fill(0);
+        // A texel is half a cell.
+        self.scale = 2.0 * Self::TEXEL_PIXELS / (focal * survey.lattice.unit.max_element() as f32);
+        let mut queue = survey.lattice.root_tiles(survey.eye.xy(), survey.view_distance);
+        let mut next = 0;
+        while let Some(&key) = queue.get(next) {
+            next += 1;
+            let Some(slot) = cache.want(key) else { continue };
+            // The shader knows only the low 32 bits of a lattice point.
+            let index = key.corner().as_uvec2() >> key.span().ilog2();
+            let (wrapped, tag, place) = (index % PAGE_SIDE as u32, (index / PAGE_SIDE as u32) & 0xff, place(slot));
+            self.entries[((key.level * PAGE_SIDE + wrapped.y as i32) * PAGE_SIDE + wrapped.x as i32) as usize] =
+                place.x | place.y << 7 | tag.x << 14 | tag.y << 22 | 1 << 30;
+
+            let tile = cache.tile(slot);
+            queue.extend(key.children().into_iter().filter(|child| {
+                let bounds = Bounds::new(survey.lattice, survey.eye, child.corner(), child.span(), [tile.low, tile.high]);
+                child.level >= self.finest_level
+                    && bounds.gap().length() * self.scale < (1u64 << key.level) as f32
+                    && survey.lattice.has_ground_from(child.corner())
+                    && !survey.too_far(&bounds)
+                    && !survey.view.excludes(&bounds)
+            }));
+        }
+    }
+}

@@ -1,0 +1,51 @@
+//! A two-dimensional array.
+
+use glam::{I64Vec2, USizeVec2};
+use rayon::prelude::*;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Plane<T> {
+    pub size: USizeVec2,
+    /// Row by row.
+    pub values: Vec<T>,
+}
+
+impl<T: Copy + Send + Sync> Plane<T> {
+    pub fn from_fn(size: USizeVec2, value: impl Fn(usize, usize) -> T) -> Self {
+        let mut values = Vec::with_capacity(size.element_product());
+        for y in 0..size.y {
+            values.extend((0..size.x).map(|x| value(x, y)));
+        }
+        Self { size, values }
+    }
+
+    /// [`Self::from_fn`] on all cores.
+    pub fn from_fn_parallel(size: USizeVec2, value: impl Fn(usize, usize) -> T + Sync) -> Self
+    where
+        T: Default,
+    {
+        let mut values = vec![T::default(); size.element_product()];
+        values.par_chunks_mut(size.x).enumerate().for_each(|(y, row)| {
+            row.iter_mut().enumerate().for_each(|(x, slot)| *slot = value(x, y));
+        });
+        Self { size, values }
+    }
+
+    pub fn at(&self, x: usize, y: usize) -> T {
+        self.values[y * self.size.x + x]
+    }
+
+    /// Beyond an edge, the edge's value.
+    pub fn clamped(&self, x: i64, y: i64) -> T {
+        self.at(x.clamp(0, self.size.x as i64 - 1) as usize, y.clamp(0, self.size.y as i64 - 1) as usize)
+    }
+
+    pub fn last(&self) -> I64Vec2 {
+        self.size.as_i64vec2() - 1
+    }
+
+    pub fn flip_rows(&mut self) {
+        self.values.reverse();
+        self.values.chunks_mut(self.size.x).for_each(<[T]>::reverse);
+    }
+}

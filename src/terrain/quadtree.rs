@@ -1,0 +1,216 @@
+//! Cuts the ground into patches for a view.
+//!
+//! The tree only splits a patch whose finest tessellation would not do. The control or task shader
+//! picks the levels, from what is listed here: each patch's bounds, errors and neighbours.
+
+use glam::{DVec3, I64Vec2, IVec4, Vec3Swizzles};
+
+use super::lattice::{FINEST_LEVEL, QUADRANTS};
+use super::lod::Bounds;
+use super::tile::ERROR_STEP;
+use super::{Lattice, Slot, TileCache, TileKey};
+use crate::layout::{COARSER_LEVELS, LEVEL_ONE, LodView, TILE_CELLS};
+
+/// Sides are west, south, east, north.
+const SIDES: [I64Vec2; 4] = [I64Vec2::NEG_X, I64Vec2::NEG_Y, I64Vec2::X, I64Vec2::Y];
+const NONE: u32 = u32::MAX;
+
+/// What the selection is for.
+#[derive(Clone, Copy)]
+pub struct Survey<'a> {
+    pub lattice: &'a Lattice,
+    pub eye: DVec3,
+    pub view: &'a LodView,
+    /// Limits unbounded ground only.
+    pub view_distance: f64,
+}
+
+impl Survey<'_> {
+    pub fn too_far(&self, bounds: &Bounds) -> bool {
+        self.lattice.extent.is_none() && f64::from(bounds.gap().xy().length()) > self.view_distance
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    Leaf,
+    /// With the index of its first child.
+    Split(u32),
+    Dropped,
+}
+
+#[derive(Clone, Copy)]
+pub struct Node {
+    pub corner: I64Vec2,
+    pub level: i32,
+    pub slot: Slot,
+    /// With an apron of one cell: a node that is dropped has no effect on any visible triangle.
+    pub bounds: Bounds,
+    /// The coarsest fixed-point level at which it may be drawn.
+    pub coarsest: i32,
+    /// On each side, the node of the same size, or the larger leaf.
+    beside: [u32; 4],
+    state: State,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct SelectionCounts {
+    pub visited: usize,
+    pub beyond_view_distance: usize,
+    pub outside_frustum: usize,
+    /// The view asked for more patches than fit.
+    pub overflowed: bool,
+}
+
+/// Kept from frame to frame for its allocations only.
+#[derive(Default)]
+pub struct Quadtree {
+    nodes: Vec<Node>,
+    /// Nearest first, so that the depth test rejects most of what is hidden.
+    leaves: Vec<(u32, u32)>,
+    leaf_numbers: Vec<i32>,
+    pub counts: SelectionCounts,
+}
+
+impl Quadtree {
+    pub fn select(&mut self, survey: Survey, cache: &mut TileCache, patch_cells: i32, max_patches: usize) {
+        self.nodes.clear();
+        self.leaves.clear();
+        self.counts = SelectionCounts::default();
+        self.plant_roots(survey, cache, patch_cells);
+
+        // Breadth first: a node's larger neighbours are settled before its turn.
+        let mut next = 0;
+        while next < self.nodes.len() {
+            if self.nodes[next].state == State::Leaf {
+                let has_room = self.leaves.len() + self.nodes.len() - next + 3 <= max_patches;
+                self.nodes[next].state = self.visit(next, survey, cache, patch_cells, has_room);
+            }
+            next += 1;
+        }
+
+        self.leaves.sort_unstable();
+        self.leaf_numbers.clear();
+        self.leaf_numbers.resize(self.nodes.len(), -1);
+        for (number, &(_, node)) in (0..).zip(&self.leaves) {
+            self.leaf_numbers[node as usize] = number;
+        }
+    }
+
+    /// Each patch, with the numbers in this order of its neighbours that are no smaller, or -1.
+    pub fn patches(&self) -> impl ExactSizeIterator<Item = (&Node, IVec4)> {
+        self.leaves.iter().map(|&(_, index)| {
+            let node = &self.nodes[index as usize];
+            (node, node.beside.map(|other| self.leaf_numbers.get(other as usize).copied().unwrap_or(-1)).into())
+        })
+    }
+
+    fn plant_roots(&mut self, survey: Survey, cache: &mut TileCache, patch_cells: i32) {
+        let across = i64::from(TILE_CELLS / patch_cells);
+        for key in survey.lattice.root_tiles(survey.eye.xy(), survey.view_distance) {
+            let Some(slot) = cache.want(key) else { continue };
+            for index in 0..across * across {
+                let corner = key.corner() + I64Vec2::new(index % across, index / across) * (key.span() / across);
+                self.nodes.push(new_node(survey, cache, slot, corner, patch_cells));
+            }
+        }
+        for index in 0..self.nodes.len() {
+            let Node { corner, level, .. } = self.nodes[index];
+            self.nodes[index].beside = SIDES.map(|side| {
+                let corner = corner + side * (i64::from(patch_cells) << level);
+                self.nodes.iter().position(|other| other.corner == corner).map_or(NONE, |found| found as u32)
+            });
+        }
+    }
+
+    fn visit(&mut self, index: usize, survey: Survey, cache: &mut TileCache, patch_cells: i32, has_room: bool) -> State {
+        self.counts.visited += 1;
+        let node = self.nodes[index];
+        if survey.too_far(&node.bounds) {
+            self.counts.beyond_view_distance += 1;
+            return State::Dropped;
+        }
+        let beside = self.step_down(&node, patch_cells);
+        self.nodes[index].beside = beside;
+        // A patch's corners must be vertices of its larger neighbours.
+        let size_level = node.level + patch_cells.ilog2() as i32;
+        let fits_if_split = beside.iter().filter_map(|&other| self.nodes.get(other as usize)).all(|other| other.level < size_level);
+
+        let error = cache.tile(node.slot).patch(node.corner).errors[0];
+        let cell_size = survey.lattice.cell_size(node.level).max_element() as f32;
+        let demand = survey.view.demand(&node.bounds, error, cell_size, patch_cells);
+        if demand > 1.0 && node.level > FINEST_LEVEL {
+            // Only refinement is spared here. Culling the leaves is the shaders' job.
+            if survey.view.excludes(&node.bounds) {
+                self.counts.outside_frustum += 1;
+                return State::Dropped;
+            }
+            self.counts.overflowed |= !has_room;
+            if has_room && fits_if_split && let Some(slot) = cache.want(TileKey::holding(node.corner, node.level - 1)) {
+                let coarsest = (node.level - 1) * LEVEL_ONE + freedom_to_coarsen(survey.view, demand);
+                return self.split(index, coarsest, |corner| new_node(survey, cache, slot, corner, patch_cells), patch_cells);
+            }
+        }
+
+        for other in beside {
+            if let Some(larger) = self.nodes.get_mut(other as usize) {
+                larger.coarsest = larger.coarsest.min(size_level * LEVEL_ONE);
+            }
+        }
+        // The bits of positive floats sort as the floats do.
+        self.leaves.push((node.bounds.gap().length_squared().to_bits(), index as u32));
+        State::Leaf
+    }
+
+    /// A child starts with its parent's neighbours. Steps into those that were split.
+    fn step_down(&self, node: &Node, patch_cells: i32) -> [u32; 4] {
+        std::array::from_fn(|side| {
+            let mut index = node.beside[side];
+            if let Some(&Node { state: State::Split(first), level, .. }) = self.nodes.get(index as usize) && level > node.level {
+                let quadrant = ((node.corner >> (node.level + patch_cells.ilog2() as i32)) + SIDES[side]) & 1;
+                index = first + (quadrant.x + 2 * quadrant.y) as u32;
+            }
+            if self.nodes.get(index as usize).is_some_and(|other| other.state != State::Dropped) { index } else { NONE }
+        })
+    }
+
+    fn split(&mut self, index: usize, coarsest: i32, child_at: impl Fn(I64Vec2) -> Node, patch_cells: i32) -> State {
+        let (parent, first) = (self.nodes[index], self.nodes.len() as u32);
+        for quadrant in QUADRANTS {
+            let beside = std::array::from_fn(|side| {
+                let sibling = QUADRANTS.iter().position(|&other| other == quadrant + SIDES[side]);
+                sibling.map_or(parent.beside[side], |sibling| first + sibling as u32)
+            });
+            let corner = parent.corner + quadrant * (i64::from(patch_cells) << (parent.level - 1));
+            self.nodes.push(Node { beside, coarsest, ..child_at(corner) });
+        }
+        State::Split(first)
+    }
+}
+
+fn new_node(survey: Survey, cache: &TileCache, slot: Slot, corner: I64Vec2, patch_cells: i32) -> Node {
+    let tile = cache.tile(slot);
+    let (level, patch) = (tile.key.level, tile.patch(corner));
+    let apron = 1 << level;
+    Node {
+        corner,
+        level,
+        slot,
+        bounds: Bounds::new(survey.lattice, survey.eye, corner - apron, i64::from(patch_cells + 2) * apron, [patch.low, patch.high]),
+        coarsest: (level + COARSER_LEVELS) * LEVEL_ONE,
+        beside: [NONE; 4],
+        state: if survey.lattice.has_ground_from(corner) { State::Leaf } else { State::Dropped },
+    }
+}
+
+/// How far above its own level a child may be drawn, given its parent's demand.
+///
+/// A new child takes over its parent's surface as it is, and only then eases toward what it needs
+/// itself. It starts a shade finer than the parent ended: two tessellations of the same cells may
+/// differ in their diagonals, by twice as much as either differs from the next finer one.
+fn freedom_to_coarsen(view: &LodView, parent_demand: f32) -> i32 {
+    const HOLD_UNTIL: f32 = 1.04;
+    let eased = ((parent_demand - HOLD_UNTIL) / (ERROR_STEP - HOLD_UNTIL)).clamp(0.0, 1.0);
+    let eased = if view.morph_onset < 1.0 { eased } else { 1.0 };
+    LEVEL_ONE - 1 + (eased * ((COARSER_LEVELS - 1) * LEVEL_ONE + 1) as f32) as i32
+}

@@ -1,0 +1,80 @@
+//! What the CPU keeps of a tile: enough to bound it and its patches, and to know their errors.
+
+use glam::{I64Vec2, IVec2};
+
+use super::TileKey;
+use crate::layout::{APRON_CELLS, COARSER_LEVELS, CellBounds, TILE_CELLS};
+
+/// Each level's error is kept at least this many times the next finer one's. A level then has a
+/// range of distance to itself, over which it can fade in.
+pub const ERROR_STEP: f32 = 1.2;
+
+/// A patch and the apron of one cell around it.
+#[derive(Clone, Copy, Debug)]
+pub struct PatchBounds {
+    pub low: f32,
+    pub high: f32,
+    /// At the tile's level, then at each coarser one.
+    pub errors: [f32; COARSER_LEVELS as usize + 1],
+}
+
+pub struct Tile {
+    pub key: TileKey,
+    pub low: f32,
+    pub high: f32,
+    patch_cells: i32,
+    patches: Vec<PatchBounds>,
+    cell_errors: Vec<f32>,
+}
+
+/// The indices of a square of a tile's cells and of the ring around it.
+fn with_apron(first: IVec2, side: i32) -> impl Iterator<Item = usize> {
+    (first.y..first.y + side + 2).flat_map(move |y| (first.x..first.x + side + 2).map(move |x| (y * APRON_CELLS + x) as usize))
+}
+
+impl Tile {
+    /// `cells` includes the apron. `ancestors` starts with the parent.
+    pub fn new(key: TileKey, cells: &[CellBounds], ancestors: &[&Tile], patch_cells: i32) -> Self {
+        let cell_errors = cells.iter().map(|cell| cell.error).collect();
+        let mut tile = Self { key, low: f32::MAX, high: f32::MIN, patch_cells, patches: Vec::new(), cell_errors };
+        let across = TILE_CELLS / patch_cells;
+        for first in (0..across * across).map(|index| IVec2::new(index % across, index / across) * patch_cells) {
+            let corner = key.corner() + (first.as_i64vec2() << key.level);
+            let (low, high) = with_apron(first, patch_cells)
+                .fold((f32::MAX, f32::MIN), |(low, high), index| (low.min(cells[index].low), high.max(cells[index].high)));
+            let mut patch = PatchBounds { low, high, errors: [tile.error(corner, patch_cells); _] };
+
+            // A patch never asks for more than its parent did, or it would appear with a jump.
+            if let Some(parent) = ancestors.first().map(|parent| parent.patch(corner)) {
+                patch.low = low.clamp(parent.low, parent.high);
+                patch.high = high.clamp(parent.low, parent.high);
+                patch.errors[0] = patch.errors[0].min(parent.errors[0] / ERROR_STEP);
+            }
+            for up in 1..patch.errors.len() {
+                // Above the root nothing is measured: a cell is off by no more than the whole relief.
+                let measured = ancestors.get(up - 1).map_or(high - low, |above| above.error(corner, patch_cells >> up));
+                let limit = ancestors.first().map_or(f32::MAX, |parent| parent.patch(corner).errors[up - 1]);
+                patch.errors[up] = measured.min(limit).max(patch.errors[up - 1] * ERROR_STEP);
+            }
+            (tile.low, tile.high) = (tile.low.min(patch.low), tile.high.max(patch.high));
+            tile.patches.push(patch);
+        }
+        tile
+    }
+
+    /// The cell of this tile at a lattice point.
+    pub fn cell(&self, point: I64Vec2) -> IVec2 {
+        ((point - self.key.corner()) >> self.key.level).as_ivec2()
+    }
+
+    /// The patch of this tile at a lattice point.
+    pub fn patch(&self, point: I64Vec2) -> &PatchBounds {
+        let shift = self.patch_cells.trailing_zeros();
+        let index = self.cell(point) >> shift;
+        &self.patches[(index.y * (TILE_CELLS >> shift) + index.x) as usize]
+    }
+
+    fn error(&self, corner: I64Vec2, cells: i32) -> f32 {
+        with_apron(self.cell(corner), cells).map(|index| self.cell_errors[index]).fold(0.0, f32::max)
+    }
+}
