@@ -18,6 +18,7 @@ const uint BINDING_DEPTH = 10;
 const uint BINDING_WIRE = 11;
 const uint BINDING_CLOUDS = 12;
 const uint BINDING_GRID = 13;
+const uint BINDING_CAPTURE = 14;
 
 // Metres. Depth is NEAR / distance along the view axis: reversed, with no far plane.
 const float NEAR = 0.01;
@@ -91,9 +92,9 @@ struct LodView {
     int mode;
     // Pixels of error, pixels of edge, or cell size over distance, by mode.
     float threshold;
-    // The next level starts to fade in at this fraction of the threshold, at this rate.
-    float morph_onset;
+    // Past the threshold, the next level fades in at this rate. Vast without geomorphing.
     float morph_rate;
+    int padding;
 };
 
 // A leaf of the quadtree.
@@ -104,8 +105,10 @@ struct Patch {
     vec3 half_size;
     // The coarsest fixed-point level at which it may be drawn.
     int coarsest;
-    // Metres of vertical error when every first, second, fourth or eighth vertex is drawn.
-    vec4 errors;
+    // Metres of vertical error when only every second, fourth or eighth vertex is drawn.
+    vec3 errors;
+    // Set just after its parent has split.
+    uint newborn;
     // West, south, east, north: the patch of this size or larger there, or -1.
     ivec4 neighbours;
     // The south-west corner, on the lattice and in the height atlas.
@@ -134,6 +137,8 @@ struct CellBounds {
     float high;
     // The furthest that the true surface lies above or below the cell's two triangles.
     float error;
+    // The vertical gap between its two diagonals, at the middle.
+    float twist;
 };
 
 struct Light {

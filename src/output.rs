@@ -72,3 +72,8 @@ pub fn npy(plane: &Plane<f32>) -> Vec<u8> {
     bytes.extend(plane.values.iter().flat_map(|value| value.to_le_bytes()));
     bytes
 }
+
+/// With commas between the thousands.
+pub fn grouped(count: u64) -> String {
+    indicatif::HumanCount(count).to_string()
+}

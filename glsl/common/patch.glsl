@@ -3,9 +3,12 @@
 #include "../lib/lod.glsl"
 #include "frame.glsl"
 
+layout(constant_id = 0) const int PATCH_CELLS = 8;
+
 layout(binding = BINDING_PATCHES) readonly buffer PatchBlock { Patch patches[]; };
-// x: the height. y: how far that is above the next coarser lattice's surface.
-layout(binding = BINDING_HEIGHTS) uniform sampler2D height_atlas;
+// x: the height's bits. y: the upper halves of two floats, which say how far that is above the next
+// coarser surface: above its triangles (high), and above its cells taken as bilinear (low).
+layout(binding = BINDING_HEIGHTS) uniform usampler2D height_atlas;
 
 // Fixed-point levels, counted from the patch's own.
 struct PatchLevels {
@@ -19,10 +22,11 @@ struct PatchPlace {
     ivec2 corner;
     ivec2 texel;
     int level;
+    bool newborn;
 };
 
 PatchPlace patch_place(uint index) {
-    return PatchPlace(patches[index].corner, patches[index].texel, patches[index].level);
+    return PatchPlace(patches[index].corner, patches[index].texel, patches[index].level, patches[index].newborn != 0);
 }
 
 bool patch_culled(Patch leaf) {
@@ -33,12 +37,12 @@ bool patch_culled(Patch leaf) {
 // The two sides of an edge reach the same level for it, so they draw the same vertices. That is
 // the coarser side's level: its errors cover an apron, and so hold across the edge too.
 PatchLevels patch_levels(Patch leaf) {
-    int own = patch_level(frame.lod, leaf, frame.unit, frame.patch_cells);
+    int own = patch_level(frame.lod, leaf, frame.unit, PATCH_CELLS);
     PatchLevels levels = PatchLevels(ivec4(own), own);
     for (int side = 0; side < 4; side++) {
         if (leaf.neighbours[side] < 0) continue;
         Patch other = patches[leaf.neighbours[side]];
-        int edge = patch_level(frame.lod, other, frame.unit, frame.patch_cells);
+        int edge = patch_level(frame.lod, other, frame.unit, PATCH_CELLS);
         if (other.level == leaf.level) edge = min(max(edge, own), min(leaf.coarsest, other.coarsest));
         levels.edges[side] = edge;
         levels.inner = min(levels.inner, edge);
@@ -49,15 +53,15 @@ PatchLevels patch_levels(Patch leaf) {
 }
 
 int segments(int level) {
-    return frame.patch_cells >> (level / LEVEL_ONE);
+    return PATCH_CELLS >> (level / LEVEL_ONE);
 }
 
 // The level that rules the vertex at `cell`.
 int level_at(PatchLevels levels, ivec2 cell) {
     return cell.x == 0 ? levels.edges[0]
-        : cell.x == frame.patch_cells ? levels.edges[2]
+        : cell.x == PATCH_CELLS ? levels.edges[2]
         : cell.y == 0 ? levels.edges[1]
-        : cell.y == frame.patch_cells ? levels.edges[3]
+        : cell.y == PATCH_CELLS ? levels.edges[3]
         : levels.inner;
 }
 
@@ -65,8 +69,10 @@ int level_at(PatchLevels levels, ivec2 cell) {
 // patches that share a vertex get the same bits.
 vec3 patch_vertex(PatchPlace place, ivec2 cell, int level) {
     ivec2 point = min(place.corner + (cell << place.level), frame.lattice_max);
-    vec2 height = texelFetch(height_atlas, place.texel + cell, 0).xy;
-    int vertex_level = findLSB(cell.x | cell.y | frame.patch_cells);
+    uvec2 texel = texelFetch(height_atlas, place.texel + cell, 0).xy;
+    // The two differ only in the middle of a cell, so never on an edge.
+    vec2 height = uintBitsToFloat(uvec2(texel.x, place.newborn ? texel.y << 16 : texel.y & 0xffff0000u));
+    int vertex_level = findLSB(cell.x | cell.y | PATCH_CELLS);
     float sunk = float(clamp(level - vertex_level * LEVEL_ONE, 0, LEVEL_ONE)) / LEVEL_ONE;
     precise vec3 world = vec3(
         vec2(point) * frame.unit + frame.origin_offset, (height.x - frame.eye_height) - sunk * height.y);

@@ -34,14 +34,14 @@ float box_scale(LodView view, vec3 centre, vec3 half_size) {
 //
 // Each neighbour works this out again for itself and must get the same bits, hence `precise`.
 int patch_level(LodView view, Patch leaf, vec2 unit, int patch_cells) {
-    vec3 metres = leaf.errors.yzw;
+    vec3 metres = leaf.errors;
     if (view.mode != LOD_ERROR) {
         precise float cell = max(unit.x, unit.y) * float(1 << leaf.level);
         precise float rise = view.mode == LOD_EDGE ? 2.0 * leaf.half_size.z / patch_cells : 0.0;
         metres = length(vec2(cell, rise)) * vec3(2.0, 4.0, 8.0);
     }
     precise vec3 demand = metres * (box_scale(view, leaf.centre, leaf.half_size) / view.threshold);
-    precise vec3 shown = clamp((demand - view.morph_onset) * view.morph_rate, 0.0, 1.0);
+    precise vec3 shown = clamp((demand - 1.0) * view.morph_rate, 0.0, 1.0);
     ivec3 steps = ivec3(ceil(shown * LEVEL_ONE));
     int level = (leaf.level + COARSER_LEVELS) * LEVEL_ONE - steps.x - steps.y - steps.z;
     return min(level, leaf.coarsest);

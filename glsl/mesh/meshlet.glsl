@@ -11,19 +11,14 @@ struct Meshlet {
 };
 
 Meshlet find_meshlet(uint index) {
-    // The last patch that starts at or before the index; culled ones start where the next does.
-    uint lane = 0;
-    for (uint stride = PATCHES_PER_TASK / 2; stride > 0; stride /= 2) {
-        if (unpack_first_meshlet(payload.patches[lane + stride]) <= index) lane += stride;
-    }
+    uvec2 words = payload.meshlets[index];
     Meshlet meshlet;
-    meshlet.place = patch_place(payload.first_patch + lane);
-    meshlet.levels = unpack_levels(payload.patches[lane]);
+    meshlet.place = patch_place(payload.first_patch + unpack_lane(words));
+    meshlet.levels = unpack_levels(words);
     meshlet.quad_shift = meshlet.levels.inner / LEVEL_ONE;
     meshlet.quads = min(segments(meshlet.levels.inner), MESHLET_CELLS);
-    int within = int(index - unpack_first_meshlet(payload.patches[lane]));
-    int across = meshlets_across(meshlet.levels);
-    meshlet.first_cell = ivec2(within & (across - 1), within >> findLSB(across)) * MESHLET_CELLS << meshlet.quad_shift;
+    int part = unpack_part(words), across = meshlets_across(meshlet.levels);
+    meshlet.first_cell = ivec2(part & (across - 1), part >> findLSB(across)) * MESHLET_CELLS << meshlet.quad_shift;
     return meshlet;
 }
 
@@ -34,20 +29,28 @@ vec3 meshlet_vertex(Meshlet meshlet, ivec2 corner, out vec2 uv) {
     int level = level_at(meshlet.levels, cell);
     int stride = 1 << (level / LEVEL_ONE);
     cell = (cell + stride / 2) & -stride;
-    uv = vec2(cell) / frame.patch_cells;
+    uv = vec2(cell) / PATCH_CELLS;
     return patch_vertex(meshlet.place, cell, level);
 }
 
-// Diagonals point at the patch's middle, so no triangle folds over when the edges snap.
-void meshlet_triangle(Meshlet meshlet, int triangle, out ivec2 corners[3]) {
-    int quad = triangle >> 1;
+// Four corners anticlockwise, with the diagonal from the first to the third.
+struct Quad {
+    ivec4 x;
+    ivec4 y;
+};
+
+// Diagonals point at the patch's middle, as a tessellator's do. No triangle then folds over when the
+// edges snap.
+Quad meshlet_quad(Meshlet meshlet, int quad) {
     ivec2 low = ivec2(quad & (meshlet.quads - 1), quad >> findLSB(meshlet.quads));
-    bvec2 near_half = lessThan(meshlet.first_cell + (low << meshlet.quad_shift), ivec2(frame.patch_cells / 2));
-    bool rising = near_half.x == near_half.y;
-    corners[0] = rising ? ivec2(0, 0) : ivec2(1, 0);
-    corners[1] = rising ? ivec2(1, 0) : ivec2(1, 1);
-    corners[2] = rising ? ivec2(1, 1) : ivec2(0, 1);
-    for (int corner = 0; corner < 3; corner++) {
-        corners[corner] = low + ((triangle & 1) == 0 ? corners[corner] : 1 - corners[corner]);
-    }
+    ivec2 cell = meshlet.first_cell + (low << meshlet.quad_shift);
+    bool rising = ((cell.x ^ cell.y) & PATCH_CELLS / 2) == 0;
+    return Quad(low.x + (rising ? ivec4(0, 1, 1, 0) : ivec4(1, 1, 0, 0)), low.y + (rising ? ivec4(0, 0, 1, 1) : ivec4(0, 1, 1, 0)));
+}
+
+// For the shaders whose triangles share no vertices.
+void meshlet_triangle(Meshlet meshlet, int triangle, out vec3 world[3], out vec2 uv[3]) {
+    Quad quad = meshlet_quad(meshlet, triangle >> 1);
+    if ((triangle & 1) == 1) quad = Quad(quad.x.zwxy, quad.y.zwxy);
+    for (int corner = 0; corner < 3; corner++) world[corner] = meshlet_vertex(meshlet, ivec2(quad.x[corner], quad.y[corner]), uv[corner]);
 }

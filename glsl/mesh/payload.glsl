@@ -1,11 +1,11 @@
-// What a task workgroup tells its mesh workgroups: two words for each of its patches, because small
+// What a task workgroup tells its mesh workgroups: two words for each meshlet, because small
 // payloads stay on chip.
 #extension GL_EXT_mesh_shader : require
 #include "../common/patch.glsl"
 
 struct Payload {
     uint first_patch;
-    uvec2 patches[PATCHES_PER_TASK];
+    uvec2 meshlets[PATCHES_PER_TASK * (PATCH_CELLS / MESHLET_CELLS) * (PATCH_CELLS / MESHLET_CELLS)];
 };
 taskPayloadSharedEXT Payload payload;
 
@@ -16,16 +16,21 @@ const uint GROUPS_PER_MESHLET = 2;
 const uint GROUPS_PER_MESHLET = 1;
 #endif
 
-uvec2 pack_patch(PatchLevels levels, uint first_meshlet) {
-    return uvec2(levels.edges.xy) | uvec2(levels.edges.zw) << 11 | uvec2(levels.inner, first_meshlet) << 22;
+// `lane` says which of the workgroup's patches, and `part` which of that patch's meshlets.
+uvec2 pack_meshlet(PatchLevels levels, uint lane, uint part) {
+    return uvec2(levels.edges.xy) | uvec2(levels.edges.zw) << 11 | uvec2(levels.inner, lane | part << 5) << 22;
 }
 
 PatchLevels unpack_levels(uvec2 words) {
     return PatchLevels(ivec4(uvec4(words, words >> 11) & 0x7ffu), int(words.x >> 22));
 }
 
-uint unpack_first_meshlet(uvec2 words) {
-    return words.y >> 22;
+uint unpack_lane(uvec2 words) {
+    return words.y >> 22 & 31u;
+}
+
+int unpack_part(uvec2 words) {
+    return int(words.y >> 27);
 }
 
 int meshlets_across(PatchLevels levels) {

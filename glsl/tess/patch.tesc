@@ -7,7 +7,7 @@ layout(vertices = 1) out;
 layout(location = 0) in uint patch_index[];
 layout(location = 0) patch out ivec4 corner_and_texel;
 layout(location = 1) patch out ivec4 edge_levels;
-layout(location = 2) patch out ivec2 inner_and_own_level;
+layout(location = 2) patch out ivec3 inner_own_newborn;
 
 void main() {
     Patch leaf = patches[patch_index[0]];
@@ -23,5 +23,5 @@ void main() {
 
     corner_and_texel = ivec4(leaf.corner, leaf.texel);
     edge_levels = levels.edges;
-    inner_and_own_level = ivec2(levels.inner, leaf.level);
+    inner_own_newborn = ivec3(levels.inner, leaf.level, leaf.newborn);
 }

@@ -9,11 +9,11 @@ layout(quads, equal_spacing, cw) in;
 
 layout(location = 0) patch in ivec4 corner_and_texel;
 layout(location = 1) patch in ivec4 edge_levels;
-layout(location = 2) patch in ivec2 inner_and_own_level;
+layout(location = 2) patch in ivec3 inner_own_newborn;
 
 void main() {
-    PatchPlace place = PatchPlace(corner_and_texel.xy, corner_and_texel.zw, inner_and_own_level.y);
-    PatchLevels levels = PatchLevels(edge_levels, inner_and_own_level.x);
-    ivec2 cell = ivec2(gl_TessCoord.xy * frame.patch_cells + 0.5);
+    PatchPlace place = PatchPlace(corner_and_texel.xy, corner_and_texel.zw, inner_own_newborn.y, inner_own_newborn.z != 0);
+    PatchLevels levels = PatchLevels(edge_levels, inner_own_newborn.x);
+    ivec2 cell = ivec2(gl_TessCoord.xy * PATCH_CELLS + 0.5);
     emit_vertex(patch_vertex(place, cell, level_at(levels, cell)), gl_TessCoord.xy);
 }

@@ -50,7 +50,5 @@ void main() {
     float error = max(worst.x, worst.y) + likely * steepest;
 
     uint cell = (gl_WorkGroupID.z * APRON_CELLS + gl_GlobalInvocationID.y) * APRON_CELLS + gl_GlobalInvocationID.x;
-    // The gap between the diagonals counts too: refining the cell jumps by half of it.
-    cells[cell] = CellBounds(
-        height_of(low - unseen), height_of(high + unseen), max(error, abs(diagonals.x - diagonals.y)));
+    cells[cell] = CellBounds(height_of(low - unseen), height_of(high + unseen), error, abs(diagonals.x - diagonals.y));
 }

@@ -3,25 +3,31 @@
 #include "job.glsl"
 
 layout(binding = BINDING_TILE_SAMPLES) readonly buffer SampleBlock { TileSample samples[]; };
-layout(binding = BINDING_HEIGHTS_OUT, rg32f) writeonly uniform image2D height_atlas;
+layout(binding = BINDING_HEIGHTS_OUT, rg32ui) writeonly uniform uimage2D height_atlas;
 layout(binding = BINDING_SURFACE_OUT, rgba16f) writeonly uniform image2D surface_atlas;
 
 float height_at(ivec2 texel) {
     return samples[sample_index(texel)].height;
 }
 
-// The surface of the next lattice up from the coarsest that holds this vertex: where it morphs to.
-float coarser_height(TileJob job, ivec2 texel) {
+// Where a vertex morphs to: the next lattice up from the coarsest that holds it, as triangles (x) and
+// as bilinear cells (y). Tessellators aim their diagonals at the middle of a patch. The specification
+// does not say so; on one that did not, only the smoothness of morphing would suffer.
+vec2 coarser_heights(TileJob job, ivec2 texel) {
     ivec2 odd = texel & (1 << findLSB(texel.x | texel.y | 2 * TILE_CELLS)) & (2 * TILE_CELLS - 1);
     ivec2 low = texel - odd, high = texel + odd;
     // Cells are cut short at the edge of a grid.
     ivec2 start = min(sample_point(job, low), frame.lattice_max);
     ivec2 span = min(sample_point(job, high), frame.lattice_max) - start;
-    precise vec2 t = vec2(min(sample_point(job, texel), frame.lattice_max) - start) / vec2(max(span, 1));
-    precise vec2 rows = vec2(height_at(low), height_at(ivec2(low.x, high.y))) * (1.0 - t.x)
-        + vec2(height_at(ivec2(high.x, low.y)), height_at(high)) * t.x;
-    precise float height = rows.x * (1.0 - t.y) + rows.y * t.y;
-    return height;
+    ivec2 along = min(sample_point(job, texel), frame.lattice_max) - start;
+    precise vec2 t = mix(vec2(along) / vec2(max(span, 1)), vec2(0.5), equal(2 * along, span));
+
+    precise vec4 h = vec4(height_at(low), height_at(ivec2(high.x, low.y)), height_at(ivec2(low.x, high.y)), height_at(high));
+    precise float plane = h.x + t.x * (h.y - h.x) + t.y * (h.z - h.x);
+    precise float twist = (h.x - h.y) + (h.w - h.z);
+    bool rising = ((texel.x ^ texel.y) & frame.patch_cells) == 0;
+    precise vec2 heights = plane + twist * vec2(rising ? min(t.x, t.y) : max(t.x + t.y - 1.0, 0.0), t.x * t.y);
+    return heights;
 }
 
 float style_sum(TileJob job, ivec2 texel, int first, int count) {
@@ -52,6 +58,7 @@ void main() {
 
     if (((texel.x | texel.y) & 1) == 0) {
         float height = height_at(texel);
-        imageStore(height_atlas, job.slot * TILE_HEIGHTS + texel / 2, vec4(height, height - coarser_height(job, texel), 0, 0));
+        uvec2 above = floatBitsToUint(height - coarser_heights(job, texel)) >> 16;
+        imageStore(height_atlas, job.slot * TILE_HEIGHTS + texel / 2, uvec4(floatBitsToUint(height), above.x << 16 | above.y, 0, 0));
     }
 }

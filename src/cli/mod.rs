@@ -80,7 +80,7 @@ pub fn main() -> ExitCode {
 fn view(options: &SceneOptions) -> Result<()> {
     let (terrain, shot) = options.open()?;
     let (device, validate) = (options.device.device.clone(), options.device.validate);
-    crate::viewer::run(crate::viewer::Launch { source: options.terrain.settings(), terrain, shot, device, validate })
+    crate::viewer::run(crate::viewer::Launch { terrain, shot, device, validate })
 }
 
 fn warn(message: impl Display) {

@@ -128,7 +128,7 @@ pub struct DrawOptions {
     /// Cull whole patches against the frustum, and nothing else
     #[arg(long, conflicts_with = "no_culling")]
     plain_culling: bool,
-    /// Cells along a patch of tess and mesh: 8, 16 or 32 [default: 16]
+    /// Cells along a patch of tess and mesh: 8, 16 or 32 [default: 8]
     #[arg(long, value_name = "N", value_parser = values::patch_cells)]
     patch_cells: Option<u8>,
     /// Patches along classic's grid [default: 64]

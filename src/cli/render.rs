@@ -47,7 +47,6 @@ pub fn run(options: &Options) -> Result<()> {
         output::write(path, output::npy(&renderer.depth(&shot)?))?;
     }
     gpu.instance.check_validation()?;
-    let t = std::time::Instant::now(); eprintln!("{:.3?} {:?} {:?}", crate::measure::judge::Verdict::of(&crate::measure::judge::judge(&terrain, &shot, &renderer.depth(&shot)?, 1.0)), t.elapsed(), report.cache);
 
     let (device, path, triangles) = (&gpu.adapter.name, shot.settings.path, report.counters.map(|counters| counters.triangles));
     let document = json!({

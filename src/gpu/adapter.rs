@@ -17,6 +17,14 @@ pub struct Features {
     pub mesh_shader: bool,
     pub statistics: bool,
     pub mesh_statistics: bool,
+    /// Storage writes from the stages before rasterisation.
+    pub vertex_stores: bool,
+}
+
+impl Features {
+    pub fn can_capture(&self) -> bool {
+        self.geometry_shader && self.vertex_stores
+    }
 }
 
 #[derive(Clone)]
@@ -82,6 +90,7 @@ impl Adapter {
                 tessellation: core.tessellation_shader == vk::TRUE,
                 geometry_shader: core.geometry_shader == vk::TRUE,
                 mesh_shader,
+                vertex_stores: core.vertex_pipeline_stores_and_atomics == vk::TRUE,
                 statistics: core.pipeline_statistics_query == vk::TRUE,
                 mesh_statistics: mesh_shader && mesh.mesh_shader_queries == vk::TRUE,
             },

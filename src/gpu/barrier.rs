@@ -34,6 +34,7 @@ impl Usage {
     pub const HOST_READ: Self = usage(&[Stage::HOST], &[Access::HOST_READ], Layout::GENERAL);
     pub const COMPUTE: Self =
         usage(&[Stage::COMPUTE_SHADER], &[Access::SHADER_STORAGE_READ, Access::SHADER_STORAGE_WRITE], Layout::GENERAL);
+    pub const STORED_BY_DRAW: Self = usage(&[Stage::ALL_GRAPHICS], &[Access::SHADER_STORAGE_WRITE], Layout::GENERAL);
     pub const SAMPLED: Self = usage(&[Stage::ALL_GRAPHICS], &[Access::SHADER_SAMPLED_READ], Layout::SHADER_READ_ONLY_OPTIMAL);
     /// Sampled, in the layout in which compute shaders write it.
     pub const SAMPLED_STORAGE: Self = Self { layout: Layout::GENERAL, ..Self::SAMPLED };

@@ -34,8 +34,15 @@ pub struct Attachments<'a> {
 /// The semaphores that tie a submission to a swapchain image.
 #[derive(Clone, Copy)]
 pub struct PresentSync {
-    pub(super) acquired: vk::Semaphore,
-    pub(super) rendered: vk::Semaphore,
+    pub(super) acquired: Option<vk::Semaphore>,
+    pub(super) rendered: Option<vk::Semaphore>,
+}
+
+impl PresentSync {
+    /// For one of several submissions that draw to the image.
+    pub fn part(self, first: bool, last: bool) -> Self {
+        Self { acquired: self.acquired.filter(|_| first), rendered: self.rendered.filter(|_| last) }
+    }
 }
 
 impl Commands {
@@ -87,8 +94,8 @@ impl Commands {
     pub fn submit(&mut self, sync: Option<PresentSync>) -> Result<()> {
         let at = |semaphore, stage| vk::SemaphoreSubmitInfo::default().semaphore(semaphore).stage_mask(stage);
         // Only the copy to the window waits for it, so vsync does not show in the passes' times.
-        let wait = sync.map(|sync| at(sync.acquired, vk::PipelineStageFlags2::BLIT));
-        let signal = sync.map(|sync| at(sync.rendered, vk::PipelineStageFlags2::ALL_COMMANDS));
+        let wait = sync.and_then(|sync| Some(at(sync.acquired?, vk::PipelineStageFlags2::BLIT)));
+        let signal = sync.and_then(|sync| Some(at(sync.rendered?, vk::PipelineStageFlags2::ALL_COMMANDS)));
         let buffers = [vk::CommandBufferSubmitInfo::default().command_buffer(self.raw)];
         let submit = vk::SubmitInfo2::default()
             .command_buffer_infos(&buffers)
@@ -175,10 +182,10 @@ impl Commands {
         self.transition(image, Usage::COPY_TO, next);
     }
 
-    /// Copies one whole image over another, converting its format.
-    pub fn blit(&self, from: &ImageRef, to: &ImageRef) {
-        let corners = |image: &ImageRef| [vk::Offset3D::default(), vk::Offset3D { x: image.size.x as i32, y: image.size.y as i32, z: 1 }];
-        let region = [vk::ImageBlit { src_subresource: from.mip(0), src_offsets: corners(from), dst_subresource: to.mip(0), dst_offsets: corners(to) }];
+    /// Copies some columns of an image to one of the same size, converting the format.
+    pub fn blit(&self, from: &ImageRef, to: &ImageRef, columns: Range<u32>) {
+        let corners = [vk::Offset3D { x: columns.start as i32, y: 0, z: 0 }, vk::Offset3D { x: columns.end as i32, y: to.size.y as i32, z: 1 }];
+        let region = [vk::ImageBlit { src_subresource: from.mip(0), src_offsets: corners, dst_subresource: to.mip(0), dst_offsets: corners }];
         let (source, target) = (Usage::COPY_FROM.layout, Usage::COPY_TO.layout);
         // SAFETY: the commands are being recorded, and the images outlive them.
         unsafe { self.gpu.raw.cmd_blit_image(self.raw, from.raw, source, to.raw, target, &region, vk::Filter::NEAREST) };

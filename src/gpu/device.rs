@@ -32,6 +32,7 @@ impl Gpu {
         let core = vk::PhysicalDeviceFeatures::default()
             .tessellation_shader(features.tessellation)
             .geometry_shader(features.geometry_shader)
+            .vertex_pipeline_stores_and_atomics(features.vertex_stores)
             .pipeline_statistics_query(features.statistics);
         let mut modern =
             vk::PhysicalDeviceVulkan13Features::default().dynamic_rendering(true).synchronization2(true).maintenance4(true);

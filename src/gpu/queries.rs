@@ -125,6 +125,14 @@ pub struct Counters {
     pub triangles: u64,
 }
 
+impl Counters {
+    /// The stages, in the order in which they run.
+    pub fn named(&self) -> [(&'static str, u64); 7] {
+        let Self { vertex, tess_control, tess_eval, geometry, task, mesh, fragment, .. } = *self;
+        [("vertex", vertex), ("tess_control", tess_control), ("tess_eval", tess_eval), ("geometry", geometry), ("task", task), ("mesh", mesh), ("fragment", fragment)]
+    }
+}
+
 /// A mesh draw may not run under the vertex pipeline's counters, nor the reverse, so each has pools
 /// of its own.
 pub struct Statistics {

@@ -95,12 +95,12 @@ impl Swapchain {
         let (index, _suboptimal) = result.context("acquiring the window's image")?;
         self.acquire_semaphores.rotate_left(1);
         let (image, rendered) = self.images[index as usize];
-        Ok(Some(Acquired { index, image, sync: PresentSync { acquired, rendered } }))
+        Ok(Some(Acquired { index, image, sync: PresentSync { acquired: Some(acquired), rendered: Some(rendered) } }))
     }
 
     pub fn present(&mut self, acquired: Acquired) -> Result<()> {
-        let (wait, swapchains, indices) = ([acquired.sync.rendered], [self.raw], [acquired.index]);
-        let info = vk::PresentInfoKHR::default().wait_semaphores(&wait).swapchains(&swapchains).image_indices(&indices);
+        let (swapchains, indices) = ([self.raw], [acquired.index]);
+        let info = vk::PresentInfoKHR::default().wait_semaphores(acquired.sync.rendered.as_slice()).swapchains(&swapchains).image_indices(&indices);
         // SAFETY: the image was acquired, and the queue is locked.
         match unsafe { self.api.queue_present(*self.gpu.queue(), &info) } {
             Ok(false) => {}

@@ -6,3 +6,4 @@ mod timing;
 pub use stats::Interval;
 pub use timing::time_interleaved;
 pub mod judge;
+pub mod jump;

@@ -1,5 +1,6 @@
 //! The frame, top to bottom: select, fill tiles, draw depth, shade.
 
+mod capture;
 mod frame;
 mod paths;
 mod pipelines;
@@ -16,6 +17,7 @@ use anyhow::Result;
 use ash::vk;
 use glam::{DVec2, UVec2};
 
+pub use self::capture::Triangle;
 use self::frame::Frame;
 pub use self::paths::missing_feature;
 use self::pipelines::Pipelines;
@@ -25,7 +27,7 @@ pub use self::targets::{HDR, SRGB};
 use self::targets::Targets;
 use self::tiles::Tiles;
 use self::uniforms::Uniforms;
-use crate::gpu::{Commands, Gpu, Image, PresentSync, Usage};
+use crate::gpu::{Buffer, Commands, Gpu, GraphicsDesc, Image, PresentSync, Usage};
 use crate::layout::NEAR;
 use crate::scene::{Camera, Path, Settings};
 use crate::terrain::{Plane, Shape, Terrain};
@@ -42,13 +44,22 @@ pub struct Shot {
     pub frozen: Option<Camera>,
     /// Of animation.
     pub seconds: f64,
-    /// Whether to count shader invocations, which may cost time.
-    pub count: bool,
+    pub probe: Probe,
+}
+
+/// How a frame is altered in order to measure it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Probe {
+    None,
+    /// Counts shader invocations, which may cost time.
+    Count,
+    /// Stores the triangles in place of drawing them.
+    Capture,
 }
 
 impl Shot {
     pub fn new(settings: Settings, camera: Camera, size: UVec2) -> Self {
-        Self { settings, camera, size, frozen: None, seconds: 0.0, count: false }
+        Self { settings, camera, size, frozen: None, seconds: 0.0, probe: Probe::None }
     }
 }
 
@@ -61,6 +72,7 @@ pub struct Renderer {
     sky: Sky,
     /// Classic's copy of a grid, made when first needed.
     grid_texture: Option<Image>,
+    capture_buffer: Option<Buffer>,
     uniforms: Uniforms,
     reports: Vec<FrameReport>,
     pub terrain: Terrain,
@@ -77,6 +89,7 @@ impl Renderer {
             targets: Targets::new(gpu, UVec2::ONE, format)?,
             sky: Sky::new(gpu)?,
             grid_texture: None,
+            capture_buffer: None,
             uniforms: Uniforms::new(terrain),
             reports: Vec::new(),
             pipelines,
@@ -96,7 +109,7 @@ impl Renderer {
         let Frame { commands, bindings, timers, statistics, patch_count, .. } = &mut self.frames[0];
 
         let path = paths::of(settings.path);
-        let geometry = self.pipelines.get(path.describe(settings, &self.terrain, &self.gpu, targets.geometry_format(settings)))?;
+        let geometry = self.pipelines.get(GraphicsDesc { color: targets.geometry_format(settings), ..path.describe(shot, &self.terrain, &self.gpu.adapter) })?;
         timers.pass(commands, "geometry", || {
             let draw = || {
                 targets.geometry_pass(commands, settings, || {
@@ -104,12 +117,16 @@ impl Renderer {
                     path.draw(commands, settings, *patch_count);
                 });
             };
-            if shot.count { statistics.count(commands, settings.path == Path::Mesh, draw) } else { draw() }
+            if shot.probe == Probe::Count { statistics.count(commands, settings.path == Path::Mesh, draw) } else { draw() }
         });
-        timers.pass(commands, "shading", || shading::record(commands, bindings, &mut self.pipelines, targets, settings))?;
+        if shot.probe == Probe::Capture {
+            commands.barrier(Usage::STORED_BY_DRAW, Usage::HOST_READ);
+        } else {
+            timers.pass(commands, "shading", || shading::record(commands, bindings, &mut self.pipelines, targets, settings))?;
+        }
 
         report.cpu.recording += started.elapsed();
-        self.frames[0].pending = Some((report, shot.count));
+        self.frames[0].pending = Some((report, shot.probe == Probe::Count));
         Ok((&self.frames[0].commands, &self.targets.color))
     }
 
@@ -123,7 +140,7 @@ impl Renderer {
     fn begin(&mut self, shot: &Shot) -> Result<FrameReport> {
         paths::require(&self.gpu.adapter, &shot.settings)?;
         self.adapt_to(shot)?;
-        let mut report = FrameReport::new();
+        let mut report = FrameReport::new(shot.settings.path);
         self.collect(0)?;
         report.cpu.waiting = report.started.elapsed();
 
@@ -216,7 +233,11 @@ impl Renderer {
     /// Settles, draws and waits.
     pub fn still(&mut self, shot: &Shot) -> Result<FrameReport> {
         self.settle(shot)?;
-        self.record(&Shot { count: true, ..*shot })?;
+        self.draw_and_wait(&Shot { probe: Probe::Count, ..*shot })
+    }
+
+    fn draw_and_wait(&mut self, shot: &Shot) -> Result<FrameReport> {
+        self.record(shot)?;
         self.submit(None)?;
         self.wait()?;
         Ok(self.take_reports().pop().expect("a frame was drawn"))

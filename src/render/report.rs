@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use crate::gpu::{Counters, PassTime};
+use crate::scene::Path;
 use crate::terrain::{CacheUse, SelectionCounts};
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -15,6 +16,7 @@ pub struct CpuTimes {
 
 #[derive(Clone, Debug)]
 pub struct FrameReport {
+    pub path: Path,
     pub started: Instant,
     pub cpu: CpuTimes,
     /// Empty if the device has no timestamps.
@@ -28,8 +30,9 @@ pub struct FrameReport {
 }
 
 impl FrameReport {
-    pub fn new() -> Self {
+    pub fn new(path: Path) -> Self {
         Self {
+            path,
             started: Instant::now(),
             cpu: CpuTimes::default(),
             passes: Vec::new(),

@@ -30,7 +30,7 @@ impl Uniforms {
     pub fn new(terrain: &Terrain) -> Self {
         let style = |first, count, cell_size: f64, lacunarity, gain| {
             let sum = Fractal { first, count, cell_size: cell_size * style_scale(terrain), lacunarity, gain, angle: 0.0 };
-            (first, sum.octaves(terrain.seed, terrain.lattice.unit))
+            (first, sum.octaves(terrain.settings.seed, terrain.lattice.unit))
         };
         let mut sums = vec![
             style(layout::FIRST_TINT_OCTAVE, layout::TINT_OCTAVES, 1900.0, 3.7, 0.7),
@@ -68,7 +68,7 @@ impl Uniforms {
             haze_distance: terrain.half_extent().map_or(1.5 * settings.view_distance, |half| 1.6 * half.length()).max(30.0 * terrain.relief()) as f32,
             zone_range: DVec2::from(terrain.usual_range()).as_vec2(),
             height_range: DVec2::from(terrain.bounds()).as_vec2(),
-            seed: terrain.seed,
+            seed: terrain.settings.seed,
             source_level: SOURCE_LEVEL,
             lod_eye: (lod_camera.eye - camera.eye).as_vec3(),
             lod: lod_view(settings, &lod_camera, *size),
@@ -102,7 +102,6 @@ pub fn lod_view(settings: &Settings, camera: &Camera, size: UVec2) -> LodView {
         Lod::Edge => (layout::LOD_EDGE, settings.edge),
         Lod::Distance => (layout::LOD_DISTANCE, settings.lod_range.recip()),
     };
-    let morph_onset = if settings.morph { ERROR_STEP.recip() } else { 1.0 };
     LodView {
         sides: sides.map(|normal| if settings.cull { normal.normalize().as_vec3().extend(0.0) } else { Default::default() }),
         forward: forward.as_vec3(),
@@ -112,7 +111,7 @@ pub fn lod_view(settings: &Settings, camera: &Camera, size: UVec2) -> LodView {
         most_lean: (up.z + tangents.y * forward.z.abs()).hypot(tangents.x * forward.z) as f32,
         mode,
         threshold: threshold as f32,
-        morph_onset,
-        morph_rate: (1.0 - morph_onset).max(1e-9).recip(),
+        morph_rate: if settings.morph { (ERROR_STEP - 1.0).recip() } else { LodView::NO_MORPH },
+        padding: 0,
     }
 }

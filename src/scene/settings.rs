@@ -115,7 +115,7 @@ impl Default for Settings {
             morph: true,
             cull: true,
             plain_culling: false,
-            patch_cells: 16,
+            patch_cells: 8,
             classic_grid: 64,
             classic_spacing: Spacing::Fractional,
             shading: Shading::Deferred,

@@ -40,3 +40,8 @@ impl Site {
         Camera::looking_at(place.extend(height), self.peak - DVec3::Z * 0.16 * distance, fov)
     }
 }
+
+/// How far above the ground someone stands: two metres, or less on a tiny terrain.
+pub fn eye_level(terrain: &Terrain) -> f64 {
+    terrain.half_extent().map_or(2.0, |half| (half.max_element() / 100.0).min(2.0))
+}

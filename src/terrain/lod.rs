@@ -33,6 +33,9 @@ impl Bounds {
 }
 
 impl LodView {
+    /// The `morph_rate` at which a level appears all at once.
+    pub const NO_MORPH: f32 = 1e9;
+
     pub fn excludes(&self, bounds: &Bounds) -> bool {
         self.sides.iter().any(|side| bounds.reach(side.truncate()) < 0.0)
     }
@@ -59,6 +62,6 @@ impl LodView {
             LOD_EDGE => cell_size.hypot(2.0 * bounds.half_size.z / patch_cells as f32),
             _ => cell_size,
         };
-        metres * self.scale(bounds) / (self.threshold * self.morph_onset)
+        metres * self.scale(bounds) / self.threshold
     }
 }

@@ -108,12 +108,11 @@ pub enum Shape {
     Grid(Arc<Grid>),
 }
 
-/// Cheap to clone.
 #[derive(Clone)]
 pub struct Terrain {
     pub shape: Shape,
     pub lattice: Lattice,
-    pub seed: u32,
+    pub settings: TerrainSettings,
     /// What was assumed in reading it.
     pub notes: Vec<String>,
 }
@@ -124,7 +123,7 @@ impl Terrain {
             Some(elevation) => Self::from_elevation(elevation, settings),
             None => {
                 let flow = Flow::new(settings.seed, settings.octaves, settings.flow_angle);
-                Ok(Self { shape: Shape::Flow(flow.into()), lattice: Flow::LATTICE, seed: settings.seed, notes: Vec::new() })
+                Ok(Self { shape: Shape::Flow(flow.into()), lattice: Flow::LATTICE, settings: settings.clone(), notes: Vec::new() })
             }
         }
     }
@@ -132,7 +131,7 @@ impl Terrain {
     pub fn from_elevation(elevation: Elevation, settings: &TerrainSettings) -> Result<Self> {
         let notes = elevation.notes.clone();
         let grid = Grid::new(elevation, settings.resample)?;
-        Ok(Self { lattice: grid.lattice(), shape: Shape::Grid(grid.into()), seed: settings.seed, notes })
+        Ok(Self { lattice: grid.lattice(), shape: Shape::Grid(grid.into()), settings: settings.clone(), notes })
     }
 
     /// The true surface. Beyond a grid, the height of its nearest edge.

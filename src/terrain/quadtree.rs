@@ -53,6 +53,13 @@ pub struct Node {
     state: State,
 }
 
+impl Node {
+    /// Still holding its parent's surface: see [`freedom_to_coarsen`].
+    pub fn is_newborn(&self) -> bool {
+        self.coarsest < (self.level + 1) * LEVEL_ONE
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default)]
 pub struct SelectionCounts {
     pub visited: usize,
@@ -182,7 +189,8 @@ impl Quadtree {
                 sibling.map_or(parent.beside[side], |sibling| first + sibling as u32)
             });
             let corner = parent.corner + quadrant * (i64::from(patch_cells) << (parent.level - 1));
-            self.nodes.push(Node { beside, coarsest, ..child_at(corner) });
+            let child = child_at(corner);
+            self.nodes.push(Node { beside, coarsest: child.coarsest.min(coarsest), ..child });
         }
         State::Split(first)
     }
@@ -197,7 +205,8 @@ fn new_node(survey: Survey, cache: &TileCache, slot: Slot, corner: I64Vec2, patc
         level,
         slot,
         bounds: Bounds::new(survey.lattice, survey.eye, corner - apron, i64::from(patch_cells + 2) * apron, [patch.low, patch.high]),
-        coarsest: (level + COARSER_LEVELS) * LEVEL_ONE,
+        // Never a single quad, whose diagonal could run either way.
+        coarsest: (level + COARSER_LEVELS.min(patch_cells.ilog2() as i32 - 1)) * LEVEL_ONE,
         beside: [NONE; 4],
         state: if survey.lattice.has_ground_from(corner) { State::Leaf } else { State::Dropped },
     }
@@ -206,11 +215,11 @@ fn new_node(survey: Survey, cache: &TileCache, slot: Slot, corner: I64Vec2, patc
 /// How far above its own level a child may be drawn, given its parent's demand.
 ///
 /// A new child takes over its parent's surface as it is, and only then eases toward what it needs
-/// itself. It starts a shade finer than the parent ended: two tessellations of the same cells may
-/// differ in their diagonals, by twice as much as either differs from the next finer one.
+/// itself. Half its diagonals run the other way than the parent's did, so for a moment it is drawn one
+/// level finer, flat on the bilinear surface between the two: that halves the jump.
 fn freedom_to_coarsen(view: &LodView, parent_demand: f32) -> i32 {
-    const HOLD_UNTIL: f32 = 1.04;
+    const HOLD_UNTIL: f32 = 1.03;
     let eased = ((parent_demand - HOLD_UNTIL) / (ERROR_STEP - HOLD_UNTIL)).clamp(0.0, 1.0);
-    let eased = if view.morph_onset < 1.0 { eased } else { 1.0 };
-    LEVEL_ONE - 1 + (eased * ((COARSER_LEVELS - 1) * LEVEL_ONE + 1) as f32) as i32
+    let eased = if view.morph_rate < LodView::NO_MORPH { eased } else { 1.0 };
+    LEVEL_ONE - 1 + (eased * ((COARSER_LEVELS - 1) * LEVEL_ONE + 1) as f32).ceil() as i32
 }

@@ -9,12 +9,19 @@ use crate::layout::{APRON_CELLS, COARSER_LEVELS, CellBounds, TILE_CELLS};
 /// range of distance to itself, over which it can fade in.
 pub const ERROR_STEP: f32 = 1.2;
 
+/// The bound lets one pixel in a thousand be up to twice as far off. So a patch's worst cell may exceed
+/// its error by this much, as long as its typical cell does not.
+const WORST_ALLOWANCE: f32 = 1.45;
+/// Splitting a patch changes its diagonals, and jumps by half the gap between them. Counting the gap as
+/// this much error holds the jump well under half the bound.
+const TWIST_WEIGHT: f32 = 1.15;
+
 /// A patch and the apron of one cell around it.
 #[derive(Clone, Copy, Debug)]
 pub struct PatchBounds {
     pub low: f32,
     pub high: f32,
-    /// At the tile's level, then at each coarser one.
+    /// At the tile's level, which decides when the patch splits, then at each coarser one.
     pub errors: [f32; COARSER_LEVELS as usize + 1],
 }
 
@@ -24,7 +31,8 @@ pub struct Tile {
     pub high: f32,
     patch_cells: i32,
     patches: Vec<PatchBounds>,
-    cell_errors: Vec<f32>,
+    /// Each cell's error, and its height from bottom to top.
+    cell_errors: Vec<(f32, f32)>,
 }
 
 /// The indices of a square of a tile's cells and of the ring around it.
@@ -35,14 +43,15 @@ fn with_apron(first: IVec2, side: i32) -> impl Iterator<Item = usize> {
 impl Tile {
     /// `cells` includes the apron. `ancestors` starts with the parent.
     pub fn new(key: TileKey, cells: &[CellBounds], ancestors: &[&Tile], patch_cells: i32) -> Self {
-        let cell_errors = cells.iter().map(|cell| cell.error).collect();
+        let cell_errors = cells.iter().map(|cell| (cell.error, cell.high - cell.low)).collect();
         let mut tile = Self { key, low: f32::MAX, high: f32::MIN, patch_cells, patches: Vec::new(), cell_errors };
         let across = TILE_CELLS / patch_cells;
         for first in (0..across * across).map(|index| IVec2::new(index % across, index / across) * patch_cells) {
             let corner = key.corner() + (first.as_i64vec2() << key.level);
-            let (low, high) = with_apron(first, patch_cells)
-                .fold((f32::MAX, f32::MIN), |(low, high), index| (low.min(cells[index].low), high.max(cells[index].high)));
-            let mut patch = PatchBounds { low, high, errors: [tile.error(corner, patch_cells); _] };
+            let covered = || with_apron(first, patch_cells).map(|index| cells[index]);
+            let (low, high) = covered().fold((f32::MAX, f32::MIN), |(low, high), cell| (low.min(cell.low), high.max(cell.high)));
+            let error = covered().map(|cell| cell.twist * TWIST_WEIGHT).fold(tile.error(corner, patch_cells), f32::max);
+            let mut patch = PatchBounds { low, high, errors: [error; _] };
 
             // A patch never asks for more than its parent did, or it would appear with a jump.
             if let Some(parent) = ancestors.first().map(|parent| parent.patch(corner)) {
@@ -74,7 +83,12 @@ impl Tile {
         &self.patches[(index.y * (TILE_CELLS >> shift) + index.x) as usize]
     }
 
-    fn error(&self, corner: I64Vec2, cells: i32) -> f32 {
-        with_apron(self.cell(corner), cells).map(|index| self.cell_errors[index]).fold(0.0, f32::max)
+    /// Of a square of cells and its apron. The typical error is a sixth-power mean in which tall cells
+    /// count most, as they do on screen: a lone cliff or spike gets no allowance.
+    fn error(&self, corner: I64Vec2, side: i32) -> f32 {
+        let cells = || with_apron(self.cell(corner), side).map(|index| self.cell_errors[index]);
+        let worst = cells().map(|(error, _)| error).fold(f32::MIN_POSITIVE, f32::max);
+        let (sum, weights) = cells().fold((0.0, f32::MIN_POSITIVE), |(sum, weights), (error, rise)| (sum + rise * (error / worst).powi(6), weights + rise));
+        worst * (sum / weights).powf(1.0 / 6.0).max(WORST_ALLOWANCE.recip())
     }
 }

@@ -1,2 +1,93 @@
-pub struct Launch { pub source: crate::terrain::TerrainSettings, pub terrain: crate::terrain::Terrain, pub shot: crate::render::Shot, pub device: Option<String>, pub validate: bool }
-pub fn run(_: Launch) -> anyhow::Result<()> { Ok(()) }
+//! The window.
+
+mod actions;
+mod graph;
+mod panel;
+mod pilot;
+mod state;
+mod window;
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, anyhow};
+use winit::application::ApplicationHandler;
+use winit::event::{StartCause, WindowEvent};
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
+use winit::window::WindowId;
+
+use self::window::Viewer;
+use crate::render::Shot;
+use crate::terrain::Terrain;
+
+pub struct Launch {
+    pub terrain: Terrain,
+    pub shot: Shot,
+    pub device: Option<String>,
+    pub validate: bool,
+}
+
+/// Returns when the window closes.
+pub fn run(launch: Launch) -> Result<()> {
+    let events = EventLoop::new().map_err(|_| {
+        anyhow!("cannot open a display (X11 or Wayland). Without one, use `orogen render -o FILE.png` or `orogen compare`")
+    })?;
+    let mut application = Application { launch, viewer: None, outcome: Ok(()) };
+    events.run_app(&mut application).context("the display went away")?;
+    application.outcome
+}
+
+struct Application {
+    launch: Launch,
+    viewer: Option<Viewer>,
+    outcome: Result<()>,
+}
+
+impl Application {
+    fn stop_on_error(&mut self, events: &ActiveEventLoop, result: Result<()>) {
+        if result.is_err() && self.outcome.is_ok() {
+            self.outcome = result;
+            events.exit();
+        }
+    }
+}
+
+impl ApplicationHandler for Application {
+    fn resumed(&mut self, events: &ActiveEventLoop) {
+        if self.viewer.is_none() {
+            let opened = Viewer::open(events, &self.launch).map(|viewer| self.viewer = Some(viewer));
+            self.stop_on_error(events, opened);
+        }
+    }
+
+    fn new_events(&mut self, _: &ActiveEventLoop, cause: StartCause) {
+        if let (StartCause::ResumeTimeReached { .. }, Some(viewer)) = (cause, &self.viewer) {
+            viewer.window.request_redraw();
+        }
+    }
+
+    fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        let Some(viewer) = self.viewer.as_mut().filter(|_| !events.exiting()) else { return };
+        viewer.handle(&event);
+        if viewer.state.quit {
+            events.exit();
+        } else if event == WindowEvent::RedrawRequested {
+            let drawn = viewer.redraw();
+            if let Ok(true) = drawn {
+                events.set_control_flow(ControlFlow::Wait);
+                viewer.window.request_redraw();
+            } else {
+                // Not every platform says when a minimised window returns.
+                events.set_control_flow(ControlFlow::WaitUntil(Instant::now() + Duration::from_millis(100)));
+            }
+            self.stop_on_error(events, drawn.map(drop));
+        }
+    }
+
+    fn exiting(&mut self, events: &ActiveEventLoop) {
+        // The surface has to go while the display is still connected.
+        if let Some(viewer) = self.viewer.take() {
+            let closed = viewer.close();
+            self.stop_on_error(events, closed);
+        }
+    }
+}

@@ -7,11 +7,11 @@ use anyhow::{Context, Result};
 use ash::vk;
 use glam::{DVec2, Vec3Swizzles};
 
-use super::GeometryPath;
+use super::{GeometryPath, geometry_shader};
 use super::tess::Tess;
-use crate::gpu::{Commands, Features, Gpu, GraphicsDesc, Image, Shader};
+use crate::gpu::{Adapter, Commands, Features, Gpu, GraphicsDesc, Image, Shader};
 use crate::layout;
-use crate::render::Shot;
+use crate::render::{Probe, Shot};
 use crate::scene::{Settings, Spacing};
 use crate::terrain::{Grid, Terrain};
 
@@ -25,16 +25,17 @@ impl GeometryPath for Classic {
         Tess.missing(features, wireframe)
     }
 
-    fn describe(&self, settings: &Settings, terrain: &Terrain, _: &Gpu, color: Option<vk::Format>) -> GraphicsDesc {
+    fn describe(&self, shot: &Shot, terrain: &Terrain, _: &Adapter) -> GraphicsDesc {
+        let settings = &shot.settings;
         let (wire, grid) = (settings.wireframe, terrain.half_extent().is_some());
         let mut shaders = vec![
             Shader::new("classic/grid.vert"),
             Shader::new("classic/grid.tesc").with("GRID", grid),
             Shader::new("classic/grid.tese").with("GRID", grid).with("WIRE", wire).with("EQUAL", settings.classic_spacing == Spacing::Equal),
-            Shader::new("classic/forward.frag").with("GRID", grid).with("WIRE", wire),
         ];
-        shaders.extend(wire.then(|| Shader::new("wire/distances.geom").with("FORWARD", true)));
-        GraphicsDesc { shaders, patch_points: 4, color, ..Default::default() }
+        shaders.extend(geometry_shader(shot));
+        shaders.extend((shot.probe != Probe::Capture).then(|| Shader::new("classic/forward.frag").with("GRID", grid).with("WIRE", wire)));
+        GraphicsDesc { shaders, patch_points: 4, ..Default::default() }
     }
 
     fn draw(&self, commands: &Commands, settings: &Settings, _: u32) {

@@ -1,10 +1,9 @@
 //! Task and mesh shaders, on the same patches and levels as tess.
 
-use ash::vk;
-
 use super::{GeometryPath, fragment_shader};
-use crate::gpu::{Commands, Features, Gpu, GraphicsDesc, Shader};
+use crate::gpu::{Adapter, Commands, Features, GraphicsDesc, Shader};
 use crate::layout::{MESHLET_CELLS, PATCHES_PER_TASK};
+use crate::render::{Probe, Shot};
 use crate::scene::Settings;
 use crate::terrain::Terrain;
 
@@ -15,17 +14,20 @@ impl GeometryPath for Mesh {
         (!features.mesh_shader).then_some("task and mesh shaders (VK_EXT_mesh_shader)")
     }
 
-    fn describe(&self, settings: &Settings, _: &Terrain, gpu: &Gpu, color: Option<vk::Format>) -> GraphicsDesc {
-        let (wire, forward) = (settings.wireframe, settings.shades_forward());
+    fn describe(&self, shot: &Shot, _: &Terrain, adapter: &Adapter) -> GraphicsDesc {
+        let (wire, forward) = (shot.settings.wireframe, shot.settings.shades_forward());
         let mut shaders = vec![
             Shader::new("mesh/patch.task").with("WIRE", wire),
-            Shader::new(if wire { "mesh/wire.mesh" } else { "mesh/patch.mesh" }).with("FORWARD", forward),
+            match shot.probe {
+                Probe::Capture => Shader::new("capture/triangles.mesh"),
+                _ => Shader::new(if wire { "mesh/wire.mesh" } else { "mesh/patch.mesh" }).with("FORWARD", forward),
+            },
         ];
-        shaders.extend(fragment_shader(settings));
-        // As wide as the device likes, up to one invocation per triangle.
-        let triangles = MESHLET_CELLS.pow(2) as u32 * if wire { 1 } else { 2 };
-        let invocations = gpu.adapter.preferred_mesh_invocations.clamp(1, triangles);
-        GraphicsDesc { shaders, constants: vec![invocations], color, ..Default::default() }
+        shaders.extend(fragment_shader(shot));
+        // As wide as the device likes, while there is a vertex or a wireframe triangle for each lane.
+        let work = if wire { MESHLET_CELLS.pow(2) } else { (MESHLET_CELLS + 1).pow(2) } as u32;
+        let invocations = adapter.preferred_mesh_invocations.min(work.next_multiple_of(32)).max(1);
+        GraphicsDesc { shaders, constants: vec![shot.settings.patch_cells.into(), invocations], ..Default::default() }
     }
 
     fn draw(&self, commands: &Commands, _: &Settings, patches: u32) {

@@ -5,9 +5,9 @@ mod mesh;
 mod tess;
 
 use anyhow::{Result, bail};
-use ash::vk;
 
-use crate::gpu::{Adapter, Commands, Features, Gpu, GraphicsDesc, Shader};
+use super::{Probe, Shot};
+use crate::gpu::{Adapter, Commands, Features, GraphicsDesc, Shader};
 use crate::scene::{Path, Settings};
 use crate::terrain::Terrain;
 
@@ -15,8 +15,7 @@ pub trait GeometryPath {
     /// The feature that the device lacks for this path, if any.
     fn missing(&self, features: &Features, wireframe: bool) -> Option<&'static str>;
 
-    /// `color` is the format of what it writes besides depth.
-    fn describe(&self, settings: &Settings, terrain: &Terrain, gpu: &Gpu, color: Option<vk::Format>) -> GraphicsDesc;
+    fn describe(&self, shot: &Shot, terrain: &Terrain, adapter: &Adapter) -> GraphicsDesc;
 
     /// `patches` is the number that the quadtree selected.
     fn draw(&self, commands: &Commands, settings: &Settings, patches: u32);
@@ -41,9 +40,20 @@ pub fn require(adapter: &Adapter, settings: &Settings) -> Result<()> {
     Ok(())
 }
 
+/// Only the wireframe and the capture need one.
+fn geometry_shader(shot: &Shot) -> Option<Shader> {
+    if shot.probe == Probe::Capture {
+        Some(Shader::new("capture/triangles.geom"))
+    } else {
+        shot.settings.wireframe.then(|| Shader::new("wire/distances.geom").with("FORWARD", shot.settings.shades_forward()))
+    }
+}
+
 /// Depth alone needs none.
-fn fragment_shader(settings: &Settings) -> Option<Shader> {
-    if settings.shades_forward() {
+fn fragment_shader(Shot { settings, probe, .. }: &Shot) -> Option<Shader> {
+    if *probe == Probe::Capture {
+        None
+    } else if settings.shades_forward() {
         Some(Shader::new("shading/forward.frag").with("WIRE", settings.wireframe))
     } else {
         settings.wireframe.then(|| Shader::new("wire/coverage.frag"))

@@ -1,9 +1,8 @@
 //! Hardware tessellation: a patch is one control point, which the control shader turns into levels.
 
-use ash::vk;
-
-use super::{GeometryPath, fragment_shader};
-use crate::gpu::{Commands, Features, Gpu, GraphicsDesc, Shader};
+use super::{GeometryPath, fragment_shader, geometry_shader};
+use crate::gpu::{Adapter, Commands, Features, GraphicsDesc, Shader};
+use crate::render::{Probe, Shot};
 use crate::scene::Settings;
 use crate::terrain::Terrain;
 
@@ -18,16 +17,16 @@ impl GeometryPath for Tess {
         }
     }
 
-    fn describe(&self, settings: &Settings, _: &Terrain, _: &Gpu, color: Option<vk::Format>) -> GraphicsDesc {
-        let (wire, forward) = (settings.wireframe, settings.shades_forward());
+    fn describe(&self, shot: &Shot, _: &Terrain, _: &Adapter) -> GraphicsDesc {
+        let exports_position = shot.settings.shades_forward() || shot.probe == Probe::Capture;
         let mut shaders = vec![
             Shader::new("tess/patch.vert"),
             Shader::new("tess/patch.tesc"),
-            Shader::new("tess/patch.tese").with("WIRE", wire).with("FORWARD", forward),
+            Shader::new("tess/patch.tese").with("WIRE", shot.settings.wireframe).with("FORWARD", exports_position),
         ];
-        shaders.extend(wire.then(|| Shader::new("wire/distances.geom").with("FORWARD", forward)));
-        shaders.extend(fragment_shader(settings));
-        GraphicsDesc { shaders, patch_points: 1, color, ..Default::default() }
+        shaders.extend(geometry_shader(shot));
+        shaders.extend(fragment_shader(shot));
+        GraphicsDesc { shaders, constants: vec![shot.settings.patch_cells.into()], patch_points: 1, ..Default::default() }
     }
 
     fn draw(&self, commands: &Commands, settings: &Settings, patches: u32) {

@@ -28,7 +28,7 @@ impl Atlas {
         };
         let atlas = Self {
             columns,
-            heights: image("height atlas", TILE_HEIGHTS, vk::Format::R32G32_SFLOAT)?,
+            heights: image("height atlas", TILE_HEIGHTS, vk::Format::R32G32_UINT)?,
             surface: image("surface atlas", TILE_TEXELS, vk::Format::R16G16B16A16_SFLOAT)?,
             nearest: Sampler::new(gpu, Filter::Nearest)?,
             linear: Sampler::new(gpu, Filter::Linear)?,

@@ -6,7 +6,7 @@ mod loader;
 use std::sync::Arc;
 
 use anyhow::Result;
-use glam::UVec3;
+use glam::{UVec3, Vec3};
 
 use self::atlas::Atlas;
 use self::loader::Loader;
@@ -88,7 +88,8 @@ impl Tiles {
                 level: node.level,
                 half_size: node.bounds.half_size,
                 coarsest: node.coarsest,
-                errors: tile.patch(node.corner).errors.into(),
+                errors: Vec3::from_slice(&tile.patch(node.corner).errors[1..]),
+                newborn: node.is_newborn().into(),
                 neighbours,
                 corner: (node.corner - origin).as_ivec2(),
                 texel: self.atlas.place(node.slot).as_ivec2() * TILE_HEIGHTS + tile.cell(node.corner),

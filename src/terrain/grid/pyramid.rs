@@ -23,8 +23,7 @@ pub fn measure_cell(steps: [usize; 2], fraction: impl Fn(usize, usize) -> f32, h
     let (south_west, south_east) = (height(0, 0), height(steps[0], 0));
     let (north_west, north_east) = (height(0, steps[1]), height(steps[0], steps[1]));
     let twist = (south_west - south_east) + (north_east - north_west);
-    // The gap between the two diagonals counts too: refining the cell jumps by half of it.
-    let mut cell = CellBounds { low: f32::MAX, high: f32::MIN, error: twist.abs() / 2.0 };
+    let mut cell = CellBounds { low: f32::MAX, high: f32::MIN, error: 0.0, twist: twist.abs() / 2.0 };
     for y in 0..=steps[1] {
         let v = fraction(1, y);
         for x in 0..=steps[0] {
@@ -84,7 +83,7 @@ fn measure_level(heights: &Plane<f32>, width: usize, finer: Option<&Plane<CellBo
         let mut cell = measure_cell(steps.into(), |axis, step| step as f32 * per_step[axis], |x, y| heights.at(first.x + x, first.y + y));
         if let Some(finer) = finer {
             for child in [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(x, y)| finer.clamped(2 * column as i64 + x, 2 * row as i64 + y)) {
-                cell = CellBounds { low: cell.low.min(child.low), high: cell.high.max(child.high), error: cell.error.max(child.error * ERROR_STEP) };
+                cell = CellBounds { low: cell.low.min(child.low), high: cell.high.max(child.high), error: cell.error.max(child.error * ERROR_STEP), ..cell };
             }
         } else if resample == Resample::Cubic {
             let points = (first.y..=first.y + steps.y).flat_map(|y| (first.x..=first.x + steps.x).map(move |x| (x as i64, y as i64)));

@@ -93,7 +93,7 @@ impl Grid {
                     .into_iter()
                     .fold(0.0, f32::max),
             };
-            CellBounds { low: base as f32 + cell.low - overshoot, high: base as f32 + cell.high + overshoot, error: cell.error }
+            CellBounds { low: base as f32 + cell.low - overshoot, high: base as f32 + cell.high + overshoot, ..cell }
         });
         TileData { samples: samples.values, cells: cells.values }
     }

@@ -1,0 +1,52 @@
+//! What the keys and the panel's buttons do.
+
+use winit::keyboard::KeyCode;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Action {
+    /// By its place in the list of paths.
+    Path(usize),
+    Split,
+    NextLod,
+    Wireframe,
+    Normals,
+    Freeze,
+    RunClock,
+    Vsync,
+    Fullscreen,
+    Screenshot,
+    CopyView,
+    Home,
+    Panel,
+    Help,
+    Back,
+}
+
+/// Keys are named by their place on a US keyboard.
+pub const KEYS: &[(KeyCode, &str, Action, &str)] = &[
+    (KeyCode::Digit1, "1", Action::Path(0), "Tessellation"),
+    (KeyCode::Digit2, "2", Action::Path(1), "Mesh shaders"),
+    (KeyCode::Digit3, "3", Action::Path(2), "Classic"),
+    (KeyCode::KeyB, "B", Action::Split, "Split screen of two paths"),
+    (KeyCode::KeyL, "L", Action::NextLod, "Next rule for levels"),
+    (KeyCode::KeyX, "X", Action::Wireframe, "Wireframe"),
+    (KeyCode::KeyN, "N", Action::Normals, "Analytic or numeric normals"),
+    (KeyCode::KeyF, "F", Action::Freeze, "Freeze levels and culling"),
+    (KeyCode::KeyT, "T", Action::RunClock, "Run the day and night"),
+    (KeyCode::KeyV, "V", Action::Vsync, "Vsync"),
+    (KeyCode::KeyC, "C", Action::CopyView, "Copy the view as options"),
+    (KeyCode::F12, "F12", Action::Screenshot, "Screenshot"),
+    (KeyCode::F11, "F11", Action::Fullscreen, "Fullscreen"),
+    (KeyCode::Home, "Home", Action::Home, "Back to the first view"),
+    (KeyCode::Tab, "Tab", Action::Panel, "Show or hide the panel"),
+    (KeyCode::F1, "F1", Action::Help, "This help"),
+    (KeyCode::Escape, "Esc", Action::Back, "Leave help or fullscreen, then quit"),
+];
+
+pub const FLIGHT_KEYS: &[(&str, &str)] = &[
+    ("Drag, arrows", "Look"),
+    ("W A S D", "Fly"),
+    ("E or Space, Q", "Up, down"),
+    ("Shift", "Faster"),
+    ("Wheel", "Set the speed"),
+];

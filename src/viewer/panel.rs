@@ -1,0 +1,174 @@
+//! The egui panel, the key help and passing messages.
+
+use std::ops::RangeInclusive;
+
+use clap::ValueEnum;
+use egui::{Align2, Color32, Context, Slider, SliderClamping, Ui};
+use glam::Vec3Swizzles;
+
+use super::actions::{Action, FLIGHT_KEYS, KEYS};
+use super::graph::History;
+use super::state::State;
+use crate::render::missing_feature;
+use crate::scene::{Lod, Path, Settings, name_of};
+
+const MESSAGE_SECONDS: f32 = 5.0;
+
+pub fn context() -> Context {
+    let context = Context::default();
+    context.set_theme(egui::Theme::Dark);
+    context.all_styles_mut(|style| {
+        style.visuals.window_fill = Color32::from_rgba_unmultiplied(18, 22, 28, 246);
+        style.visuals.widgets.noninteractive.fg_stroke.color = Color32::from_gray(200);
+        style.visuals.window_shadow = egui::Shadow::NONE;
+        style.interaction.selectable_labels = false;
+    });
+    context
+}
+
+pub fn show(context: &Context, state: &mut State, speed: &mut f64, history: &History, device: &str) {
+    if state.show_panel {
+        let window = egui::Window::new("orogen").default_pos([10.0, 10.0]).default_size([262.0, 690.0]).vscroll(true);
+        window.show(context, |ui| {
+            ui.small(device);
+            section(ui, "Geometry", true, |ui| geometry(ui, state));
+            section(ui, "Look", true, |ui| look(ui, state));
+            section(ui, "Camera", false, |ui| camera(ui, state, speed));
+            section(ui, "Time per pass", true, |ui| history.show_times(ui, state.shot.settings.path));
+            section(ui, "Counters", true, |ui| history.show_counters(ui, state.shot.settings.path));
+        });
+    }
+    if state.rival.is_some() {
+        split_screen(context, state, history);
+    }
+    help(context, &mut state.show_help);
+
+    let recent = state.message.as_ref().filter(|(_, since)| since.elapsed().as_secs_f32() < MESSAGE_SECONDS);
+    let shortfall = history.latest(state.shot.settings.path).and_then(|frame| frame.shortfall());
+    if let Some(text) = recent.map(|(text, _)| text.as_str()).or(shortfall) {
+        label_at(context, "message", Align2::CENTER_BOTTOM, context.content_rect().center_bottom() - egui::vec2(0.0, 16.0), text);
+    }
+}
+
+fn section(ui: &mut Ui, title: &str, open: bool, contents: impl FnOnce(&mut Ui)) {
+    egui::CollapsingHeader::new(title).default_open(open).show_unindented(ui, contents);
+}
+
+fn label_at(context: &Context, id: &'static str, pivot: Align2, place: egui::Pos2, text: &str) {
+    egui::Area::new(id.into()).pivot(pivot).fixed_pos(place).interactable(false).show(context, |ui| {
+        egui::Frame::popup(ui.style()).show(ui, |ui| ui.add(egui::Label::new(text).extend()));
+    });
+}
+
+/// A row of buttons, one per choice. `lacks` says what stands in the way of one.
+fn choose<T: ValueEnum + PartialEq + Copy>(ui: &mut Ui, label: &str, value: &mut T, lacks: impl Fn(T) -> Option<&'static str>) {
+    ui.horizontal_wrapped(|ui| {
+        ui.label(label);
+        for &choice in T::value_variants() {
+            let button = ui.add_enabled(lacks(choice).is_none(), egui::Button::selectable(*value == choice, name_of(&choice)));
+            if button.on_disabled_hover_text(format!("Needs {}", lacks(choice).unwrap_or_default())).clicked() {
+                *value = choice;
+            }
+        }
+    });
+}
+
+/// Leaves a value from the command line alone, even outside its range.
+fn slider<'a, T: egui::emath::Numeric>(value: &'a mut T, range: RangeInclusive<T>, text: &str) -> Slider<'a> {
+    Slider::new(value, range).text(text).logarithmic(true).clamping(SliderClamping::Edits)
+}
+
+fn geometry(ui: &mut Ui, state: &mut State) {
+    let (mut settings, features) = (state.shot.settings, state.features);
+    let lacks = |path| missing_feature(&features, path, state.shot.settings.wireframe);
+    choose(ui, "Path", &mut settings.path, lacks);
+    if let Some(rival) = &mut state.rival {
+        choose(ui, "Right", rival, lacks);
+    }
+    let mut lod = settings.lod();
+    choose(ui, "Levels", &mut lod, |lod| (settings.path == Path::Classic && lod == Lod::Error).then_some("stored errors"));
+    if lod != settings.lod() {
+        settings.lod = Some(lod);
+    }
+    ui.add(match lod {
+        Lod::Error => slider(&mut settings.max_error, 0.25..=32.0, "px of error"),
+        Lod::Edge => slider(&mut settings.edge, 1.0..=128.0, "px of edge"),
+        Lod::Distance => slider(&mut settings.lod_range, 4.0..=500.0, "cells away"),
+    });
+    if settings.path == Path::Classic || state.rival == Some(Path::Classic) {
+        ui.add(slider(&mut settings.classic_grid, 2..=512, "patches"));
+    }
+    ui.horizontal(|ui| {
+        ui.checkbox(&mut settings.wireframe, "Wireframe");
+        ui.checkbox(&mut settings.morph, "Geomorph");
+    });
+    ui.horizontal(|ui| {
+        toggle(ui, state, state.shot.frozen.is_some(), "Freeze LOD", Action::Freeze);
+        toggle(ui, state, state.rival.is_some(), "Split screen", Action::Split);
+    });
+    state.change(settings);
+}
+
+fn toggle(ui: &mut Ui, state: &mut State, mut on: bool, label: &str, action: Action) {
+    if ui.checkbox(&mut on, label).changed() {
+        state.act(action);
+    }
+}
+
+fn look(ui: &mut Ui, state: &mut State) {
+    let is_grid = state.terrain.half_extent().is_some();
+    let Settings { normals, time, .. } = &mut state.shot.settings;
+    choose(ui, "Normals", normals, |_| is_grid.then_some("flow: a grid's normals are always numeric"));
+    ui.horizontal(|ui| {
+        ui.add(slider(time, 0.0..=24.0, "h").logarithmic(false).max_decimals(2));
+        ui.checkbox(&mut state.clock_runs, "Run");
+    });
+}
+
+fn camera(ui: &mut Ui, state: &mut State, speed: &mut f64) {
+    let eye = state.shot.camera.eye;
+    ui.label(format!("{:.0} E, {:.0} N, {:.0} m up\n{:.1} m above the ground", eye.x, eye.y, eye.z, eye.z - state.terrain.height(eye.xy())));
+    ui.add(slider(&mut state.shot.camera.fov, 2.0..=120.0, "degrees"));
+    ui.add(slider(speed, 0.01..=100.0, "speed"));
+    ui.horizontal(|ui| {
+        ui.checkbox(&mut state.vsync, "Vsync");
+        ui.checkbox(&mut state.fullscreen, "Fullscreen");
+    });
+    ui.horizontal_wrapped(|ui| {
+        for (label, action) in [("Screenshot", Action::Screenshot), ("Copy view", Action::CopyView), ("Keys", Action::Help)] {
+            if ui.button(label).clicked() {
+                state.act(action);
+            }
+        }
+    });
+}
+
+/// The line between the two paths, which can be dragged, and each one's times.
+fn split_screen(context: &Context, state: &mut State, history: &History) {
+    let screen = context.content_rect();
+    let x = screen.width() * state.split;
+    egui::Area::new("split".into()).order(egui::Order::Background).fixed_pos([x - 6.0, 0.0]).show(context, |ui| {
+        let (handle, response) = ui.allocate_exact_size(egui::vec2(12.0, screen.height()), egui::Sense::drag());
+        ui.painter().vline(x, handle.y_range(), (1.5, Color32::WHITE));
+        let moved = response.on_hover_cursor(egui::CursorIcon::ResizeHorizontal).drag_delta().x;
+        state.split = (state.split + moved / screen.width()).clamp(0.02, 0.98);
+    });
+    for (shot, (id, pivot, offset)) in state.shots().iter().zip([("left", Align2::RIGHT_TOP, -10.0), ("right", Align2::LEFT_TOP, 10.0)]) {
+        let path = shot.settings.path;
+        let [frame, geometry] = [history.mean(path, |frame| frame.frame_ms()), history.mean(path, |frame| frame.pass_ms("geometry"))];
+        label_at(context, id, pivot, egui::pos2(x + offset, 10.0), &format!("{path}\nframe {frame:.2} ms\ngeometry {geometry:.2} ms"));
+    }
+}
+
+fn help(context: &Context, open: &mut bool) {
+    let window = egui::Window::new("Keys").open(open).collapsible(false).resizable(false).anchor(Align2::CENTER_CENTER, [0.0, 0.0]);
+    window.show(context, |ui| {
+        egui::Grid::new("keys").striped(true).show(ui, |ui| {
+            for (keys, meaning) in FLIGHT_KEYS.iter().copied().chain(KEYS.iter().map(|&(_, key, _, meaning)| (key, meaning))) {
+                ui.strong(keys);
+                ui.label(meaning);
+                ui.end_row();
+            }
+        });
+    });
+}

@@ -1,0 +1,87 @@
+//! Flies the camera by mouse and keyboard.
+
+use std::collections::HashSet;
+
+use glam::{DVec2, DVec3, Vec3Swizzles};
+use winit::event::{MouseScrollDelta, WindowEvent};
+use winit::keyboard::{KeyCode, PhysicalKey};
+
+use crate::scene::{Camera, eye_level};
+use crate::terrain::Terrain;
+
+pub struct Pilot {
+    held: HashSet<KeyCode>,
+    /// Let go since the last step. They count once more, so that no tap is lost in a slow frame.
+    released: Vec<KeyCode>,
+    dragging: bool,
+    cursor: DVec2,
+    dragged: DVec2,
+    /// Heights above the ground per second.
+    pub speed: f64,
+}
+
+impl Pilot {
+    pub fn new() -> Self {
+        Self { held: HashSet::new(), released: Vec::new(), dragging: false, cursor: DVec2::ZERO, dragged: DVec2::ZERO, speed: 1.0 }
+    }
+
+    /// `taken` says that the panel used the event. Releases count regardless, or a key would stick.
+    pub fn handle(&mut self, event: &WindowEvent, taken: bool) {
+        match event {
+            WindowEvent::KeyboardInput { event, .. } => match event.physical_key {
+                PhysicalKey::Code(key) if !event.state.is_pressed() => self.released.push(key),
+                PhysicalKey::Code(key) if !taken => {
+                    self.released.retain(|&released| released != key);
+                    self.held.insert(key);
+                }
+                _ => {}
+            },
+            WindowEvent::MouseInput { state, .. } => self.dragging = state.is_pressed() && !taken,
+            WindowEvent::CursorMoved { position, .. } => {
+                let cursor = DVec2::new(position.x, position.y);
+                if self.dragging {
+                    self.dragged += cursor - self.cursor;
+                }
+                self.cursor = cursor;
+            }
+            WindowEvent::MouseWheel { delta, .. } if !taken => {
+                let notches = match *delta {
+                    MouseScrollDelta::LineDelta(_, lines) => lines.into(),
+                    MouseScrollDelta::PixelDelta(pixels) => pixels.y / 40.0,
+                };
+                self.speed = (self.speed * 1.2f64.powf(notches)).clamp(0.01, 100.0);
+            }
+            WindowEvent::Focused(false) => {
+                self.held.clear();
+                self.dragging = false;
+            }
+            _ => {}
+        }
+    }
+
+    fn axis(&self, positive: &[KeyCode], negative: &[KeyCode]) -> f64 {
+        let held = |keys: &[KeyCode]| f64::from(keys.iter().any(|key| self.held.contains(key)));
+        held(positive) - held(negative)
+    }
+
+    /// `rows` is the window's height in pixels.
+    pub fn fly(&mut self, camera: &mut Camera, terrain: &Terrain, rows: u32, seconds: f64) {
+        use KeyCode::*;
+        let arrows = DVec2::new(self.axis(&[ArrowRight], &[ArrowLeft]), self.axis(&[ArrowDown], &[ArrowUp]));
+        let turn = (std::mem::take(&mut self.dragged) * 1.5 / f64::from(rows) + arrows * seconds) * camera.fov.to_radians();
+        camera.turn(turn.x, -turn.y);
+
+        let direction = camera.forward() * self.axis(&[KeyW], &[KeyS])
+            + camera.right() * self.axis(&[KeyD], &[KeyA])
+            + DVec3::Z * self.axis(&[KeyE, Space], &[KeyQ]);
+        let boost = 1.0 + 4.0 * self.axis(&[ShiftLeft, ShiftRight], &[]);
+        // Speed follows height, so that the ground goes by at the same rate from anywhere.
+        let height = (camera.eye.z - terrain.height(camera.eye.xy())).clamp(0.0, 20.0 * terrain.relief()) + 10.0 * eye_level(terrain);
+        camera.eye += direction.normalize_or_zero() * (height * self.speed * boost * seconds);
+        camera.eye.z = camera.eye.z.max(terrain.height(camera.eye.xy()) + eye_level(terrain));
+
+        for key in self.released.drain(..) {
+            self.held.remove(&key);
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! All that the user can change in the window. No Vulkan and no winit here.
+
+use std::time::Instant;
+
+use clap::ValueEnum;
+
+use super::actions::Action;
+use crate::gpu::Features;
+use crate::render::{Probe, Shot, missing_feature};
+use crate::scene::{Camera, Lod, Normals, Path, Settings, arguments, camera_arguments};
+use crate::terrain::Terrain;
+
+/// Hours per second while the clock runs.
+const CLOCK_RATE: f64 = 0.4;
+
+pub struct State {
+    pub terrain: Terrain,
+    pub features: Features,
+    pub shot: Shot,
+    home: Camera,
+    /// The path on the right of a split screen, and where the split is, from 0 to 1.
+    pub rival: Option<Path>,
+    pub split: f32,
+    pub clock_runs: bool,
+    pub vsync: bool,
+    pub fullscreen: bool,
+    pub show_panel: bool,
+    pub show_help: bool,
+    pub wants_screenshot: bool,
+    pub to_copy: Option<String>,
+    pub message: Option<(String, Instant)>,
+    pub quit: bool,
+}
+
+pub fn next_choice<T: ValueEnum + PartialEq + Copy>(current: T) -> T {
+    let all = T::value_variants();
+    all.iter().cycle().skip_while(|&&choice| choice != current).nth(1).copied().unwrap_or(current)
+}
+
+impl State {
+    pub fn new(terrain: Terrain, shot: Shot, features: Features) -> Self {
+        let mut state = Self {
+            terrain,
+            features,
+            shot: Shot { probe: Probe::Count, ..shot },
+            home: shot.camera,
+            rival: None,
+            split: 0.5,
+            clock_runs: false,
+            vsync: true,
+            fullscreen: false,
+            show_panel: true,
+            show_help: false,
+            wants_screenshot: false,
+            to_copy: None,
+            message: None,
+            quit: false,
+        };
+        state.say("Drag to look, W A S D to fly, F1 for all keys");
+        state
+    }
+
+    pub fn say(&mut self, message: impl Into<String>) {
+        self.message = Some((message.into(), Instant::now()));
+    }
+
+    pub fn advance(&mut self, seconds: f64) {
+        self.shot.seconds += seconds;
+        if self.clock_runs {
+            self.shot.settings.time = (self.shot.settings.time + CLOCK_RATE * seconds) % 24.0;
+        }
+    }
+
+    /// One shot, or two from left to right.
+    pub fn shots(&self) -> Vec<Shot> {
+        let rival = self.rival.map(|path| Shot { settings: Settings { path, ..self.shot.settings }, ..self.shot });
+        [self.shot].into_iter().chain(rival).collect()
+    }
+
+    /// Takes new settings, unless the device cannot draw them.
+    pub fn change(&mut self, settings: Settings) {
+        let mut paths = [settings.path].into_iter().chain(self.rival);
+        match paths.find_map(|path| Some((path, missing_feature(&self.features, path, settings.wireframe)?))) {
+            Some((path, feature)) => self.say(format!("This device lacks {feature}, which {path} needs")),
+            None => self.shot.settings = settings,
+        }
+    }
+
+    pub fn act(&mut self, action: Action) {
+        let settings = self.shot.settings;
+        match action {
+            Action::Path(index) => self.change(Settings { path: Path::value_variants()[index], ..settings }),
+            Action::Split => {
+                let runs = |path: &Path| missing_feature(&self.features, *path, settings.wireframe).is_none();
+                let other = Path::value_variants().iter().copied().filter(runs).find(|&path| path != settings.path);
+                self.rival = self.rival.xor(other.or(Some(settings.path)));
+            }
+            Action::NextLod => self.change(Settings { lod: Some(next_choice::<Lod>(settings.lod())), ..settings }),
+            Action::Wireframe => self.change(Settings { wireframe: !settings.wireframe, ..settings }),
+            Action::Normals => self.change(Settings { normals: next_choice::<Normals>(settings.normals), ..settings }),
+            Action::Freeze => self.shot.frozen = self.shot.frozen.xor(Some(self.shot.camera)),
+            Action::RunClock => self.clock_runs ^= true,
+            Action::Vsync => self.vsync ^= true,
+            Action::Fullscreen => self.fullscreen ^= true,
+            Action::Screenshot => self.wants_screenshot = true,
+            Action::CopyView => self.copy_view(),
+            Action::Home => self.shot.camera = self.home,
+            Action::Panel => self.show_panel ^= true,
+            Action::Help => self.show_help ^= true,
+            Action::Back if self.show_help => self.show_help = false,
+            Action::Back if self.fullscreen => self.fullscreen = false,
+            Action::Back => self.quit = true,
+        }
+    }
+
+    fn copy_view(&mut self) {
+        let Shot { settings, camera, size, .. } = self.shot;
+        let mut words = arguments(&self.terrain.settings, &Settings { time: (settings.time * 1e3).round() / 1e3, ..settings });
+        words.extend(camera_arguments(&camera));
+        words.push(format!("--size={}x{}", size.x, size.y));
+        self.to_copy = Some(words.join(" "));
+        self.say("The view is on the clipboard, as options");
+    }
+}

@@ -1,0 +1,160 @@
+//! The open window: its events, and its frame.
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Instant;
+
+use anyhow::{Context, Result};
+use winit::dpi::PhysicalSize;
+use winit::event::WindowEvent;
+use winit::event_loop::ActiveEventLoop;
+use winit::keyboard::PhysicalKey;
+use winit::raw_window_handle::HasDisplayHandle;
+use winit::window::{Fullscreen, Window};
+
+use super::actions::KEYS;
+use super::graph::History;
+use super::pilot::Pilot;
+use super::state::State;
+use super::{Launch, panel};
+use crate::gpu::{Adapter, Gpu, Instance, Overlay, Surface, Swapchain, Usage};
+use crate::output;
+use crate::render::{FRAMES_IN_FLIGHT, Renderer, SRGB};
+
+/// A longer frame moves the camera no further.
+const MAX_STEP_SECONDS: f64 = 0.25;
+
+pub struct Viewer {
+    renderer: Renderer,
+    overlay: Overlay,
+    swapchain: Swapchain,
+    egui: egui_winit::State,
+    pilot: Pilot,
+    history: History,
+    last_frame: Instant,
+    occluded: bool,
+    fullscreen: bool,
+    pub state: State,
+    pub window: Arc<Window>,
+}
+
+/// `orogen-001.EXTENSION`, or the first such name in the current folder that is free.
+fn unused_name(extension: &str) -> PathBuf {
+    (1u32..).map(|number| PathBuf::from(format!("orogen-{number:03}.{extension}"))).find(|path| !path.exists()).unwrap_or_default()
+}
+
+impl Viewer {
+    pub fn open(events: &ActiveEventLoop, launch: &Launch) -> Result<Self> {
+        let Launch { terrain, shot, .. } = launch;
+        let instance = Instance::new(launch.validate, Some(events.display_handle()?.as_raw()))?;
+        let attributes = Window::default_attributes()
+            .with_title(format!("orogen: {}", terrain.settings.source))
+            .with_inner_size(PhysicalSize::new(shot.size.x, shot.size.y));
+        let window = Arc::new(events.create_window(attributes).context("cannot open a window")?);
+        let surface = Surface::new(&instance, &window)?;
+        let adapter = Adapter::choose(&instance, launch.device.as_deref(), Some(&surface))?;
+        let gpu = Gpu::new(instance, adapter, Some(&surface))?;
+        let swapchain = Swapchain::new(&gpu, surface, FRAMES_IN_FLIGHT)?;
+        let max_texture = gpu.adapter.limits.max_image_dimension2_d as usize;
+        Ok(Self {
+            renderer: Renderer::new(&gpu, terrain, &shot.settings, SRGB)?,
+            overlay: Overlay::new(&gpu, swapchain.format(), FRAMES_IN_FLIGHT)?,
+            swapchain,
+            egui: egui_winit::State::new(panel::context(), egui::ViewportId::ROOT, &window, None, None, Some(max_texture)),
+            pilot: Pilot::new(),
+            history: History::default(),
+            last_frame: Instant::now(),
+            occluded: false,
+            fullscreen: false,
+            state: State::new(terrain.clone(), *shot, gpu.adapter.features),
+            window,
+        })
+    }
+
+    pub fn handle(&mut self, event: &WindowEvent) {
+        // The panel gets keys only while a number is being typed into it: it would take Tab for itself.
+        let for_panel = !matches!(event, WindowEvent::KeyboardInput { .. }) || self.egui.egui_ctx().egui_wants_keyboard_input();
+        let taken = for_panel && self.egui.on_window_event(&self.window, event).consumed;
+        self.pilot.handle(event, taken);
+        match event {
+            WindowEvent::CloseRequested => self.state.quit = true,
+            WindowEvent::Occluded(occluded) => self.occluded = *occluded,
+            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if event.state.is_pressed() && !event.repeat && !taken => {
+                if let Some(&(_, _, action, _)) = KEYS.iter().find(|(key, ..)| event.physical_key == PhysicalKey::Code(*key)) {
+                    self.state.act(action);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Returns whether there was anything to draw on.
+    pub fn redraw(&mut self) -> Result<bool> {
+        let seconds = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed().as_secs_f64();
+        if std::mem::replace(&mut self.fullscreen, self.state.fullscreen) != self.state.fullscreen {
+            self.window.set_fullscreen(self.fullscreen.then_some(Fullscreen::Borderless(None)));
+        }
+        if self.occluded || self.window.is_minimized() == Some(true) {
+            return Ok(false);
+        }
+        let Some(acquired) = self.swapchain.acquire(self.state.vsync)? else { return Ok(false) };
+        let (state, target) = (&mut self.state, acquired.image);
+        state.shot.size = target.size;
+        state.advance(seconds.min(MAX_STEP_SECONDS));
+        self.pilot.fly(&mut state.shot.camera, &state.terrain, target.size.y, seconds.min(MAX_STEP_SECONDS));
+        self.history.add(self.renderer.take_reports(), seconds);
+        let (shapes, scale) = self.run_panel()?;
+
+        let shots = self.state.shots();
+        let split = (self.state.split * target.size.x as f32) as u32;
+        for (index, shot) in shots.iter().enumerate() {
+            let (first, last) = (index == 0, index + 1 == shots.len());
+            let (commands, picture) = self.renderer.record(shot)?;
+            commands.transition(&target, if first { Usage::NOTHING } else { Usage::COPY_TO }, Usage::COPY_TO);
+            commands.blit(picture, &target, if first { 0 } else { split.min(target.size.x - 1) }..target.size.x);
+            if last {
+                commands.transition(&target, Usage::COPY_TO, Usage::COLOR_TARGET);
+                self.overlay.draw(commands, &target, scale, &shapes)?;
+                commands.transition(&target, Usage::COLOR_TARGET, Usage::PRESENT);
+            }
+            self.renderer.submit(Some(acquired.sync.part(first, last)))?;
+        }
+        self.window.pre_present_notify();
+        self.swapchain.present(acquired)?;
+
+        if std::mem::take(&mut self.state.wants_screenshot) {
+            self.renderer.still(&self.state.shot)?;
+            self.save("png", output::png(&self.renderer.picture()?)?);
+        }
+        Ok(true)
+    }
+
+    fn run_panel(&mut self) -> Result<(Vec<egui::ClippedPrimitive>, f32)> {
+        let (context, input) = (self.egui.egui_ctx().clone(), self.egui.take_egui_input(&self.window));
+        let device = &self.renderer.gpu.adapter.name;
+        let output = context.run_ui(input, |ui| panel::show(ui.ctx(), &mut self.state, &mut self.pilot.speed, &self.history, device));
+        self.egui.handle_platform_output(&self.window, output.platform_output);
+        if let Some(text) = self.state.to_copy.take() {
+            // A closed standard output is no reason to close the window.
+            let _ = writeln!(std::io::stdout(), "{text}");
+            self.egui.set_clipboard_text(text);
+        }
+        self.overlay.update_textures(output.textures_delta)?;
+        Ok((context.tessellate(output.shapes, output.pixels_per_point), output.pixels_per_point))
+    }
+
+    /// A file that cannot be written is reported, and the flight goes on.
+    fn save(&mut self, extension: &str, bytes: impl AsRef<[u8]>) {
+        let path = unused_name(extension);
+        let message = output::write(&path, bytes).map_or_else(|error| format!("{error:#}"), |()| format!("Saved {}", path.display()));
+        eprintln!("{message}");
+        self.state.say(message);
+    }
+
+    pub fn close(self) -> Result<()> {
+        let instance = self.renderer.gpu.instance.clone();
+        drop(self);
+        instance.check_validation()
+    }
+}
