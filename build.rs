@@ -63,7 +63,10 @@ fn rust_layout(glsl: &str) -> Result<String> {
                     Some(length) => writeln!(rust, "pub {name}: [{}; ({length}) as usize],", rust_type(kind))?,
                     None => writeln!(rust, "pub {name}: {},", rust_type(kind))?,
                 }
-                writeln!(offsets, "({current:?}, {name:?}, std::mem::offset_of!({current}, {name}), size_of::<{current}>()),")?;
+                writeln!(
+                    offsets,
+                    "({current:?}, {name:?}, std::mem::offset_of!({current}, {name}), size_of::<{current}>()),"
+                )?;
             }
             _ => return Err(format!("glsl/shared.glsl: cannot translate `{line}`").into()),
         }

@@ -55,12 +55,12 @@ const int MAX_FLOW_OCTAVES = 16;
 const int FIRST_TINT_OCTAVE = 16;
 const int TINT_OCTAVES = 6;
 const int FIRST_ROCK_OCTAVE = 22;
-const int ROCK_OCTAVES = 5;
-const int ALL_OCTAVES = 27;
+const int ROCK_OCTAVES = 7;
+const int ALL_OCTAVES = 29;
 
 // Flow's damping: the sum is raised by the bias, then scaled by a smoothstep that climbs from
 // FLOW_PLAINS at zero to one at FLOW_MOUNTAINS.
-const float FLOW_BIAS = 0.3;
+const float FLOW_BIAS = 0.4;
 const float FLOW_PLAINS = 0.0625;
 const float FLOW_MOUNTAINS = 1.75;
 

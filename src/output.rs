@@ -22,7 +22,9 @@ pub fn finish_writing_on_interrupt() -> Result<()> {
 
 fn temporary_beside(path: &Path) -> std::io::Result<tempfile::NamedTempFile> {
     // Made like any other file: tempfile's own would be private to the user.
-    tempfile::Builder::new().prefix(".orogen-").make_in(path.parent().unwrap_or(path), |path| std::fs::File::create_new(path))
+    tempfile::Builder::new()
+        .prefix(".orogen-")
+        .make_in(path.parent().unwrap_or(path), |path| std::fs::File::create_new(path))
 }
 
 pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
@@ -48,7 +50,9 @@ pub fn png(picture: &Plane<[u8; 4]>) -> Result<Vec<u8>> {
     encoder.set_color(png::ColorType::Rgb);
     encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
     let mut writer = encoder.write_header()?;
-    writer.write_image_data(&Vec::from_iter(picture.values.iter().flat_map(|&[red, green, blue, _]| [red, green, blue])))?;
+    writer.write_image_data(&Vec::from_iter(
+        picture.values.iter().flat_map(|&[red, green, blue, _]| [red, green, blue]),
+    ))?;
     writer.finish()?;
     Ok(bytes)
 }

@@ -45,6 +45,6 @@ void main() {
     float density = 0.72 * texture(cloud_noise, ceiling * 0.075 + drift * vec2(2.0, 1.0)).x
         + 0.28 * texture(cloud_noise, ceiling.yx * 0.19 + drift * vec2(1.0, 7.0)).x;
     vec3 lit = 0.5 * frame.light.key_color + 0.6 * frame.light.ambient + 0.25 * horizon_color(direction);
-    vec3 cloud = lit * mix(vec3(1.0), vec3(0.6, 0.64, 0.72), smoothstep(0.58, 0.8, density));
-    color = vec4(mix(sky, cloud, smoothstep(0.52, 0.66, density) * above_haze * 0.95), 1.0);
+    vec3 cloud = lit * mix(vec3(0.95), vec3(0.66, 0.69, 0.76), smoothstep(0.64, 0.86, density));
+    color = vec4(mix(sky, cloud, smoothstep(0.53, 0.72, density) * above_haze * 0.95), 1.0);
 }

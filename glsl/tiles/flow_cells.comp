@@ -9,7 +9,7 @@ layout(binding = BINDING_TILE_CELLS) writeonly buffer CellBlock { CellBounds cel
 // An octave strays from linear interpolation over t of its cells by at most BEND * t^2.
 const float BEND = 14.0;
 // Octaves peak in different places, and not where the measured error does. This share of their
-// root sum of squares covers the true error of a patch; the test of the tiles holds it to that.
+// root sum of squares covers the true error of a patch; the audit tests hold it to that.
 const float ERROR_SHARE = 0.35;
 
 float height_of(float sum) {

@@ -65,7 +65,10 @@ pub fn run(options: &Options) -> Result<()> {
 
     print(options.json, &serde_json::json!({ "device": gpu.adapter.name, "paths": rows }), || {
         let timing = |ms: &Interval| format!("{:.2} ({:.2} to {:.2})", ms.median, ms.low, ms.high);
-        let mut text = format!("{}, {}x{}\n\n{:8} {:>28} {:>28} {:>10}\n", gpu.adapter.name, shot.size.x, shot.size.y, "path", "frame ms", "geometry ms", "triangles");
+        let mut text = format!(
+            "{}, {}x{}\n\n{:8} {:>28} {:>28} {:>10}\n",
+            gpu.adapter.name, shot.size.x, shot.size.y, "path", "frame ms", "geometry ms", "triangles"
+        );
         for Row { path, frame_ms, geometry_ms, triangles } in &rows {
             let triangles = triangles.map_or("-".into(), |count| count.to_string());
             text += &format!("{path:8} {:>28} {:>28} {triangles:>10}\n", timing(frame_ms), timing(geometry_ms));

@@ -31,7 +31,11 @@ fn describe_grid(options: &Options, settings: &TerrainSettings, elevation: &Elev
     let Elevation { heights, spacing, summary, notes } = elevation;
     let [width, height] = heights.size.to_array();
     let sample = |&[column, row]: &[u32; 2]| {
-        let outside = Usage(format!("--at {column},{row} is outside the grid, whose last sample is {},{}", width - 1, height - 1));
+        let outside = Usage(format!(
+            "--at {column},{row} is outside the grid, whose last sample is {},{}",
+            width - 1,
+            height - 1
+        ));
         ensure!((column as usize) < width && (row as usize) < height, outside);
         Ok(Some(heights.at(column as usize, row as usize)).filter(|height| !height.is_nan()))
     };
@@ -44,9 +48,13 @@ fn describe_grid(options: &Options, settings: &TerrainSettings, elevation: &Elev
     print(options.json, &document, || {
         let extent = heights.last().as_dvec2() * spacing / 1000.0;
         let mut text = format!("{}\n  samples  {width} x {height}\n", settings.source);
-        text += &format!("  spacing  {:.3} x {:.3} m, so {:.3} x {:.3} km in all\n", spacing.x, spacing.y, extent.x, extent.y);
+        text += &format!(
+            "  spacing  {:.3} x {:.3} m, so {:.3} x {:.3} km in all\n",
+            spacing.x, spacing.y, extent.x, extent.y
+        );
         text += &format!("  heights  {:.2} to {:.2} m, mean {:.2} m\n", summary.min, summary.max, summary.mean);
-        text += &format!("  voids    {} ({:.2}%)\n", summary.voids, 100.0 * summary.voids as f64 / (width * height) as f64);
+        text +=
+            &format!("  voids    {} ({:.2}%)\n", summary.voids, 100.0 * summary.voids as f64 / (width * height) as f64);
         for ([column, row], sample) in options.at.iter().zip(&samples) {
             text += &format!("  at {column},{row}: {}\n", sample.map_or("void".into(), |height| format!("{height} m")));
         }
@@ -63,6 +71,9 @@ fn describe_flow(options: &Options, settings: &TerrainSettings) -> Result<()> {
         "samples": [], "assumed": [], "seed": settings.seed, "octaves": settings.octaves,
     });
     print(options.json, &document, || {
-        format!("flow\n  unbounded, seed {}, {} octaves\n  heights  within {min:.0} to {max:.0} m", settings.seed, settings.octaves)
+        format!(
+            "flow\n  unbounded, seed {}, {} octaves\n  heights  within {min:.0} to {max:.0} m",
+            settings.seed, settings.octaves
+        )
     })
 }

@@ -12,7 +12,7 @@ use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use serde::Serialize;
 
 use self::options::SceneOptions;
@@ -61,13 +61,22 @@ impl Display for Usage {
 ///
 /// The status is 0 when done, 1 on failure and 2 for wrong usage.
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
-    let done = crate::output::finish_writing_on_interrupt().and_then(|()| match cli.command.unwrap_or(Command::View(cli.view)) {
-        Command::View(options) => view(&options),
-        Command::Render(options) => render::run(&options),
-        Command::Devices(options) => devices::run(&options),
-        Command::Info(options) => info::run(&options),
-        Command::Compare(options) => compare::run(&options),
+    let negatives = |command: clap::Command| {
+        command.mut_args(|option| {
+            let takes_value = option.get_action().takes_values();
+            option.allow_negative_numbers(takes_value)
+        })
+    };
+    let matches = negatives(Cli::command()).mut_subcommands(negatives).get_matches();
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let done = crate::output::finish_writing_on_interrupt().and_then(|()| {
+        match cli.command.unwrap_or(Command::View(cli.view)) {
+            Command::View(options) => view(&options),
+            Command::Render(options) => render::run(&options),
+            Command::Devices(options) => devices::run(&options),
+            Command::Info(options) => info::run(&options),
+            Command::Compare(options) => compare::run(&options),
+        }
     });
     let Err(error) = done else { return ExitCode::SUCCESS };
     eprintln!("error: {error:#}");

@@ -59,7 +59,8 @@ pub struct TerrainOptions {
 
 impl TerrainOptions {
     pub fn settings(&self) -> TerrainSettings {
-        let mut settings = TerrainSettings { source: self.terrain.clone().map(Into::into).unwrap_or_default(), ..Default::default() };
+        let mut settings =
+            TerrainSettings { source: self.terrain.clone().map(Into::into).unwrap_or_default(), ..Default::default() };
         overlay!(settings, self: seed, octaves, flow_angle, perlin_size, resample, spacing, height_scale, height_offset, raw_size);
         settings
     }
@@ -152,7 +153,7 @@ pub struct DrawOptions {
     /// The ground alone, in the classic style
     #[arg(long)]
     bare: bool,
-    /// Time of day [default: 15.8]
+    /// Time of day [default: 16.2]
     #[arg(long, value_name = "HOURS", value_parser = number(0.0..=24.0))]
     time: Option<f64>,
     /// How far flow is drawn [default: 50000]
@@ -216,7 +217,8 @@ impl SceneOptions {
         let settings = self.draw.settings()?;
         let terrain = Terrain::open(&self.terrain.settings())?;
         terrain.notes.iter().for_each(|note| eprintln!("note: {note}"));
-        let shot = Shot::new(settings, self.camera.camera(&terrain)?, self.camera.size.unwrap_or(UVec2::new(1280, 720)));
+        let shot =
+            Shot::new(settings, self.camera.camera(&terrain)?, self.camera.size.unwrap_or(UVec2::new(1280, 720)));
         Ok((terrain, shot))
     }
 }

@@ -31,7 +31,9 @@ pub fn run(options: &Options) -> Result<()> {
         Some("exr") => HDR,
         _ => bail!(Usage(format!("--output {} must end in .png or .exr", options.output.display()))),
     };
-    if let Some(depth) = options.depth.as_ref().filter(|depth| !depth.extension().is_some_and(|end| end.eq_ignore_ascii_case("npy"))) {
+    if let Some(depth) =
+        options.depth.as_ref().filter(|depth| !depth.extension().is_some_and(|end| end.eq_ignore_ascii_case("npy")))
+    {
         bail!(Usage(format!("--depth {} must end in .npy", depth.display())));
     }
     options.depth.iter().chain([&options.output]).try_for_each(|path| output::check_writable(path))?;
@@ -48,7 +50,8 @@ pub fn run(options: &Options) -> Result<()> {
     }
     gpu.instance.check_validation()?;
 
-    let (device, path, triangles) = (&gpu.adapter.name, shot.settings.path, report.counters.map(|counters| counters.triangles));
+    let (device, path, triangles) =
+        (&gpu.adapter.name, shot.settings.path, report.counters.map(|counters| counters.triangles));
     let document = json!({
         "device": device,
         "path": path,

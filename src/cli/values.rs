@@ -23,7 +23,12 @@ where
     move |text| within(text, &range)
 }
 
-fn several<T, const N: usize>(text: &str, separators: &[char], form: &str, range: RangeInclusive<T>) -> Result<[T; N], String>
+fn several<T, const N: usize>(
+    text: &str,
+    separators: &[char],
+    form: &str,
+    range: RangeInclusive<T>,
+) -> Result<[T; N], String>
 where
     T: FromStr + PartialOrd + Display,
 {

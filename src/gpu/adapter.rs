@@ -54,10 +54,12 @@ impl Adapter {
     fn describe(instance: &Instance, index: usize, raw: vk::PhysicalDevice) -> Result<Self> {
         let instance = &instance.raw;
         // SAFETY: `raw` came from this instance.
-        let (basic, extensions) =
-            unsafe { (instance.get_physical_device_properties(raw), instance.enumerate_device_extension_properties(raw)?) };
+        let (basic, extensions) = unsafe {
+            (instance.get_physical_device_properties(raw), instance.enumerate_device_extension_properties(raw)?)
+        };
         let vulkan_1_3 = basic.api_version >= vk::API_VERSION_1_3;
-        let has_mesh = extensions.iter().any(|found| found.extension_name_as_c_str() == Ok(ash::ext::mesh_shader::NAME));
+        let has_mesh =
+            extensions.iter().any(|found| found.extension_name_as_c_str() == Ok(ash::ext::mesh_shader::NAME));
 
         let mut driver = vk::PhysicalDeviceDriverProperties::default();
         let mut mesh_limits = vk::PhysicalDeviceMeshShaderPropertiesEXT::default();
@@ -76,7 +78,8 @@ impl Adapter {
             }
         }
         let core = features.features;
-        let text = |name: Result<&CStr, FromBytesUntilNulError>| name.unwrap_or_default().to_string_lossy().into_owned();
+        let text =
+            |name: Result<&CStr, FromBytesUntilNulError>| name.unwrap_or_default().to_string_lossy().into_owned();
         let mesh_shader = mesh.task_shader == vk::TRUE && mesh.mesh_shader == vk::TRUE;
         Ok(Self {
             raw,

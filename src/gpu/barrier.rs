@@ -35,7 +35,8 @@ impl Usage {
     pub const COMPUTE: Self =
         usage(&[Stage::COMPUTE_SHADER], &[Access::SHADER_STORAGE_READ, Access::SHADER_STORAGE_WRITE], Layout::GENERAL);
     pub const STORED_BY_DRAW: Self = usage(&[Stage::ALL_GRAPHICS], &[Access::SHADER_STORAGE_WRITE], Layout::GENERAL);
-    pub const SAMPLED: Self = usage(&[Stage::ALL_GRAPHICS], &[Access::SHADER_SAMPLED_READ], Layout::SHADER_READ_ONLY_OPTIMAL);
+    pub const SAMPLED: Self =
+        usage(&[Stage::ALL_GRAPHICS], &[Access::SHADER_SAMPLED_READ], Layout::SHADER_READ_ONLY_OPTIMAL);
     /// Sampled, in the layout in which compute shaders write it.
     pub const SAMPLED_STORAGE: Self = Self { layout: Layout::GENERAL, ..Self::SAMPLED };
     pub const COLOR_TARGET: Self = usage(
@@ -66,7 +67,9 @@ impl Commands {
             .dst_stage_mask(after.stage)
             .dst_access_mask(after.access)];
         // SAFETY: the commands are being recorded.
-        unsafe { self.gpu.raw.cmd_pipeline_barrier2(self.raw, &vk::DependencyInfo::default().memory_barriers(&barrier)) };
+        unsafe {
+            self.gpu.raw.cmd_pipeline_barrier2(self.raw, &vk::DependencyInfo::default().memory_barriers(&barrier))
+        };
     }
 
     pub fn transition(&self, image: &ImageRef, before: Usage, after: Usage) {
@@ -80,6 +83,8 @@ impl Commands {
             .image(image.raw)
             .subresource_range(image.range())];
         // SAFETY: the commands are being recorded, and the image outlives them.
-        unsafe { self.gpu.raw.cmd_pipeline_barrier2(self.raw, &vk::DependencyInfo::default().image_memory_barriers(&barrier)) };
+        unsafe {
+            self.gpu.raw.cmd_pipeline_barrier2(self.raw, &vk::DependencyInfo::default().image_memory_barriers(&barrier))
+        };
     }
 }

@@ -18,16 +18,25 @@ impl BindingLayout {
     pub fn new(gpu: &Arc<Gpu>, kinds: &[(u32, vk::DescriptorType)]) -> Result<Arc<Self>> {
         let bindings = Vec::from_iter(kinds.iter().map(|&(binding, kind)| {
             let stages = vk::ShaderStageFlags::ALL;
-            vk::DescriptorSetLayoutBinding::default().binding(binding).descriptor_type(kind).descriptor_count(1).stage_flags(stages)
+            vk::DescriptorSetLayoutBinding::default()
+                .binding(binding)
+                .descriptor_type(kind)
+                .descriptor_count(1)
+                .stage_flags(stages)
         }));
-        let mut layout =
-            Self { gpu: gpu.clone(), kinds: kinds.to_vec(), set_layout: Default::default(), pipeline_layout: Default::default() };
+        let mut layout = Self {
+            gpu: gpu.clone(),
+            kinds: kinds.to_vec(),
+            set_layout: Default::default(),
+            pipeline_layout: Default::default(),
+        };
         // SAFETY: the create infos point at locals that live through the calls.
         unsafe {
             let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
             layout.set_layout = gpu.raw.create_descriptor_set_layout(&info, None)?;
             let sets = [layout.set_layout];
-            layout.pipeline_layout = gpu.raw.create_pipeline_layout(&vk::PipelineLayoutCreateInfo::default().set_layouts(&sets), None)?;
+            layout.pipeline_layout =
+                gpu.raw.create_pipeline_layout(&vk::PipelineLayoutCreateInfo::default().set_layouts(&sets), None)?;
         }
         Ok(Arc::new(layout))
     }
@@ -53,13 +62,19 @@ pub struct Bindings {
 impl Bindings {
     pub fn new(layout: &Arc<BindingLayout>) -> Result<Self> {
         let device = &layout.gpu.raw;
-        let sizes = Vec::from_iter(layout.kinds.iter().map(|&(_, ty)| vk::DescriptorPoolSize { ty, descriptor_count: 1 }));
+        let sizes =
+            Vec::from_iter(layout.kinds.iter().map(|&(_, ty)| vk::DescriptorPoolSize { ty, descriptor_count: 1 }));
         // SAFETY: the pool is sized for exactly this one set.
         unsafe {
-            let pool = device.create_descriptor_pool(&vk::DescriptorPoolCreateInfo::default().max_sets(1).pool_sizes(&sizes), None)?;
+            let pool = device.create_descriptor_pool(
+                &vk::DescriptorPoolCreateInfo::default().max_sets(1).pool_sizes(&sizes),
+                None,
+            )?;
             let mut bindings = Self { layout: layout.clone(), pool, set: Default::default() };
             let sets = [layout.set_layout];
-            bindings.set = device.allocate_descriptor_sets(&vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool).set_layouts(&sets))?[0];
+            bindings.set = device.allocate_descriptor_sets(
+                &vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool).set_layouts(&sets),
+            )?[0];
             Ok(bindings)
         }
     }
@@ -77,7 +92,8 @@ impl Bindings {
     }
 
     fn update(&self, binding: u32, write: vk::WriteDescriptorSet) {
-        let &(_, kind) = self.layout.kinds.iter().find(|(number, _)| *number == binding).expect("a binding of the layout");
+        let &(_, kind) =
+            self.layout.kinds.iter().find(|(number, _)| *number == binding).expect("a binding of the layout");
         let write = write.dst_set(self.set).dst_binding(binding).descriptor_type(kind);
         // SAFETY: no pending command uses the set (the type's rule).
         unsafe { self.layout.gpu.raw.update_descriptor_sets(&[write], &[]) };

@@ -48,11 +48,19 @@ impl PresentSync {
 impl Commands {
     pub fn new(gpu: &Arc<Gpu>) -> Result<Self> {
         let device = &gpu.raw;
-        let mut commands =
-            Self { gpu: gpu.clone(), pool: Default::default(), raw: Default::default(), fence: Default::default(), pending: false };
+        let mut commands = Self {
+            gpu: gpu.clone(),
+            pool: Default::default(),
+            raw: Default::default(),
+            fence: Default::default(),
+            pending: false,
+        };
         // SAFETY: plain creation; `drop` accepts whichever handles are still null.
         unsafe {
-            commands.pool = device.create_command_pool(&vk::CommandPoolCreateInfo::default().queue_family_index(gpu.queue_family), None)?;
+            commands.pool = device.create_command_pool(
+                &vk::CommandPoolCreateInfo::default().queue_family_index(gpu.queue_family),
+                None,
+            )?;
             let info = vk::CommandBufferAllocateInfo::default().command_pool(commands.pool).command_buffer_count(1);
             commands.raw = device.allocate_command_buffers(&info)?[0];
             commands.fence = device.create_fence(&Default::default(), None)?;
@@ -121,11 +129,16 @@ impl Commands {
         let size = color.or(depth).map(|(image, ..)| image.size).unwrap_or_default();
         let [color, depth] = [color, depth].map(|attachment| {
             attachment.map(|(image, usage, load, store)| {
-                vk::RenderingAttachmentInfo::default().image_view(image.view).image_layout(usage.layout).load_op(load).store_op(store)
+                vk::RenderingAttachmentInfo::default()
+                    .image_view(image.view)
+                    .image_layout(usage.layout)
+                    .load_op(load)
+                    .store_op(store)
             })
         });
         let area = vk::Rect2D::from(vk::Extent2D { width: size.x, height: size.y });
-        let mut info = vk::RenderingInfo::default().render_area(area).layer_count(1).color_attachments(color.as_slice());
+        let mut info =
+            vk::RenderingInfo::default().render_area(area).layer_count(1).color_attachments(color.as_slice());
         if let Some(depth) = &depth {
             info = info.depth_attachment(depth);
         }
@@ -158,7 +171,8 @@ impl Commands {
     /// Draws `patches` of `points` control points, none tessellated past `max_level`: in one draw,
     /// unless the driver needs several.
     pub fn draw_patches(&self, patches: u32, points: u32, max_level: u32) {
-        let batch = self.gpu.adapter.max_tessellated_vertices_per_draw.map_or(patches, |most| most / (max_level + 1).pow(2));
+        let batch =
+            self.gpu.adapter.max_tessellated_vertices_per_draw.map_or(patches, |most| most / (max_level + 1).pow(2));
         for first in (0..patches).step_by(batch.max(1) as usize) {
             self.draw(first * points..(first + batch).min(patches) * points);
         }
@@ -178,17 +192,35 @@ impl Commands {
     pub fn clear(&self, image: &ImageRef, next: Usage) {
         self.transition(image, Usage::NOTHING, Usage::COPY_TO);
         // SAFETY: the commands are being recorded, and the image outlives them.
-        unsafe { self.gpu.raw.cmd_clear_color_image(self.raw, image.raw, Usage::COPY_TO.layout, &Default::default(), &[image.range()]) };
+        unsafe {
+            self.gpu.raw.cmd_clear_color_image(
+                self.raw,
+                image.raw,
+                Usage::COPY_TO.layout,
+                &Default::default(),
+                &[image.range()],
+            )
+        };
         self.transition(image, Usage::COPY_TO, next);
     }
 
     /// Copies some columns of an image to one of the same size, converting the format.
     pub fn blit(&self, from: &ImageRef, to: &ImageRef, columns: Range<u32>) {
-        let corners = [vk::Offset3D { x: columns.start as i32, y: 0, z: 0 }, vk::Offset3D { x: columns.end as i32, y: to.size.y as i32, z: 1 }];
-        let region = [vk::ImageBlit { src_subresource: from.mip(0), src_offsets: corners, dst_subresource: to.mip(0), dst_offsets: corners }];
+        let corners = [
+            vk::Offset3D { x: columns.start as i32, y: 0, z: 0 },
+            vk::Offset3D { x: columns.end as i32, y: to.size.y as i32, z: 1 },
+        ];
+        let region = [vk::ImageBlit {
+            src_subresource: from.mip(0),
+            src_offsets: corners,
+            dst_subresource: to.mip(0),
+            dst_offsets: corners,
+        }];
         let (source, target) = (Usage::COPY_FROM.layout, Usage::COPY_TO.layout);
         // SAFETY: the commands are being recorded, and the images outlive them.
-        unsafe { self.gpu.raw.cmd_blit_image(self.raw, from.raw, source, to.raw, target, &region, vk::Filter::NEAREST) };
+        unsafe {
+            self.gpu.raw.cmd_blit_image(self.raw, from.raw, source, to.raw, target, &region, vk::Filter::NEAREST)
+        };
     }
 }
 

@@ -34,15 +34,18 @@ impl Gpu {
             .geometry_shader(features.geometry_shader)
             .vertex_pipeline_stores_and_atomics(features.vertex_stores)
             .pipeline_statistics_query(features.statistics);
-        let mut modern =
-            vk::PhysicalDeviceVulkan13Features::default().dynamic_rendering(true).synchronization2(true).maintenance4(true);
+        let mut modern = vk::PhysicalDeviceVulkan13Features::default()
+            .dynamic_rendering(true)
+            .synchronization2(true)
+            .maintenance4(true);
         let mut mesh = vk::PhysicalDeviceMeshShaderFeaturesEXT::default()
             .task_shader(true)
             .mesh_shader(true)
             .mesh_shader_queries(features.mesh_statistics);
         let mut extensions = Vec::from_iter(surface.map(|_| ash::khr::swapchain::NAME.as_ptr()));
         let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(queue_family).queue_priorities(&[1.0])];
-        let mut info = vk::DeviceCreateInfo::default().queue_create_infos(&queues).enabled_features(&core).push_next(&mut modern);
+        let mut info =
+            vk::DeviceCreateInfo::default().queue_create_infos(&queues).enabled_features(&core).push_next(&mut modern);
         if features.mesh_shader {
             extensions.push(mesh_shader::NAME.as_ptr());
             info = info.push_next(&mut mesh);

@@ -30,8 +30,10 @@ pub fn compile_all(root: &Path) -> Result<Vec<(String, Vec<u8>)>> {
             let mut macros: Vec<_> = listed.unwrap_or_default().split_whitespace().collect();
             macros.sort_unstable();
             for subset in 0..1 << macros.len() {
-                let defined: Vec<_> = (0..macros.len()).filter(|bit| subset >> bit & 1 == 1).map(|bit| macros[bit]).collect();
-                let name = format!("{}/{} {}", folder.file_name().display(), file.file_name().display(), defined.join(" "));
+                let defined: Vec<_> =
+                    (0..macros.len()).filter(|bit| subset >> bit & 1 == 1).map(|bit| macros[bit]).collect();
+                let name =
+                    format!("{}/{} {}", folder.file_name().display(), file.file_name().display(), defined.join(" "));
                 compiled.push((name.trim_end().to_owned(), compile(&compiler, &file.path(), &source, kind, &defined)?));
             }
         }
@@ -67,7 +69,8 @@ fn compile(compiler: &Compiler, file: &Path, source: &str, kind: ShaderKind, mac
     options.set_include_callback(|name, _, from, _| {
         let path = Path::new(from).with_file_name(name).canonicalize().map_err(|error| error.to_string())?;
         let first_time = included.borrow_mut().insert(path.clone());
-        let content = if first_time { fs::read_to_string(&path).map_err(|error| error.to_string())? } else { String::new() };
+        let content =
+            if first_time { fs::read_to_string(&path).map_err(|error| error.to_string())? } else { String::new() };
         Ok(ResolvedInclude { resolved_name: path.display().to_string(), content })
     });
     let spirv = compiler.compile_into_spirv(source, kind, &file.display().to_string(), "main", Some(&options))?;

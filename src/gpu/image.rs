@@ -25,7 +25,10 @@ impl ImageRef {
     }
 
     pub(super) fn range(&self) -> vk::ImageSubresourceRange {
-        vk::ImageSubresourceRange::default().aspect_mask(self.aspect()).level_count(vk::REMAINING_MIP_LEVELS).layer_count(1)
+        vk::ImageSubresourceRange::default()
+            .aspect_mask(self.aspect())
+            .level_count(vk::REMAINING_MIP_LEVELS)
+            .layer_count(1)
     }
 
     pub(super) fn mip(&self, level: u32) -> vk::ImageSubresourceLayers {
@@ -67,7 +70,13 @@ impl std::ops::Deref for Image {
 }
 
 impl Image {
-    pub fn new(gpu: &Arc<Gpu>, name: &str, size: UVec2, format: vk::Format, usage: vk::ImageUsageFlags) -> Result<Self> {
+    pub fn new(
+        gpu: &Arc<Gpu>,
+        name: &str,
+        size: UVec2,
+        format: vk::Format,
+        usage: vk::ImageUsageFlags,
+    ) -> Result<Self> {
         Self::with_mips(gpu, name, size, format, usage, 1)
     }
 
@@ -80,7 +89,13 @@ impl Image {
         mips: u32,
     ) -> Result<Self> {
         let most = gpu.adapter.limits.max_image_dimension2_d;
-        ensure!(size.max_element() <= most, "the {name} would be {}x{}, and {} allows {most} a side", size.x, size.y, gpu.adapter.name);
+        ensure!(
+            size.max_element() <= most,
+            "the {name} would be {}x{}, and {} allows {most} a side",
+            size.x,
+            size.y,
+            gpu.adapter.name
+        );
         let info = vk::ImageCreateInfo::default()
             .image_type(vk::ImageType::TYPE_2D)
             .format(format)
@@ -104,7 +119,13 @@ impl Image {
     }
 
     /// A texture ready to sample, from one list of texels per mip level. Waits for the copy.
-    pub fn texture<T: Pod>(gpu: &Arc<Gpu>, name: &str, size: UVec2, format: vk::Format, mips: &[Vec<T>]) -> Result<Self> {
+    pub fn texture<T: Pod>(
+        gpu: &Arc<Gpu>,
+        name: &str,
+        size: UVec2,
+        format: vk::Format,
+        mips: &[Vec<T>],
+    ) -> Result<Self> {
         let usage = vk::ImageUsageFlags::SAMPLED | vk::ImageUsageFlags::TRANSFER_DST;
         let image = Self::with_mips(gpu, name, size, format, usage, mips.len() as u32)?;
         let bytes = mips.iter().map(|mip| size_of_val(&mip[..])).sum();
@@ -118,7 +139,9 @@ impl Image {
         Commands::run(gpu, |commands| {
             commands.transition(&image, Usage::NOTHING, Usage::COPY_TO);
             // SAFETY: the regions lie within the buffer and the image, which outlive the wait.
-            unsafe { gpu.raw.cmd_copy_buffer_to_image(commands.raw, staging.raw, image.raw, Usage::COPY_TO.layout, &regions) };
+            unsafe {
+                gpu.raw.cmd_copy_buffer_to_image(commands.raw, staging.raw, image.raw, Usage::COPY_TO.layout, &regions)
+            };
             commands.transition(&image, Usage::COPY_TO, Usage::SAMPLED);
         })?;
         Ok(image)
@@ -132,7 +155,15 @@ impl Image {
             commands.transition(self, usage, Usage::COPY_FROM);
             let region = [self.copy_region(0, 0)];
             // SAFETY: the buffer holds the whole image, and both outlive the wait.
-            unsafe { self.gpu.raw.cmd_copy_image_to_buffer(commands.raw, self.raw, Usage::COPY_FROM.layout, buffer.raw, &region) };
+            unsafe {
+                self.gpu.raw.cmd_copy_image_to_buffer(
+                    commands.raw,
+                    self.raw,
+                    Usage::COPY_FROM.layout,
+                    buffer.raw,
+                    &region,
+                )
+            };
             commands.transition(self, Usage::COPY_FROM, usage);
             commands.barrier(Usage::COPY_TO, Usage::HOST_READ);
         })?;

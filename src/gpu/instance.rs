@@ -44,7 +44,10 @@ impl Instance {
         let settings = [c"validate_sync", c"syncval_shader_accesses_heuristic"].map(|name| vk::LayerSettingEXT {
             value_count: 1,
             p_values: (&raw const on).cast(),
-            ..vk::LayerSettingEXT::default().layer_name(VALIDATION_LAYER).setting_name(name).ty(vk::LayerSettingTypeEXT::BOOL32)
+            ..vk::LayerSettingEXT::default()
+                .layer_name(VALIDATION_LAYER)
+                .setting_name(name)
+                .ty(vk::LayerSettingTypeEXT::BOOL32)
         });
         let mut settings = vk::LayerSettingsCreateInfoEXT::default().settings(&settings);
         let application = vk::ApplicationInfo::default().application_name(c"orogen").api_version(vk::API_VERSION_1_3);
@@ -128,6 +131,9 @@ unsafe extern "system" fn collect(
 ) -> vk::Bool32 {
     // SAFETY: the layer passes valid data, and `messages` is the pointer given to the messenger.
     let (text, messages) = unsafe { ((*data).message_as_c_str(), &*messages.cast::<Messages>()) };
-    messages.lock().unwrap_or_else(PoisonError::into_inner).push(text.unwrap_or_default().to_string_lossy().into_owned());
+    messages
+        .lock()
+        .unwrap_or_else(PoisonError::into_inner)
+        .push(text.unwrap_or_default().to_string_lossy().into_owned());
     vk::FALSE
 }

@@ -19,6 +19,8 @@ mod pipeline;
 mod queries;
 mod shaders;
 mod swapchain;
+#[cfg(test)]
+mod tests;
 
 pub use adapter::{Adapter, Features};
 pub use barrier::Usage;

@@ -18,9 +18,18 @@ pub struct Overlay {
 
 impl Overlay {
     pub fn new(gpu: &Arc<Gpu>, format: vk::Format, frames_in_flight: usize) -> Result<Self> {
-        let target = DynamicRendering { color_attachment_format: format, depth_attachment_format: None, stencil_attachment_format: None };
+        let target = DynamicRendering {
+            color_attachment_format: format,
+            depth_attachment_format: None,
+            stencil_attachment_format: None,
+        };
         let options = Options { in_flight_frames: frames_in_flight, srgb_framebuffer: true, ..Options::default() };
-        let renderer = Renderer::with_gpu_allocator(Arc::clone(&gpu.allocator), gpu.raw.clone(), RenderMode::DynamicRendering(target), options)?;
+        let renderer = Renderer::with_gpu_allocator(
+            Arc::clone(&gpu.allocator),
+            gpu.raw.clone(),
+            RenderMode::DynamicRendering(target),
+            options,
+        )?;
         Ok(Self { renderer, uploads: Commands::new(gpu)? })
     }
 
@@ -39,7 +48,13 @@ impl Overlay {
         Ok(free.into_iter().try_for_each(|id| self.renderer.free_texture(id))?)
     }
 
-    pub fn draw(&mut self, commands: &Commands, target: &ImageRef, scale: f32, shapes: &[egui::ClippedPrimitive]) -> Result<()> {
+    pub fn draw(
+        &mut self,
+        commands: &Commands,
+        target: &ImageRef,
+        scale: f32,
+        shapes: &[egui::ClippedPrimitive],
+    ) -> Result<()> {
         let extent = vk::Extent2D { width: target.size.x, height: target.size.y };
         let mut drawn = Ok(());
         commands.render(Attachments { color: Some((target, vk::AttachmentLoadOp::LOAD)), depth: None }, || {

@@ -39,10 +39,13 @@ impl Pipeline {
     pub fn graphics(layout: &Arc<BindingLayout>, desc: &GraphicsDesc) -> Result<Self> {
         let gpu = &layout.gpu;
         let modules = desc.shaders.iter().map(|shader| Module::new(gpu, shader)).collect::<Result<Vec<_>>>()?;
-        let entries = Vec::from_iter(
-            (0..desc.constants.len() as u32).map(|id| vk::SpecializationMapEntry { constant_id: id, offset: 4 * id, size: 4 }),
-        );
-        let constants = vk::SpecializationInfo::default().map_entries(&entries).data(bytemuck::cast_slice(&desc.constants));
+        let entries = Vec::from_iter((0..desc.constants.len() as u32).map(|id| vk::SpecializationMapEntry {
+            constant_id: id,
+            offset: 4 * id,
+            size: 4,
+        }));
+        let constants =
+            vk::SpecializationInfo::default().map_entries(&entries).data(bytemuck::cast_slice(&desc.constants));
         let stages = Vec::from_iter(modules.iter().map(|module| module.stage_info().specialization_info(&constants)));
 
         let no_attributes = vk::PipelineVertexInputStateCreateInfo::default();
@@ -56,7 +59,8 @@ impl Pipeline {
             .cull_mode(vk::CullModeFlags::BACK)
             .front_face(vk::FrontFace::COUNTER_CLOCKWISE)
             .line_width(1.0);
-        let one_sample = vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(vk::SampleCountFlags::TYPE_1);
+        let one_sample =
+            vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(vk::SampleCountFlags::TYPE_1);
         let depth = vk::PipelineDepthStencilStateCreateInfo::default()
             .depth_test_enable(true)
             .depth_write_enable(desc.depth == DepthTest::KeepNearest)
@@ -65,9 +69,12 @@ impl Pipeline {
                 DepthTest::WhereDrawn => vk::CompareOp::LESS,
                 DepthTest::WhereEmpty => vk::CompareOp::GREATER_OR_EQUAL,
             });
-        let opaque = desc.color.map(|_| vk::PipelineColorBlendAttachmentState::default().color_write_mask(vk::ColorComponentFlags::RGBA));
+        let opaque = desc
+            .color
+            .map(|_| vk::PipelineColorBlendAttachmentState::default().color_write_mask(vk::ColorComponentFlags::RGBA));
         let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(opaque.as_slice());
-        let dynamic = vk::PipelineDynamicStateCreateInfo::default().dynamic_states(&[vk::DynamicState::VIEWPORT, vk::DynamicState::SCISSOR]);
+        let dynamic = vk::PipelineDynamicStateCreateInfo::default()
+            .dynamic_states(&[vk::DynamicState::VIEWPORT, vk::DynamicState::SCISSOR]);
         let mut formats = vk::PipelineRenderingCreateInfo::default()
             .color_attachment_formats(desc.color.as_slice())
             .depth_attachment_format(vk::Format::D32_SFLOAT);

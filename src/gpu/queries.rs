@@ -77,13 +77,22 @@ impl Timers {
         let stamp = |query| {
             if timed {
                 // SAFETY: the query was reset, and the queue has timestamps.
-                unsafe { gpu.raw.cmd_write_timestamp2(commands.raw, vk::PipelineStageFlags2::ALL_COMMANDS, self.pool.raw, query) };
+                unsafe {
+                    gpu.raw.cmd_write_timestamp2(
+                        commands.raw,
+                        vk::PipelineStageFlags2::ALL_COMMANDS,
+                        self.pool.raw,
+                        query,
+                    )
+                };
             }
         };
         if let Some(debug) = &gpu.debug {
             let label = CString::new(name).unwrap_or_default();
             // SAFETY: the commands are being recorded.
-            unsafe { debug.cmd_begin_debug_utils_label(commands.raw, &vk::DebugUtilsLabelEXT::default().label_name(&label)) };
+            unsafe {
+                debug.cmd_begin_debug_utils_label(commands.raw, &vk::DebugUtilsLabelEXT::default().label_name(&label))
+            };
         }
         stamp(first);
         let result = record();
@@ -104,9 +113,13 @@ impl Timers {
         let gpu = &self.pool.gpu;
         let stamps = self.pool.results::<1>(2 * self.names.len())?.into_flattened();
         let valid = u64::MAX >> (64 - gpu.timestamp_bits);
-        let ms = |from: u64, to: u64| (to.wrapping_sub(from) & valid) as f64 * f64::from(gpu.adapter.limits.timestamp_period) / 1e6;
+        let ms = |from: u64, to: u64| {
+            (to.wrapping_sub(from) & valid) as f64 * f64::from(gpu.adapter.limits.timestamp_period) / 1e6
+        };
         let passes = self.names.iter().zip(stamps.chunks(2));
-        Ok(passes.map(|(name, pair)| PassTime { name, start_ms: ms(stamps[0], pair[0]), ms: ms(pair[0], pair[1]) }).collect())
+        Ok(passes
+            .map(|(name, pair)| PassTime { name, start_ms: ms(stamps[0], pair[0]), ms: ms(pair[0], pair[1]) })
+            .collect())
     }
 }
 
@@ -129,7 +142,15 @@ impl Counters {
     /// The stages, in the order in which they run.
     pub fn named(&self) -> [(&'static str, u64); 7] {
         let Self { vertex, tess_control, tess_eval, geometry, task, mesh, fragment, .. } = *self;
-        [("vertex", vertex), ("tess_control", tess_control), ("tess_eval", tess_eval), ("geometry", geometry), ("task", task), ("mesh", mesh), ("fragment", fragment)]
+        [
+            ("vertex", vertex),
+            ("tess_control", tess_control),
+            ("tess_eval", tess_eval),
+            ("geometry", geometry),
+            ("task", task),
+            ("mesh", mesh),
+            ("fragment", fragment),
+        ]
     }
 }
 
@@ -144,7 +165,8 @@ pub struct Statistics {
 impl Statistics {
     pub fn new(gpu: &Arc<Gpu>) -> Result<Self> {
         let features = gpu.adapter.features;
-        let counting = |counts| Pool::new(gpu, vk::QueryType::PIPELINE_STATISTICS, 1, counts | Count::FRAGMENT_SHADER_INVOCATIONS);
+        let counting =
+            |counts| Pool::new(gpu, vk::QueryType::PIPELINE_STATISTICS, 1, counts | Count::FRAGMENT_SHADER_INVOCATIONS);
         let vertex = Count::VERTEX_SHADER_INVOCATIONS
             | Count::GEOMETRY_SHADER_INVOCATIONS
             | Count::CLIPPING_INVOCATIONS

@@ -42,7 +42,8 @@ impl Shader {
 
     pub(super) fn spirv(&self) -> Result<Vec<u32>> {
         let name = self.name();
-        let (_, bytes) = COMPILED.iter().find(|(known, _)| *known == name).with_context(|| format!("no shader {name}"))?;
+        let (_, bytes) =
+            COMPILED.iter().find(|(known, _)| *known == name).with_context(|| format!("no shader {name}"))?;
         Ok(ash::util::read_spv(&mut std::io::Cursor::new(bytes))?)
     }
 }

@@ -70,7 +70,16 @@ impl Swapchain {
         let api = khr::swapchain::Device::new(&gpu.instance.raw, &gpu.raw);
         // One more than the frames in flight, since an image is acquired before the oldest is awaited.
         let acquire_semaphores = (0..=frames_in_flight).map(|_| semaphore(gpu)).collect::<Result<_>>()?;
-        Ok(Self { gpu: gpu.clone(), api, raw: Default::default(), format, images: Vec::new(), acquire_semaphores, built_for: None, surface })
+        Ok(Self {
+            gpu: gpu.clone(),
+            api,
+            raw: Default::default(),
+            format,
+            images: Vec::new(),
+            acquire_semaphores,
+            built_for: None,
+            surface,
+        })
     }
 
     pub fn format(&self) -> vk::Format {
@@ -100,7 +109,10 @@ impl Swapchain {
 
     pub fn present(&mut self, acquired: Acquired) -> Result<()> {
         let (swapchains, indices) = ([self.raw], [acquired.index]);
-        let info = vk::PresentInfoKHR::default().wait_semaphores(acquired.sync.rendered.as_slice()).swapchains(&swapchains).image_indices(&indices);
+        let info = vk::PresentInfoKHR::default()
+            .wait_semaphores(acquired.sync.rendered.as_slice())
+            .swapchains(&swapchains)
+            .image_indices(&indices);
         // SAFETY: the image was acquired, and the queue is locked.
         match unsafe { self.api.queue_present(*self.gpu.queue(), &info) } {
             Ok(false) => {}

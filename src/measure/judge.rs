@@ -67,20 +67,29 @@ impl Screen {
     const OFF_SCREEN: f64 = 1e5;
 
     pub fn new(shot: &Shot) -> Self {
-        Self { axes: [shot.camera.right(), shot.camera.up(), shot.camera.forward()], focal: shot.camera.focal(shot.size) }
+        Self {
+            axes: [shot.camera.right(), shot.camera.up(), shot.camera.forward()],
+            focal: shot.camera.focal(shot.size),
+        }
     }
 
     /// The pixels between a point, given from the eye, and the one `rise` metres above it.
     pub fn pixels_moved(&self, point: DVec3, rise: f64) -> f64 {
-        let [from, to] = [point, point + DVec3::Z * rise].map(|point| DVec3::from(self.axes.map(|axis| axis.dot(point))));
-        if to.z > 0.0 { (self.focal * (from.xy() / from.z).distance(to.xy() / to.z)).min(Self::OFF_SCREEN) } else { Self::OFF_SCREEN }
+        let [from, to] =
+            [point, point + DVec3::Z * rise].map(|point| DVec3::from(self.axes.map(|axis| axis.dot(point))));
+        if to.z > 0.0 {
+            (self.focal * (from.xy() / from.z).distance(to.xy() / to.z)).min(Self::OFF_SCREEN)
+        } else {
+            Self::OFF_SCREEN
+        }
     }
 }
 
 /// Each pixel of a frame that drew `depth`. A hole is deeper than `2 * bound + 1` pixels.
 pub fn judge(terrain: &Terrain, shot: &Shot, depth: &Plane<f32>, bound: f64) -> Plane<Pixel> {
     let (eye, screen, horizons) = (shot.camera.eye, Screen::new(shot), Horizons::new(terrain, shot));
-    let (corner, right, down) = (shot.camera.ray(shot.size, DVec2::splat(0.5)), screen.axes[0] / screen.focal, -screen.axes[1] / screen.focal);
+    let (corner, right, down) =
+        (shot.camera.ray(shot.size, DVec2::splat(0.5)), screen.axes[0] / screen.focal, -screen.axes[1] / screen.focal);
     // Positive under the true surface.
     let pixels_under = |point: DVec3| {
         let rise = terrain.height(eye.xy() + point.xy()) - eye.z - point.z;
@@ -89,7 +98,8 @@ pub fn judge(terrain: &Terrain, shot: &Shot, depth: &Plane<f32>, bound: f64) -> 
     Plane::from_fn_parallel(depth.size, |x, y| {
         let (ray, depth) = (corner + right * x as f64 + down * y as f64, f64::from(depth.at(x, y)));
         let drawn = depth.is_finite().then(|| ray * depth);
-        let beyond_edge = drawn.zip(terrain.half_extent()).map(|(point, half)| ((eye + point).xy().abs() - half).max_element());
+        let beyond_edge =
+            drawn.zip(terrain.half_extent()).map(|(point, half)| ((eye + point).xy().abs() - half).max_element());
         if beyond_edge.is_some_and(|metres| metres > depth / screen.focal) {
             return Pixel::Hole(None);
         }
@@ -103,7 +113,9 @@ pub fn judge(terrain: &Terrain, shot: &Shot, depth: &Plane<f32>, bound: f64) -> 
         let suspects = horizons.blocking(ray, end).chain((end < depth && end.is_finite()).then_some(end));
         let hole = !from_below
             && (under.is_some_and(too_deep)
-                || suspects.filter(|&at| at > enter.max(NEAR.into()) && at <= leave).any(|at| too_deep(pixels_under(ray * at))));
+                || suspects
+                    .filter(|&at| at > enter.max(NEAR.into()) && at <= leave)
+                    .any(|at| too_deep(pixels_under(ray * at))));
         let error = under.map(|pixels| pixels.abs() as f32);
         if hole { Pixel::Hole(error) } else { error.map_or(Pixel::Sky, Pixel::Ground) }
     })
@@ -136,7 +148,11 @@ impl Horizons {
         let (camera, bearing) = (&shot.camera, shot.camera.bearing());
         let corners = [DVec2::ZERO, DVec2::Y * f64::from(shot.size.y)].map(|pixel| camera.ray(shot.size, pixel).xy());
         let sees_all_round = corners.iter().any(|ray| ray.dot(bearing) <= 0.0);
-        let widest = if sees_all_round { PI } else { corners.map(|ray| bearing.angle_to(ray).abs()).into_iter().fold(0.0, f64::max) };
+        let widest = if sees_all_round {
+            PI
+        } else {
+            corners.map(|ray| bearing.angle_to(ray).abs()).into_iter().fold(0.0, f64::max)
+        };
         let count = (2.0 * widest * camera.focal(shot.size)).min(f64::from(shot.size.element_sum()) * TAU) as usize + 2;
         let angle_step = 2.0 * widest / (count - 1) as f64;
         // Ground much nearer than the ground below cannot rise into view.
@@ -145,7 +161,8 @@ impl Horizons {
         let skyline = |index: usize| {
             let direction = DVec2::from_angle(index as f64 * angle_step - widest).rotate(bearing);
             let [enter, leave] = ground_crossed(terrain, shot, direction);
-            let distances = std::iter::successors(Some(enter.max(nearest)), |distance| Some(distance * Self::DISTANCE_STEP));
+            let distances =
+                std::iter::successors(Some(enter.max(nearest)), |distance| Some(distance * Self::DISTANCE_STEP));
             let mut skyline: Vec<(f64, f64)> = Vec::new();
             for distance in distances.take_while(|&distance| distance < leave) {
                 let tangent = (terrain.height(camera.eye.xy() + direction * distance) - camera.eye.z) / distance;
@@ -161,9 +178,11 @@ impl Horizons {
     /// The multiples of `ray`, short of `end`, at which the bearings to either side rise above it.
     fn blocking(&self, ray: DVec3, end: f64) -> impl Iterator<Item = f64> {
         let run = ray.xy().length();
-        let before = ((self.bearing.perp_dot(ray.xy()).atan2(self.bearing.dot(ray.xy())) - self.first_angle) / self.angle_step) as usize;
+        let before = ((self.bearing.perp_dot(ray.xy()).atan2(self.bearing.dot(ray.xy())) - self.first_angle)
+            / self.angle_step) as usize;
         self.skylines.iter().skip(before).take(2).filter_map(move |skyline| {
-            let &(distance, tangent) = skyline[..skyline.partition_point(|&(distance, _)| distance < end * run)].last()?;
+            let &(distance, tangent) =
+                skyline[..skyline.partition_point(|&(distance, _)| distance < end * run)].last()?;
             (tangent * run > ray.z).then_some(distance / run)
         })
     }

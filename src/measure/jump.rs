@@ -20,12 +20,18 @@ pub struct Surface {
 pub fn largest_jump(earlier: &Surface, later: &Surface, shot: &Shot, depth: &Plane<f32>) -> f64 {
     let drawn = (0..depth.values.len()).into_par_iter().filter(|&index| depth.values[index].is_finite());
     let pixel = |index| DVec2::new((index % depth.size.x) as f64, (index / depth.size.x) as f64) + 0.5;
-    let places = Places::new(drawn.map(|index| (shot.camera.ray(shot.size, pixel(index)).xy() * f64::from(depth.values[index])).as_vec2()).collect());
-    let [before, after] = [earlier, later].map(|surface| places.heights(&surface.triangles, (surface.eye - later.eye).as_vec3()));
+    let places = Places::new(
+        drawn
+            .map(|index| (shot.camera.ray(shot.size, pixel(index)).xy() * f64::from(depth.values[index])).as_vec2())
+            .collect(),
+    );
+    let [before, after] =
+        [earlier, later].map(|surface| places.heights(&surface.triangles, (surface.eye - later.eye).as_vec3()));
 
     let screen = Screen::new(shot);
-    let jumps = (places.points.iter().zip(before).zip(after))
-        .filter_map(|((place, before), after)| Some(screen.pixels_moved(place.extend(after?).as_dvec3(), f64::from(before? - after?))));
+    let jumps = (places.points.iter().zip(before).zip(after)).filter_map(|((place, before), after)| {
+        Some(screen.pixels_moved(place.extend(after?).as_dvec3(), f64::from(before? - after?)))
+    });
     jumps.fold(0.0, f64::max)
 }
 
@@ -40,7 +46,8 @@ impl Places {
     fn new(mut points: Vec<Vec2>) -> Self {
         fn split(points: &mut [Vec2], axis: usize) {
             if points.len() > Places::LEAF {
-                let (low, _, high) = points.select_nth_unstable_by(points.len() / 2, |a, b| a[axis].total_cmp(&b[axis]));
+                let (low, _, high) =
+                    points.select_nth_unstable_by(points.len() / 2, |a, b| a[axis].total_cmp(&b[axis]));
                 split(low, 1 - axis);
                 split(high, 1 - axis);
             }

@@ -54,7 +54,9 @@ mod tests {
 
     #[test]
     fn intervals_match_the_sign_test_tables() {
-        for (count, low, high) in [(1, 1, 1), (6, 1, 6), (9, 2, 8), (12, 3, 10), (20, 6, 15), (100, 40, 61), (2000, 956, 1045)] {
+        for (count, low, high) in
+            [(1, 1, 1), (6, 1, 6), (9, 2, 8), (12, 3, 10), (20, 6, 15), (100, 40, 61), (2000, 956, 1045)]
+        {
             let interval = Interval::of((1..=count).rev().map(f64::from));
             assert_eq!(interval, Interval { median: f64::from(count + 1) / 2.0, low: low.into(), high: high.into() });
         }

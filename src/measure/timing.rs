@@ -6,7 +6,12 @@ use crate::render::{FrameReport, Renderer, Shot};
 
 /// Each shot's frames. The shots take turns, so that a drifting clock slows them all alike, and each
 /// is drawn beforehand, so that neither loading nor shader compilation is timed.
-pub fn time_interleaved(renderer: &mut Renderer, shots: &[Shot], rounds: usize, tick: impl Fn()) -> Result<Vec<Vec<FrameReport>>> {
+pub fn time_interleaved(
+    renderer: &mut Renderer,
+    shots: &[Shot],
+    rounds: usize,
+    tick: impl Fn(),
+) -> Result<Vec<Vec<FrameReport>>> {
     for shot in shots {
         let timed = !renderer.still(shot)?.passes.is_empty();
         ensure!(timed, "{} has no timestamp queries, so it cannot be timed", renderer.gpu.adapter.name);

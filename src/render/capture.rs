@@ -19,16 +19,29 @@ impl Renderer {
     /// many to hold.
     pub fn capture(&mut self, shot: &Shot) -> Result<Option<Vec<Triangle>>> {
         let adapter = &self.gpu.adapter;
-        ensure!(adapter.features.can_capture(), "{} cannot store from geometry shaders, so its triangles cannot be read", adapter.name);
+        ensure!(
+            adapter.features.can_capture(),
+            "{} cannot store from geometry shaders, so its triangles cannot be read",
+            adapter.name
+        );
         self.settle(shot)?;
         self.wait()?;
         let buffer = match &mut self.capture_buffer {
             Some(buffer) => buffer,
-            empty => empty.insert(Buffer::storage::<u32>(&self.gpu, "captured triangles", 1 + 9 * MAX_TRIANGLES, Memory::GpuToCpu)?),
+            empty => empty.insert(Buffer::storage::<u32>(
+                &self.gpu,
+                "captured triangles",
+                1 + 9 * MAX_TRIANGLES,
+                Memory::GpuToCpu,
+            )?),
         };
         buffer.write(0, &[0u32]);
         self.frames[0].bindings.buffer(BINDING_CAPTURE, buffer);
-        self.draw_and_wait(&Shot { probe: Probe::Capture, settings: Settings { wireframe: false, ..shot.settings }, ..*shot })?;
+        self.draw_and_wait(&Shot {
+            probe: Probe::Capture,
+            settings: Settings { wireframe: false, ..shot.settings },
+            ..*shot
+        })?;
         Ok(self.capture_buffer.as_ref().and_then(|buffer| {
             let (&count, words) = buffer.read::<u32>().split_first()?;
             Some(bytemuck::cast_slice(words.get(..9 * count as usize)?).to_vec())

@@ -7,6 +7,8 @@ mod pipelines;
 mod report;
 mod shading;
 mod targets;
+#[cfg(test)]
+mod tests;
 mod tiles;
 mod uniforms;
 
@@ -23,8 +25,8 @@ pub use self::paths::missing_feature;
 use self::pipelines::Pipelines;
 pub use self::report::FrameReport;
 use self::shading::Sky;
-pub use self::targets::{HDR, SRGB};
 use self::targets::Targets;
+pub use self::targets::{HDR, SRGB};
 use self::tiles::Tiles;
 use self::uniforms::Uniforms;
 use crate::gpu::{Buffer, Commands, Gpu, GraphicsDesc, Image, PresentSync, Usage};
@@ -109,7 +111,10 @@ impl Renderer {
         let Frame { commands, bindings, timers, statistics, patch_count, .. } = &mut self.frames[0];
 
         let path = paths::of(settings.path);
-        let geometry = self.pipelines.get(GraphicsDesc { color: targets.geometry_format(settings), ..path.describe(shot, &self.terrain, &self.gpu.adapter) })?;
+        let geometry = self.pipelines.get(GraphicsDesc {
+            color: targets.geometry_format(settings),
+            ..path.describe(shot, &self.terrain, &self.gpu.adapter)
+        })?;
         timers.pass(commands, "geometry", || {
             let draw = || {
                 targets.geometry_pass(commands, settings, || {
@@ -117,12 +122,18 @@ impl Renderer {
                     path.draw(commands, settings, *patch_count);
                 });
             };
-            if shot.probe == Probe::Count { statistics.count(commands, settings.path == Path::Mesh, draw) } else { draw() }
+            if shot.probe == Probe::Count {
+                statistics.count(commands, settings.path == Path::Mesh, draw)
+            } else {
+                draw()
+            }
         });
         if shot.probe == Probe::Capture {
             commands.barrier(Usage::STORED_BY_DRAW, Usage::HOST_READ);
         } else {
-            timers.pass(commands, "shading", || shading::record(commands, bindings, &mut self.pipelines, targets, settings))?;
+            timers.pass(commands, "shading", || {
+                shading::record(commands, bindings, &mut self.pipelines, targets, settings)
+            })?;
         }
 
         report.cpu.recording += started.elapsed();
@@ -175,7 +186,9 @@ impl Renderer {
     /// Remakes whatever a change of size or settings has outdated. A steady frame finds nothing.
     fn adapt_to(&mut self, shot: &Shot) -> Result<()> {
         let grid = match &self.terrain.shape {
-            Shape::Grid(grid) if shot.settings.path == Path::Classic && self.grid_texture.is_none() => Some(grid.clone()),
+            Shape::Grid(grid) if shot.settings.path == Path::Classic && self.grid_texture.is_none() => {
+                Some(grid.clone())
+            }
             _ => None,
         };
         let (resized, stale_tiles) = (self.targets.color.size != shot.size, !self.tiles.suit(&shot.settings));
@@ -245,12 +258,16 @@ impl Renderer {
 
     /// The last frame's pixels: `[u8; 4]` for [`SRGB`], `[f32; 4]` for [`HDR`].
     pub fn picture<T: bytemuck::Pod>(&self) -> Result<Plane<T>> {
-        Ok(Plane { size: self.targets.color.size.as_usizevec2(), values: self.targets.color.download(Usage::COPY_FROM)? })
+        Ok(Plane {
+            size: self.targets.color.size.as_usizevec2(),
+            values: self.targets.color.download(Usage::COPY_FROM)?,
+        })
     }
 
     /// The depth of the last frame, which drew `shot`: metres along the view axis, infinite for sky.
     pub fn depth(&self, shot: &Shot) -> Result<Plane<f32>> {
-        let reversed = Plane { size: shot.size.as_usizevec2(), values: self.targets.depth.download::<f32>(Usage::DEPTH_READ)? };
+        let reversed =
+            Plane { size: shot.size.as_usizevec2(), values: self.targets.depth.download::<f32>(Usage::DEPTH_READ)? };
         let rays = self.uniforms.for_shot(shot);
         Ok(Plane::from_fn(reversed.size, |x, y| {
             let (depth, pixel) = (NEAR / reversed.at(x, y), (DVec2::new(x as f64, y as f64) + 0.5).as_vec2());

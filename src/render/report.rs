@@ -56,9 +56,13 @@ impl FrameReport {
     /// Why the frame is coarser than its settings ask, if it is.
     pub fn shortfall(&self) -> Option<&'static str> {
         if self.selection.overflowed {
-            Some("the view needs more patches than fit, so it is drawn coarser; raise --patch-cells, --max-error or --edge")
+            Some(
+                "the view needs more patches than fit, so it is drawn coarser; raise --patch-cells, --max-error or --edge",
+            )
         } else {
-            self.cache.overflowed.then_some("the view needs more tiles than fit, so it is drawn coarser; raise --cache-tiles")
+            self.cache
+                .overflowed
+                .then_some("the view needs more tiles than fit, so it is drawn coarser; raise --cache-tiles")
         }
     }
 }

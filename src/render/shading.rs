@@ -15,7 +15,13 @@ use crate::terrain::Plane;
 use crate::terrain::noise::{flow_noise, hash};
 
 /// Two draws, which the depth test sorts out: no sky pixel pays for ground, nor the reverse.
-pub fn record(commands: &Commands, bindings: &Bindings, pipelines: &mut Pipelines, targets: &Targets, settings: &Settings) -> Result<()> {
+pub fn record(
+    commands: &Commands,
+    bindings: &Bindings,
+    pipelines: &mut Pipelines,
+    targets: &Targets,
+    settings: &Settings,
+) -> Result<()> {
     let ground = (Shader::new("shading/ground.frag").with("WIRE", settings.wireframe), DepthTest::WhereDrawn);
     let sky = (Shader::new("shading/sky.frag"), DepthTest::WhereEmpty);
     let draws = (!settings.shades_forward()).then_some(ground).into_iter().chain([sky]);
@@ -23,7 +29,15 @@ pub fn record(commands: &Commands, bindings: &Bindings, pipelines: &mut Pipeline
     targets.shading_pass(commands, settings, || {
         result = { draws }.try_for_each(|(fragment, depth)| {
             let shaders = vec![Shader::new("shading/fullscreen.vert"), fragment];
-            commands.bind(pipelines.get(GraphicsDesc { shaders, depth, color: Some(targets.color.format), ..Default::default() })?, bindings);
+            commands.bind(
+                pipelines.get(GraphicsDesc {
+                    shaders,
+                    depth,
+                    color: Some(targets.color.format),
+                    ..Default::default()
+                })?,
+                bindings,
+            );
             commands.draw(0..3);
             Ok(())
         });
@@ -44,13 +58,20 @@ impl Sky {
         let density = Plane::from_fn_parallel(USizeVec2::splat(Self::SIDE), |x, y| {
             let octave = |octave: u32| {
                 let cells = 6 << octave;
-                let skewed = DVec2::new(x as f64, y as f64) / Self::SIDE as f64 * f64::from(cells) + 0.37 * f64::from(octave);
+                let skewed =
+                    DVec2::new(x as f64, y as f64) / Self::SIDE as f64 * f64::from(cells) + 0.37 * f64::from(octave);
                 flow_noise(skewed, DVec2::X, |corner| hash(corner % cells, octave)).0 * 0.56f64.powi(octave as i32)
             };
             (127.5 + 85.0 * (0..6).map(octave).sum::<f64>()) as u8
         });
         let halve = |mip: &Plane<u8>| {
-            let mean = |x, y| [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(dx, dy)| u32::from(mip.at(2 * x + dx, 2 * y + dy))).iter().sum::<u32>() / 4;
+            let mean = |x, y| {
+                [(0, 0), (1, 0), (0, 1), (1, 1)]
+                    .map(|(dx, dy)| u32::from(mip.at(2 * x + dx, 2 * y + dy)))
+                    .iter()
+                    .sum::<u32>()
+                    / 4
+            };
             (mip.size.x > 2).then(|| Plane::from_fn(mip.size / 2, |x, y| mean(x, y) as u8))
         };
         let mips = Vec::from_iter(std::iter::successors(Some(density), halve).map(|mip| mip.values));

@@ -27,7 +27,13 @@ impl Targets {
         Ok(Self {
             color: Image::new(gpu, "picture", size, format, Use::COLOR_ATTACHMENT | Use::TRANSFER_SRC)?,
             depth: Image::new(gpu, "depth buffer", size, vk::Format::D32_SFLOAT, depth_usage)?,
-            wire: Image::new(gpu, "wireframe coverage", size, vk::Format::R8G8_UNORM, Use::COLOR_ATTACHMENT | Use::SAMPLED)?,
+            wire: Image::new(
+                gpu,
+                "wireframe coverage",
+                size,
+                vk::Format::R8G8_UNORM,
+                Use::COLOR_ATTACHMENT | Use::SAMPLED,
+            )?,
             nearest: Sampler::new(gpu, Filter::Nearest)?,
         })
     }
@@ -69,7 +75,8 @@ impl Targets {
             commands.transition(&self.color, Usage::NOTHING, Usage::COLOR_TARGET);
         }
         let load = if settings.shades_forward() { Load::LOAD } else { Load::DONT_CARE };
-        commands.render(Attachments { color: Some((&self.color, load)), depth: Some(Depth::ReadOnly(&self.depth)) }, draw);
+        commands
+            .render(Attachments { color: Some((&self.color, load)), depth: Some(Depth::ReadOnly(&self.depth)) }, draw);
         commands.transition(&self.color, Usage::COLOR_TARGET, Usage::COPY_FROM);
     }
 }

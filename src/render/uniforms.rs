@@ -29,12 +29,13 @@ pub fn origin(lattice: &Lattice, shot: &Shot) -> I64Vec2 {
 impl Uniforms {
     pub fn new(terrain: &Terrain) -> Self {
         let style = |first, count, cell_size: f64, lacunarity, gain| {
-            let sum = Fractal { first, count, cell_size: cell_size * style_scale(terrain), lacunarity, gain, angle: 0.0 };
+            let sum =
+                Fractal { first, count, cell_size: cell_size * style_scale(terrain), lacunarity, gain, angle: 0.0 };
             (first, sum.octaves(terrain.settings.seed, terrain.lattice.unit))
         };
         let mut sums = vec![
-            style(layout::FIRST_TINT_OCTAVE, layout::TINT_OCTAVES, 1900.0, 3.7, 0.7),
-            style(layout::FIRST_ROCK_OCTAVE, layout::ROCK_OCTAVES, 260.0, 3.1, 0.85),
+            style(layout::FIRST_TINT_OCTAVE, layout::TINT_OCTAVES, 2600.0, 3.7, 0.66),
+            style(layout::FIRST_ROCK_OCTAVE, layout::ROCK_OCTAVES, 650.0, 2.6, 0.92),
         ];
         if let Shape::Flow(flow) = &terrain.shape {
             sums.push((0, flow.octaves.clone()));
@@ -65,7 +66,10 @@ impl Uniforms {
             lattice_max,
             patch_cells: settings.patch_cells.into(),
             top_level: lattice.top_level(settings.view_distance),
-            haze_distance: terrain.half_extent().map_or(1.5 * settings.view_distance, |half| 1.6 * half.length()).max(30.0 * terrain.relief()) as f32,
+            haze_distance: terrain
+                .half_extent()
+                .map_or(2.0 * settings.view_distance, |half| 1.6 * half.length())
+                .max(40.0 * terrain.relief()) as f32,
             zone_range: DVec2::from(terrain.usual_range()).as_vec2(),
             height_range: DVec2::from(terrain.bounds()).as_vec2(),
             seed: terrain.settings.seed,
@@ -103,7 +107,8 @@ pub fn lod_view(settings: &Settings, camera: &Camera, size: UVec2) -> LodView {
         Lod::Distance => (layout::LOD_DISTANCE, settings.lod_range.recip()),
     };
     LodView {
-        sides: sides.map(|normal| if settings.cull { normal.normalize().as_vec3().extend(0.0) } else { Default::default() }),
+        sides: sides
+            .map(|normal| if settings.cull { normal.normalize().as_vec3().extend(0.0) } else { Default::default() }),
         forward: forward.as_vec3(),
         focal: camera.focal(size) as f32,
         heading: camera.bearing().as_vec2(),

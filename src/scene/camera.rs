@@ -72,7 +72,8 @@ impl Camera {
     /// For positions relative to the eye, with reversed depth and no far plane.
     pub fn clip_from_world(&self, size: UVec2) -> Mat4 {
         let tangents = self.half_tangents(size);
-        let [x, y, w] = [self.right() / tangents.x, -self.up() / tangents.y, self.forward()].map(|row| row.as_vec3().extend(0.0));
+        let [x, y, w] =
+            [self.right() / tangents.x, -self.up() / tangents.y, self.forward()].map(|row| row.as_vec3().extend(0.0));
         Mat4::from_cols(x, y, glam::Vec4::W * NEAR, w).transpose()
     }
 }

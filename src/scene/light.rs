@@ -26,7 +26,7 @@ impl Light {
         let twilight = smoothstep(-0.2, -0.01, sun.z) * (1.0 - smoothstep(0.0, 0.28, sun.z));
 
         // Both lights are out at the moment when the moon, always full, takes over.
-        let sunlight = Vec3::new(1.7, 0.62, 0.24).lerp(Vec3::new(1.45, 1.32, 1.12), smoothstep(0.0, 0.4, sun.z));
+        let sunlight = Vec3::new(1.7, 0.62, 0.24).lerp(Vec3::new(1.7, 1.52, 1.24), smoothstep(0.0, 0.4, sun.z));
         let (key_direction, key_color) = match sun.z > -0.05 {
             true => (sun, sunlight * smoothstep(-0.05, 0.06, sun.z)),
             false => (-sun, Vec3::new(0.045, 0.06, 0.1) * smoothstep(0.05, 0.25, -sun.z)),

@@ -123,7 +123,7 @@ impl Default for Settings {
             normals: Normals::Analytic,
             style: Style::Classic,
             bare: false,
-            time: 15.8,
+            time: 16.2,
             view_distance: 50_000.0,
             cache_tiles: 2048,
         }

@@ -5,7 +5,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use super::Camera;
 use crate::terrain::Terrain;
 
-/// The highest ground near a terrain's middle, and the most open way toward it.
+/// The peak near a terrain's middle that stands tallest over the land before it.
 pub struct Site {
     pub peak: DVec3,
     /// From the peak to the viewpoint, on the map.
@@ -17,27 +17,34 @@ pub struct Site {
 impl Site {
     /// On unbounded ground, it lies around `near`.
     pub fn find(terrain: &Terrain, near: DVec2) -> Self {
-        const SEARCH: i32 = 24;
-        let (middle, half_extent) = terrain.half_extent().map_or((near, DVec2::splat(25_000.0)), |half| (DVec2::ZERO, half));
-        let candidates = (-SEARCH..=SEARCH).flat_map(|y| (-SEARCH..=SEARCH).map(move |x| DVec2::new(x.into(), y.into()) / f64::from(SEARCH)));
-        let peak = candidates
-            .map(|place| middle + 0.55 * place * half_extent)
-            .map(|point| point.extend(terrain.height(point)))
-            .fold(middle.extend(terrain.height(middle)), |best, point| if point.z > best.z { point } else { best });
-
+        const SEARCH: i32 = 20;
+        let (middle, half_extent) =
+            terrain.half_extent().map_or((near, DVec2::splat(40_000.0)), |half| (DVec2::ZERO, half));
         let size = 2.0 * half_extent.min_element().max(half_extent.max_element() / 8.0);
-        let distance = (3.4 * terrain.relief()).clamp(0.09 * size, 0.4 * size);
-        // From the south or east, so that the afternoon sun falls across the view.
-        let approaches = (0..12).map(|step| DVec2::from_angle((-105.0 + 10.0 * f64::from(step)).to_radians()) * distance);
-        let obstruction = |approach: &DVec2| (3..=10).map(|step| terrain.height(peak.xy() + approach * f64::from(step) / 10.0)).sum::<f64>();
-        let approach = approaches.min_by(|a, b| obstruction(a).total_cmp(&obstruction(b))).unwrap_or_default();
-        Self { peak, approach, size }
+        let distance = (4.2 * terrain.relief()).clamp(0.09 * size, 0.3 * size).min(0.9 * half_extent.max_element());
+        let inside = |point: DVec2| point.clamp(middle - 0.98 * half_extent, middle + 0.98 * half_extent);
+
+        let places = (-SEARCH..=SEARCH)
+            .flat_map(|y| (-SEARCH..=SEARCH).map(move |x| DVec2::new(x.into(), y.into()) / f64::from(SEARCH)));
+        let sites = places.map(|place| middle + 0.6 * place * half_extent).flat_map(|point| {
+            // From the south, so that the afternoon sun falls across the view.
+            let approach =
+                move |degrees: f64| inside(point + DVec2::from_angle(degrees.to_radians()) * distance) - point;
+            let peak = point.extend(terrain.height(point));
+            [-90.0, -70.0, -50.0, -110.0].map(|degrees| Self { peak, approach: approach(degrees), size })
+        });
+        let grandeur = |site: &Self| {
+            let before = [0.45, 0.65, 0.85, 1.0].map(|along| terrain.height(site.peak.xy() + site.approach * along));
+            // Among equals, as on flat ground, the one in the middle.
+            site.peak.z - 0.6 * before.iter().sum::<f64>() / 4.0 - 1e-6 * site.peak.xy().distance(middle)
+        };
+        sites.map(|site| (grandeur(&site), site)).max_by(|a, b| a.0.total_cmp(&b.0)).expect("the search is not empty").1
     }
 
     pub fn camera(&self, terrain: &Terrain, fov: f64) -> Camera {
         let (place, distance) = (self.peak.xy() + self.approach, self.approach.length());
-        let height = (terrain.height(place) + 0.1 * distance).max(self.peak.z - 0.04 * distance);
-        Camera::looking_at(place.extend(height), self.peak - DVec3::Z * 0.16 * distance, fov)
+        let height = (terrain.height(place) + 0.2 * distance).max(self.peak.z - 0.02 * distance);
+        Camera::looking_at(place.extend(height), self.peak - DVec3::Z * 0.17 * distance, fov)
     }
 }
 

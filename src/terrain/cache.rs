@@ -36,7 +36,15 @@ pub struct TileCache {
 
 impl TileCache {
     pub fn new(capacity: usize, patch_cells: i32) -> Self {
-        Self { capacity, patch_cells, entries: Vec::new(), slots: FxHashMap::default(), frame: 0, absent: Vec::new(), usage: CacheUse::default() }
+        Self {
+            capacity,
+            patch_cells,
+            entries: Vec::new(),
+            slots: FxHashMap::default(),
+            frame: 0,
+            absent: Vec::new(),
+            usage: CacheUse::default(),
+        }
     }
 
     pub fn begin_frame(&mut self) {
@@ -51,7 +59,8 @@ impl TileCache {
     /// always a slot to load into, and a settled view does not depend on the views before it.
     pub fn want(&mut self, key: TileKey) -> Option<Slot> {
         let slot = self.slots.get(&key).copied();
-        let counted = slot.map_or_else(|| self.absent.contains(&key), |slot| self.entries[slot].last_wanted == self.frame);
+        let counted =
+            slot.map_or_else(|| self.absent.contains(&key), |slot| self.entries[slot].last_wanted == self.frame);
         let ready = slot.filter(|&slot| self.entries[slot].tile.is_some());
         if counted {
             return ready;
@@ -118,7 +127,8 @@ mod tests {
 
     fn frame(cache: &mut TileCache, wanted: &[i64]) -> Vec<bool> {
         cache.begin_frame();
-        let ready = wanted.iter().map(|&x| cache.want(TileKey { level: 3, index: I64Vec2::new(x, 0) }).is_some()).collect();
+        let ready =
+            wanted.iter().map(|&x| cache.want(TileKey { level: 3, index: I64Vec2::new(x, 0) }).is_some()).collect();
         for (_, slot) in cache.reserve(usize::MAX) {
             cache.finish(slot, &[CellBounds::default(); (APRON_CELLS * APRON_CELLS) as usize]);
         }

@@ -16,12 +16,19 @@ pub struct Flow {
 
 impl Flow {
     /// Metres of height per unit of the damped sum.
-    pub const HEIGHT: f64 = 1500.0;
+    pub const HEIGHT: f64 = 1400.0;
     pub const LATTICE: Lattice = Lattice { origin: DVec2::ZERO, unit: DVec2::splat(UNIT), extent: None };
 
     /// `angle` is in degrees.
     pub fn new(seed: u32, octaves: u8, angle: f64) -> Self {
-        let sum = Fractal { first: 0, count: octaves.into(), cell_size: 19_000.0, lacunarity: 2.03, gain: 0.45, angle: angle.to_radians() };
+        let sum = Fractal {
+            first: 0,
+            count: octaves.into(),
+            cell_size: 21_000.0,
+            lacunarity: 2.1,
+            gain: 0.435,
+            angle: angle.to_radians(),
+        };
         Self { octaves: sum.octaves(seed, Self::LATTICE.unit) }
     }
 
@@ -32,7 +39,8 @@ impl Flow {
     /// The analytic slope, carried through the damping.
     #[cfg(test)]
     pub fn slope(&self, point: DVec2) -> DVec2 {
-        let (sum, slope) = self.octaves.iter().map(|octave| octave.at(point)).fold((0.0, DVec2::ZERO), |a, b| (a.0 + b.0, a.1 + b.1));
+        let (sum, slope) =
+            self.octaves.iter().map(|octave| octave.at(point)).fold((0.0, DVec2::ZERO), |a, b| (a.0 + b.0, a.1 + b.1));
         damp(sum).1 * slope
     }
 
@@ -63,7 +71,9 @@ mod tests {
         let mut seen = [0; 3];
         for _ in 0..3000 {
             let point = random.point(1e5);
-            let numeric = DVec2::from([DVec2::X, DVec2::Y].map(|axis| flow.height(point + axis * 1e-3) - flow.height(point - axis * 1e-3))) / 2e-3;
+            let numeric = DVec2::from(
+                [DVec2::X, DVec2::Y].map(|axis| flow.height(point + axis * 1e-3) - flow.height(point - axis * 1e-3)),
+            ) / 2e-3;
             assert!(flow.slope(point).distance(numeric) < 1e-5, "at {point}");
             seen[[0.0, 1200.0].partition_point(|&border| border < flow.height(point))] += 1;
         }

@@ -48,9 +48,12 @@ impl Lattice {
         let level = self.top_level(view_distance);
         let [low, high] = match self.extent {
             Some(_) => [I64Vec2::ZERO; 2],
-            None => [eye - view_distance, eye + view_distance].map(|corner| TileKey::holding(self.nearest(corner), level).index),
+            None => [eye - view_distance, eye + view_distance]
+                .map(|corner| TileKey::holding(self.nearest(corner), level).index),
         };
-        (low.y..=high.y).flat_map(|y| (low.x..=high.x).map(move |x| TileKey { level, index: I64Vec2::new(x, y) })).collect()
+        (low.y..=high.y)
+            .flat_map(|y| (low.x..=high.x).map(move |x| TileKey { level, index: I64Vec2::new(x, y) }))
+            .collect()
     }
 }
 

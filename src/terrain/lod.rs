@@ -49,7 +49,8 @@ impl LodView {
             LOD_EDGE => self.focal / depth,
             _ => {
                 let furthest = |axis: Vec2| bounds.centre.xy().dot(axis).abs() + bounds.half_size.xy().dot(axis.abs());
-                let lean = Vec2::new(furthest(self.heading), furthest(self.heading.perp()) * self.forward.z).length() / depth;
+                let lean =
+                    Vec2::new(furthest(self.heading), furthest(self.heading.perp()) * self.forward.z).length() / depth;
                 self.focal / depth * lean.min(self.most_lean).max(LEAST_LEAN)
             }
         }

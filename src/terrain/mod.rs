@@ -28,6 +28,11 @@ pub use self::pages::PageTable;
 pub use self::plane::Plane;
 pub use self::quadtree::{Quadtree, SelectionCounts, Survey};
 pub use self::tile::{ERROR_STEP, Tile};
+#[cfg(test)]
+pub use self::{
+    formats::{Raster, Stored},
+    lod::Bounds,
+};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Source {
@@ -98,7 +103,10 @@ impl TerrainSettings {
             Source::Perlin => Ok(perlin::generate(self.seed, self.perlin_size as usize)),
             Source::File(path) => formats::read(path, self),
         };
-        raster.and_then(|raster| Elevation::new(raster, self)).map(Some).with_context(|| format!("cannot read {}", self.source))
+        raster
+            .and_then(|raster| Elevation::new(raster, self))
+            .map(Some)
+            .with_context(|| format!("cannot read {}", self.source))
     }
 }
 
@@ -123,7 +131,12 @@ impl Terrain {
             Some(elevation) => Self::from_elevation(elevation, settings),
             None => {
                 let flow = Flow::new(settings.seed, settings.octaves, settings.flow_angle);
-                Ok(Self { shape: Shape::Flow(flow.into()), lattice: Flow::LATTICE, settings: settings.clone(), notes: Vec::new() })
+                Ok(Self {
+                    shape: Shape::Flow(flow.into()),
+                    lattice: Flow::LATTICE,
+                    settings: settings.clone(),
+                    notes: Vec::new(),
+                })
             }
         }
     }
@@ -158,7 +171,7 @@ impl Terrain {
     /// From the lowlands to the highest peaks that one is likely to meet. Never empty.
     pub fn usual_range(&self) -> [f64; 2] {
         match &self.shape {
-            Shape::Flow(_) => [-0.06 * Flow::HEIGHT, 1.5 * Flow::HEIGHT],
+            Shape::Flow(_) => [-0.06 * Flow::HEIGHT, 1.6 * Flow::HEIGHT],
             Shape::Grid(grid) => [grid.range[0], grid.range[1].max(grid.range[0] + grid.spacing.min_element())],
         }
     }

@@ -72,12 +72,15 @@ impl Fractal {
             let seed = seed.wrapping_add(((self.first + step) as u32).wrapping_mul(0x68e3_1da5));
             let cell_size = self.cell_size / self.lacunarity.powi(step);
             // Each octave's lattice is turned by the golden angle, so that none lines up with another.
-            let per_unit = to_skewed * DMat2::from_angle(0.4 + 2.399_963 * f64::from(step)) * DMat2::from_diagonal(unit / cell_size);
+            let per_unit = to_skewed
+                * DMat2::from_angle(0.4 + 2.399_963 * f64::from(step))
+                * DMat2::from_diagonal(unit / cell_size);
             let steps = IVec4::from_array(per_unit.to_cols_array().map(|cells| (cells * FIXED_ONE).round() as i32));
             Octave {
                 steps,
                 offset: UVec2::new(hash(UVec2::X, !seed), hash(UVec2::Y, !seed)),
-                skew: DMat2::from_cols_array(&(steps.as_dvec4() / FIXED_ONE).to_array()) * DMat2::from_diagonal(unit.recip()),
+                skew: DMat2::from_cols_array(&(steps.as_dvec4() / FIXED_ONE).to_array())
+                    * DMat2::from_diagonal(unit.recip()),
                 turn: DVec2::from_angle(self.angle * f64::from(step + 1)),
                 seed,
                 amplitude: self.gain.powi(step),

@@ -24,7 +24,11 @@ impl PageTable {
 
     /// Tiles get no finer than `finest_texel` metres between normals.
     pub fn new(unit: f64, finest_texel: f64) -> Self {
-        Self { entries: vec![0; Self::LEN], scale: 0.0, finest_level: (2.0 * finest_texel / unit).log2().max(1.0) as i32 }
+        Self {
+            entries: vec![0; Self::LEN],
+            scale: 0.0,
+            finest_level: (2.0 * finest_texel / unit).log2().max(1.0) as i32,
+        }
     }
 
     /// `focal` is in pixels. `place` gives a slot's column and row in the atlas.
@@ -45,7 +49,8 @@ impl PageTable {
 
             let tile = cache.tile(slot);
             queue.extend(key.children().into_iter().filter(|child| {
-                let bounds = Bounds::new(survey.lattice, survey.eye, child.corner(), child.span(), [tile.low, tile.high]);
+                let bounds =
+                    Bounds::new(survey.lattice, survey.eye, child.corner(), child.span(), [tile.low, tile.high]);
                 child.level >= self.finest_level
                     && bounds.gap().length() * self.scale < (1u64 << key.level) as f32
                     && survey.lattice.has_ground_from(child.corner())

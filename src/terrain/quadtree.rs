@@ -130,7 +130,14 @@ impl Quadtree {
         }
     }
 
-    fn visit(&mut self, index: usize, survey: Survey, cache: &mut TileCache, patch_cells: i32, has_room: bool) -> State {
+    fn visit(
+        &mut self,
+        index: usize,
+        survey: Survey,
+        cache: &mut TileCache,
+        patch_cells: i32,
+        has_room: bool,
+    ) -> State {
         self.counts.visited += 1;
         let node = self.nodes[index];
         if survey.too_far(&node.bounds) {
@@ -141,7 +148,8 @@ impl Quadtree {
         self.nodes[index].beside = beside;
         // A patch's corners must be vertices of its larger neighbours.
         let size_level = node.level + patch_cells.ilog2() as i32;
-        let fits_if_split = beside.iter().filter_map(|&other| self.nodes.get(other as usize)).all(|other| other.level < size_level);
+        let fits_if_split =
+            beside.iter().filter_map(|&other| self.nodes.get(other as usize)).all(|other| other.level < size_level);
 
         let error = cache.tile(node.slot).patch(node.corner).errors[0];
         let cell_size = survey.lattice.cell_size(node.level).max_element() as f32;
@@ -153,9 +161,17 @@ impl Quadtree {
                 return State::Dropped;
             }
             self.counts.overflowed |= !has_room;
-            if has_room && fits_if_split && let Some(slot) = cache.want(TileKey::holding(node.corner, node.level - 1)) {
+            if has_room
+                && fits_if_split
+                && let Some(slot) = cache.want(TileKey::holding(node.corner, node.level - 1))
+            {
                 let coarsest = (node.level - 1) * LEVEL_ONE + freedom_to_coarsen(survey.view, demand);
-                return self.split(index, coarsest, |corner| new_node(survey, cache, slot, corner, patch_cells), patch_cells);
+                return self.split(
+                    index,
+                    coarsest,
+                    |corner| new_node(survey, cache, slot, corner, patch_cells),
+                    patch_cells,
+                );
             }
         }
 
@@ -173,7 +189,9 @@ impl Quadtree {
     fn step_down(&self, node: &Node, patch_cells: i32) -> [u32; 4] {
         std::array::from_fn(|side| {
             let mut index = node.beside[side];
-            if let Some(&Node { state: State::Split(first), level, .. }) = self.nodes.get(index as usize) && level > node.level {
+            if let Some(&Node { state: State::Split(first), level, .. }) = self.nodes.get(index as usize)
+                && level > node.level
+            {
                 let quadrant = ((node.corner >> (node.level + patch_cells.ilog2() as i32)) + SIDES[side]) & 1;
                 index = first + (quadrant.x + 2 * quadrant.y) as u32;
             }
@@ -204,7 +222,13 @@ fn new_node(survey: Survey, cache: &TileCache, slot: Slot, corner: I64Vec2, patc
         corner,
         level,
         slot,
-        bounds: Bounds::new(survey.lattice, survey.eye, corner - apron, i64::from(patch_cells + 2) * apron, [patch.low, patch.high]),
+        bounds: Bounds::new(
+            survey.lattice,
+            survey.eye,
+            corner - apron,
+            i64::from(patch_cells + 2) * apron,
+            [patch.low, patch.high],
+        ),
         // Never a single quad, whose diagonal could run either way.
         coarsest: (level + COARSER_LEVELS.min(patch_cells.ilog2() as i32 - 1)) * LEVEL_ONE,
         beside: [NONE; 4],

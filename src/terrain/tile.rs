@@ -37,7 +37,8 @@ pub struct Tile {
 
 /// The indices of a square of a tile's cells and of the ring around it.
 fn with_apron(first: IVec2, side: i32) -> impl Iterator<Item = usize> {
-    (first.y..first.y + side + 2).flat_map(move |y| (first.x..first.x + side + 2).map(move |x| (y * APRON_CELLS + x) as usize))
+    (first.y..first.y + side + 2)
+        .flat_map(move |y| (first.x..first.x + side + 2).map(move |x| (y * APRON_CELLS + x) as usize))
 }
 
 impl Tile {
@@ -49,7 +50,8 @@ impl Tile {
         for first in (0..across * across).map(|index| IVec2::new(index % across, index / across) * patch_cells) {
             let corner = key.corner() + (first.as_i64vec2() << key.level);
             let covered = || with_apron(first, patch_cells).map(|index| cells[index]);
-            let (low, high) = covered().fold((f32::MAX, f32::MIN), |(low, high), cell| (low.min(cell.low), high.max(cell.high)));
+            let (low, high) =
+                covered().fold((f32::MAX, f32::MIN), |(low, high), cell| (low.min(cell.low), high.max(cell.high)));
             let error = covered().map(|cell| cell.twist * TWIST_WEIGHT).fold(tile.error(corner, patch_cells), f32::max);
             let mut patch = PatchBounds { low, high, errors: [error; _] };
 
@@ -88,7 +90,9 @@ impl Tile {
     fn error(&self, corner: I64Vec2, side: i32) -> f32 {
         let cells = || with_apron(self.cell(corner), side).map(|index| self.cell_errors[index]);
         let worst = cells().map(|(error, _)| error).fold(f32::MIN_POSITIVE, f32::max);
-        let (sum, weights) = cells().fold((0.0, f32::MIN_POSITIVE), |(sum, weights), (error, rise)| (sum + rise * (error / worst).powi(6), weights + rise));
+        let (sum, weights) = cells().fold((0.0, f32::MIN_POSITIVE), |(sum, weights), (error, rise)| {
+            (sum + rise * (error / worst).powi(6), weights + rise)
+        });
         worst * (sum / weights).powf(1.0 / 6.0).max(WORST_ALLOWANCE.recip())
     }
 }

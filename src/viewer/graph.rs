@@ -55,7 +55,13 @@ impl History {
                 corner.y -= height;
             }
         }
-        painter.text(area.left_top() + vec2(4.0, 2.0), Align2::LEFT_TOP, format!("{top:.1} ms"), FontId::proportional(10.0), Color32::WHITE);
+        painter.text(
+            area.left_top() + vec2(4.0, 2.0),
+            Align2::LEFT_TOP,
+            format!("{top:.1} ms"),
+            FontId::proportional(10.0),
+            Color32::WHITE,
+        );
 
         egui::Grid::new("times").min_col_width(100.0).show(ui, |ui| {
             for (name, color) in PASSES {
@@ -73,9 +79,15 @@ impl History {
     pub fn show_counters(&self, ui: &mut Ui, path: Path) {
         let Some(frame) = self.latest(path) else { return };
         egui::Grid::new("counters").min_col_width(100.0).show(ui, |ui| {
-            let counters = frame.counters.iter().flat_map(|counters| [("triangles", counters.triangles)].into_iter().chain(counters.named()));
-            let tiles = [("patches", frame.patches), ("tiles in use", frame.cache.hits), ("tiles loading", frame.cache.misses)];
-            for (name, count) in counters.chain(tiles.map(|(name, count)| (name, count as u64))).filter(|&(_, count)| count > 0) {
+            let counters = frame
+                .counters
+                .iter()
+                .flat_map(|counters| [("triangles", counters.triangles)].into_iter().chain(counters.named()));
+            let tiles =
+                [("patches", frame.patches), ("tiles in use", frame.cache.hits), ("tiles loading", frame.cache.misses)];
+            for (name, count) in
+                counters.chain(tiles.map(|(name, count)| (name, count as u64))).filter(|&(_, count)| count > 0)
+            {
                 row(ui, &name.replace('_', " "), format!("{:>11}", grouped(count)));
             }
         });

@@ -29,7 +29,9 @@ pub struct Launch {
 /// Returns when the window closes.
 pub fn run(launch: Launch) -> Result<()> {
     let events = EventLoop::new().map_err(|_| {
-        anyhow!("cannot open a display (X11 or Wayland). Without one, use `orogen render -o FILE.png` or `orogen compare`")
+        anyhow!(
+            "cannot open a display (X11 or Wayland). Without one, use `orogen render -o FILE.png` or `orogen compare`"
+        )
     })?;
     let mut application = Application { launch, viewer: None, outcome: Ok(()) };
     events.run_app(&mut application).context("the display went away")?;

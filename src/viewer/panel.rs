@@ -46,7 +46,13 @@ pub fn show(context: &Context, state: &mut State, speed: &mut f64, history: &His
     let recent = state.message.as_ref().filter(|(_, since)| since.elapsed().as_secs_f32() < MESSAGE_SECONDS);
     let shortfall = history.latest(state.shot.settings.path).and_then(|frame| frame.shortfall());
     if let Some(text) = recent.map(|(text, _)| text.as_str()).or(shortfall) {
-        label_at(context, "message", Align2::CENTER_BOTTOM, context.content_rect().center_bottom() - egui::vec2(0.0, 16.0), text);
+        label_at(
+            context,
+            "message",
+            Align2::CENTER_BOTTOM,
+            context.content_rect().center_bottom() - egui::vec2(0.0, 16.0),
+            text,
+        );
     }
 }
 
@@ -61,11 +67,17 @@ fn label_at(context: &Context, id: &'static str, pivot: Align2, place: egui::Pos
 }
 
 /// A row of buttons, one per choice. `lacks` says what stands in the way of one.
-fn choose<T: ValueEnum + PartialEq + Copy>(ui: &mut Ui, label: &str, value: &mut T, lacks: impl Fn(T) -> Option<&'static str>) {
+fn choose<T: ValueEnum + PartialEq + Copy>(
+    ui: &mut Ui,
+    label: &str,
+    value: &mut T,
+    lacks: impl Fn(T) -> Option<&'static str>,
+) {
     ui.horizontal_wrapped(|ui| {
         ui.label(label);
         for &choice in T::value_variants() {
-            let button = ui.add_enabled(lacks(choice).is_none(), egui::Button::selectable(*value == choice, name_of(&choice)));
+            let button =
+                ui.add_enabled(lacks(choice).is_none(), egui::Button::selectable(*value == choice, name_of(&choice)));
             if button.on_disabled_hover_text(format!("Needs {}", lacks(choice).unwrap_or_default())).clicked() {
                 *value = choice;
             }
@@ -86,7 +98,9 @@ fn geometry(ui: &mut Ui, state: &mut State) {
         choose(ui, "Right", rival, lacks);
     }
     let mut lod = settings.lod();
-    choose(ui, "Levels", &mut lod, |lod| (settings.path == Path::Classic && lod == Lod::Error).then_some("stored errors"));
+    choose(ui, "Levels", &mut lod, |lod| {
+        (settings.path == Path::Classic && lod == Lod::Error).then_some("stored errors")
+    });
     if lod != settings.lod() {
         settings.lod = Some(lod);
     }
@@ -127,7 +141,13 @@ fn look(ui: &mut Ui, state: &mut State) {
 
 fn camera(ui: &mut Ui, state: &mut State, speed: &mut f64) {
     let eye = state.shot.camera.eye;
-    ui.label(format!("{:.0} E, {:.0} N, {:.0} m up\n{:.1} m above the ground", eye.x, eye.y, eye.z, eye.z - state.terrain.height(eye.xy())));
+    ui.label(format!(
+        "{:.0} E, {:.0} N, {:.0} m up\n{:.1} m above the ground",
+        eye.x,
+        eye.y,
+        eye.z,
+        eye.z - state.terrain.height(eye.xy())
+    ));
     ui.add(slider(&mut state.shot.camera.fov, 2.0..=120.0, "degrees"));
     ui.add(slider(speed, 0.01..=100.0, "speed"));
     ui.horizontal(|ui| {
@@ -135,7 +155,9 @@ fn camera(ui: &mut Ui, state: &mut State, speed: &mut f64) {
         ui.checkbox(&mut state.fullscreen, "Fullscreen");
     });
     ui.horizontal_wrapped(|ui| {
-        for (label, action) in [("Screenshot", Action::Screenshot), ("Copy view", Action::CopyView), ("Keys", Action::Help)] {
+        for (label, action) in
+            [("Screenshot", Action::Screenshot), ("Copy view", Action::CopyView), ("Keys", Action::Help)]
+        {
             if ui.button(label).clicked() {
                 state.act(action);
             }
@@ -153,18 +175,33 @@ fn split_screen(context: &Context, state: &mut State, history: &History) {
         let moved = response.on_hover_cursor(egui::CursorIcon::ResizeHorizontal).drag_delta().x;
         state.split = (state.split + moved / screen.width()).clamp(0.02, 0.98);
     });
-    for (shot, (id, pivot, offset)) in state.shots().iter().zip([("left", Align2::RIGHT_TOP, -10.0), ("right", Align2::LEFT_TOP, 10.0)]) {
+    for (shot, (id, pivot, offset)) in
+        state.shots().iter().zip([("left", Align2::RIGHT_TOP, -10.0), ("right", Align2::LEFT_TOP, 10.0)])
+    {
         let path = shot.settings.path;
-        let [frame, geometry] = [history.mean(path, |frame| frame.frame_ms()), history.mean(path, |frame| frame.pass_ms("geometry"))];
-        label_at(context, id, pivot, egui::pos2(x + offset, 10.0), &format!("{path}\nframe {frame:.2} ms\ngeometry {geometry:.2} ms"));
+        let [frame, geometry] =
+            [history.mean(path, |frame| frame.frame_ms()), history.mean(path, |frame| frame.pass_ms("geometry"))];
+        label_at(
+            context,
+            id,
+            pivot,
+            egui::pos2(x + offset, 10.0),
+            &format!("{path}\nframe {frame:.2} ms\ngeometry {geometry:.2} ms"),
+        );
     }
 }
 
 fn help(context: &Context, open: &mut bool) {
-    let window = egui::Window::new("Keys").open(open).collapsible(false).resizable(false).anchor(Align2::CENTER_CENTER, [0.0, 0.0]);
+    let window = egui::Window::new("Keys")
+        .open(open)
+        .collapsible(false)
+        .resizable(false)
+        .anchor(Align2::CENTER_CENTER, [0.0, 0.0]);
     window.show(context, |ui| {
         egui::Grid::new("keys").striped(true).show(ui, |ui| {
-            for (keys, meaning) in FLIGHT_KEYS.iter().copied().chain(KEYS.iter().map(|&(_, key, _, meaning)| (key, meaning))) {
+            for (keys, meaning) in
+                FLIGHT_KEYS.iter().copied().chain(KEYS.iter().map(|&(_, key, _, meaning)| (key, meaning)))
+            {
                 ui.strong(keys);
                 ui.label(meaning);
                 ui.end_row();

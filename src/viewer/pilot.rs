@@ -22,7 +22,14 @@ pub struct Pilot {
 
 impl Pilot {
     pub fn new() -> Self {
-        Self { held: HashSet::new(), released: Vec::new(), dragging: false, cursor: DVec2::ZERO, dragged: DVec2::ZERO, speed: 1.0 }
+        Self {
+            held: HashSet::new(),
+            released: Vec::new(),
+            dragging: false,
+            cursor: DVec2::ZERO,
+            dragged: DVec2::ZERO,
+            speed: 1.0,
+        }
     }
 
     /// `taken` says that the panel used the event. Releases count regardless, or a key would stick.
@@ -68,7 +75,8 @@ impl Pilot {
     pub fn fly(&mut self, camera: &mut Camera, terrain: &Terrain, rows: u32, seconds: f64) {
         use KeyCode::*;
         let arrows = DVec2::new(self.axis(&[ArrowRight], &[ArrowLeft]), self.axis(&[ArrowDown], &[ArrowUp]));
-        let turn = (std::mem::take(&mut self.dragged) * 1.5 / f64::from(rows) + arrows * seconds) * camera.fov.to_radians();
+        let turn =
+            (std::mem::take(&mut self.dragged) * 1.5 / f64::from(rows) + arrows * seconds) * camera.fov.to_radians();
         camera.turn(turn.x, -turn.y);
 
         let direction = camera.forward() * self.axis(&[KeyW], &[KeyS])
@@ -76,7 +84,8 @@ impl Pilot {
             + DVec3::Z * self.axis(&[KeyE, Space], &[KeyQ]);
         let boost = 1.0 + 4.0 * self.axis(&[ShiftLeft, ShiftRight], &[]);
         // Speed follows height, so that the ground goes by at the same rate from anywhere.
-        let height = (camera.eye.z - terrain.height(camera.eye.xy())).clamp(0.0, 20.0 * terrain.relief()) + 10.0 * eye_level(terrain);
+        let height = (camera.eye.z - terrain.height(camera.eye.xy())).clamp(0.0, 20.0 * terrain.relief())
+            + 10.0 * eye_level(terrain);
         camera.eye += direction.normalize_or_zero() * (height * self.speed * boost * seconds);
         camera.eye.z = camera.eye.z.max(terrain.height(camera.eye.xy()) + eye_level(terrain));
 

@@ -115,7 +115,8 @@ impl State {
 
     fn copy_view(&mut self) {
         let Shot { settings, camera, size, .. } = self.shot;
-        let mut words = arguments(&self.terrain.settings, &Settings { time: (settings.time * 1e3).round() / 1e3, ..settings });
+        let mut words =
+            arguments(&self.terrain.settings, &Settings { time: (settings.time * 1e3).round() / 1e3, ..settings });
         words.extend(camera_arguments(&camera));
         words.push(format!("--size={}x{}", size.x, size.y));
         self.to_copy = Some(words.join(" "));

@@ -41,7 +41,10 @@ pub struct Viewer {
 
 /// `orogen-001.EXTENSION`, or the first such name in the current folder that is free.
 fn unused_name(extension: &str) -> PathBuf {
-    (1u32..).map(|number| PathBuf::from(format!("orogen-{number:03}.{extension}"))).find(|path| !path.exists()).unwrap_or_default()
+    (1u32..)
+        .map(|number| PathBuf::from(format!("orogen-{number:03}.{extension}")))
+        .find(|path| !path.exists())
+        .unwrap_or_default()
 }
 
 impl Viewer {
@@ -61,7 +64,14 @@ impl Viewer {
             renderer: Renderer::new(&gpu, terrain, &shot.settings, SRGB)?,
             overlay: Overlay::new(&gpu, swapchain.format(), FRAMES_IN_FLIGHT)?,
             swapchain,
-            egui: egui_winit::State::new(panel::context(), egui::ViewportId::ROOT, &window, None, None, Some(max_texture)),
+            egui: egui_winit::State::new(
+                panel::context(),
+                egui::ViewportId::ROOT,
+                &window,
+                None,
+                None,
+                Some(max_texture),
+            ),
             pilot: Pilot::new(),
             history: History::default(),
             last_frame: Instant::now(),
@@ -74,14 +84,19 @@ impl Viewer {
 
     pub fn handle(&mut self, event: &WindowEvent) {
         // The panel gets keys only while a number is being typed into it: it would take Tab for itself.
-        let for_panel = !matches!(event, WindowEvent::KeyboardInput { .. }) || self.egui.egui_ctx().egui_wants_keyboard_input();
+        let for_panel =
+            !matches!(event, WindowEvent::KeyboardInput { .. }) || self.egui.egui_ctx().egui_wants_keyboard_input();
         let taken = for_panel && self.egui.on_window_event(&self.window, event).consumed;
         self.pilot.handle(event, taken);
         match event {
             WindowEvent::CloseRequested => self.state.quit = true,
             WindowEvent::Occluded(occluded) => self.occluded = *occluded,
-            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if event.state.is_pressed() && !event.repeat && !taken => {
-                if let Some(&(_, _, action, _)) = KEYS.iter().find(|(key, ..)| event.physical_key == PhysicalKey::Code(*key)) {
+            WindowEvent::KeyboardInput { event, is_synthetic: false, .. }
+                if event.state.is_pressed() && !event.repeat && !taken =>
+            {
+                if let Some(&(_, _, action, _)) =
+                    KEYS.iter().find(|(key, ..)| event.physical_key == PhysicalKey::Code(*key))
+                {
                     self.state.act(action);
                 }
             }
@@ -133,7 +148,8 @@ impl Viewer {
     fn run_panel(&mut self) -> Result<(Vec<egui::ClippedPrimitive>, f32)> {
         let (context, input) = (self.egui.egui_ctx().clone(), self.egui.take_egui_input(&self.window));
         let device = &self.renderer.gpu.adapter.name;
-        let output = context.run_ui(input, |ui| panel::show(ui.ctx(), &mut self.state, &mut self.pilot.speed, &self.history, device));
+        let output = context
+            .run_ui(input, |ui| panel::show(ui.ctx(), &mut self.state, &mut self.pilot.speed, &self.history, device));
         self.egui.handle_platform_output(&self.window, output.platform_output);
         if let Some(text) = self.state.to_copy.take() {
             // A closed standard output is no reason to close the window.
@@ -147,7 +163,8 @@ impl Viewer {
     /// A file that cannot be written is reported, and the flight goes on.
     fn save(&mut self, extension: &str, bytes: impl AsRef<[u8]>) {
         let path = unused_name(extension);
-        let message = output::write(&path, bytes).map_or_else(|error| format!("{error:#}"), |()| format!("Saved {}", path.display()));
+        let message = output::write(&path, bytes)
+            .map_or_else(|error| format!("{error:#}"), |()| format!("Saved {}", path.display()));
         eprintln!("{message}");
         self.state.say(message);
     }

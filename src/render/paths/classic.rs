@@ -7,8 +7,8 @@ use anyhow::{Context, Result};
 use ash::vk;
 use glam::{DVec2, Vec3Swizzles};
 
-use super::{GeometryPath, geometry_shader};
 use super::tess::Tess;
+use super::{GeometryPath, geometry_shader};
 use crate::gpu::{Adapter, Commands, Features, Gpu, GraphicsDesc, Image, Shader};
 use crate::layout;
 use crate::render::{Probe, Shot};
@@ -31,10 +31,16 @@ impl GeometryPath for Classic {
         let mut shaders = vec![
             Shader::new("classic/grid.vert"),
             Shader::new("classic/grid.tesc").with("GRID", grid),
-            Shader::new("classic/grid.tese").with("GRID", grid).with("WIRE", wire).with("EQUAL", settings.classic_spacing == Spacing::Equal),
+            Shader::new("classic/grid.tese")
+                .with("GRID", grid)
+                .with("WIRE", wire)
+                .with("EQUAL", settings.classic_spacing == Spacing::Equal),
         ];
         shaders.extend(geometry_shader(shot));
-        shaders.extend((shot.probe != Probe::Capture).then(|| Shader::new("classic/forward.frag").with("GRID", grid).with("WIRE", wire)));
+        shaders.extend(
+            (shot.probe != Probe::Capture)
+                .then(|| Shader::new("classic/forward.frag").with("GRID", grid).with("WIRE", wire)),
+        );
         GraphicsDesc { shaders, patch_points: 4, ..Default::default() }
     }
 

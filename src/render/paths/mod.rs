@@ -35,7 +35,11 @@ pub fn missing_feature(features: &Features, path: Path, wireframe: bool) -> Opti
 
 pub fn require(adapter: &Adapter, settings: &Settings) -> Result<()> {
     if let Some(feature) = missing_feature(&adapter.features, settings.path, settings.wireframe) {
-        bail!("{} lacks {feature}, which --path {} needs. `orogen devices` lists what each device can run", adapter.name, settings.path);
+        bail!(
+            "{} lacks {feature}, which --path {} needs. `orogen devices` lists what each device can run",
+            adapter.name,
+            settings.path
+        );
     }
     Ok(())
 }
@@ -45,7 +49,9 @@ fn geometry_shader(shot: &Shot) -> Option<Shader> {
     if shot.probe == Probe::Capture {
         Some(Shader::new("capture/triangles.geom"))
     } else {
-        shot.settings.wireframe.then(|| Shader::new("wire/distances.geom").with("FORWARD", shot.settings.shades_forward()))
+        shot.settings
+            .wireframe
+            .then(|| Shader::new("wire/distances.geom").with("FORWARD", shot.settings.shades_forward()))
     }
 }
 

@@ -26,7 +26,12 @@ impl GeometryPath for Tess {
         ];
         shaders.extend(geometry_shader(shot));
         shaders.extend(fragment_shader(shot));
-        GraphicsDesc { shaders, constants: vec![shot.settings.patch_cells.into()], patch_points: 1, ..Default::default() }
+        GraphicsDesc {
+            shaders,
+            constants: vec![shot.settings.patch_cells.into()],
+            patch_points: 1,
+            ..Default::default()
+        }
     }
 
     fn draw(&self, commands: &Commands, settings: &Settings, patches: u32) {

@@ -26,7 +26,10 @@ const MAX_LIGHTING_FOCAL: f64 = 6000.0;
 /// What makes a tile's samples.
 enum Producer {
     /// Compute shaders, which also measure the cells for the CPU to read back.
-    Flow { samples: Pipeline, cells: Pipeline },
+    Flow {
+        samples: Pipeline,
+        cells: Pipeline,
+    },
     Grid(Loader),
 }
 
@@ -56,7 +59,10 @@ impl Tiles {
             quadtree: Quadtree::default(),
             pages: PageTable::new(terrain.lattice.unit.max_element(), 0.4 * uniforms::style_scale(terrain)),
             producer: match &terrain.shape {
-                Shape::Flow(_) => Producer::Flow { samples: compute("tiles/flow_samples.comp")?, cells: compute("tiles/flow_cells.comp")? },
+                Shape::Flow(_) => Producer::Flow {
+                    samples: compute("tiles/flow_samples.comp")?,
+                    cells: compute("tiles/flow_cells.comp")?,
+                },
                 Shape::Grid(grid) => Producer::Grid(Loader::new(grid.clone())),
             },
             store: compute("tiles/store.comp")?,
@@ -100,7 +106,8 @@ impl Tiles {
 
         // Lighting follows the camera even while the geometry is frozen.
         let view = uniforms::lod_view(settings, &shot.camera, shot.size);
-        let focal = (shot.camera.focal(shot.size) * (MAX_LIGHTING_ROWS / f64::from(shot.size.y)).min(1.0)).min(MAX_LIGHTING_FOCAL);
+        let focal = (shot.camera.focal(shot.size) * (MAX_LIGHTING_ROWS / f64::from(shot.size.y)).min(1.0))
+            .min(MAX_LIGHTING_FOCAL);
         let survey = Survey { eye: shot.camera.eye, view: &view, ..survey };
         self.pages.select(survey, focal as f32, &mut self.cache, |slot| self.atlas.place(slot));
         frame.pages.write(0, &self.pages.entries);
@@ -109,7 +116,8 @@ impl Tiles {
         uniforms.page_scale = self.pages.scale;
         uniforms.finest_page_level = self.pages.finest_level.min(uniforms.top_level);
         uniforms.surface_texel = self.atlas.surface.size.as_vec2().recip();
-        (report.patches, report.selection, report.cache) = (frame.patch_count as usize, self.quadtree.counts, self.cache.usage);
+        (report.patches, report.selection, report.cache) =
+            (frame.patch_count as usize, self.quadtree.counts, self.cache.usage);
     }
 
     /// Records the filling of some missing tiles, which later frames will draw. Returns how many.
@@ -137,7 +145,12 @@ impl Tiles {
         }
         let origin = uniforms::origin(&self.lattice, shot);
         for (index, &(key, slot)) in tiles.iter().enumerate() {
-            let job = TileJob { corner: (key.corner() - origin).as_ivec2(), slot: self.atlas.place(slot).as_ivec2(), level: key.level, padding: 0 };
+            let job = TileJob {
+                corner: (key.corner() - origin).as_ivec2(),
+                slot: self.atlas.place(slot).as_ivec2(),
+                level: key.level,
+                padding: 0,
+            };
             frame.tile_jobs.write(index, &[job]);
         }
 
@@ -165,7 +178,8 @@ impl Tiles {
 
     /// Takes in the bounds that a finished frame measured.
     pub fn collect(&mut self, frame: &mut Frame) {
-        for (slot, cells) in frame.measured.drain(..).zip(frame.tile_cells.read::<CellBounds>().chunks(CELLS_PER_TILE)) {
+        for (slot, cells) in frame.measured.drain(..).zip(frame.tile_cells.read::<CellBounds>().chunks(CELLS_PER_TILE))
+        {
             self.cache.finish(slot, cells);
         }
     }

@@ -2,6 +2,8 @@
 
 mod hgt;
 mod raw;
+#[cfg(test)]
+mod tests;
 mod units;
 
 use std::path::Path;

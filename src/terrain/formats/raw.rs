@@ -56,9 +56,13 @@ pub fn read_rows(file: &mut File, sample: Sample, width: usize, rows: Range<usiz
 pub fn read(path: &Path, sample: Sample, size: Option<[u32; 2]>) -> Result<Raster> {
     let mut file = File::open(path)?;
     let (length, bytes) = (file.metadata()?.len(), sample.bytes());
-    let size = size.map(|size| USizeVec2::from(size.map(|side| side as usize))).or(square_side(length, sample).map(USizeVec2::splat));
+    let size = size
+        .map(|size| USizeVec2::from(size.map(|side| side as usize)))
+        .or(square_side(length, sample).map(USizeVec2::splat));
     let Some(size) = size else {
-        anyhow::bail!("its {length} bytes are not a square of {bytes}-byte samples. If it is whole, give its size with --raw-size WxH");
+        anyhow::bail!(
+            "its {length} bytes are not a square of {bytes}-byte samples. If it is whole, give its size with --raw-size WxH"
+        );
     };
     check_size(size)?;
     let needed = (size.element_product() * bytes) as u64;

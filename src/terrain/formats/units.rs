@@ -56,15 +56,21 @@ impl Elevation {
         let given_scale = settings.height_scale.or(in_metres.then_some(1.0));
 
         // The stored units of height that look right over one sample's width.
-        let per_sample = || Some((mean_step(&heights) / MEAN_SLOPE).max(range / (MAX_RELIEF * heights.size.max_element() as f64))).filter(|&units| units > 0.0);
+        let per_sample = || {
+            Some((mean_step(&heights) / MEAN_SLOPE).max(range / (MAX_RELIEF * heights.size.max_element() as f64)))
+                .filter(|&units| units > 0.0)
+        };
         let spacing = settings.spacing.map(DVec2::from).or(spacing).unwrap_or_else(|| {
-            let guess = given_scale.and_then(|scale| Some(round_off((per_sample()? * scale.abs()).clamp(1e-3, 1e5)))).unwrap_or(DEFAULT_SPACING);
+            let guess = given_scale
+                .and_then(|scale| Some(round_off((per_sample()? * scale.abs()).clamp(1e-3, 1e5))))
+                .unwrap_or(DEFAULT_SPACING);
             notes.push(format!("spacing: the file gives none, so {guess} m is assumed (--spacing)"));
             DVec2::splat(guess)
         });
         let scale = given_scale.unwrap_or_else(|| {
             let guess = per_sample().map_or(1.0, |units| round_off(spacing.element_sum() / 2.0 / units));
-            notes.push(format!("heights: the file gives no unit, so a stored 1 is taken as {guess} m (--height-scale)"));
+            notes
+                .push(format!("heights: the file gives no unit, so a stored 1 is taken as {guess} m (--height-scale)"));
             guess
         });
 
@@ -83,8 +89,13 @@ impl Elevation {
 
 /// The mean difference between samples that are next to each other in a row.
 fn mean_step(values: &Plane<f32>) -> f64 {
-    let steps = values.values.chunks(values.size.x).flat_map(|row| row.windows(2)).map(|pair| f64::from(pair[1] - pair[0]).abs());
-    let (sum, count) = steps.filter(|step| !step.is_nan()).fold((0.0, 0.0), |(sum, count), step| (sum + step, count + 1.0));
+    let steps = values
+        .values
+        .chunks(values.size.x)
+        .flat_map(|row| row.windows(2))
+        .map(|pair| f64::from(pair[1] - pair[0]).abs());
+    let (sum, count) =
+        steps.filter(|step| !step.is_nan()).fold((0.0, 0.0), |(sum, count), step| (sum + step, count + 1.0));
     sum / f64::max(count, 1.0)
 }
 

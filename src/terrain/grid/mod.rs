@@ -2,6 +2,8 @@
 
 mod pyramid;
 mod resample;
+#[cfg(test)]
+mod tests;
 mod tiles;
 mod voids;
 
@@ -34,7 +36,13 @@ impl Grid {
         ensure!(summary.voids < heights.values.len(), "every sample is a void");
         heights.flip_rows();
         voids::fill(&mut heights);
-        Ok(Self { pyramid: Pyramid::new(&heights, resample), heights, spacing, resample, range: [summary.min, summary.max] })
+        Ok(Self {
+            pyramid: Pyramid::new(&heights, resample),
+            heights,
+            spacing,
+            resample,
+            range: [summary.min, summary.max],
+        })
     }
 
     pub fn size(&self) -> USizeVec2 {

@@ -19,7 +19,11 @@ pub struct Pyramid {
 }
 
 /// Bounds and error of a cell from `steps` + 1 heights along each side, the corners among them.
-pub fn measure_cell(steps: [usize; 2], fraction: impl Fn(usize, usize) -> f32, height: impl Fn(usize, usize) -> f32) -> CellBounds {
+pub fn measure_cell(
+    steps: [usize; 2],
+    fraction: impl Fn(usize, usize) -> f32,
+    height: impl Fn(usize, usize) -> f32,
+) -> CellBounds {
     let (south_west, south_east) = (height(0, 0), height(steps[0], 0));
     let (north_west, north_east) = (height(0, steps[1]), height(steps[0], steps[1]));
     let twist = (south_west - south_east) + (north_east - north_west);
@@ -41,7 +45,8 @@ pub fn measure_cell(steps: [usize; 2], fraction: impl Fn(usize, usize) -> f32, h
 /// How far a smooth curve through these heights can bulge past straight lines between them.
 pub fn bulge(height: impl Fn(i64, i64) -> f32, x: i64, y: i64) -> f32 {
     let twice = 2.0 * height(x, y);
-    ((height(x - 1, y) + height(x + 1, y) - twice).abs() + (height(x, y - 1) + height(x, y + 1) - twice).abs()) * (1.25 / 8.0)
+    ((height(x - 1, y) + height(x + 1, y) - twice).abs() + (height(x, y - 1) + height(x, y + 1) - twice).abs())
+        * (1.25 / 8.0)
 }
 
 impl Pyramid {
@@ -74,19 +79,36 @@ impl Pyramid {
 }
 
 /// Errors are measured against every sample: adding up those of the levels between would be looser.
-fn measure_level(heights: &Plane<f32>, width: usize, finer: Option<&Plane<CellBounds>>, resample: Resample) -> Plane<CellBounds> {
+fn measure_level(
+    heights: &Plane<f32>,
+    width: usize,
+    finer: Option<&Plane<CellBounds>>,
+    resample: Resample,
+) -> Plane<CellBounds> {
     let last = heights.size - 1;
     Plane::from_fn_parallel(last.map(|cells| cells.div_ceil(width)), |column, row| {
         let first = USizeVec2::new(column, row) * width;
         let steps = (last - first).min(USizeVec2::splat(width));
         let per_step = steps.as_vec2().recip();
-        let mut cell = measure_cell(steps.into(), |axis, step| step as f32 * per_step[axis], |x, y| heights.at(first.x + x, first.y + y));
+        let mut cell = measure_cell(
+            steps.into(),
+            |axis, step| step as f32 * per_step[axis],
+            |x, y| heights.at(first.x + x, first.y + y),
+        );
         if let Some(finer) = finer {
-            for child in [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(x, y)| finer.clamped(2 * column as i64 + x, 2 * row as i64 + y)) {
-                cell = CellBounds { low: cell.low.min(child.low), high: cell.high.max(child.high), error: cell.error.max(child.error * ERROR_STEP), ..cell };
+            for child in
+                [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(x, y)| finer.clamped(2 * column as i64 + x, 2 * row as i64 + y))
+            {
+                cell = CellBounds {
+                    low: cell.low.min(child.low),
+                    high: cell.high.max(child.high),
+                    error: cell.error.max(child.error * ERROR_STEP),
+                    ..cell
+                };
             }
         } else if resample == Resample::Cubic {
-            let points = (first.y..=first.y + steps.y).flat_map(|y| (first.x..=first.x + steps.x).map(move |x| (x as i64, y as i64)));
+            let points = (first.y..=first.y + steps.y)
+                .flat_map(|y| (first.x..=first.x + steps.x).map(move |x| (x as i64, y as i64)));
             let overshoot = points.map(|(x, y)| bulge(|x, y| heights.clamped(x, y), x, y)).fold(0.0, f32::max);
             (cell.low, cell.high) = (cell.low - overshoot, cell.high + overshoot);
         }

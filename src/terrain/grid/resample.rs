@@ -28,10 +28,13 @@ impl Resample {
         let t = position - whole as f64;
         let weights = match self {
             Self::Bilinear => [0.0, 1.0 - t, t, 0.0],
-            Self::Cubic => {
-                [t * (-1.0 + t * (2.0 - t)), 2.0 + t * t * (3.0 * t - 5.0), t * (1.0 + t * (4.0 - 3.0 * t)), t * t * (t - 1.0)]
-                    .map(|weight| weight / 2.0)
-            }
+            Self::Cubic => [
+                t * (-1.0 + t * (2.0 - t)),
+                2.0 + t * t * (3.0 * t - 5.0),
+                t * (1.0 + t * (4.0 - 3.0 * t)),
+                t * t * (t - 1.0),
+            ]
+            .map(|weight| weight / 2.0),
         };
         (whole - 1, weights)
     }
@@ -50,6 +53,8 @@ impl Resample {
         let rows = Plane::from_fn(USizeVec2::new(xs.len(), (last_row - first_row + 1) as usize), |x, y| {
             weigh(across[x], |column| heights.clamped(column, first_row + y as i64).into())
         });
-        Plane::from_fn(USizeVec2::new(xs.len(), ys.len()), |x, y| weigh(up[y], |row| rows.at(x, (row - first_row) as usize)))
+        Plane::from_fn(USizeVec2::new(xs.len(), ys.len()), |x, y| {
+            weigh(up[y], |row| rows.at(x, (row - first_row) as usize))
+        })
     }
 }

@@ -40,13 +40,16 @@ impl Grid {
             let point = index << (shift - 1) as u32;
             let middle = index.clamp(I64Vec2::ZERO, smooth.last());
             let slope = [I64Vec2::X, I64Vec2::Y].map(|axis| {
-                let [before, after] = [middle - axis, middle + axis].map(|index| index.clamp(I64Vec2::ZERO, smooth.last()));
+                let [before, after] =
+                    [middle - axis, middle + axis].map(|index| index.clamp(I64Vec2::ZERO, smooth.last()));
                 let [start, end] = [before, after].map(|index| (index << (shift - 1) as u32).min(self.heights.last()));
-                f64::from(smooth.clamped(after.x, after.y) - smooth.clamped(before.x, before.y)) / (end - start).as_dvec2().dot(self.spacing)
+                f64::from(smooth.clamped(after.x, after.y) - smooth.clamped(before.x, before.y))
+                    / (end - start).as_dvec2().dot(self.spacing)
             });
             sample(self.heights.clamped(point.x, point.y), slope.into())
         });
-        let cells = Plane::from_fn(CELLS, |x, y| self.pyramid.cell(shift, first_cell + I64Vec2::new(x as i64, y as i64)));
+        let cells =
+            Plane::from_fn(CELLS, |x, y| self.pyramid.cell(shift, first_cell + I64Vec2::new(x as i64, y as i64)));
         TileData { samples: samples.values, cells: cells.values }
     }
 
@@ -68,11 +71,18 @@ impl Grid {
                 let after = (step + 2).min(POINTS - 1);
                 let edge = positions[axis].partition_point(|&position| position < positions[axis][after]);
                 let before = step.min(edge).saturating_sub(2);
-                (before, after, ((positions[axis][after] - positions[axis][before]) * self.spacing[axis]).max(f64::MIN_POSITIVE))
+                (
+                    before,
+                    after,
+                    ((positions[axis][after] - positions[axis][before]) * self.spacing[axis]).max(f64::MIN_POSITIVE),
+                )
             };
             let (x, y) = (2 * x, 2 * y);
             let ((west, east, width), (south, north, depth)) = (around(0, x), around(1, y));
-            let slope = DVec2::new((surface.at(east, y) - surface.at(west, y)) / width, (surface.at(x, north) - surface.at(x, south)) / depth);
+            let slope = DVec2::new(
+                (surface.at(east, y) - surface.at(west, y)) / width,
+                (surface.at(x, north) - surface.at(x, south)) / depth,
+            );
             sample(surface.at(x, y) as f32, slope)
         });
 

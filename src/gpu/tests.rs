@@ -1,0 +1,97 @@
+use std::collections::{HashMap, HashSet};
+
+use ash::vk;
+use glam::UVec2;
+use rspirv::dr::Operand;
+use rspirv::spirv::{Decoration, Op};
+
+use super::*;
+use crate::layout::OFFSETS;
+use crate::testing::gpu;
+
+#[test]
+fn validation_reports_a_deliberate_mistake() {
+    let gpu = gpu!();
+    let image =
+        Image::new(&gpu, "unclearable", UVec2::ONE, vk::Format::R8_UNORM, vk::ImageUsageFlags::SAMPLED).unwrap();
+    let mut commands = Commands::new(&gpu).unwrap();
+    commands.begin().unwrap();
+    gpu.instance.check_validation().unwrap();
+    commands.clear(&image, Usage::SAMPLED);
+    assert!(gpu.instance.check_validation().unwrap_err().to_string().contains("TRANSFER_DST"));
+}
+
+#[test]
+fn validation_reports_a_missing_barrier() {
+    let gpu = gpu!();
+    let usage = vk::ImageUsageFlags::TRANSFER_SRC | vk::ImageUsageFlags::TRANSFER_DST;
+    let [from, to] =
+        ["from", "to"].map(|name| Image::new(&gpu, name, UVec2::splat(4), vk::Format::R8_UNORM, usage).unwrap());
+    let mut commands = Commands::new(&gpu).unwrap();
+    commands.begin().unwrap();
+    commands.clear(&from, Usage::COPY_FROM);
+    commands.clear(&to, Usage::COPY_TO);
+    commands.blit(&from, &to, 0..4);
+    gpu.instance.check_validation().unwrap();
+    commands.blit(&from, &to, 0..4);
+    assert!(gpu.instance.check_validation().unwrap_err().to_string().contains("WRITE_AFTER_WRITE"));
+}
+
+#[test]
+fn running_out_of_memory_names_the_resource_and_gives_advice() {
+    let gpu = gpu!();
+    let requirements = vk::MemoryRequirements { size: 1 << 50, alignment: 256, memory_type_bits: u32::MAX };
+    let error = gpu.allocate("height atlas", requirements, Memory::GpuOnly, false).unwrap_err();
+    assert!(error.to_string().contains("height atlas"), "{error}");
+    assert!(advice(&error).unwrap().starts_with("Out of memory"));
+    // The layer objects to the size as well.
+    let _ = gpu.instance.check_validation();
+}
+
+#[test]
+fn shared_structs_have_the_same_offsets_and_strides_in_every_shader() {
+    let mut checked = HashSet::new();
+    for (shader, spirv) in shaders::COMPILED {
+        let module = rspirv::dr::load_bytes(spirv).unwrap();
+        let (mut names, mut members, mut elements) = (HashMap::new(), HashMap::new(), HashMap::new());
+        for instruction in module.debug_names.iter().chain(&module.types_global_values) {
+            match (instruction.class.opcode, &instruction.operands[..]) {
+                (Op::Name, [Operand::IdRef(id), Operand::LiteralString(name)]) => {
+                    drop(names.insert(*id, name.as_str()))
+                }
+                (Op::MemberName, [Operand::IdRef(id), Operand::LiteralBit32(index), Operand::LiteralString(name)]) => {
+                    members.insert((*id, *index), name.as_str());
+                }
+                (Op::TypeArray | Op::TypeRuntimeArray, [Operand::IdRef(element), ..]) => {
+                    drop(elements.insert(instruction.result_id.unwrap(), *element))
+                }
+                _ => {}
+            }
+        }
+        let shared = |id| OFFSETS.iter().filter(move |(name, ..)| id == Some(name));
+        for annotation in &module.annotations {
+            match annotation.operands[..] {
+                [
+                    Operand::IdRef(id),
+                    Operand::LiteralBit32(index),
+                    Operand::Decoration(Decoration::Offset),
+                    Operand::LiteralBit32(offset),
+                ] => {
+                    for (name, member, expected, _) in
+                        shared(names.get(&id)).filter(|entry| entry.1 == members[&(id, index)])
+                    {
+                        assert_eq!(offset as usize, *expected, "{name}.{member} in {shader}");
+                        checked.insert((name, member));
+                    }
+                }
+                [Operand::IdRef(id), Operand::Decoration(Decoration::ArrayStride), Operand::LiteralBit32(stride)] => {
+                    for (name, _, _, size) in shared(elements.get(&id).and_then(|element| names.get(element))) {
+                        assert_eq!(stride as usize, *size, "an array of {name} in {shader}");
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+    assert_eq!(checked.len(), OFFSETS.len(), "some members are in no shader");
+}

@@ -1,0 +1,149 @@
+//! Shader functions against f64 references.
+
+use std::sync::Arc;
+
+use glam::{DVec2, DVec3, I64Vec2, UVec3, Vec3, Vec3Swizzles, Vec4, Vec4Swizzles};
+
+use crate::gpu::{Buffer, Commands, Gpu, Memory, Pipeline, Shader, Usage};
+use crate::layout::{BINDING_CAPTURE, NEAR};
+use crate::measure::Screen;
+use crate::render::{Shot, uniforms};
+use crate::scene::{Camera, Path};
+use crate::terrain::{Bounds, Resample, Shape, Terrain};
+use crate::testing::{Random, cliffs_and_spikes, flow, gpu, on, renderer, shot};
+
+/// In the order of `glsl/tests/functions.comp`.
+#[derive(Clone, Copy)]
+enum Function {
+    OctaveOnLattice,
+    Terrain,
+    BoxScale,
+    WireDistances,
+}
+
+fn call<const N: usize>(
+    gpu: &Arc<Gpu>,
+    terrain: &Terrain,
+    shot: &Shot,
+    function: Function,
+    calls: &[[Vec4; N]],
+) -> Vec<Vec4> {
+    let mut renderer = renderer(gpu, terrain);
+    renderer.adapt_to(shot).unwrap();
+    let mut buffer = Buffer::storage::<[Vec4; 5]>(gpu, "calls", calls.len(), Memory::GpuToCpu).unwrap();
+    for (index, arguments) in calls.iter().enumerate() {
+        buffer.write(5 * index, &[Vec4::splat(function as u8 as f32)]);
+        buffer.write(5 * index + 1, arguments);
+    }
+    let frame = &mut renderer.frames[0];
+    frame.uniforms.write(0, &[renderer.uniforms.for_shot(shot)]);
+    frame.bindings.buffer(BINDING_CAPTURE, &buffer);
+    let shader = Shader::new("tests/functions.comp").with("GRID", terrain.half_extent().is_some());
+    let pipeline = Pipeline::compute(&renderer.pipelines.layout, shader).unwrap();
+    let run = |commands: &Commands| {
+        commands.bind(&pipeline, &frame.bindings);
+        commands.dispatch(UVec3::new(calls.len() as u32, 1, 1));
+        commands.barrier(Usage::COMPUTE, Usage::HOST_READ);
+    };
+    Commands::run(gpu, run).unwrap();
+    buffer.read::<[Vec4; 5]>().iter().map(|vectors| vectors[0]).collect()
+}
+
+fn from(eye: DVec3, pitch: f64) -> Shot {
+    shot(on(Path::Classic), Camera { eye, heading: 0.7, pitch, fov: 70.0 })
+}
+
+#[test]
+fn noise_on_the_lattice_matches_the_reference_at_any_distance_from_the_origin() {
+    let settings = crate::terrain::TerrainSettings { seed: 77, flow_angle: 25.0, ..Default::default() };
+    let (gpu, terrain, mut random) = (gpu!(), Terrain::open(&settings).unwrap(), Random(0));
+    let Shape::Flow(flow) = &terrain.shape else { unreachable!() };
+    for eye in [DVec3::ZERO, DVec3::new(-1e7, 9e6, 0.0)] {
+        let shot = from(eye, 0.0);
+        let calls = Vec::from_iter(
+            (0..1000).map(|index| [random.point(8e6).round().extend(f64::from(index % 10)).as_vec3().extend(0.0)]),
+        );
+        for ([arguments], got) in calls.iter().zip(call(&gpu, &terrain, &shot, Function::OctaveOnLattice, &calls)) {
+            let octave = &flow.octaves[arguments.z as usize];
+            let point: I64Vec2 = uniforms::origin(&terrain.lattice, &shot) + arguments.xy().as_i64vec2();
+            let (value, slope) = octave.at(terrain.lattice.metres(point));
+            assert!((f64::from(got.x) - value / octave.amplitude).abs() < 5e-6, "{got} for {value}");
+            assert!(
+                (got.yz().as_dvec2() - slope / octave.amplitude).length() * octave.cell_size < 5e-5,
+                "{got} for {slope}"
+            );
+        }
+    }
+}
+
+#[test]
+fn the_height_function_and_its_analytic_slope_match_the_true_surface() {
+    let (gpu, mut random) = (gpu!(), Random(0));
+    for (terrain, reach) in [
+        (flow(), 30_000.0),
+        (cliffs_and_spikes(Resample::Cubic), 1900.0),
+        (cliffs_and_spikes(Resample::Bilinear), 1900.0),
+    ] {
+        let shot = from(DVec3::new(101.3, -57.9, 0.0), 0.0);
+        let calls = Vec::from_iter((0..500).map(|_| [random.point(reach).as_vec2().extend(0.0).extend(0.0)]));
+        for ([arguments], got) in calls.iter().zip(call(&gpu, &terrain, &shot, Function::Terrain, &calls)) {
+            let point = shot.camera.eye.xy() + arguments.xy().as_dvec2();
+            let numeric = DVec2::from(
+                [DVec2::X, DVec2::Y]
+                    .map(|axis| terrain.height(point + axis * 1e-4) - terrain.height(point - axis * 1e-4)),
+            ) / 2e-4;
+            assert!((f64::from(got.x) - terrain.height(point)).abs() < 0.02, "{got} at {point}");
+            assert!(got.yz().as_dvec2().distance(numeric) < 2e-3, "{got} for {numeric}");
+        }
+    }
+}
+
+#[test]
+fn a_box_is_culled_only_if_unseen_and_its_scale_bounds_every_visible_point() {
+    let (gpu, mut random, mut visible, mut culled) = (gpu!(), Random(0), 0, 0);
+    for pitch in [0.3, 0.0, -0.6, -1.5] {
+        let shot = from(DVec3::ZERO, pitch);
+        let (view, screen) = (uniforms::lod_view(&shot.settings, &shot.camera, shot.size), Screen::new(&shot));
+        let mut vector = |low, high| DVec3::from([(); 3].map(|()| random.between(low, high))).as_vec3();
+        let calls =
+            Vec::from_iter((0..400).map(|_| [vector(-500.0, 500.0).extend(0.0), vector(1.0, 90.0).extend(0.0)]));
+        for ([centre, half_size], got) in calls.iter().zip(call(&gpu, &flow(), &shot, Function::BoxScale, &calls)) {
+            let bounds = Bounds { centre: centre.xyz(), half_size: half_size.xyz() };
+            assert!(
+                (view.scale(&bounds) / got.x - 1.0).abs() < 1e-3 && view.excludes(&bounds) == (got.y == 1.0),
+                "the CPU differs"
+            );
+            culled += got.y as usize;
+            for point in (0..30).map(|_| bounds.centre + bounds.half_size * vector(-1.0, 1.0)) {
+                let clip = shot.camera.clip_from_world(shot.size) * point.extend(1.0);
+                if clip.xy().abs().max_element() < clip.w {
+                    visible += 1;
+                    assert!(
+                        got.y == 0.0 && screen.pixels_moved(point.as_dvec3(), 1e-3) / 1e-3 <= f64::from(got.x) * 1.001
+                    );
+                }
+            }
+        }
+    }
+    assert!(visible > 3000 && culled > 800, "{visible} points seen, {culled} boxes culled");
+}
+
+#[test]
+fn wire_distances_are_in_pixels_even_with_a_corner_behind_the_camera() {
+    let (gpu, mut random, shot) = (gpu!(), Random(0), from(DVec3::ZERO, 0.0));
+    let calls = Vec::from_iter((0..300).map(|index| {
+        let depths = [5.0, 9.0, if index % 2 == 0 { 7.0 } else { -3.0 }];
+        let [a, b, c] = depths.map(|w| random.point(4.0).as_vec2().extend(NEAR).extend(w));
+        [a, b, c, Vec3::new(0.45, 0.35, 0.2).extend(0.0)]
+    }));
+    for (&[a, b, c, weights], got) in calls.iter().zip(call(&gpu, &flow(), &shot, Function::WireDistances, &calls)) {
+        let pixel = |clip: Vec4| clip.xy().as_dvec2() / f64::from(clip.w) * shot.size.as_dvec2() / 2.0;
+        let point = pixel(a * weights.x + b * weights.y + c * weights.z);
+        // Along the part of each edge that is in front.
+        let distance = |from: Vec4, to: Vec4| {
+            (pixel(from.lerp(to, 0.5)) - pixel(from)).normalize().perp_dot(point - pixel(from)).abs() as f32
+        };
+        let expected = Vec4::new(distance(b, c), distance(a, c), distance(a, b), distance(a, c));
+        assert!(got.abs_diff_eq(expected, 0.01), "{got} for {expected}");
+    }
+}

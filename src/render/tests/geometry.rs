@@ -1,0 +1,208 @@
+//! Error, cracks and culling.
+
+use std::collections::HashMap;
+
+use glam::{DVec3, Vec3Swizzles};
+
+use crate::measure::{Verdict, judge};
+use crate::render::{Renderer, Shot, missing_feature};
+use crate::scene::{Camera, Lod, Path, Settings, Site};
+use crate::terrain::Resample;
+use crate::testing::{Random, cliffs_and_spikes, flow, gpu, grid, on, renderer, shot};
+
+const QUADTREE_PATHS: [Path; 2] = [Path::Tess, Path::Mesh];
+/// Clearance in metres and pitch in degrees.
+const STANCES: [(f64, f64); 4] = [(2.0, -2.0), (60.0, -12.0), (900.0, -35.0), (300.0, -90.0)];
+
+fn assert_within_bound(renderer: &mut Renderer, shot: &Shot) {
+    let (depth, bound) = (renderer.depth_of(shot), shot.settings.max_error);
+    let verdict = Verdict::of(&judge(&renderer.terrain, shot, &depth, bound));
+    assert!(verdict.within(bound), "{verdict:?} for {shot:?}");
+    assert!(
+        depth.values.iter().filter(|depth| depth.is_finite()).count() > depth.values.len() / 10,
+        "hardly any ground in {shot:?}"
+    );
+}
+
+#[test]
+fn cliffs_and_spikes_are_drawn_within_half_a_pixel_and_nothing_beyond_the_edge() {
+    let (gpu, mut random) = (gpu!(), Random(0));
+    for resample in [Resample::Bilinear, Resample::Cubic] {
+        let mut renderer = renderer(&gpu, &cliffs_and_spikes(resample));
+        for (path, (clearance, pitch)) in
+            QUADTREE_PATHS.into_iter().flat_map(|path| STANCES.map(|stance| (path, stance)))
+        {
+            let camera = random.camera(&renderer.terrain, 1900.0, clearance, pitch);
+            assert_within_bound(&mut renderer, &shot(Settings { max_error: 0.5, ..on(path) }, camera));
+        }
+    }
+}
+
+#[test]
+fn flow_is_within_bound_near_the_origin_and_ten_thousand_kilometres_out() {
+    let (mut renderer, mut random) = (renderer(&gpu!(), &flow()), Random(0));
+    for (path, reach) in QUADTREE_PATHS.into_iter().zip([1e7, 2e4]) {
+        for (clearance, pitch) in STANCES {
+            let camera = random.camera(&renderer.terrain, reach, clearance, pitch);
+            assert_within_bound(&mut renderer, &shot(on(path), camera));
+        }
+    }
+}
+
+#[test]
+fn the_smallest_and_narrowest_grids_are_drawn_whole() {
+    let gpu = gpu!();
+    for size in [[2, 2], [2, 70], [300, 3], [65, 65], [66, 66]] {
+        let spacing = size.map(|side| 600.0 / (side - 1) as f64);
+        let terrain =
+            grid(size, spacing, Resample::Cubic, |column, row| ((column * 7 + row * 3) % 5 + column * row % 3) as f32);
+        let camera = Camera::looking_at(DVec3::new(-200.0, -280.0, 400.0), DVec3::ZERO, 80.0);
+        assert_within_bound(&mut renderer(&gpu, &terrain), &shot(on(Path::Tess), camera));
+    }
+}
+
+/// Exact, where a picture could miss a crack: every edge inside the grid must be drawn once in each
+/// direction, between vertices that are the same to the bit.
+fn assert_watertight(renderer: &mut Renderer, shot: &Shot) {
+    let triangles = renderer.capture(shot).unwrap().unwrap();
+    let mut edges = HashMap::<_, i32>::new();
+    for [a, b, c] in &triangles {
+        for (from, to) in [(a, b), (b, c), (c, a)]
+            .map(|(from, to)| (from.to_array().map(f32::to_bits), to.to_array().map(f32::to_bits)))
+        {
+            *edges.entry((from.min(to), from.max(to))).or_default() += from.cmp(&to) as i32;
+        }
+    }
+    let half = renderer.terrain.half_extent().unwrap();
+    let inside = |bits: [u32; 3]| {
+        ((glam::Vec3::from(bits.map(f32::from_bits)).as_dvec3() + shot.camera.eye).xy().abs() - half).max_element()
+            < -0.01
+    };
+    let open = edges.iter().filter(|&(&(from, to), &balance)| balance != 0 && (inside(from) || inside(to))).count();
+    assert!(open == 0 && triangles.len() > 1000, "{open} open edges among {} triangles in {shot:?}", triangles.len());
+}
+
+#[test]
+fn patches_of_all_sizes_share_their_edges_exactly() {
+    let (mut renderer, mut random) = (renderer(&gpu!(), &cliffs_and_spikes(Resample::Cubic)), Random(0));
+    let variations = [(Lod::Error, 8, 512), (Lod::Edge, 8, 512), (Lod::Error, 16, 32), (Lod::Distance, 32, 512)];
+    for (lod, patch_cells, cache_tiles) in variations {
+        let camera = random.camera(&renderer.terrain, 1500.0, 3.0, -10.0);
+        for path in QUADTREE_PATHS {
+            let settings = Settings {
+                lod: Some(lod),
+                max_error: 2.0,
+                lod_range: 20.0,
+                patch_cells,
+                cache_tiles,
+                cull: false,
+                ..on(path)
+            };
+            assert_watertight(&mut renderer, &shot(settings, camera));
+        }
+    }
+    let camera = random.camera(&renderer.terrain, 1500.0, 3.0, -10.0);
+    assert_watertight(&mut renderer, &shot(Settings { cull: false, classic_grid: 13, ..on(Path::Classic) }, camera));
+}
+
+#[test]
+fn culling_saves_triangles_and_never_changes_the_picture() {
+    let (gpu, mut random) = (gpu!(), Random(7));
+    for terrain in [flow(), cliffs_and_spikes(Resample::Cubic)] {
+        let mut renderer = renderer(&gpu, &terrain);
+        for (path, (clearance, pitch)) in [Path::Tess, Path::Mesh, Path::Classic].into_iter().zip(STANCES) {
+            let camera = random.camera(&terrain, 1500.0, clearance, pitch);
+            let [culled, whole] = [true, false].map(|cull| shot(Settings { cull, ..on(path) }, camera));
+            assert!(renderer.depth_of(&culled) == renderer.depth_of(&whole), "{path}");
+            assert!(renderer.triangles_of(&culled) < renderer.triangles_of(&whole) * 9 / 10, "{path}");
+        }
+    }
+}
+
+#[test]
+fn tess_and_mesh_draw_the_same_ground_through_their_own_stages() {
+    let mut renderer = renderer(&gpu!(), &flow());
+    let camera = Site::find(&renderer.terrain, Default::default()).camera(&renderer.terrain, 60.0);
+    for lod in [Lod::Error, Lod::Edge, Lod::Distance] {
+        let shots =
+            QUADTREE_PATHS.map(|path| shot(Settings { lod: Some(lod), plain_culling: true, ..on(path) }, camera));
+        let [tess, mesh] = shots.map(|shot| renderer.still(&shot).unwrap().counters.unwrap());
+        assert!(tess.triangles.abs_diff(mesh.triangles) * 10 < tess.triangles, "{tess:?} {mesh:?}");
+        assert!(
+            tess.vertex > 0
+                && tess.tess_control > 0
+                && tess.tess_eval > tess.tess_control
+                && tess.geometry + tess.task + tess.mesh == 0
+        );
+        assert!(mesh.task > 0 && mesh.mesh > mesh.task && mesh.vertex + mesh.tess_eval + mesh.geometry == 0);
+
+        let [tess, mesh] = shots.map(|shot| renderer.depth_of(&shot));
+        let differing = tess.values.iter().zip(&mesh.values).filter(|(a, b)| (*a / *b - 1.0).abs() > 0.01).count();
+        assert!(differing * 200 < tess.values.len(), "{differing} pixels differ with {lod:?}");
+    }
+}
+
+#[test]
+fn each_rule_for_levels_follows_its_own_setting_alone() {
+    let mut renderer = renderer(&gpu!(), &flow());
+    let camera = Random(0).camera(&renderer.terrain, 1e4, 500.0, -10.0);
+    for (path, lod, knob) in [
+        (Path::Tess, Lod::Error, 0),
+        (Path::Tess, Lod::Edge, 1),
+        (Path::Tess, Lod::Distance, 2),
+        (Path::Classic, Lod::Edge, 1),
+    ] {
+        let base = Settings { lod: Some(lod), lod_range: 20.0, ..on(path) };
+        let finer =
+            [Settings { max_error: 0.5, ..base }, Settings { edge: 4.0, ..base }, Settings { lod_range: 40.0, ..base }];
+        let usual = renderer.triangles_of(&shot(base, camera));
+        for (index, settings) in finer.into_iter().enumerate() {
+            let triangles = renderer.triangles_of(&shot(settings, camera));
+            assert!(
+                if index == knob { triangles > usual * 3 / 2 } else { triangles == usual },
+                "{path} {lod:?}: {triangles} for {usual}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_frozen_view_keeps_its_triangles_wherever_the_camera_goes() {
+    let mut renderer = renderer(&gpu!(), &flow());
+    let (start, away) = (
+        Random(0).camera(&renderer.terrain, 1e4, 500.0, -10.0),
+        Random(5).camera(&renderer.terrain, 3e4, 9000.0, -60.0),
+    );
+    for path in [Path::Tess, Path::Mesh] {
+        let frozen = renderer.triangles_of(&Shot { frozen: Some(start), ..shot(on(path), away) });
+        assert_eq!(frozen, renderer.triangles_of(&shot(on(path), start)));
+        assert_ne!(frozen, renderer.triangles_of(&shot(on(path), away)));
+    }
+}
+
+#[test]
+fn classic_converges_on_the_same_surface() {
+    let (gpu, mut random) = (gpu!(), Random(0));
+    let hills = grid([90, 120], [50.0, 40.0], Resample::Cubic, |column, row| {
+        200.0 * (column as f32 / 9.0).sin() * (row as f32 / 14.0).cos()
+    });
+    for terrain in [flow(), hills] {
+        let camera = random.camera(&terrain, 1500.0, 1500.0, -25.0);
+        assert_within_bound(&mut renderer(&gpu, &terrain), &shot(Settings { edge: 1.5, ..on(Path::Classic) }, camera));
+    }
+}
+
+#[test]
+fn a_device_without_a_feature_runs_the_other_paths_and_names_the_lack() {
+    let gpu = gpu!(
+        |features| *features = crate::gpu::Features { vulkan_1_3: true, tessellation: true, ..Default::default() }
+    );
+    let mut renderer = renderer(&gpu, &flow());
+    let camera = Random(0).camera(&renderer.terrain, 1e4, 500.0, -10.0);
+    assert_within_bound(&mut renderer, &shot(on(Path::Tess), camera));
+    assert_eq!(renderer.still(&shot(on(Path::Classic), camera)).unwrap().counters, None);
+    let mut refusal = |settings| renderer.still(&shot(settings, camera)).unwrap_err().to_string();
+    assert!(refusal(on(Path::Mesh)).contains("VK_EXT_mesh_shader"));
+    assert!(refusal(Settings { wireframe: true, ..on(Path::Tess) }).contains("geometry shaders"));
+    assert_eq!(missing_feature(&Default::default(), Path::Tess, false), Some("Vulkan 1.3"));
+}

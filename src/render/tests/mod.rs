@@ -1,0 +1,6 @@
+//! The real pipelines, under validation.
+
+mod functions;
+mod geometry;
+mod picture;
+mod wireframe;

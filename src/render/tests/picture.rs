@@ -1,0 +1,92 @@
+//! Shading and sky.
+
+use glam::{DVec3, Vec3};
+
+use crate::render::Shot;
+use crate::scene::{Camera, Normals, Path, Settings, Shading, Site};
+use crate::terrain::{Plane, Resample};
+use crate::testing::{Random, cliffs_and_spikes, difference, flow, gpu, grid, on, renderer, shot};
+
+fn mean(picture: &Plane<[u8; 4]>) -> Vec3 {
+    picture.values.iter().map(|&[red, green, blue, _]| Vec3::new(red.into(), green.into(), blue.into())).sum::<Vec3>()
+        / picture.values.len() as f32
+}
+
+#[test]
+fn every_path_and_both_kinds_of_shading_give_the_same_picture() {
+    let gpu = gpu!();
+    for (terrain, tolerance) in [(flow(), 1.5), (cliffs_and_spikes(Resample::Cubic), 4.0)] {
+        let (mut renderer, camera) =
+            (renderer(&gpu, &terrain), Site::find(&terrain, Default::default()).camera(&terrain, 60.0));
+        let reference = renderer.picture_of(&shot(on(Path::Tess), camera));
+        let forward = |path| Settings { shading: Shading::Forward, ..on(path) };
+        for (settings, tolerance) in [
+            (on(Path::Mesh), 0.3),
+            (forward(Path::Tess), 0.3),
+            (forward(Path::Mesh), 0.3),
+            (Settings { edge: 2.0, ..on(Path::Classic) }, tolerance),
+        ] {
+            let off = difference(&reference, &renderer.picture_of(&shot(settings, camera)));
+            assert!(off < tolerance, "{off} for {settings:?}");
+        }
+    }
+}
+
+#[test]
+fn analytic_and_numeric_normals_light_the_land_alike() {
+    let (mut renderer, mut random) = (renderer(&gpu!(), &flow()), Random(0));
+    // Close up and in low sun, where a derivative that skipped the damping would show.
+    for path in [Path::Tess, Path::Tess, Path::Classic] {
+        let camera = random.camera(&renderer.terrain, 3e4, 300.0, -50.0);
+        let [analytic, numeric] = [Normals::Analytic, Normals::Numeric]
+            .map(|normals| renderer.picture_of(&shot(Settings { normals, time: 17.0, ..on(path) }, camera)));
+        assert!(analytic != numeric && difference(&analytic, &numeric) < 0.5, "{}", difference(&analytic, &numeric));
+    }
+}
+
+#[test]
+fn a_settled_picture_does_not_depend_on_what_was_drawn_before() {
+    let (mut renderer, mut random) = (renderer(&gpu!(), &flow()), Random(0));
+    let settings = Settings { cache_tiles: 64, ..on(Path::Tess) };
+    let [here, there] = [(); 2].map(|()| shot(settings, random.camera(&renderer.terrain, 1e6, 20.0, -10.0)));
+    let first = renderer.depth_of(&here);
+    let picture = renderer.picture_of(&here);
+    assert!(renderer.depth_of(&there) != first);
+    assert!(renderer.depth_of(&here) == first && difference(&renderer.picture_of(&here), &picture) < 0.01);
+}
+
+#[test]
+fn the_sun_lights_the_slope_that_faces_it() {
+    let ridge = grid([65, 65], [50.0; 2], Resample::Bilinear, |column, _| 30.0 * (32.0 - (column as f32 - 32.0).abs()));
+    let mut renderer = renderer(&gpu!(), &ridge);
+    let mut brightness = |x: f64, time| {
+        let camera = Camera::looking_at(DVec3::new(x, 0.0, 900.0), DVec3::new(x, 0.0, 0.0), 40.0);
+        mean(&renderer.picture_of(&shot(Settings { time, ..on(Path::Tess) }, camera))).element_sum()
+    };
+    assert!(brightness(800.0, 8.0) > 1.4 * brightness(800.0, 16.0));
+    assert!(brightness(-800.0, 16.0) > 1.4 * brightness(-800.0, 8.0));
+}
+
+#[test]
+fn the_sky_has_its_gradient_moving_clouds_and_stars() {
+    let mut renderer = renderer(&gpu!(), &grid([2, 2], [1.0; 2], Resample::Cubic, |_, _| 0.0));
+    let mut sky = |heading: f64, pitch: f64, time, seconds| {
+        let camera =
+            Camera { eye: DVec3::Z * 100.0, heading: heading.to_radians(), pitch: pitch.to_radians(), fov: 20.0 };
+        renderer.picture_of(&Shot { seconds, ..shot(Settings { time, ..on(Path::Tess) }, camera) })
+    };
+    // Clouds only ever add red, so the least of it is the clear sky's.
+    let least_red = |picture: Plane<[u8; 4]>| picture.values.iter().map(|pixel| pixel[0]).min().unwrap();
+    let north = least_red(sky(0.0, 33.0, 8.0, 0.0));
+    assert!(north + 20 < least_red(sky(180.0, 33.0, 8.0, 0.0)));
+    assert!(north + 60 < least_red(sky(0.0, -6.0, 8.0, 0.0)) && north + 60 < least_red(sky(0.0, 90.0, 8.0, 0.0)));
+    assert!(difference(&sky(0.0, 18.0, 8.0, 0.0), &sky(0.0, 18.0, 8.0, 60.0)) > 1.0);
+
+    let night = sky(0.0, 50.0, 0.0, 0.0);
+    let stars = night.values.iter().filter(|pixel| pixel[0] > 130).count();
+    assert!(
+        mean(&night).max_element() < 70.0 && (5..1000).contains(&stars),
+        "{stars} bright pixels in {}",
+        mean(&night)
+    );
+}

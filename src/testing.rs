@@ -1,0 +1,122 @@
+//! What the tests share: a validated device, seeded numbers, and awkward terrains.
+
+use std::io::Write;
+use std::sync::Arc;
+
+use glam::{DVec2, DVec3, USizeVec2, UVec2};
+
+use crate::gpu::{Adapter, Features, Gpu, Instance};
+use crate::render::{Renderer, SRGB, Shot};
+use crate::scene::{Camera, Path, Settings};
+use crate::terrain::noise::hash;
+use crate::terrain::{Elevation, Plane, Raster, Resample, Stored, Terrain, TerrainSettings};
+
+/// The best device under validation, with whatever features `limit` leaves it.
+pub fn limited_gpu(limit: impl FnOnce(&mut Features)) -> Option<Arc<Gpu>> {
+    let opened = Instance::new(true, None).and_then(|instance| {
+        let mut adapter = Adapter::choose(&instance, None, None)?;
+        let Features { tessellation, mesh_statistics, statistics, .. } = adapter.features;
+        let complete = tessellation && mesh_statistics && statistics && adapter.features.can_capture();
+        anyhow::ensure!(complete, "{} lacks mesh shaders, tessellation or statistics", adapter.name);
+        limit(&mut adapter.features);
+        Gpu::new(instance, adapter, None)
+    });
+    opened
+        .inspect_err(|error| {
+            assert!(std::env::var_os("CI").is_none(), "no GPU test may skip in CI: {error:#}");
+            // Written directly, because the harness hides what `eprintln!` says in a test that passes.
+            let _ =
+                writeln!(std::io::stderr(), "SKIPPED {}: {error:#}", std::thread::current().name().unwrap_or_default());
+        })
+        .ok()
+}
+
+/// The device, or else a loud return from the test.
+macro_rules! gpu {
+    () => {
+        $crate::testing::gpu!(|_| ())
+    };
+    ($limit:expr) => {
+        match $crate::testing::limited_gpu($limit) {
+            Some(gpu) => gpu,
+            None => return,
+        }
+    };
+}
+pub(crate) use gpu;
+
+pub struct Random(pub u32);
+
+impl Random {
+    pub fn between(&mut self, low: f64, high: f64) -> f64 {
+        self.0 += 1;
+        low + (high - low) * f64::from(hash(UVec2::new(self.0, 99), 5)) / f64::from(u32::MAX)
+    }
+
+    pub fn point(&mut self, reach: f64) -> DVec2 {
+        DVec2::new(self.between(-reach, reach), self.between(-reach, reach))
+    }
+
+    /// A camera at most `reach` from the origin and `clearance` above the ground, facing the origin.
+    pub fn camera(&mut self, terrain: &Terrain, reach: f64, clearance: f64, pitch_degrees: f64) -> Camera {
+        let place = self.point(reach);
+        let eye = place.extend(terrain.height(place) + clearance);
+        Camera { pitch: pitch_degrees.to_radians(), ..Camera::looking_at(eye, DVec3::ZERO, Camera::DEFAULT_FOV) }
+    }
+}
+
+pub fn flow() -> Terrain {
+    Terrain::open(&TerrainSettings::default()).unwrap()
+}
+
+/// `height` takes a column and a row from the north.
+pub fn grid(size: [usize; 2], spacing: [f64; 2], resample: Resample, height: impl Fn(usize, usize) -> f32) -> Terrain {
+    let settings = TerrainSettings { resample, ..Default::default() };
+    let values = Plane::from_fn(USizeVec2::from(size), height);
+    let raster = Raster { values, stored: Stored::Metres, spacing: Some(spacing.into()), notes: Vec::new() };
+    Terrain::from_elevation(Elevation::new(raster, &settings).unwrap(), &settings).unwrap()
+}
+
+/// Hills, a round cliff and one-sample spikes, on a grid that is no power of two and not square.
+pub fn cliffs_and_spikes(resample: Resample) -> Terrain {
+    grid([203, 150], [20.0, 31.0], resample, |column, row| {
+        let (x, y) = (column as f32, row as f32);
+        let mesa = if (x - 110.0).hypot(y - 70.0) < 33.0 { 180.0 } else { 0.0 };
+        let spike = if hash(UVec2::new(column as u32, row as u32), 1).is_multiple_of(400) { 120.0 } else { 0.0 };
+        60.0 * (x / 13.0).sin() * (y / 9.0).cos() + mesa + spike - 40.0
+    })
+}
+
+pub fn on(path: Path) -> Settings {
+    Settings { path, cache_tiles: 512, ..Default::default() }
+}
+
+pub fn shot(settings: Settings, camera: Camera) -> Shot {
+    Shot::new(settings, camera, UVec2::new(320, 180))
+}
+
+pub fn renderer(gpu: &Arc<Gpu>, terrain: &Terrain) -> Renderer {
+    Renderer::new(gpu, terrain, &on(Path::Tess), SRGB).unwrap()
+}
+
+impl Renderer {
+    pub fn depth_of(&mut self, shot: &Shot) -> Plane<f32> {
+        self.still(shot).unwrap();
+        self.depth(shot).unwrap()
+    }
+
+    pub fn picture_of(&mut self, shot: &Shot) -> Plane<[u8; 4]> {
+        self.still(shot).unwrap();
+        self.picture().unwrap()
+    }
+
+    pub fn triangles_of(&mut self, shot: &Shot) -> u64 {
+        self.still(shot).unwrap().counters.unwrap().triangles
+    }
+}
+
+/// The mean difference per colour channel, in steps of 1/255.
+pub fn difference(one: &Plane<[u8; 4]>, other: &Plane<[u8; 4]>) -> f64 {
+    let channels = one.values.as_flattened().iter().zip(other.values.as_flattened());
+    channels.map(|(a, b)| f64::from(a.abs_diff(*b))).sum::<f64>() / (3 * one.values.len()) as f64
+}

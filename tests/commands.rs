@@ -1,0 +1,109 @@
+//! The commands, their output and their failures.
+
+mod common;
+
+use std::process::Output;
+
+use common::Desk;
+use serde_json::json;
+
+fn assert_fails(output: Output, status: i32, cause: &str) {
+    let message = String::from_utf8_lossy(&output.stderr);
+    assert!(
+        output.status.code() == Some(status) && message.contains(cause) && output.stdout.is_empty(),
+        "{}: {message}",
+        output.status
+    );
+}
+
+#[test]
+fn info_reports_what_was_read() {
+    let desk = Desk::new();
+    std::fs::write(desk.0.path().join("a.r32"), [1.0, f32::NAN, 3.0, -4.0, 5.0, 10.0].map(f32::to_le_bytes).concat())
+        .unwrap();
+    let info = desk.json("info a.r32 --raw-size 3x2 --spacing 2,5 --height-offset -1 --at 2,1 --at=1,0");
+    let expected = json!({
+        "width": 3, "height": 2, "spacing": [2.0, 5.0], "min": -5.0, "max": 9.0, "mean": 2.0, "voids": 1, "samples": [9.0, null],
+    });
+    expected.as_object().unwrap().iter().for_each(|(key, value)| assert_eq!(&info[key], value, "{key}"));
+
+    let [one, same, other] = [1, 1, 2].map(|seed| desk.json(&format!("info perlin --perlin-size 65 --seed {seed}")));
+    assert!(one["width"] == 65 && one == same && one["mean"] != other["mean"]);
+}
+
+#[test]
+fn render_writes_the_picture_and_depth_that_the_camera_implies() {
+    let Some(desk) = Desk::with_gpu() else { return };
+    std::fs::write(desk.0.path().join("flat.r32"), [-20f32; 9].map(f32::to_le_bytes).concat()).unwrap();
+    let view = "flat.r32 --spacing 50 --eye -50,50,80 --target=-50,50,-20 --fov 40 --size 40x30 --validate";
+    let result = desk.json(&format!("render {view} --path mesh -o a.png --depth a.npy"));
+    assert!(
+        result["path"] == "mesh"
+            && result["triangles"].as_u64() > Some(0)
+            && result["counters"]["task"].as_u64() > Some(0)
+    );
+    assert_eq!(desk.picture("a.png").0, [40, 30]);
+
+    // From straight above its north-west corner, the grid fills the lower right quarter.
+    let npy = std::fs::read(desk.0.path().join("a.npy")).unwrap();
+    assert!(String::from_utf8_lossy(&npy[..128]).contains("'shape': (30, 40)") && npy.len() == 128 + 40 * 30 * 4);
+    for (index, bytes) in npy[128..].chunks(4).enumerate() {
+        let depth = f32::from_le_bytes(bytes.try_into().unwrap());
+        assert!(if index % 40 >= 20 && index / 40 >= 15 {
+            (depth - 100.0).abs() < 1e-3
+        } else {
+            depth == f32::INFINITY
+        });
+    }
+
+    desk.json(&format!("render {view} -o a.exr"));
+    let header = exr::meta::MetaData::read_from_file(desk.0.path().join("a.exr"), true).unwrap().headers.remove(0);
+    assert_eq!((header.layer_size.0, header.layer_size.1, header.channels.list.len()), (40, 30, 3));
+}
+
+#[test]
+fn compare_times_every_path() {
+    let Some(desk) = Desk::with_gpu() else { return };
+    let result = desk.json("compare --size 96x54 --frames 3 --validate");
+    let paths = result["paths"].as_array().unwrap();
+    assert_eq!(Vec::from_iter(paths.iter().map(|row| row["path"].as_str().unwrap())), ["tess", "mesh", "classic"]);
+    for row in paths {
+        let [geometry, frame] = ["geometry_ms", "frame_ms"].map(|key| row[key]["median"].as_f64().unwrap());
+        assert!(0.0 < geometry && geometry < frame && row["triangles"].as_f64() > Some(0.0), "{row}");
+    }
+}
+
+#[test]
+fn nonsense_options_are_wrong_usage() {
+    let desk = Desk::new();
+    for (arguments, cause) in [
+        ("render -o a.png --size 0x5", "1 to 16384"),
+        ("render -o a.png --eye 1,2", "X,Y,Z"),
+        ("render -o a.png --max-error nan", "0.01 to 1000"),
+        ("render -o a.png --max-error -1", "0.01 to 1000"),
+        ("render -o a.png --path voxels", "tess, mesh"),
+        ("render -o a.png --path classic --lod error", "--lod edge"),
+        ("render -o a.png --eye 1,2,3 --target 1,2,3", "same point"),
+        ("render -o a.jpg", ".png or .exr"),
+        ("info perlin --perlin-size 4098", "4097"),
+        ("info perlin --perlin-size 9 --at 9,0", "outside the grid"),
+    ] {
+        assert_fails(desk.run(arguments), 2, cause);
+    }
+}
+
+#[test]
+fn failures_say_what_to_do_and_leave_no_file() {
+    let desk = Desk::new();
+    assert_fails(desk.run("render absent.hgt -o a.png"), 1, "absent.hgt");
+    assert_fails(desk.run("render -o no/such/folder.png"), 1, "cannot write no/such/folder.png");
+    let without_driver = ["VK_DRIVER_FILES", "VK_ICD_FILENAMES"].map(|variable| (variable, "none.json"));
+    assert_fails(desk.command("render -o a.png").envs(without_driver).output().unwrap(), 1, "no Vulkan driver");
+    if cfg!(target_os = "linux") {
+        assert_fails(desk.run(""), 1, "orogen render");
+    }
+    assert_eq!(desk.0.path().read_dir().unwrap().count(), 0);
+
+    let Some(desk) = Desk::with_gpu() else { return };
+    assert_fails(desk.run("render -o a.png --device voodoo"), 1, "There is 0 (");
+}

@@ -1,0 +1,171 @@
+//! The real window, under Xvfb and a window manager, driven by xdotool.
+#![cfg(target_os = "linux")]
+
+mod common;
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{Receiver, channel};
+use std::time::{Duration, Instant};
+
+use common::{Desk, skip};
+
+/// Only a hang takes this long.
+const PATIENCE: Duration = Duration::from_secs(120);
+
+struct Process(Child);
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+fn spawn(command: &mut Command) -> (Process, Receiver<String>) {
+    let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
+    let (output, (sender, lines)) = (BufReader::new(child.stdout.take().unwrap()), channel());
+    std::thread::spawn(move || output.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
+    (Process(child), lines)
+}
+
+fn until(what: &str, mut done: impl FnMut() -> bool) {
+    let started = Instant::now();
+    while !done() {
+        assert!(started.elapsed() < PATIENCE, "gave up waiting for {what}");
+        std::thread::sleep(Duration::from_millis(50));
+    }
+}
+
+struct Session {
+    orogen: Process,
+    views: Receiver<String>,
+    window: String,
+    display: String,
+    _desktop: [Process; 2],
+    desk: Desk,
+}
+
+impl Session {
+    fn open(arguments: &str) -> Option<Self> {
+        let desk = Desk::with_gpu()?;
+        if ["Xvfb", "openbox", "xdotool"].iter().any(|program| Command::new(program).arg("-help").output().is_err()) {
+            skip("needs Xvfb, openbox and xdotool");
+            return None;
+        }
+        let (server, lines) = spawn(
+            Command::new("Xvfb")
+                .args(["-displayfd", "1", "-screen", "0", "800x600x24", "-noreset"])
+                .stderr(Stdio::null()),
+        );
+        let display = format!(":{}", lines.recv_timeout(PATIENCE).unwrap());
+        let (manager, lines) = spawn(
+            Command::new("openbox").args(["--startup", "echo ready"]).env("DISPLAY", &display).stderr(Stdio::null()),
+        );
+        until("the window manager", || lines.recv_timeout(PATIENCE).unwrap() == "ready");
+        let (orogen, views) = spawn(
+            desk.command(&format!("{arguments} --size 480x360 --max-error 4 --validate")).env("DISPLAY", &display),
+        );
+        let mut session = Self { orogen, views, window: String::new(), display, _desktop: [manager, server], desk };
+        session.window = session.xdotool("search --sync --onlyvisible --name ^orogen");
+        session.xdotool("windowactivate --sync WINDOW");
+        Some(session)
+    }
+
+    fn xdotool(&self, arguments: &str) -> String {
+        let arguments = format!("{} xdotool {}", PATIENCE.as_secs(), arguments.replace("WINDOW", &self.window));
+        let output = Command::new("timeout").args(arguments.split(' ')).env("DISPLAY", &self.display).output().unwrap();
+        assert!(output.status.success(), "{arguments}");
+        String::from_utf8(output.stdout).unwrap().trim().to_owned()
+    }
+
+    /// The options that the window copies for its view.
+    fn view(&self) -> String {
+        self.xdotool("key c");
+        self.views.recv_timeout(PATIENCE).unwrap()
+    }
+
+    fn point(&self, option: &str) -> Vec<f64> {
+        let view = self.view();
+        view.split(' ')
+            .find_map(|word| word.strip_prefix(option))
+            .unwrap()
+            .split(',')
+            .map(|number| number.parse().unwrap())
+            .collect()
+    }
+
+    fn wait_for_file(&self, name: &str) {
+        until(name, || self.desk.0.path().join(name).exists());
+    }
+
+    /// It exits with success only if validation stayed silent.
+    fn quit(&mut self) {
+        self.xdotool("key Escape");
+        until("the window to close", || self.orogen.0.try_wait().unwrap().is_some());
+        assert!(self.orogen.0.wait().unwrap().success());
+    }
+}
+
+#[test]
+fn keys_panel_and_resizes_work_and_the_copied_view_renders_the_screenshot() {
+    let Some(mut session) = Session::open("") else { return };
+    for (keys, option) in [
+        ("2", "--path=mesh"),
+        ("x", "--wireframe"),
+        ("3", "--path=classic"),
+        ("1 l", "--lod=edge"),
+        ("n", "--normals=numeric"),
+    ] {
+        session.xdotool(&format!("key {keys}"));
+        assert!(session.view().contains(option), "{keys}");
+    }
+    // The panel's second path button.
+    session.xdotool("mousemove --window WINDOW 110 94 sleep 0.5 click 1");
+    until("the panel's click", || session.view().contains("--path=mesh"));
+    for keys in ["f v b F1", "f v b F1 x"] {
+        session.xdotool(&format!("key {keys}"));
+        session.view();
+    }
+
+    session.xdotool("key F11");
+    until("fullscreen", || session.view().contains("--size=800x600"));
+    session.xdotool("key F11");
+    until("the window again", || session.view().contains("--size=480x360"));
+    session.xdotool("windowminimize --sync WINDOW sleep 0.5 windowactivate --sync WINDOW windowsize WINDOW 333 201");
+    until("the resize", || session.view().contains("--size=333x201"));
+
+    session.xdotool("key F12");
+    session.wait_for_file("orogen-001.png");
+    session.desk.json(&format!("render {} -o copy.png", session.view()));
+    let [(size, screenshot), (_, copy)] = ["orogen-001.png", "copy.png"].map(|name| session.desk.picture(name));
+    // Clouds drift, so only the ground is compared.
+    let differing = screenshot.iter().zip(&copy).skip(copy.len() / 2).filter(|(a, b)| a.abs_diff(**b) > 4).count();
+    assert!(size == [333, 201] && differing < 100, "{differing} of {size:?} differ");
+    session.quit();
+}
+
+#[test]
+fn flight_follows_keys_and_mouse_and_stays_above_the_ground() {
+    let folder = tempfile::tempdir().unwrap();
+    let field = folder.path().join("field.r32");
+    std::fs::write(&field, [500f32; 4].map(f32::to_le_bytes).concat()).unwrap();
+    let Some(mut session) =
+        Session::open(&format!("view {} --spacing 9000 --eye 0,0,510 --target 0,100,510", field.display()))
+    else {
+        return;
+    };
+
+    session.xdotool("keydown w keydown q");
+    until("the descent", || session.point("--eye=")[2] < 502.5);
+    let landed = session.point("--eye=");
+    until("flight along the ground", || session.point("--eye=")[1] > landed[1] + 10.0);
+    session.xdotool("keyup w keyup q");
+    let eye = session.point("--eye=");
+    assert_eq!((eye[0], eye[2]), (0.0, 502.0));
+
+    session
+        .xdotool("mousemove --window WINDOW 380 200 sleep 0.5 mousedown 1 mousemove_relative 60 0 sleep 0.2 mouseup 1");
+    until("the turn to the right", || session.point("--target=")[0] > 200.0);
+    session.quit();
+}
