@@ -2,7 +2,8 @@ use std::collections::{HashMap, HashSet};
 
 use ash::vk;
 use glam::UVec2;
-use rspirv::dr::Operand;
+use rspirv::binary::{Consumer, ParseAction};
+use rspirv::dr::{Instruction, ModuleHeader, Operand};
 use rspirv::spirv::{Decoration, Op};
 
 use super::*;
@@ -24,7 +25,7 @@ fn validation_reports_a_deliberate_mistake() {
 #[test]
 fn validation_reports_a_missing_barrier() {
     let gpu = gpu!();
-    let usage = vk::ImageUsageFlags::TRANSFER_SRC | vk::ImageUsageFlags::TRANSFER_DST;
+    let usage = vk::ImageUsageFlags::SAMPLED | vk::ImageUsageFlags::TRANSFER_SRC | vk::ImageUsageFlags::TRANSFER_DST;
     let [from, to] =
         ["from", "to"].map(|name| Image::new(&gpu, name, UVec2::splat(4), vk::Format::R8_UNORM, usage).unwrap());
     let mut commands = Commands::new(&gpu).unwrap();
@@ -48,28 +49,49 @@ fn running_out_of_memory_names_the_resource_and_gives_advice() {
     let _ = gpu.instance.check_validation();
 }
 
+/// rspirv's own loader refuses workgroup sizes that are specialization constants.
+struct Instructions(Vec<Instruction>);
+
+impl Consumer for Instructions {
+    fn initialize(&mut self) -> ParseAction {
+        ParseAction::Continue
+    }
+
+    fn finalize(&mut self) -> ParseAction {
+        ParseAction::Continue
+    }
+
+    fn consume_header(&mut self, _: ModuleHeader) -> ParseAction {
+        ParseAction::Continue
+    }
+
+    fn consume_instruction(&mut self, instruction: Instruction) -> ParseAction {
+        self.0.push(instruction);
+        ParseAction::Continue
+    }
+}
+
 #[test]
 fn shared_structs_have_the_same_offsets_and_strides_in_every_shader() {
     let mut checked = HashSet::new();
     for (shader, spirv) in shaders::COMPILED {
-        let module = rspirv::dr::load_bytes(spirv).unwrap();
+        let mut module = Instructions(Vec::new());
+        rspirv::binary::parse_bytes(spirv, &mut module).unwrap();
         let (mut names, mut members, mut elements) = (HashMap::new(), HashMap::new(), HashMap::new());
-        for instruction in module.debug_names.iter().chain(&module.types_global_values) {
+        for instruction in &module.0 {
             match (instruction.class.opcode, &instruction.operands[..]) {
-                (Op::Name, [Operand::IdRef(id), Operand::LiteralString(name)]) => {
-                    drop(names.insert(*id, name.as_str()))
-                }
+                (Op::Name, [Operand::IdRef(id), Operand::LiteralString(name)]) => _ = names.insert(*id, name.as_str()),
                 (Op::MemberName, [Operand::IdRef(id), Operand::LiteralBit32(index), Operand::LiteralString(name)]) => {
                     members.insert((*id, *index), name.as_str());
                 }
                 (Op::TypeArray | Op::TypeRuntimeArray, [Operand::IdRef(element), ..]) => {
-                    drop(elements.insert(instruction.result_id.unwrap(), *element))
+                    _ = elements.insert(instruction.result_id.unwrap(), *element)
                 }
                 _ => {}
             }
         }
         let shared = |id| OFFSETS.iter().filter(move |(name, ..)| id == Some(name));
-        for annotation in &module.annotations {
+        for annotation in &module.0 {
             match annotation.operands[..] {
                 [
                     Operand::IdRef(id),

@@ -44,12 +44,13 @@ pub struct Node {
     pub corner: I64Vec2,
     pub level: i32,
     pub slot: Slot,
-    /// With an apron of one cell: a node that is dropped has no effect on any visible triangle.
+    /// With an apron of one cell, like its errors.
     pub bounds: Bounds,
     /// The coarsest fixed-point level at which it may be drawn.
     pub coarsest: i32,
     /// On each side, the node of the same size, or the larger leaf.
     beside: [u32; 4],
+    in_frustum: bool,
     state: State,
 }
 
@@ -155,8 +156,8 @@ impl Quadtree {
         let cell_size = survey.lattice.cell_size(node.level).max_element() as f32;
         let demand = survey.view.demand(&node.bounds, error, cell_size, patch_cells);
         if demand > 1.0 && node.level > FINEST_LEVEL {
-            // Only refinement is spared here. Culling the leaves is the shaders' job.
-            if survey.view.excludes(&node.bounds) {
+            // Only refinement is spared here: culling the leaves is the shaders' job.
+            if !self.can_affect_view(&self.nodes[index]) {
                 self.counts.outside_frustum += 1;
                 return State::Dropped;
             }
@@ -183,6 +184,12 @@ impl Quadtree {
         // The bits of positive floats sort as the floats do.
         self.leaves.push((node.bounds.gap().length_squared().to_bits(), index as u32));
         State::Leaf
+    }
+
+    /// A visible patch's edges depend on its neighbours, and how coarse those may be depends on theirs.
+    fn can_affect_view(&self, node: &Node) -> bool {
+        let around = |node: &Node| node.beside.into_iter().filter_map(|other| self.nodes.get(other as usize));
+        node.in_frustum || around(node).any(|near| near.in_frustum || around(near).any(|far| far.in_frustum))
     }
 
     /// A child starts with its parent's neighbours. Steps into those that were split.
@@ -218,17 +225,19 @@ fn new_node(survey: Survey, cache: &TileCache, slot: Slot, corner: I64Vec2, patc
     let tile = cache.tile(slot);
     let (level, patch) = (tile.key.level, tile.patch(corner));
     let apron = 1 << level;
+    let bounds = Bounds::new(
+        survey.lattice,
+        survey.eye,
+        corner - apron,
+        i64::from(patch_cells + 2) * apron,
+        [patch.low, patch.high],
+    );
     Node {
         corner,
         level,
         slot,
-        bounds: Bounds::new(
-            survey.lattice,
-            survey.eye,
-            corner - apron,
-            i64::from(patch_cells + 2) * apron,
-            [patch.low, patch.high],
-        ),
+        bounds,
+        in_frustum: !survey.view.excludes(&bounds),
         // Never a single quad, whose diagonal could run either way.
         coarsest: (level + COARSER_LEVELS.min(patch_cells.ilog2() as i32 - 1)) * LEVEL_ONE,
         beside: [NONE; 4],

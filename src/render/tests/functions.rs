@@ -102,7 +102,7 @@ fn the_height_function_and_its_analytic_slope_match_the_true_surface() {
 fn a_box_is_culled_only_if_unseen_and_its_scale_bounds_every_visible_point() {
     let (gpu, mut random, mut visible, mut culled) = (gpu!(), Random(0), 0, 0);
     for pitch in [0.3, 0.0, -0.6, -1.5] {
-        let shot = from(DVec3::ZERO, pitch);
+        let shot = Shot { settings: on(Path::Tess), ..from(DVec3::ZERO, pitch) };
         let (view, screen) = (uniforms::lod_view(&shot.settings, &shot.camera, shot.size), Screen::new(&shot));
         let mut vector = |low, high| DVec3::from([(); 3].map(|()| random.between(low, high))).as_vec3();
         let calls =

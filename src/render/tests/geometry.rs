@@ -113,7 +113,10 @@ fn culling_saves_triangles_and_never_changes_the_picture() {
         for (path, (clearance, pitch)) in [Path::Tess, Path::Mesh, Path::Classic].into_iter().zip(STANCES) {
             let camera = random.camera(&terrain, 1500.0, clearance, pitch);
             let [culled, whole] = [true, false].map(|cull| shot(Settings { cull, ..on(path) }, camera));
-            assert!(renderer.depth_of(&culled) == renderer.depth_of(&whole), "{path}");
+            let [one, other] = [culled, whole].map(|shot| renderer.depth_of(&shot));
+            let differing =
+                Vec::from_iter((0..one.values.len()).filter(|&index| one.values[index] != other.values[index]));
+            assert!(differing.is_empty(), "{path}: pixels {differing:?} differ");
             assert!(renderer.triangles_of(&culled) < renderer.triangles_of(&whole) * 9 / 10, "{path}");
         }
     }
