@@ -44,6 +44,14 @@ const int LOD_ERROR = 0;
 const int LOD_EDGE = 1;
 const int LOD_DISTANCE = 2;
 
+const int SHOW_LEVEL = 1;
+const int SHOW_PATCH = 2;
+const int SHOW_TRIANGLE_SIZE = 3;
+const int SHOW_ERROR = 4;
+const int SHOW_NORMALS = 5;
+const int SHOW_HEIGHT = 6;
+const int SHOW_CONTOURS = 7;
+
 // Vertical error is never taken to be foreshortened further than this, even straight below.
 const float LEAST_LEAN = 0.25;
 
@@ -206,6 +214,17 @@ struct Frame {
     // The frozen view's eye, from the camera.
     vec3 lod_eye;
     uint cubic;
+
+    // 0 to stop the pipeline once the levels are set, else 1.
+    int amplify;
+    int show;
+    // For the inspection views.
+    uint wireframe;
+    uint has_tiles;
+    float error_bound;
+    float contour_interval;
+    // Per unit of clip space, the steps that vertices are rounded to; 0 leaves that to the driver.
+    vec2 subpixels;
 
     LodView lod;
     Light light;

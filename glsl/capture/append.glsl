@@ -4,6 +4,8 @@
 layout(binding = BINDING_CAPTURE) buffer CaptureBlock {
     // Goes on counting when the buffer is full.
     uint triangle_count;
+    uint patches_outside_frustum;
+    uint patches_too_far;
     float coordinates[];
 };
 

@@ -1,8 +1,11 @@
 // One invocation per corner finds its height, then the level of the side that starts there.
-// variants: GRID
+// variants: GRID CAPTURE
 #version 460
 #include "../lib/lod.glsl"
 #include "height.glsl"
+#ifdef CAPTURE
+#include "../capture/append.glsl"
+#endif
 
 layout(vertices = 4) out;
 
@@ -16,7 +19,12 @@ bool culled() {
     vec3 low = vec3(place[1] * frame.classic_patch_size + frame.classic_anchor, frame.height_range.x - frame.eye_height);
     vec3 centre = low + half_size - frame.lod_eye;
     bool too_far = !within_view_distance(max(abs(centre) - half_size, 0.0));
-    return too_far || box_outside(frame.lod, centre, half_size);
+    bool outside = !too_far && box_outside(frame.lod, centre, half_size);
+#ifdef CAPTURE
+    if (gl_InvocationID == 0 && too_far) atomicAdd(patches_too_far, 1);
+    if (gl_InvocationID == 0 && outside) atomicAdd(patches_outside_frustum, 1);
+#endif
+    return too_far || outside;
 }
 
 // The projected size of the sphere around the side (Cantlay, 2011), which unlike the side's own
@@ -33,7 +41,7 @@ void main() {
     barrier();
 
     gl_TessLevelOuter[gl_InvocationID] =
-        skip ? 0.0 : side_level(corners[gl_InvocationID], corners[(gl_InvocationID + 1) & 3]);
+        skip ? 0.0 : side_level(corners[gl_InvocationID], corners[(gl_InvocationID + 1) & 3]) * frame.amplify;
     barrier();
 
     if (gl_InvocationID == 0) {

@@ -4,6 +4,7 @@ layout(binding = BINDING_FRAME) uniform FrameBlock { Frame frame; };
 
 vec4 clip_position(vec3 world) {
     precise vec4 clip = frame.clip_from_world * vec4(world, 1.0);
+    if (frame.subpixels.x != 0.0 && clip.w > NEAR) clip.xy = round(clip.xy / clip.w * frame.subpixels) / frame.subpixels * clip.w;
     return clip;
 }
 

@@ -2,6 +2,9 @@
 // vertex goes. They share it so that the pipeline is their only difference.
 #include "../lib/lod.glsl"
 #include "frame.glsl"
+#ifdef CAPTURE
+#include "../capture/append.glsl"
+#endif
 
 layout(constant_id = 0) const int PATCH_CELLS = 8;
 
@@ -31,7 +34,11 @@ PatchPlace patch_place(uint index) {
 
 bool patch_culled(Patch leaf) {
     vec3 apron = vec3(frame.unit * float(1 << leaf.level), 0.0);
-    return box_outside(frame.lod, leaf.centre, leaf.half_size - apron);
+    bool outside = box_outside(frame.lod, leaf.centre, leaf.half_size - apron);
+#ifdef CAPTURE
+    if (outside) atomicAdd(patches_outside_frustum, 1);
+#endif
+    return outside;
 }
 
 // The two sides of an edge reach the same level for it, so they draw the same vertices. That is

@@ -1,4 +1,5 @@
 // Culls a patch, or sets its levels from the view.
+// variants: CAPTURE
 #version 460
 #include "../common/patch.glsl"
 
@@ -18,7 +19,7 @@ void main() {
     }
 
     PatchLevels levels = patch_levels(leaf);
-    for (int side = 0; side < 4; side++) gl_TessLevelOuter[side] = segments(levels.edges[side]);
+    for (int side = 0; side < 4; side++) gl_TessLevelOuter[side] = segments(levels.edges[side]) * frame.amplify;
     gl_TessLevelInner[0] = gl_TessLevelInner[1] = segments(levels.inner);
 
     corner_and_texel = ivec4(leaf.corner, leaf.texel);

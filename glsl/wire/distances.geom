@@ -1,7 +1,11 @@
 // Gives each corner its distances to the triangle's edges and to the patch's.
-// variants: FORWARD
+// variants: FORWARD INSPECT
 #version 460
+#if defined(INSPECT) && !defined(FORWARD)
+#define FORWARD
+#endif
 #include "../common/frame.glsl"
+#include "../inspect/facts.glsl"
 #include "../lib/wire.glsl"
 
 layout(triangles) in;
@@ -14,15 +18,22 @@ layout(location = 0) out vec3 world_position;
 layout(location = 1) in vec2 patch_uv[];
 layout(location = 1) out vec3 to_triangle;
 layout(location = 2) out vec4 to_patch;
+#ifdef INSPECT
+layout(location = 3) flat out vec3 facts;
+#endif
 
 void main() {
     WireDistances corners[3];
     vec4 clip[3] = vec4[](gl_in[0].gl_Position, gl_in[1].gl_Position, gl_in[2].gl_Position);
-    wire_distances(clip, vec2[](patch_uv[0], patch_uv[1], patch_uv[2]), frame.viewport, corners);
+    vec2 uv[3] = vec2[](patch_uv[0], patch_uv[1], patch_uv[2]);
+    wire_distances(clip, uv, frame.viewport, corners);
     for (int corner = 0; corner < 3; corner++) {
         gl_Position = clip[corner];
 #ifdef FORWARD
         world_position = world_in[corner];
+#endif
+#ifdef INSPECT
+        facts = triangle_facts(vec3[](world_in[0], world_in[1], world_in[2]), clip, uv);
 #endif
         to_triangle = corners[corner].to_triangle;
         to_patch = corners[corner].to_patch;

@@ -1,81 +1,181 @@
 //! `orogen compare`.
 
-use anyhow::{Result, ensure};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
-use indicatif::ProgressBar;
-use serde::Serialize;
 
 use super::options::SceneOptions;
+use super::table::{interval, row, table};
 use super::values::number;
-use super::{print, warn};
-use crate::measure::{Interval, time_interleaved};
-use crate::render::{Renderer, SRGB, Shot, missing_feature};
-use crate::scene::{Path, Settings};
+use super::{print, progress_bar, warn};
+use crate::measure::{
+    Course, Pictures, Plan, RESULTS_VERSION, Results, Row, SOFTWARE_NOTICE, SweepKind, compare, conclude, page,
+};
+use crate::output::{self, grouped};
+use crate::render::{Renderer, missing_feature};
+use crate::scene::{Path, Settings, arguments, camera_arguments, name_of};
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// The paths to time [default: all that the device runs]
-    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    /// The paths to compare [default: all that the device runs]
+    #[arg(long, value_name = "A,B", value_delimiter = ',', conflicts_with = "path")]
     paths: Vec<Path>,
-    /// Frames timed per path
-    #[arg(long, value_name = "N", default_value = "15", value_parser = number(1..=100_000usize))]
-    frames: usize,
+    /// Write index.html, results.json and results.csv here
+    #[arg(long, short, value_name = "DIR")]
+    output: Option<PathBuf>,
+    /// Time the paths at the settings given, without bringing them to equal error
+    #[arg(long)]
+    as_set: bool,
+    /// How often each frame is timed
+    #[arg(long, value_name = "N", default_value = "9", value_parser = number(1..=10_000usize))]
+    rounds: usize,
+    /// Repeat the comparison over a range [default with -o: error]
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    sweep: Vec<SweepKind>,
+    /// A path leaves a sweep once its frames take longer [default: 5000 with --sweep, else 100]
+    #[arg(long, value_name = "MS", value_parser = number(0.0..=1e6))]
+    sweep_limit: Option<f64>,
     /// Print one JSON document
     #[arg(long)]
     json: bool,
+    /// Print CSV
+    #[arg(long, conflicts_with = "json")]
+    csv: bool,
     #[command(flatten)]
     scene: SceneOptions,
 }
 
-#[derive(Serialize)]
-struct Row {
-    path: Path,
-    frame_ms: Interval,
-    geometry_ms: Interval,
-    triangles: Option<u64>,
+pub fn run(options: &Options) -> Result<()> {
+    let (mut renderer, course) = options.scene.for_measuring(9)?;
+    let plan = plan(options, &renderer, &course.base.settings)?;
+    if let Some(folder) = &options.output {
+        std::fs::create_dir_all(folder).with_context(|| format!("cannot create the folder {}", folder.display()))?;
+        output::check_writable(&folder.join("index.html"))?;
+    }
+
+    let progress = progress_bar("");
+    let comparison = compare(&mut renderer, &course, &plan, &progress)?;
+    let (winner, conclusion) = conclude(&comparison.rows, plan.as_set, plan.rounds, plan.bound);
+    let (adapter, words) = (
+        &renderer.gpu.adapter,
+        Vec::from_iter(std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned())),
+    );
+    let results = Results {
+        version: RESULTS_VERSION,
+        program: concat!("orogen ", env!("CARGO_PKG_VERSION")).into(),
+        command: format!("orogen {}", shlex::try_join(words.iter().map(String::as_str))?),
+        device: adapter.name.clone(),
+        driver: adapter.driver.clone(),
+        software: adapter.is_software(),
+        workload: workload(&renderer, &course, plan.as_set),
+        terrain: renderer.terrain.settings.source.to_string(),
+        size: course.base.size.into(),
+        bound_px: plan.bound,
+        as_set: plan.as_set,
+        flights: course.flight_names(),
+        frames: course.poses.len(),
+        rounds: plan.rounds,
+        floor_ms: comparison.floor_ms,
+        paths: comparison.rows,
+        winner,
+        conclusion,
+        sweeps: comparison.sweeps,
+        warnings: comparison.warnings,
+    };
+    if let Some(folder) = &options.output {
+        progress.set_message("taking pictures");
+        let pictures =
+            comparison.settings.iter().map(|&settings| Pictures::take(&mut renderer, &course, settings, plan.bound));
+        let page = page(&results, &pictures.collect::<Result<Vec<_>>>()?)?;
+        output::write(&folder.join("results.json"), serde_json::to_string_pretty(&results)?)?;
+        output::write(&folder.join("results.csv"), results.to_csv()?)?;
+        output::write(&folder.join("index.html"), page)?;
+    }
+    drop(progress);
+
+    results.warnings.iter().for_each(warn);
+    let text = if options.csv { String::from_utf8(results.to_csv()?)? } else { describe(&results) };
+    print(options.json, &results, || text)?;
+    options.output.iter().for_each(|folder| eprintln!("The page is {}", folder.join("index.html").display()));
+    Ok(())
 }
 
-pub fn run(options: &Options) -> Result<()> {
-    let (terrain, shot) = options.scene.open()?;
-    let gpu = options.scene.device.open()?;
-    let mut paths = options.paths.clone();
+fn plan(options: &Options, renderer: &Renderer, settings: &Settings) -> Result<Plan> {
+    let adapter = &renderer.gpu.adapter;
+    let mut paths = Vec::from_iter(options.paths.iter().copied().chain(options.scene.draw.path));
     if paths.is_empty() {
         paths.extend(Path::value_variants().iter().filter(|&&path| {
-            let missing = missing_feature(&gpu.adapter.features, path, shot.settings.wireframe);
+            let missing = missing_feature(&adapter.features, path, settings.has_wire_stage());
             missing.inspect(|feature| warn(format_args!("{path} is left out: it needs {feature}"))).is_none()
         }));
     }
-    ensure!(!paths.is_empty(), "{} can run no path", gpu.adapter.name);
-    let shots = Vec::from_iter(paths.iter().map(|&path| Shot { settings: Settings { path, ..shot.settings }, ..shot }));
-
-    let mut renderer = Renderer::new(&gpu, &terrain, &shot.settings, SRGB)?;
-    let progress = ProgressBar::new(options.frames as u64 + 1);
-    let frames = time_interleaved(&mut renderer, &shots, options.frames, || progress.inc(1))?;
-    progress.finish_and_clear();
-    let mut rows = Vec::new();
-    for (shot, frames) in shots.iter().zip(frames) {
-        frames[0].shortfall().map(warn);
-        rows.push(Row {
-            path: shot.settings.path,
-            frame_ms: Interval::of(frames.iter().map(|frame| frame.frame_ms())),
-            geometry_ms: Interval::of(frames.iter().map(|frame| frame.pass_ms("geometry"))),
-            triangles: renderer.still(shot)?.counters.map(|counters| counters.triangles),
-        });
-    }
-
-    print(options.json, &serde_json::json!({ "device": gpu.adapter.name, "paths": rows }), || {
-        let timing = |ms: &Interval| format!("{:.2} ({:.2} to {:.2})", ms.median, ms.low, ms.high);
-        let mut text = format!(
-            "{}, {}x{}\n\n{:8} {:>28} {:>28} {:>10}\n",
-            gpu.adapter.name, shot.size.x, shot.size.y, "path", "frame ms", "geometry ms", "triangles"
-        );
-        for Row { path, frame_ms, geometry_ms, triangles } in &rows {
-            let triangles = triangles.map_or("-".into(), |count| count.to_string());
-            text += &format!("{path:8} {:>28} {:>28} {triangles:>10}\n", timing(frame_ms), timing(geometry_ms));
-        }
-        if gpu.adapter.is_software() {
-            text += "\nThis is a software rasteriser: its times say nothing about any GPU.";
-        }
-        text
+    ensure!(!paths.is_empty(), "{} can run no path", adapter.name);
+    paths.iter().try_for_each(|&path| crate::render::require(adapter, &Settings { path, ..*settings }))?;
+    let for_page = options.sweep.is_empty() && options.output.is_some();
+    Ok(Plan {
+        paths,
+        bound: settings.max_error,
+        as_set: options.as_set,
+        rounds: options.rounds,
+        sweeps: if for_page { vec![SweepKind::Error] } else { options.sweep.clone() },
+        sweep_limit_ms: options.sweep_limit.unwrap_or(if for_page { 100.0 } else { 5000.0 }),
     })
+}
+
+/// The same on any machine that is given the same job, wherever it keeps the terrain's file.
+fn workload(renderer: &Renderer, course: &Course, as_set: bool) -> String {
+    let (terrain, base) = (&renderer.terrain.settings, &course.base);
+    let mut words = arguments(terrain, &Settings { path: Path::Tess, ..base.settings });
+    words[0] =
+        std::path::Path::new(&terrain.source.to_string()).file_name().unwrap_or_default().to_string_lossy().into();
+    words.extend([format!("--size={}x{}", base.size.x, base.size.y), format!("--frames={}", course.poses.len())]);
+    words.extend(course.flights.iter().map(|flight| format!("--flight={}", flight.name)));
+    words.extend(
+        course.flights.iter().filter(|flight| flight.name == "view").flat_map(|_| camera_arguments(&base.camera)),
+    );
+    words.extend(as_set.then(|| "--as-set".into()));
+    words.join(" ")
+}
+
+fn describe(results: &Results) -> String {
+    let cells = |name: String, row: &Row| {
+        let (error, triangles) = (row.verdict.error_px, row.triangles.map_or("-".into(), grouped));
+        let rate = row.triangles_per_second.map_or("-".into(), |rate| format!("{:.1}", rate / 1e6));
+        let (frame, geometry) = (interval(&row.frame_ms), format!("{:.2}", row.geometry_ms.median));
+        row![
+            name,
+            frame,
+            format!("{:.2}", row.ratio.median),
+            geometry,
+            triangles,
+            rate,
+            format!("{:.2}/{:.2}", error.p999, error.max),
+            row.verdict.holes,
+            row.options
+        ]
+    };
+    let heading = |first: String| {
+        [row![first, "frame ms (95%)", "ratio", "geometry", "triangles", "M/s", "error px", "holes", "setting"]]
+            .into_iter()
+    };
+    let equality = if results.as_set { "as set".into() } else { format!("within {} px", results.bound_px) };
+    let [width, height] = results.size;
+    let mut text = format!(
+        "{}: {}, {width}x{height}, {}, {equality}\n\n",
+        results.device,
+        results.terrain,
+        results.flights.join(" + ")
+    );
+    let rows = results.paths.iter().map(|row| cells(row.path.to_string(), row));
+    text += &table(heading("path".into()).chain(rows).chain([row!["floor", interval(&results.floor_ms), ""]]), true);
+    text += &format!("\n{}\n", results.conclusion.join("\n"));
+    for sweep in &results.sweeps {
+        let rows = sweep
+            .steps
+            .iter()
+            .flat_map(|step| step.paths.iter().map(|row| cells(format!("{:<5} {}", step.value, row.path), row)));
+        text += &format!("\n{}{}\n", table(heading(name_of(&sweep.kind)).chain(rows), true), sweep.findings.join("\n"));
+    }
+    if results.software { format!("{text}\n{SOFTWARE_NOTICE}") } else { text }
 }

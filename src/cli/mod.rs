@@ -1,10 +1,15 @@
 //! The command line: one file per command.
 
+mod audit;
 mod compare;
 mod devices;
+mod flights;
 mod info;
 mod options;
+mod profile;
 mod render;
+mod results;
+mod table;
 mod values;
 
 use std::fmt::Display;
@@ -13,6 +18,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
 use self::options::SceneOptions;
@@ -25,7 +31,7 @@ use self::options::SceneOptions;
   orogen                                 Fly over endless land
   orogen N42E001.hgt --wireframe         Fly over an SRTM tile
   orogen render perlin -o land.png       Write a picture
-  orogen compare                         Time the paths side by side")]
+  orogen compare -o report               Find the faster path, and write a page about it")]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -37,14 +43,20 @@ struct Cli {
 enum Command {
     /// Fly over a terrain in a window (the default)
     View(SceneOptions),
-    /// Write one fully loaded frame, without a display
+    /// Write one fully loaded frame, or a flight's frames, without a display
     Render(render::Options),
     /// List each Vulkan device and the paths it can run
     Devices(devices::Options),
     /// Say what was read from a terrain
     Info(info::Options),
-    /// Time the paths side by side
+    /// Measure error, holes and popping against the true surface
+    Audit(audit::Options),
+    /// Show where one path's time goes
+    Profile(profile::Options),
+    /// Time the paths side by side, at equal measured error
     Compare(compare::Options),
+    /// Lay saved comparisons side by side, or check them for a regression
+    Results(results::Options),
 }
 
 /// Options that parse, yet make no sense together.
@@ -75,7 +87,10 @@ pub fn main() -> ExitCode {
             Command::Render(options) => render::run(&options),
             Command::Devices(options) => devices::run(&options),
             Command::Info(options) => info::run(&options),
+            Command::Audit(options) => audit::run(&options),
+            Command::Profile(options) => profile::run(&options),
             Command::Compare(options) => compare::run(&options),
+            Command::Results(options) => results::run(&options),
         }
     });
     let Err(error) = done else { return ExitCode::SUCCESS };
@@ -88,8 +103,20 @@ pub fn main() -> ExitCode {
 
 fn view(options: &SceneOptions) -> Result<()> {
     let (terrain, shot) = options.open()?;
+    let flights = options.flights.flights(&terrain, &shot, options.camera.placed(), "view")?;
+    let replay = flights.into_iter().flat_map(|flight| flight.cameras).collect();
     let (device, validate) = (options.device.device.clone(), options.device.validate);
-    crate::viewer::run(crate::viewer::Launch { terrain, shot, device, validate })
+    crate::viewer::run(crate::viewer::Launch { terrain, shot, replay, device, validate })
+}
+
+/// On standard error, if that is a terminal. Dropping it clears it.
+fn progress_bar(message: &'static str) -> ProgressBar {
+    let style = ProgressStyle::with_template("{elapsed:>3} [{bar:30}] {wide_msg}")
+        .expect("a valid template")
+        .progress_chars("=> ");
+    let bar = ProgressBar::new(1).with_style(style).with_message(message);
+    bar.enable_steady_tick(std::time::Duration::from_millis(500));
+    bar
 }
 
 fn warn(message: impl Display) {

@@ -7,12 +7,14 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 
+use super::flights::FlightOptions;
 use super::values::{self, number};
 use super::{Usage, warn};
 use crate::gpu::{Adapter, Gpu, Instance};
 use crate::layout::MAX_FLOW_OCTAVES;
-use crate::render::Shot;
-use crate::scene::{Camera, Lod, Normals, Path, Settings, Shading, Site, Spacing, Style};
+use crate::measure::Course;
+use crate::render::{Renderer, SRGB, Shot};
+use crate::scene::{Camera, Lod, Normals, Path, Settings, Shading, Show, Site, Spacing, Style};
 use crate::terrain::{Resample, Terrain, TerrainSettings};
 
 /// Copies each option that was given over the setting of the same name.
@@ -76,7 +78,7 @@ pub struct CameraOptions {
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = values::point)]
     target: Option<DVec3>,
     /// Vertical field of view [default: 60]
-    #[arg(long, value_name = "DEG", value_parser = number(0.5..=150.0))]
+    #[arg(long, value_name = "DEG", value_parser = number(Camera::FOV_RANGE))]
     fov: Option<f64>,
     /// Pixels [default: 1280x720]
     #[arg(long, value_name = "WxH", value_parser = values::picture_size)]
@@ -84,6 +86,10 @@ pub struct CameraOptions {
 }
 
 impl CameraOptions {
+    pub fn placed(&self) -> bool {
+        self.eye.or(self.target).is_some()
+    }
+
     fn camera(&self, terrain: &Terrain) -> Result<Camera> {
         let fov = self.fov.unwrap_or(Camera::DEFAULT_FOV);
         let site = || Site::find(terrain, self.eye.or(self.target).map_or(DVec2::ZERO, DVec3::xy));
@@ -107,7 +113,7 @@ impl CameraOptions {
 pub struct DrawOptions {
     /// The pipeline that draws the ground [default: tess]
     #[arg(long)]
-    path: Option<Path>,
+    pub path: Option<Path>,
     /// What sets the levels [default: error; edge for classic]
     #[arg(long)]
     lod: Option<Lod>,
@@ -144,6 +150,9 @@ pub struct DrawOptions {
     /// Draw the edges of triangles and patches
     #[arg(long)]
     wireframe: bool,
+    /// What the ground's colour shows [default: shaded]
+    #[arg(long, value_name = "VIEW")]
+    show: Option<Show>,
     /// Flow's normals [default: analytic]
     #[arg(long)]
     normals: Option<Normals>,
@@ -168,7 +177,7 @@ impl DrawOptions {
     fn settings(&self) -> Result<Settings> {
         let mut settings = Settings::default();
         overlay!(settings, self: path, lod, max_error, edge, lod_range, patch_cells, classic_grid, classic_spacing);
-        overlay!(settings, self: shading, normals, style, time, view_distance, cache_tiles);
+        overlay!(settings, self: shading, show, normals, style, time, view_distance, cache_tiles);
         settings.morph &= !self.no_morph;
         settings.cull &= !self.no_culling;
         settings.plain_culling |= self.plain_culling;
@@ -207,12 +216,20 @@ pub struct SceneOptions {
     #[command(flatten)]
     pub camera: CameraOptions,
     #[command(flatten)]
+    pub flights: FlightOptions,
+    #[command(flatten)]
     pub draw: DrawOptions,
     #[command(flatten)]
     pub device: DeviceOptions,
 }
 
 impl SceneOptions {
+    pub fn for_measuring(&self, default_frames: usize) -> Result<(Renderer, Course)> {
+        let (terrain, shot) = self.open()?;
+        let course = self.flights.course(&terrain, shot, self.camera.placed(), default_frames)?;
+        Ok((Renderer::new(&self.device.open()?, &terrain, &shot.settings, SRGB)?, course))
+    }
+
     pub fn open(&self) -> Result<(Terrain, Shot)> {
         let settings = self.draw.settings()?;
         let terrain = Terrain::open(&self.terrain.settings())?;

@@ -1,22 +1,24 @@
 //! `orogen render`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, ensure};
 use serde_json::json;
 
 use super::options::SceneOptions;
-use super::{Usage, print, warn};
+use super::values::ending_in;
+use super::{Usage, print, progress_bar, warn};
+use crate::measure::Course;
 use crate::output;
 use crate::render::{HDR, Renderer, SRGB};
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// The picture: .png, or .exr for linear light
-    #[arg(long, short, value_name = "FILE")]
+    /// The picture: .png, or .exr for linear light. A flight's frames are numbered: NAME-0000.png
+    #[arg(long, short, value_name = "FILE", value_parser = ending_in(&["png", "exr"]))]
     output: PathBuf,
     /// Also write the depth: float32 metres along the view axis, +inf for sky
-    #[arg(long, value_name = "FILE.npy")]
+    #[arg(long, value_name = "FILE.npy", value_parser = ending_in(&["npy"]))]
     depth: Option<PathBuf>,
     /// Print one JSON document
     #[arg(long)]
@@ -25,43 +27,56 @@ pub struct Options {
     scene: SceneOptions,
 }
 
+fn numbered(path: &Path, number: usize, count: usize) -> PathBuf {
+    let mut name = path.file_stem().unwrap_or_default().to_owned();
+    name.push(format!("-{number:00$}.", (count - 1).to_string().len().max(4)));
+    name.push(path.extension().unwrap_or_default());
+    path.with_file_name(name)
+}
+
 pub fn run(options: &Options) -> Result<()> {
-    let format = match options.output.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-        Some("png") => SRGB,
-        Some("exr") => HDR,
-        _ => bail!(Usage(format!("--output {} must end in .png or .exr", options.output.display()))),
-    };
-    if let Some(depth) =
-        options.depth.as_ref().filter(|depth| !depth.extension().is_some_and(|end| end.eq_ignore_ascii_case("npy")))
-    {
-        bail!(Usage(format!("--depth {} must end in .npy", depth.display())));
-    }
+    let (scene, flying) = (&options.scene, !options.scene.flights.flight.is_empty());
+    ensure!(
+        flying || scene.flights.frames.is_none_or(|frames| frames == 1),
+        Usage("--frames needs a --flight to take them from".into())
+    );
     options.depth.iter().chain([&options.output]).try_for_each(|path| output::check_writable(path))?;
+    let format = if options.output.extension().is_some_and(|end| end.eq_ignore_ascii_case("exr")) { HDR } else { SRGB };
 
-    let (terrain, shot) = options.scene.open()?;
-    let gpu = options.scene.device.open()?;
-    let mut renderer = Renderer::new(&gpu, &terrain, &shot.settings, format)?;
-    let report = renderer.still(&shot)?;
-    report.shortfall().map(warn);
-    let picture = if format == HDR { output::exr(&renderer.picture()?)? } else { output::png(&renderer.picture()?)? };
-    output::write(&options.output, picture)?;
-    if let Some(path) = &options.depth {
-        output::write(path, output::npy(&renderer.depth(&shot)?))?;
+    let (terrain, shot) = scene.open()?;
+    let flights = scene.flights.flights(&terrain, &shot, scene.camera.placed(), "view")?;
+    let course = Course::new(shot, flights, scene.flights.frames.unwrap_or(usize::MAX));
+    let mut renderer = Renderer::new(&scene.device.open()?, &terrain, &shot.settings, format)?;
+    let (progress, count) = (progress_bar("rendering"), course.poses.len());
+    let name = |path: &Path, number| if flying { numbered(path, number, count) } else { path.to_owned() };
+    let mut reports = Vec::new();
+    progress.set_length(count as u64);
+    for (number, pose) in course.poses.iter().enumerate() {
+        let shot = course.shot(pose, shot.settings);
+        reports.push(renderer.still(&shot)?);
+        let picture =
+            if format == HDR { output::exr(&renderer.picture()?)? } else { output::png(&renderer.picture()?)? };
+        output::write(&name(&options.output, number), picture)?;
+        if let Some(path) = &options.depth {
+            output::write(&name(path, number), output::npy(&renderer.depth(&shot)?))?;
+        }
+        progress.inc(1);
     }
-    gpu.instance.check_validation()?;
+    drop(progress);
+    renderer.gpu.instance.check_validation()?;
+    reports.iter().find_map(|report| report.shortfall()).into_iter().for_each(warn);
 
+    // Of a flight, the figures are its last frame's.
+    let (counters, camera) = (reports[count - 1].counters, course.poses[count - 1].camera);
     let (device, path, triangles) =
-        (&gpu.adapter.name, shot.settings.path, report.counters.map(|counters| counters.triangles));
+        (&renderer.gpu.adapter.name, shot.settings.path, counters.map(|counters| counters.triangles));
     let document = json!({
-        "device": device,
-        "path": path,
-        "triangles": triangles,
-        "counters": report.counters,
-        "eye": shot.camera.eye.to_array(),
-        "target": shot.camera.target().to_array(),
+        "device": device, "path": path, "triangles": triangles, "counters": counters, "frames": count,
+        "eye": camera.eye.to_array(), "target": camera.target().to_array(), "fov": camera.fov,
     });
     print(options.json, &document, || {
-        let triangles = triangles.map(|count| format!(", {count} triangles")).unwrap_or_default();
-        format!("{}: {path}{triangles}, on {device}", options.output.display())
+        let first = if count > 1 { format!("{} to ", name(&options.output, 0).display()) } else { String::new() };
+        let triangles = triangles.map(|count| format!(", {} triangles", output::grouped(count))).unwrap_or_default();
+        format!("{first}{}: {path}{triangles}, on {device}", name(&options.output, count - 1).display())
     })
 }

@@ -2,12 +2,13 @@
 
 use std::fmt::Display;
 use std::ops::RangeInclusive;
+use std::path::PathBuf;
 use std::str::FromStr;
 
 use glam::{DVec3, UVec2};
 
-/// Metres from the origin, on any axis.
-const MAX_COORDINATE: f64 = 1e10;
+use crate::scene::Camera;
+
 const MAX_PICTURE_SIDE: u32 = 16_384;
 
 fn within<T: FromStr + PartialOrd + Display>(text: &str, range: &RangeInclusive<T>) -> Result<T, String> {
@@ -38,7 +39,7 @@ where
 }
 
 pub fn point(text: &str) -> Result<DVec3, String> {
-    several(text, &[','], "X,Y,Z", -MAX_COORDINATE..=MAX_COORDINATE).map(DVec3::from_array)
+    several(text, &[','], "X,Y,Z", -Camera::REACH..=Camera::REACH).map(DVec3::from_array)
 }
 
 pub fn picture_size(text: &str) -> Result<UVec2, String> {
@@ -60,4 +61,13 @@ pub fn spacing(text: &str) -> Result<[f64; 2], String> {
 
 pub fn patch_cells(text: &str) -> Result<u8, String> {
     text.parse().ok().filter(|cells| [8, 16, 32].contains(cells)).ok_or_else(|| "expected 8, 16 or 32".into())
+}
+
+pub fn ending_in(extensions: &'static [&'static str]) -> impl clap::builder::TypedValueParser<Value = PathBuf> {
+    use clap::builder::{PathBufValueParser, TypedValueParser};
+    PathBufValueParser::new().try_map(move |path| {
+        let known =
+            extensions.iter().any(|known| path.extension().is_some_and(|found| found.eq_ignore_ascii_case(known)));
+        if known { Ok(path) } else { Err(format!("expected a name that ends in .{}", extensions.join(" or ."))) }
+    })
 }

@@ -41,6 +41,9 @@ pub struct Adapter {
     /// A driver workaround. lavapipe indexes its tessellator's output with 16 bits: past that many
     /// vertices in one draw, it silently loses ground and takes seconds.
     pub max_tessellated_vertices_per_draw: Option<u32>,
+    /// A driver workaround. lavapipe takes coverage from vertices rounded to its subpixel grid, but depth
+    /// from unrounded ones, so a triangle seen edge on gets depths far beyond its own. Shaders round first.
+    pub round_vertices_to_subpixels: Option<u32>,
 }
 
 impl Adapter {
@@ -80,6 +83,7 @@ impl Adapter {
         let core = features.features;
         let text =
             |name: Result<&CStr, FromBytesUntilNulError>| name.unwrap_or_default().to_string_lossy().into_owned();
+        let lavapipe = driver.driver_id == vk::DriverId::MESA_LLVMPIPE;
         let mesh_shader = mesh.task_shader == vk::TRUE && mesh.mesh_shader == vk::TRUE;
         Ok(Self {
             raw,
@@ -99,7 +103,8 @@ impl Adapter {
             },
             limits: basic.limits,
             preferred_mesh_invocations: mesh_limits.max_preferred_mesh_work_group_invocations,
-            max_tessellated_vertices_per_draw: (driver.driver_id == vk::DriverId::MESA_LLVMPIPE).then_some(65_000),
+            max_tessellated_vertices_per_draw: lavapipe.then_some(65_000),
+            round_vertices_to_subpixels: lavapipe.then_some(1 << basic.limits.sub_pixel_precision_bits),
         })
     }
 

@@ -1,4 +1,4 @@
-//! GLSL to SPIR-V through shaderc. The build script runs this.
+//! GLSL to SPIR-V through shaderc. The build script runs this, and so does hot reloading.
 //!
 //! A line `// variants: A B` has a shader compiled with every subset of those macros defined. Each
 //! result is named by its path and macros, such as `tess/patch.tese WIRE`.

@@ -12,6 +12,8 @@ mod buffer;
 mod commands;
 mod device;
 mod error;
+#[cfg(feature = "hot-reload")]
+pub mod glsl;
 mod image;
 mod instance;
 mod overlay;

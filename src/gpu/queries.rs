@@ -49,7 +49,7 @@ impl Drop for Pool {
 #[derive(Clone, Copy, Debug)]
 pub struct PassTime {
     pub name: &'static str,
-    /// From the start of the submission's first pass.
+    /// On the GPU's own clock.
     pub start_ms: f64,
     pub ms: f64,
 }
@@ -118,7 +118,11 @@ impl Timers {
         };
         let passes = self.names.iter().zip(stamps.chunks(2));
         Ok(passes
-            .map(|(name, pair)| PassTime { name, start_ms: ms(stamps[0], pair[0]), ms: ms(pair[0], pair[1]) })
+            .map(|(name, pair)| PassTime {
+                name,
+                start_ms: ms(0, stamps[0]) + ms(stamps[0], pair[0]),
+                ms: ms(pair[0], pair[1]),
+            })
             .collect())
     }
 }

@@ -1,10 +1,37 @@
-//! Measuring what the paths draw and what they cost.
+//! Measuring what the paths draw and what they cost. `docs/measuring.md` gives the method.
 
+mod audit;
+mod compare;
+mod course;
+mod horizons;
 mod judge;
 mod jump;
+mod page;
+mod profile;
+mod results;
+mod stages;
 mod stats;
+mod sweep;
+#[cfg(test)]
+mod tests;
 mod timing;
+mod trace;
+mod tune;
 
-pub use judge::{Screen, Verdict, judge};
+pub use audit::audit;
+pub use compare::{Plan, compare};
+pub use course::Course;
+pub use judge::Verdict;
+#[cfg(test)]
+pub use judge::{Judge, Screen};
+pub use page::{Pictures, page};
+pub use profile::{Profile, profile};
+pub use results::{Results, Row, Sweep, SweepKind, VERSION as RESULTS_VERSION, conclude};
+pub use stages::in_order;
 pub use stats::Interval;
-pub use timing::time_interleaved;
+pub use trace::trace;
+
+pub const SOFTWARE_NOTICE: &str =
+    "This device is a software rasteriser. Its errors and counts hold, but its times say nothing about any GPU.";
+pub const NO_CAPTURE: &str = "the triangles could not be read back, so their jumps and sizes are unknown: that needs geometry shaders \
+    that can store, and at most 3.7 million triangles a frame";

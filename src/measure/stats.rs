@@ -25,8 +25,10 @@ pub fn percentile(sorted: &[f64], percent: f64) -> f64 {
 }
 
 impl Interval {
+    /// Fewer cannot reach 95%, and get their whole range.
+    pub const LEAST_SAMPLES: usize = 6;
+
     /// The sign test's interval: the narrowest pair of ranks that holds the median 95% of the time.
-    /// Fewer than six values cannot reach 95%, and get their whole range.
     pub fn of(values: impl IntoIterator<Item = f64>) -> Self {
         let values = sorted(values);
         let count = values.len();

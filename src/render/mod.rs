@@ -4,6 +4,7 @@ mod capture;
 mod frame;
 mod paths;
 mod pipelines;
+mod probe;
 mod report;
 mod shading;
 mod targets;
@@ -21,14 +22,16 @@ use glam::{DVec2, UVec2};
 
 pub use self::capture::Triangle;
 use self::frame::Frame;
-pub use self::paths::missing_feature;
+pub use self::paths::{missing_feature, require};
 use self::pipelines::Pipelines;
-pub use self::report::FrameReport;
+pub use self::probe::Probe;
+pub use self::report::{CpuTimes, FrameReport};
 use self::shading::Sky;
 use self::targets::Targets;
 pub use self::targets::{HDR, SRGB};
 use self::tiles::Tiles;
 use self::uniforms::Uniforms;
+pub use self::uniforms::contour_interval;
 use crate::gpu::{Buffer, Commands, Gpu, GraphicsDesc, Image, PresentSync, Usage};
 use crate::layout::NEAR;
 use crate::scene::{Camera, Path, Settings};
@@ -46,22 +49,14 @@ pub struct Shot {
     pub frozen: Option<Camera>,
     /// Of animation.
     pub seconds: f64,
+    /// Whether to count shader invocations, which may cost time.
+    pub count: bool,
     pub probe: Probe,
-}
-
-/// How a frame is altered in order to measure it.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Probe {
-    None,
-    /// Counts shader invocations, which may cost time.
-    Count,
-    /// Stores the triangles in place of drawing them.
-    Capture,
 }
 
 impl Shot {
     pub fn new(settings: Settings, camera: Camera, size: UVec2) -> Self {
-        Self { settings, camera, size, frozen: None, seconds: 0.0, probe: Probe::None }
+        Self { settings, camera, size, frozen: None, seconds: 0.0, count: false, probe: Probe::None }
     }
 }
 
@@ -110,34 +105,34 @@ impl Renderer {
         let (settings, targets) = (&shot.settings, &self.targets);
         let Frame { commands, bindings, timers, statistics, patch_count, .. } = &mut self.frames[0];
 
-        let path = paths::of(settings.path);
-        let geometry = self.pipelines.get(GraphicsDesc {
-            color: targets.geometry_format(settings),
-            ..path.describe(shot, &self.terrain, &self.gpu.adapter)
-        })?;
-        timers.pass(commands, "geometry", || {
+        if shot.probe != Probe::DepthGiven {
+            let path = paths::of(settings.path);
+            let color = targets.geometry_format(settings);
+            let pipeline =
+                self.pipelines.get(GraphicsDesc { color, ..path.describe(shot, &self.terrain, &self.gpu.adapter) })?;
             let draw = || {
                 targets.geometry_pass(commands, settings, || {
-                    commands.bind(geometry, bindings);
-                    path.draw(commands, settings, *patch_count);
+                    commands.bind(pipeline, bindings);
+                    if shot.probe != Probe::DrawNothing {
+                        path.draw(commands, settings, *patch_count);
+                    }
                 });
             };
-            if shot.probe == Probe::Count {
-                statistics.count(commands, settings.path == Path::Mesh, draw)
-            } else {
-                draw()
-            }
-        });
+            timers.pass(commands, "geometry", || {
+                if shot.count { statistics.count(commands, settings.path == Path::Mesh, draw) } else { draw() }
+            });
+        }
         if shot.probe == Probe::Capture {
             commands.barrier(Usage::STORED_BY_DRAW, Usage::HOST_READ);
-        } else {
+        }
+        if shot.probe.shades() {
             timers.pass(commands, "shading", || {
                 shading::record(commands, bindings, &mut self.pipelines, targets, settings)
             })?;
         }
 
         report.cpu.recording += started.elapsed();
-        self.frames[0].pending = Some((report, shot.probe == Probe::Count));
+        self.frames[0].pending = Some((report, shot.count && shot.probe != Probe::DepthGiven));
         Ok((&self.frames[0].commands, &self.targets.color))
     }
 
@@ -149,7 +144,9 @@ impl Renderer {
 
     /// Takes over the oldest frame, selects what to draw, and records the filling of tiles.
     fn begin(&mut self, shot: &Shot) -> Result<FrameReport> {
-        paths::require(&self.gpu.adapter, &shot.settings)?;
+        if shot.probe != Probe::DepthGiven {
+            paths::require(&self.gpu.adapter, &shot.settings)?;
+        }
         self.adapt_to(shot)?;
         let mut report = FrameReport::new(shot.settings.path);
         self.collect(0)?;
@@ -159,7 +156,10 @@ impl Renderer {
         frame.commands.begin()?;
         frame.timers.reset(&frame.commands);
         let mut uniforms = self.uniforms.for_shot(shot);
-        if shot.settings.path != Path::Classic {
+        uniforms.subpixels = uniforms.viewport / 2.0 * self.gpu.adapter.round_vertices_to_subpixels.unwrap_or(0) as f32;
+        if shot.settings.path == Path::Classic {
+            report.patches = shot.settings.classic_grid.pow(2) as usize;
+        } else {
             let started = Instant::now();
             self.tiles.select(shot, &mut uniforms, frame, &mut report);
             report.cpu.selection = started.elapsed();
@@ -186,7 +186,7 @@ impl Renderer {
     /// Remakes whatever a change of size or settings has outdated. A steady frame finds nothing.
     fn adapt_to(&mut self, shot: &Shot) -> Result<()> {
         let grid = match &self.terrain.shape {
-            Shape::Grid(grid) if shot.settings.path == Path::Classic && self.grid_texture.is_none() => {
+            Shape::Grid(grid) if paths::reads_source(&shot.settings) && self.grid_texture.is_none() => {
                 Some(grid.clone())
             }
             _ => None,
@@ -243,14 +243,39 @@ impl Renderer {
         }
     }
 
+    /// One frame's selection and loading with nothing drawn, as if the GPU and the workers kept pace.
+    pub fn load_step(&mut self, shot: &Shot) -> Result<FrameReport> {
+        let report = self.begin(shot)?;
+        self.frames[0].pending = Some((report, false));
+        self.tiles.wait_for_loads();
+        self.submit_and_wait()
+    }
+
+    /// Makes every pipeline again. If one fails, all stay as they were.
+    #[cfg(feature = "hot-reload")]
+    pub fn remake_pipelines(&mut self, settings: &Settings) -> Result<()> {
+        self.wait()?;
+        let tiles = Tiles::new(&self.gpu, &self.pipelines.layout, &self.terrain, settings)?;
+        self.pipelines.remake()?;
+        self.tiles = tiles;
+        self.bind_shared();
+        Ok(())
+    }
+
+    /// Has every later frame alter its patches, given with their place in the list.
+    #[cfg(test)]
+    pub fn plant(&mut self, fault: fn(usize, &mut crate::layout::Patch)) {
+        self.tiles.fault = fault;
+    }
+
     /// Settles, draws and waits.
     pub fn still(&mut self, shot: &Shot) -> Result<FrameReport> {
         self.settle(shot)?;
-        self.draw_and_wait(&Shot { probe: Probe::Count, ..*shot })
+        self.record(&Shot { count: true, ..*shot })?;
+        self.submit_and_wait()
     }
 
-    fn draw_and_wait(&mut self, shot: &Shot) -> Result<FrameReport> {
-        self.record(shot)?;
+    fn submit_and_wait(&mut self) -> Result<FrameReport> {
         self.submit(None)?;
         self.wait()?;
         Ok(self.take_reports().pop().expect("a frame was drawn"))

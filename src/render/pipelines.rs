@@ -38,6 +38,13 @@ impl Pipelines {
         Ok(Self { layout: BindingLayout::new(gpu, BINDINGS)?, made: FxHashMap::default() })
     }
 
+    #[cfg(feature = "hot-reload")]
+    pub fn remake(&mut self) -> Result<()> {
+        let remade = self.made.keys().map(|desc| Ok((desc.clone(), Pipeline::graphics(&self.layout, desc)?)));
+        self.made = remade.collect::<Result<_>>()?;
+        Ok(())
+    }
+
     /// Makes it the first time it is asked for.
     pub fn get(&mut self, desc: GraphicsDesc) -> Result<&Pipeline> {
         Ok(match self.made.entry(desc) {

@@ -46,7 +46,10 @@ impl FrameReport {
 
     /// GPU time from the start of the first pass to the end of the last.
     pub fn frame_ms(&self) -> f64 {
-        self.passes.last().map_or(0.0, |pass| pass.start_ms + pass.ms)
+        self.passes
+            .first()
+            .zip(self.passes.last())
+            .map_or(0.0, |(first, last)| last.start_ms - first.start_ms + last.ms)
     }
 
     pub fn pass_ms(&self, name: &str) -> f64 {

@@ -4,7 +4,7 @@ use glam::{DVec2, I64Vec2, IVec2, UVec2, Vec3Swizzles};
 
 use super::Shot;
 use crate::layout::{self, Light, LodView};
-use crate::scene::{Camera, Lod, Normals, Settings};
+use crate::scene::{Camera, Lod, Normals, Path, Settings};
 use crate::terrain::noise::{Fractal, Octave};
 use crate::terrain::{ERROR_STEP, Flow, Lattice, Resample, SOURCE_LEVEL, Shape, Terrain};
 
@@ -19,6 +19,13 @@ pub struct Uniforms {
 pub fn style_scale(terrain: &Terrain) -> f64 {
     let unit = terrain.lattice.unit;
     (terrain.relief() / 2700.0).min(unit.min_element() * 2e4).max(unit.max_element() * 10.0)
+}
+
+/// Metres between contour lines: a round number that gives a few dozen of them.
+pub fn contour_interval(terrain: &Terrain) -> f64 {
+    let wanted = terrain.relief() / 25.0;
+    let decade = 10f64.powf(wanted.log10().floor());
+    [5.0, 2.0].map(|digit| digit * decade).into_iter().find(|&interval| interval <= wanted).unwrap_or(decade)
 }
 
 /// The lattice point from which a frame's shaders count.
@@ -76,6 +83,11 @@ impl Uniforms {
             source_level: SOURCE_LEVEL,
             lod_eye: (lod_camera.eye - camera.eye).as_vec3(),
             lod: lod_view(settings, &lod_camera, *size),
+            show: settings.show as i32,
+            wireframe: settings.wireframe.into(),
+            has_tiles: (settings.path != Path::Classic).into(),
+            error_bound: settings.max_error as f32,
+            contour_interval: contour_interval(terrain) as f32,
             light: Light::at(settings.time, shot.seconds),
             ..Default::default()
         };
@@ -93,6 +105,7 @@ impl Uniforms {
             }
         }
         super::paths::classic::place_grid(&mut frame, terrain, shot);
+        shot.probe.apply(&mut frame);
         frame
     }
 }

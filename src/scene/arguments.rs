@@ -22,7 +22,7 @@ pub fn arguments(terrain: &TerrainSettings, settings: &Settings) -> Vec<String> 
     words.extend(terrain.height_offset.map(|offset| format!("--height-offset={offset}")));
     words.extend(terrain.raw_size.map(|[width, height]| format!("--raw-size={width}x{height}")));
 
-    changed!(settings, default, name_of, path, classic_spacing, shading, normals, style);
+    changed!(settings, default, name_of, path, classic_spacing, shading, show, normals, style);
     changed!(settings, default, ToString::to_string, max_error, edge, lod_range, patch_cells, classic_grid);
     changed!(settings, default, ToString::to_string, time, view_distance, cache_tiles);
     words.extend(settings.lod.filter(|&lod| lod == settings.lod()).map(|lod| format!("--lod={}", name_of(&lod))));

@@ -19,6 +19,13 @@ pub struct Camera {
 
 impl Camera {
     pub const DEFAULT_FOV: f64 = 60.0;
+    pub const FOV_RANGE: std::ops::RangeInclusive<f64> = 0.5..=150.0;
+    /// Metres from the origin, on any axis.
+    pub const REACH: f64 = 1e10;
+
+    pub fn in_reach(point: DVec3) -> bool {
+        point.abs().cmple(DVec3::splat(Self::REACH)).all()
+    }
 
     /// Looking straight up or down, it faces north.
     pub fn looking_at(eye: DVec3, target: DVec3, fov: f64) -> Self {

@@ -64,6 +64,28 @@ choice! {
     Style { Classic }
 }
 
+choice! {
+    /// What the ground's colour shows. The order is that of the `SHOW_` constants.
+    Show {
+        /// The land itself
+        Shaded,
+        /// A colour for each size of cell
+        Level,
+        /// A colour for each patch
+        Patch,
+        /// Blue for triangles of 64 square pixels, to red for 1
+        TriangleSize,
+        /// Blue for no error, yellow at --max-error, red beyond
+        Error,
+        /// East in red, north in green, up in blue
+        Normals,
+        /// Blue for the lowest ground, to red for the highest
+        Height,
+        /// Lines of equal height, every fifth darker
+        Contours,
+    }
+}
+
 pub fn name_of(choice: &impl ValueEnum) -> String {
     choice.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
 }
@@ -94,6 +116,7 @@ pub struct Settings {
     pub classic_spacing: Spacing,
     pub shading: Shading,
     pub wireframe: bool,
+    pub show: Show,
     pub normals: Normals,
     pub style: Style,
     pub bare: bool,
@@ -120,6 +143,7 @@ impl Default for Settings {
             classic_spacing: Spacing::Fractional,
             shading: Shading::Deferred,
             wireframe: false,
+            show: Show::Shaded,
             normals: Normals::Analytic,
             style: Style::Classic,
             bare: false,
@@ -140,6 +164,31 @@ impl Settings {
     }
 
     pub fn shades_forward(&self) -> bool {
-        self.path == Path::Classic || self.shading == Shading::Forward
+        self.path == Path::Classic || self.shading == Shading::Forward || self.inspects()
+    }
+
+    pub fn inspects(&self) -> bool {
+        self.show != Show::Shaded
+    }
+
+    /// Whether the pipeline needs to see whole triangles.
+    pub fn has_wire_stage(&self) -> bool {
+        self.wireframe || self.inspects()
+    }
+
+    pub fn without_wire_stage(self) -> Self {
+        Self { wireframe: false, show: Show::Shaded, ..self }
+    }
+
+    /// The options that set its levels.
+    pub fn level_options(&self) -> String {
+        let (rule, knob) = match self.lod() {
+            Lod::Error => ("", format!("--max-error={}", self.max_error)),
+            Lod::Edge => (if self.path == Path::Classic { "" } else { "--lod=edge " }, format!("--edge={}", self.edge)),
+            Lod::Distance => ("--lod=distance ", format!("--lod-range={}", self.lod_range)),
+        };
+        let grid =
+            if self.path == Path::Classic { format!(" --classic-grid={}", self.classic_grid) } else { String::new() };
+        format!("{rule}{knob}{grid}")
     }
 }

@@ -10,8 +10,6 @@ pub struct Site {
     pub peak: DVec3,
     /// From the peak to the viewpoint, on the map.
     pub approach: DVec2,
-    /// Metres across the land around it.
-    pub size: f64,
 }
 
 impl Site {
@@ -31,7 +29,7 @@ impl Site {
             let approach =
                 move |degrees: f64| inside(point + DVec2::from_angle(degrees.to_radians()) * distance) - point;
             let peak = point.extend(terrain.height(point));
-            [-90.0, -70.0, -50.0, -110.0].map(|degrees| Self { peak, approach: approach(degrees), size })
+            [-90.0, -70.0, -50.0, -110.0].map(|degrees| Self { peak, approach: approach(degrees) })
         });
         let grandeur = |site: &Self| {
             let before = [0.45, 0.65, 0.85, 1.0].map(|along| terrain.height(site.peak.xy() + site.approach * along));

@@ -4,6 +4,8 @@ mod actions;
 mod graph;
 mod panel;
 mod pilot;
+#[cfg(feature = "hot-reload")]
+mod reload;
 mod state;
 mod window;
 
@@ -17,11 +19,14 @@ use winit::window::WindowId;
 
 use self::window::Viewer;
 use crate::render::Shot;
+use crate::scene::Camera;
 use crate::terrain::Terrain;
 
 pub struct Launch {
     pub terrain: Terrain,
     pub shot: Shot,
+    /// Flown one a frame before the user takes over.
+    pub replay: Vec<Camera>,
     pub device: Option<String>,
     pub validate: bool,
 }

@@ -9,8 +9,8 @@ use glam::Vec3Swizzles;
 use super::actions::{Action, FLIGHT_KEYS, KEYS};
 use super::graph::History;
 use super::state::State;
-use crate::render::missing_feature;
-use crate::scene::{Lod, Path, Settings, name_of};
+use crate::render::{contour_interval, missing_feature};
+use crate::scene::{Lod, Path, Settings, Show, name_of};
 
 const MESSAGE_SECONDS: f32 = 5.0;
 
@@ -43,9 +43,16 @@ pub fn show(context: &Context, state: &mut State, speed: &mut f64, history: &His
     }
     help(context, &mut state.show_help);
 
+    if let Some(error) = &state.shader_error {
+        egui::Window::new("Shader error").anchor(Align2::RIGHT_TOP, [-10.0, 10.0]).show(context, |ui| {
+            ui.label(egui::RichText::new(error).monospace().color(Color32::LIGHT_RED));
+        });
+    }
+
+    let recording = state.recording.is_some().then_some("Recording a flight: R saves it");
     let recent = state.message.as_ref().filter(|(_, since)| since.elapsed().as_secs_f32() < MESSAGE_SECONDS);
     let shortfall = history.latest(state.shot.settings.path).and_then(|frame| frame.shortfall());
-    if let Some(text) = recent.map(|(text, _)| text.as_str()).or(shortfall) {
+    if let Some(text) = recording.or(recent.map(|(text, _)| text.as_str())).or(shortfall) {
         label_at(
             context,
             "message",
@@ -92,7 +99,7 @@ fn slider<'a, T: egui::emath::Numeric>(value: &'a mut T, range: RangeInclusive<T
 
 fn geometry(ui: &mut Ui, state: &mut State) {
     let (mut settings, features) = (state.shot.settings, state.features);
-    let lacks = |path| missing_feature(&features, path, state.shot.settings.wireframe);
+    let lacks = |path| missing_feature(&features, path, state.shot.settings.has_wire_stage());
     choose(ui, "Path", &mut settings.path, lacks);
     if let Some(rival) = &mut state.rival {
         choose(ui, "Right", rival, lacks);
@@ -130,6 +137,19 @@ fn toggle(ui: &mut Ui, state: &mut State, mut on: bool, label: &str, action: Act
 }
 
 fn look(ui: &mut Ui, state: &mut State) {
+    let mut settings = state.shot.settings;
+    egui::ComboBox::from_label("Show").selected_text(name_of(&settings.show)).show_ui(ui, |ui| {
+        Show::value_variants()
+            .iter()
+            .for_each(|&show| _ = ui.selectable_value(&mut settings.show, show, name_of(&show)));
+    });
+    if settings.show == Show::Contours {
+        ui.small(format!("A line every {} m", contour_interval(&state.terrain)));
+    } else if let Some(meaning) = settings.show.to_possible_value().filter(|_| settings.inspects()) {
+        ui.small(meaning.get_help().map(ToString::to_string).unwrap_or_default());
+    }
+    state.change(settings);
+
     let is_grid = state.terrain.half_extent().is_some();
     let Settings { normals, time, .. } = &mut state.shot.settings;
     choose(ui, "Normals", normals, |_| is_grid.then_some("flow: a grid's normals are always numeric"));
@@ -155,9 +175,12 @@ fn camera(ui: &mut Ui, state: &mut State, speed: &mut f64) {
         ui.checkbox(&mut state.fullscreen, "Fullscreen");
     });
     ui.horizontal_wrapped(|ui| {
-        for (label, action) in
-            [("Screenshot", Action::Screenshot), ("Copy view", Action::CopyView), ("Keys", Action::Help)]
-        {
+        for (label, action) in [
+            ("Screenshot", Action::Screenshot),
+            ("Copy view", Action::CopyView),
+            ("Record", Action::Record),
+            ("Keys", Action::Help),
+        ] {
             if ui.button(label).clicked() {
                 state.act(action);
             }

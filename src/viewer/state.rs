@@ -6,8 +6,8 @@ use clap::ValueEnum;
 
 use super::actions::Action;
 use crate::gpu::Features;
-use crate::render::{Probe, Shot, missing_feature};
-use crate::scene::{Camera, Lod, Normals, Path, Settings, arguments, camera_arguments};
+use crate::render::{Shot, missing_feature};
+use crate::scene::{Camera, Lod, Normals, Path, Recording, Settings, arguments, camera_arguments};
 use crate::terrain::Terrain;
 
 /// Hours per second while the clock runs.
@@ -29,6 +29,10 @@ pub struct State {
     pub wants_screenshot: bool,
     pub to_copy: Option<String>,
     pub message: Option<(String, Instant)>,
+    pub recording: Option<Recording>,
+    /// A finished recording, to be saved.
+    pub recorded: Option<Recording>,
+    pub shader_error: Option<String>,
     pub quit: bool,
 }
 
@@ -42,7 +46,7 @@ impl State {
         let mut state = Self {
             terrain,
             features,
-            shot: Shot { probe: Probe::Count, ..shot },
+            shot: Shot { count: true, ..shot },
             home: shot.camera,
             rival: None,
             split: 0.5,
@@ -54,6 +58,9 @@ impl State {
             wants_screenshot: false,
             to_copy: None,
             message: None,
+            recording: None,
+            recorded: None,
+            shader_error: None,
             quit: false,
         };
         state.say("Drag to look, W A S D to fly, F1 for all keys");
@@ -66,6 +73,9 @@ impl State {
 
     pub fn advance(&mut self, seconds: f64) {
         self.shot.seconds += seconds;
+        if self.recording.as_mut().is_some_and(|recording| !recording.add(self.shot.camera, seconds)) {
+            self.act(Action::Record);
+        }
         if self.clock_runs {
             self.shot.settings.time = (self.shot.settings.time + CLOCK_RATE * seconds) % 24.0;
         }
@@ -80,7 +90,7 @@ impl State {
     /// Takes new settings, unless the device cannot draw them.
     pub fn change(&mut self, settings: Settings) {
         let mut paths = [settings.path].into_iter().chain(self.rival);
-        match paths.find_map(|path| Some((path, missing_feature(&self.features, path, settings.wireframe)?))) {
+        match paths.find_map(|path| Some((path, missing_feature(&self.features, path, settings.has_wire_stage())?))) {
             Some((path, feature)) => self.say(format!("This device lacks {feature}, which {path} needs")),
             None => self.shot.settings = settings,
         }
@@ -91,13 +101,18 @@ impl State {
         match action {
             Action::Path(index) => self.change(Settings { path: Path::value_variants()[index], ..settings }),
             Action::Split => {
-                let runs = |path: &Path| missing_feature(&self.features, *path, settings.wireframe).is_none();
+                let runs = |path: &Path| missing_feature(&self.features, *path, settings.has_wire_stage()).is_none();
                 let other = Path::value_variants().iter().copied().filter(runs).find(|&path| path != settings.path);
                 self.rival = self.rival.xor(other.or(Some(settings.path)));
             }
             Action::NextLod => self.change(Settings { lod: Some(next_choice::<Lod>(settings.lod())), ..settings }),
             Action::Wireframe => self.change(Settings { wireframe: !settings.wireframe, ..settings }),
             Action::Normals => self.change(Settings { normals: next_choice::<Normals>(settings.normals), ..settings }),
+            Action::NextView => self.change(Settings { show: next_choice(settings.show), ..settings }),
+            Action::Record if self.recording.is_some() => self.recorded = self.recording.take(),
+            Action::Record => {
+                self.recording.insert(Recording::default()).add(self.shot.camera, 0.0);
+            }
             Action::Freeze => self.shot.frozen = self.shot.frozen.xor(Some(self.shot.camera)),
             Action::RunClock => self.clock_runs ^= true,
             Action::Vsync => self.vsync ^= true,

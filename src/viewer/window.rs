@@ -21,6 +21,7 @@ use super::{Launch, panel};
 use crate::gpu::{Adapter, Gpu, Instance, Overlay, Surface, Swapchain, Usage};
 use crate::output;
 use crate::render::{FRAMES_IN_FLIGHT, Renderer, SRGB};
+use crate::scene::Camera;
 
 /// A longer frame moves the camera no further.
 const MAX_STEP_SECONDS: f64 = 0.25;
@@ -31,6 +32,9 @@ pub struct Viewer {
     swapchain: Swapchain,
     egui: egui_winit::State,
     pilot: Pilot,
+    replay: std::vec::IntoIter<Camera>,
+    #[cfg(feature = "hot-reload")]
+    reloaded: std::sync::mpsc::Receiver<super::reload::Compiled>,
     history: History,
     last_frame: Instant,
     occluded: bool,
@@ -73,6 +77,9 @@ impl Viewer {
                 Some(max_texture),
             ),
             pilot: Pilot::new(),
+            replay: launch.replay.clone().into_iter(),
+            #[cfg(feature = "hot-reload")]
+            reloaded: super::reload::watch(),
             history: History::default(),
             last_frame: Instant::now(),
             occluded: false,
@@ -116,8 +123,15 @@ impl Viewer {
         let Some(acquired) = self.swapchain.acquire(self.state.vsync)? else { return Ok(false) };
         let (state, target) = (&mut self.state, acquired.image);
         state.shot.size = target.size;
+        match self.replay.next() {
+            Some(camera) => state.shot.camera = camera,
+            None => {
+                self.pilot.fly(&mut state.shot.camera, &state.terrain, target.size.y, seconds.min(MAX_STEP_SECONDS))
+            }
+        }
         state.advance(seconds.min(MAX_STEP_SECONDS));
-        self.pilot.fly(&mut state.shot.camera, &state.terrain, target.size.y, seconds.min(MAX_STEP_SECONDS));
+        #[cfg(feature = "hot-reload")]
+        self.reload_shaders();
         self.history.add(self.renderer.take_reports(), seconds);
         let (shapes, scale) = self.run_panel()?;
 
@@ -142,7 +156,31 @@ impl Viewer {
             self.renderer.still(&self.state.shot)?;
             self.save("png", output::png(&self.renderer.picture()?)?);
         }
+        self.save_recording();
         Ok(true)
+    }
+
+    fn save_recording(&mut self) {
+        if let Some(recording) = self.state.recorded.take() {
+            self.save("flight", recording.to_toml());
+        }
+    }
+
+    /// On any error, the last good pipelines keep drawing.
+    #[cfg(feature = "hot-reload")]
+    fn reload_shaders(&mut self) {
+        use crate::gpu::Shader;
+        let Ok(compiled) = self.reloaded.try_recv() else { return };
+        self.state.shader_error = compiled.map(Shader::replace_all).map_or_else(Some, |before| {
+            let error = self.renderer.remake_pipelines(&self.state.shot.settings).err()?;
+            Shader::replace_all(before);
+            Some(format!("{error:#}"))
+        });
+        let _ = writeln!(
+            std::io::stdout(),
+            "{}",
+            self.state.shader_error.as_deref().unwrap_or("Shaders reloaded").trim_end()
+        );
     }
 
     fn run_panel(&mut self) -> Result<(Vec<egui::ClippedPrimitive>, f32)> {
@@ -169,7 +207,9 @@ impl Viewer {
         self.state.say(message);
     }
 
-    pub fn close(self) -> Result<()> {
+    pub fn close(mut self) -> Result<()> {
+        self.state.recorded = self.state.recorded.take().or(self.state.recording.take());
+        self.save_recording();
         let instance = self.renderer.gpu.instance.clone();
         drop(self);
         instance.check_validation()

@@ -8,7 +8,7 @@ use ash::vk;
 use glam::{DVec2, Vec3Swizzles};
 
 use super::tess::Tess;
-use super::{GeometryPath, geometry_shader};
+use super::{GeometryPath, fragment_shader, geometry_shader};
 use crate::gpu::{Adapter, Commands, Features, Gpu, GraphicsDesc, Image, Shader};
 use crate::layout;
 use crate::render::{Probe, Shot};
@@ -27,20 +27,17 @@ impl GeometryPath for Classic {
 
     fn describe(&self, shot: &Shot, terrain: &Terrain, _: &Adapter) -> GraphicsDesc {
         let settings = &shot.settings;
-        let (wire, grid) = (settings.wireframe, terrain.half_extent().is_some());
+        let (wire, grid) = (settings.has_wire_stage(), terrain.half_extent().is_some());
         let mut shaders = vec![
             Shader::new("classic/grid.vert"),
-            Shader::new("classic/grid.tesc").with("GRID", grid),
+            Shader::new("classic/grid.tesc").with("GRID", grid).with("CAPTURE", shot.probe == Probe::Capture),
             Shader::new("classic/grid.tese")
                 .with("GRID", grid)
                 .with("WIRE", wire)
                 .with("EQUAL", settings.classic_spacing == Spacing::Equal),
         ];
         shaders.extend(geometry_shader(shot));
-        shaders.extend(
-            (shot.probe != Probe::Capture)
-                .then(|| Shader::new("classic/forward.frag").with("GRID", grid).with("WIRE", wire)),
-        );
+        shaders.extend(fragment_shader(shot, terrain));
         GraphicsDesc { shaders, patch_points: 4, ..Default::default() }
     }
 
@@ -69,5 +66,5 @@ pub fn place_grid(frame: &mut layout::Frame, terrain: &Terrain, shot: &Shot) {
 
 pub fn grid_texture(gpu: &Arc<Gpu>, grid: &Grid) -> Result<Image> {
     Image::texture(gpu, "height texture", grid.size().as_uvec2(), vk::Format::R32_SFLOAT, &[grid.all_heights()?])
-        .context("--path classic needs the whole grid in one texture")
+        .context("--path classic and --show error need the whole grid in one texture")
 }

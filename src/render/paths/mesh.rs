@@ -1,6 +1,6 @@
 //! Task and mesh shaders, on the same patches and levels as tess.
 
-use super::{GeometryPath, fragment_shader};
+use super::{GeometryPath, fragment_shader, wire_stage};
 use crate::gpu::{Adapter, Commands, Features, GraphicsDesc, Shader};
 use crate::layout::{MESHLET_CELLS, PATCHES_PER_TASK};
 use crate::render::{Probe, Shot};
@@ -14,16 +14,17 @@ impl GeometryPath for Mesh {
         (!features.mesh_shader).then_some("task and mesh shaders (VK_EXT_mesh_shader)")
     }
 
-    fn describe(&self, shot: &Shot, _: &Terrain, adapter: &Adapter) -> GraphicsDesc {
-        let (wire, forward) = (shot.settings.wireframe, shot.settings.shades_forward());
+    fn describe(&self, shot: &Shot, terrain: &Terrain, adapter: &Adapter) -> GraphicsDesc {
+        let (wire, forward) = (shot.settings.has_wire_stage(), shot.settings.shades_forward());
         let mut shaders = vec![
-            Shader::new("mesh/patch.task").with("WIRE", wire),
+            Shader::new("mesh/patch.task").with("WIRE", wire).with("CAPTURE", shot.probe == Probe::Capture),
             match shot.probe {
                 Probe::Capture => Shader::new("capture/triangles.mesh"),
-                _ => Shader::new(if wire { "mesh/wire.mesh" } else { "mesh/patch.mesh" }).with("FORWARD", forward),
+                _ if wire => wire_stage("mesh/wire.mesh", &shot.settings),
+                _ => Shader::new("mesh/patch.mesh").with("FORWARD", forward),
             },
         ];
-        shaders.extend(fragment_shader(shot));
+        shaders.extend(fragment_shader(shot, terrain));
         // As wide as the device likes, while there is a vertex or a wireframe triangle for each lane.
         let work = if wire { MESHLET_CELLS.pow(2) } else { (MESHLET_CELLS + 1).pow(2) } as u32;
         let invocations = adapter.preferred_mesh_invocations.min(work.next_multiple_of(32)).max(1);

@@ -11,21 +11,24 @@ pub struct Tess;
 impl GeometryPath for Tess {
     fn missing(&self, features: &Features, wireframe: bool) -> Option<&'static str> {
         if features.tessellation {
-            (wireframe && !features.geometry_shader).then_some("geometry shaders (for the wireframe)")
+            (wireframe && !features.geometry_shader)
+                .then_some("geometry shaders (for the wireframe and the inspection views)")
         } else {
             Some("tessellation shaders")
         }
     }
 
-    fn describe(&self, shot: &Shot, _: &Terrain, _: &Adapter) -> GraphicsDesc {
+    fn describe(&self, shot: &Shot, terrain: &Terrain, _: &Adapter) -> GraphicsDesc {
         let exports_position = shot.settings.shades_forward() || shot.probe == Probe::Capture;
         let mut shaders = vec![
             Shader::new("tess/patch.vert"),
-            Shader::new("tess/patch.tesc"),
-            Shader::new("tess/patch.tese").with("WIRE", shot.settings.wireframe).with("FORWARD", exports_position),
+            Shader::new("tess/patch.tesc").with("CAPTURE", shot.probe == Probe::Capture),
+            Shader::new("tess/patch.tese")
+                .with("WIRE", shot.settings.has_wire_stage())
+                .with("FORWARD", exports_position),
         ];
         shaders.extend(geometry_shader(shot));
-        shaders.extend(fragment_shader(shot));
+        shaders.extend(fragment_shader(shot, terrain));
         GraphicsDesc {
             shaders,
             constants: vec![shot.settings.patch_cells.into()],

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use glam::{DVec3, Vec3Swizzles};
 
-use crate::measure::{Verdict, judge};
+use crate::measure::{Judge, Verdict};
 use crate::render::{Renderer, Shot, missing_feature};
 use crate::scene::{Camera, Lod, Path, Settings, Site};
 use crate::terrain::Resample;
@@ -16,7 +16,7 @@ const STANCES: [(f64, f64); 4] = [(2.0, -2.0), (60.0, -12.0), (900.0, -35.0), (3
 
 fn assert_within_bound(renderer: &mut Renderer, shot: &Shot) {
     let (depth, bound) = (renderer.depth_of(shot), shot.settings.max_error);
-    let verdict = Verdict::of(&judge(&renderer.terrain, shot, &depth, bound));
+    let verdict = Verdict::of(&Judge::new(&renderer.terrain, shot).pixels(&depth, bound));
     assert!(verdict.within(bound), "{verdict:?} for {shot:?}");
     assert!(
         depth.values.iter().filter(|depth| depth.is_finite()).count() > depth.values.len() / 10,
@@ -64,7 +64,7 @@ fn the_smallest_and_narrowest_grids_are_drawn_whole() {
 /// Exact, where a picture could miss a crack: every edge inside the grid must be drawn once in each
 /// direction, between vertices that are the same to the bit.
 fn assert_watertight(renderer: &mut Renderer, shot: &Shot) {
-    let triangles = renderer.capture(shot).unwrap().unwrap();
+    let triangles = renderer.capture(shot).unwrap().unwrap().triangles;
     let mut edges = HashMap::<_, i32>::new();
     for [a, b, c] in &triangles {
         for (from, to) in [(a, b), (b, c), (c, a)]
@@ -208,4 +208,16 @@ fn a_device_without_a_feature_runs_the_other_paths_and_names_the_lack() {
     assert!(refusal(on(Path::Mesh)).contains("VK_EXT_mesh_shader"));
     assert!(refusal(Settings { wireframe: true, ..on(Path::Tess) }).contains("geometry shaders"));
     assert_eq!(missing_feature(&Default::default(), Path::Tess, false), Some("Vulkan 1.3"));
+}
+
+#[test]
+fn level_ground_seen_edge_on_does_not_reach_into_the_cliff_behind_it() {
+    let cliff = grid([65, 65], [60.0; 2], Resample::Bilinear, |_, row| if row < 19 { 500.0 } else { 0.0 });
+    let mut renderer = renderer(&gpu!(), &cliff);
+    // Sweeps the cliff's foot, 1680 m ahead, across a row of pixel centres in steps finer than a subpixel.
+    for step in -8..8 {
+        let pitch = (0.5 + f64::from(step) / 2048.0) / (90.0 * 3f64.sqrt()) - 1.0 / 1680.0;
+        let camera = Camera { eye: DVec3::new(0.0, -900.0, 1.0), heading: 0.0, pitch, fov: 60.0 };
+        assert_within_bound(&mut renderer, &shot(on(Path::Tess), camera));
+    }
 }

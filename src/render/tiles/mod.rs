@@ -42,6 +42,8 @@ pub struct Tiles {
     pages: PageTable,
     producer: Producer,
     store: Pipeline,
+    #[cfg(test)]
+    pub fault: fn(usize, &mut Patch),
 }
 
 fn baked_in(settings: &Settings) -> (u32, u8, Normals) {
@@ -66,6 +68,8 @@ impl Tiles {
                 Shape::Grid(grid) => Producer::Grid(Loader::new(grid.clone())),
             },
             store: compute("tiles/store.comp")?,
+            #[cfg(test)]
+            fault: |_, _| (),
         })
     }
 
@@ -100,7 +104,10 @@ impl Tiles {
                 corner: (node.corner - origin).as_ivec2(),
                 texel: self.atlas.place(node.slot).as_ivec2() * TILE_HEIGHTS + tile.cell(node.corner),
             };
-            frame.patches.write(index, &[patch]);
+            let patch = &mut [patch];
+            #[cfg(test)]
+            (self.fault)(index, &mut patch[0]);
+            frame.patches.write(index, patch);
         }
         frame.patch_count = self.quadtree.patches().len() as u32;
 

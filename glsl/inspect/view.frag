@@ -1,0 +1,60 @@
+// False-colour views of the geometry and the ground.
+// variants: GRID
+#version 460
+#define WIRE
+#include "../classic/height.glsl"
+#include "../shading/air.glsl"
+#include "../shading/cached_surface.glsl"
+#include "../wire/fragment.glsl"
+
+layout(early_fragment_tests) in;
+
+layout(location = 0) in vec3 world_position;
+layout(location = 3) flat in vec3 facts;
+layout(location = 0) out vec4 color;
+
+vec3 hue(float turns) {
+    return 0.42 + 0.38 * cos(6.2832 * (turns + vec3(0.0, 0.667, 0.333)));
+}
+
+// Blue, green, yellow, red.
+vec3 heat(float t) {
+    vec3 low = mix(vec3(0.02, 0.08, 0.45), vec3(0.05, 0.55, 0.2), clamp(3.0 * t, 0.0, 1.0));
+    return mix(mix(low, vec3(0.9, 0.8, 0.03), clamp(3.0 * t - 1.0, 0.0, 1.0)), vec3(0.85, 0.02, 0.02), clamp(3.0 * t - 2.0, 0.0, 1.0));
+}
+
+float error_in_pixels() {
+    vec4 drawn = clip_position(world_position);
+    vec4 truth = clip_position(vec3(world_position.xy, terrain(world_position.xy, 0.0).x - frame.eye_height));
+    return length(0.5 * frame.viewport * (truth.xy / truth.w - drawn.xy / drawn.w));
+}
+
+// A line one pixel wide at every whole number, fading where they crowd.
+float contour(float value) {
+    float per_pixel = fwidth(value) + 1e-6;
+    return clamp(1.0 - abs(value - round(value)) / per_pixel, 0.0, 1.0) * (1.0 - smoothstep(0.2, 0.5, per_pixel));
+}
+
+void main() {
+    float distance = length(world_position), height = world_position.z + frame.eye_height;
+    vec2 slope = frame.has_tiles != 0
+        ? cached_surface(world_position, distance).xy
+        : terrain(world_position.xy, 2.0 * distance / frame.focal).yz;
+    vec3 normal = normalize(vec3(-slope, 1.0));
+    float relief = 0.55 + 0.55 * dot(normal, vec3(-0.6, -0.3, 0.74));
+
+    vec3 shown;
+    switch (frame.show) {
+    case SHOW_LEVEL: shown = hue(facts.y * 0.19) * relief; break;
+    case SHOW_PATCH: shown = hue(facts.z) * relief; break;
+    case SHOW_TRIANGLE_SIZE: shown = heat(1.0 - facts.x / 6.0) * relief; break;
+    case SHOW_ERROR: shown = heat(error_in_pixels() / frame.error_bound * 0.667) * relief; break;
+    case SHOW_NORMALS: shown = pow(0.5 + 0.5 * normal, vec3(2.2)); break;
+    case SHOW_HEIGHT: shown = heat((height - frame.zone_range.x) / (frame.zone_range.y - frame.zone_range.x)); break;
+    default:
+        float lines = max(0.6 * contour(height / frame.contour_interval), contour(height / (5.0 * frame.contour_interval)));
+        shown = mix(vec3(0.8, 0.76, 0.62) * relief, vec3(0.1, 0.025, 0.0), lines);
+    }
+    if (frame.wireframe != 0) shown = with_wire(shown, fragment_wire());
+    color = vec4(within_view_distance(world_position) ? shown : sky_gradient(world_position / distance), 1.0);
+}

@@ -1,0 +1,102 @@
+//! `orogen profile`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::options::SceneOptions;
+use super::table::{interval, row, table};
+use super::values::number;
+use super::{print, progress_bar, warn};
+use crate::measure::{Profile, SOFTWARE_NOTICE, in_order, profile, trace};
+use crate::output::{self, grouped};
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Write CPU and GPU timelines for Perfetto
+    #[arg(long, value_name = "FILE")]
+    trace: Option<PathBuf>,
+    /// How often each frame is timed
+    #[arg(long, value_name = "N", default_value = "9", value_parser = number(1..=10_000usize))]
+    rounds: usize,
+    /// Print one JSON document
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    scene: SceneOptions,
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    options.trace.as_deref().map(output::check_writable).transpose()?;
+    let (mut renderer, course) = options.scene.for_measuring(6)?;
+    let profile = profile(&mut renderer, &course, options.rounds, &progress_bar(""))?;
+    if let Some(path) = &options.trace {
+        output::write(path, trace(&profile.frames, &profile.device).to_string())?;
+    }
+    profile.warnings.iter().for_each(warn);
+    print(options.json, &profile, || {
+        let (size, notice) = (course.base.size, if renderer.gpu.adapter.is_software() { SOFTWARE_NOTICE } else { "" });
+        let title = format!(
+            "{} on {}, {}x{}, over {}",
+            profile.path,
+            profile.device,
+            size.x,
+            size.y,
+            profile.flights.join(", ")
+        );
+        format!("{title}\n\n{}\n{}\n{notice}", times(&profile), counts(&profile))
+    })
+}
+
+fn times(profile: &Profile) -> String {
+    let mut rows = vec![row!["GPU", "ms (95% interval)", ""], row!["  frame", interval(&profile.frame_ms), ""]];
+    for (&name, ms) in &profile.passes {
+        rows.push(row![
+            format!("  {name}"),
+            interval(ms),
+            if name == "tiles" { "only in frames that fill some" } else { "" }
+        ]);
+        rows.extend(in_order(&profile.stages).filter(|_| name == "geometry").map(|(name, stage)| {
+            row![
+                format!("    {name}"),
+                interval(&stage.ms),
+                if stage.lost_in_noise { "estimate, lost in the noise" } else { "estimate" }
+            ]
+        }));
+    }
+    rows.push(row!["CPU"]);
+    rows.extend(profile.cpu.iter().map(|(name, ms)| row![format!("  {name}"), interval(ms), ""]));
+    let percentiles = Vec::from_iter(profile.frame_percentiles_ms.iter().map(|(name, ms)| format!("{name} {ms:.2}")));
+    format!("{}Single frames: {} ms\n", table(rows, true), percentiles.join(", "))
+}
+
+fn counts(profile: &Profile) -> String {
+    let line = |name: &str, count: u64| row![format!("  {}", name.replace('_', " ")), grouped(count), ""];
+    let mut rows = vec![row!["Invocations per frame"]];
+    rows.extend(profile.counters.iter().filter(|(_, count)| **count > 0).map(|(name, &count)| line(name, count)));
+    rows.extend([row!["Patches per frame"], line("submitted", profile.patches.submitted)]);
+    rows.extend(profile.patches.culled.iter().map(|(test, &count)| line(&format!("culled: {test}"), count)));
+    rows.push(row!["Triangles per frame", profile.triangles.map(grouped).unwrap_or_default(), ""]);
+    if let Some(sizes) = &profile.triangle_sizes {
+        rows.extend([line("off screen", sizes.off_screen), line("back-facing", sizes.back_facing)]);
+        let names = sizes.area_up_to_px.iter().map(|top| format!("  up to {top} px\u{b2}")).chain(["  larger".into()]);
+        let most = sizes.counts.into_iter().max().unwrap_or(0).max(1);
+        rows.extend(
+            names
+                .zip(sizes.counts)
+                .map(|(name, count)| row![name, grouped(count), "#".repeat((count * 30).div_ceil(most) as usize)]),
+        );
+    }
+    let cache = &profile.cache;
+    let cache = match cache.hits + cache.misses {
+        0 => "not used".into(),
+        asked => format!(
+            "{:.2}% hits along the flights, {} tiles filled, at most {} of {} in use",
+            100.0 * cache.hits as f64 / asked as f64,
+            cache.tiles_filled,
+            cache.most_in_use,
+            cache.capacity
+        ),
+    };
+    format!("{}\nTile cache: {cache}\nGPU memory: {} MiB\n", table(rows, true), profile.memory_bytes >> 20)
+}

@@ -1,0 +1,108 @@
+//! Error, holes and jumps along a flight.
+
+use anyhow::Result;
+use glam::Vec3;
+use indicatif::ProgressBar;
+use serde::Serialize;
+
+use super::Course;
+use super::judge::{Judge, Pixel, Verdict};
+use super::jump::{Surface, largest_jump};
+use crate::render::{Renderer, Shot};
+use crate::scene::Pose;
+use crate::terrain::Plane;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct AuditedFrame {
+    pub flight: String,
+    pub step: usize,
+    #[serde(flatten)]
+    pub verdict: Verdict,
+    /// From the frame one step before. `None` if the triangles could not be read.
+    pub jump_px: Option<f64>,
+    pub ground_pixels: usize,
+}
+
+pub struct Audit {
+    pub frames: Vec<AuditedFrame>,
+    /// The index of the frame furthest out of bound, and its heat map.
+    pub worst: (usize, Plane<[u8; 4]>),
+    pub shortfall: Option<&'static str>,
+}
+
+impl Audit {
+    pub fn verdict(&self) -> Verdict {
+        self.frames.iter().map(|frame| frame.verdict).fold(Verdict::default(), Verdict::and)
+    }
+
+    pub fn jump_px(&self) -> Option<f64> {
+        self.frames.iter().try_fold(0.0, |largest, frame| Some(frame.jump_px?.max(largest)))
+    }
+}
+
+pub fn audit(renderer: &mut Renderer, course: &Course, bound: f64, progress: &ProgressBar) -> Result<Audit> {
+    let mut audit = Audit {
+        frames: Vec::new(),
+        worst: (0, Plane { size: Default::default(), values: Vec::new() }),
+        shortfall: None,
+    };
+    progress.set_length(course.poses.len() as u64);
+    for pose in &course.poses {
+        let shot = course.shot(pose, course.base.settings);
+        audit.shortfall = audit.shortfall.or(renderer.still(&shot)?.shortfall());
+        let depth = renderer.depth(&shot)?;
+        let pixels = Judge::new(&renderer.terrain, &shot).pixels(&depth, bound);
+        let verdict = Verdict::of(&pixels);
+        let severity = |verdict: &Verdict| (verdict.holes, verdict.tightest_bound());
+        if audit.frames.get(audit.worst.0).is_none_or(|worst| severity(&verdict) > severity(&worst.verdict)) {
+            audit.worst = (audit.frames.len(), heat_map(&pixels, bound));
+        }
+        let ground_pixels = depth.values.iter().filter(|depth| depth.is_finite()).count();
+        let jump_px = jump_into(renderer, pose, &shot, &depth)?;
+        audit.frames.push(AuditedFrame {
+            flight: pose.flight.clone(),
+            step: pose.step,
+            verdict,
+            jump_px,
+            ground_pixels,
+        });
+        progress.inc(1);
+    }
+    Ok(audit)
+}
+
+fn jump_into(renderer: &mut Renderer, pose: &Pose, shot: &Shot, depth: &Plane<f32>) -> Result<Option<f64>> {
+    let Some(previous) = pose.previous else { return Ok(Some(0.0)) };
+    let mut surface = |camera| {
+        anyhow::Ok(
+            renderer
+                .capture(&Shot { camera, ..*shot })?
+                .map(|capture| Surface { triangles: capture.triangles, eye: camera.eye }),
+        )
+    };
+    let surfaces = surface(previous)?.zip(surface(shot.camera)?);
+    Ok(surfaces.map(|(earlier, later)| largest_jump(&earlier, &later, shot, depth)))
+}
+
+/// Blue for no error, through green and yellow at the bound, to red at twice the bound. Holes are
+/// magenta, and grown by a pixel so that a pinhole shows.
+pub fn heat_map(pixels: &Plane<Pixel>, bound: f64) -> Plane<[u8; 4]> {
+    const RAMP: [[f32; 3]; 5] =
+        [[24.0, 48.0, 130.0], [40.0, 175.0, 120.0], [250.0, 230.0, 50.0], [245.0, 130.0, 30.0], [220.0, 20.0, 20.0]];
+    Plane::from_fn(pixels.size, |x, y| {
+        let near_hole = (0..9)
+            .any(|near| matches!(pixels.clamped(x as i64 + near % 3 - 1, y as i64 + near / 3 - 1), Pixel::Hole(_)));
+        match pixels.at(x, y) {
+            _ if near_hole => [255, 0, 255, 255],
+            Pixel::Ground(error) => {
+                let place = (2.0 * error / bound as f32).min(3.999);
+                Vec3::from(RAMP[place as usize])
+                    .lerp(RAMP[place as usize + 1].into(), place.fract())
+                    .as_u8vec3()
+                    .extend(255)
+                    .to_array()
+            }
+            _ => [14, 16, 22, 255],
+        }
+    })
+}

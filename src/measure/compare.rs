@@ -1,0 +1,102 @@
+//! The paths side by side, at equal measured error.
+
+use anyhow::Result;
+use indicatif::ProgressBar;
+
+use super::results::{Row, SweepKind};
+use super::timing::{Rounds, drift_warning, time_interleaved};
+use super::tune::{Trial, Tuner};
+use super::{Course, Interval, Sweep, stages, sweep};
+use crate::render::{FrameReport, Probe, Renderer};
+use crate::scene::{Path, Settings, Shading};
+
+/// What to compare, and how thoroughly.
+pub struct Plan {
+    pub paths: Vec<Path>,
+    pub bound: f64,
+    pub as_set: bool,
+    pub rounds: usize,
+    pub sweeps: Vec<SweepKind>,
+    /// A path leaves a sweep once its frames take longer.
+    pub sweep_limit_ms: f64,
+}
+
+pub struct Comparison {
+    pub rows: Vec<Row>,
+    /// What each row was timed at.
+    pub settings: Vec<Settings>,
+    pub floor_ms: Interval,
+    pub sweeps: Vec<Sweep>,
+    pub warnings: Vec<String>,
+}
+
+pub fn compare(renderer: &mut Renderer, course: &Course, plan: &Plan, progress: &ProgressBar) -> Result<Comparison> {
+    progress.set_message("surveying the true surface");
+    let mut tuner = Tuner::new(renderer, course, progress);
+    let mut trials: Vec<Trial> = Vec::new();
+    for &path in &plan.paths {
+        let settings = Settings { path, ..course.base.settings };
+        trials.push(match trials.iter().find(|trial| trial.settings.path == path) {
+            Some(same) => *same,
+            None if plan.as_set => tuner.measure(renderer, settings, plan.bound)?,
+            None => tuner.tune(renderer, settings, plan.bound)?,
+        });
+    }
+    let settings = Vec::from_iter(trials.iter().map(|trial| trial.settings));
+
+    progress.set_message("timing the paths");
+    let floor = Settings { path: Path::Tess, shading: Shading::Deferred, ..course.base.settings.without_wire_stage() };
+    let variants =
+        Vec::from_iter(settings.iter().map(|&settings| (settings, Probe::None)).chain([(floor, Probe::DepthGiven)]));
+    let timings = time_interleaved(renderer, course, &variants, plan.rounds, progress)?;
+    let mut rows = rows(&trials, &timings, plan.bound, plan.as_set);
+
+    // Classic is left out: it differs in everything, so no single stage explains it.
+    let staged = Vec::from_iter(settings.iter().copied().filter(|settings| settings.path != Path::Classic));
+    let estimates = stages::estimate(renderer, &course.shortened(), &staged, plan.rounds, progress)?;
+    rows.iter_mut()
+        .filter(|row| row.path != Path::Classic)
+        .zip(estimates)
+        .for_each(|(row, stages)| row.stages = stages);
+
+    let per_round = timings.iter().map(|timing| timing.means(FrameReport::frame_ms));
+    let totals = per_round
+        .fold(vec![0.0; plan.rounds], |sums, means| sums.iter().zip(means).map(|(sum, mean)| sum + mean).collect());
+    let shortfalls = trials.iter().filter_map(|trial| Some(format!("{}: {}", trial.settings.path, trial.shortfall?)));
+    Ok(Comparison {
+        floor_ms: timings[trials.len()].frame_ms(),
+        sweeps: plan
+            .sweeps
+            .iter()
+            .map(|&kind| sweep::run(renderer, &course.shortened(), plan, kind, &settings, progress))
+            .collect::<Result<_>>()?,
+        warnings: drift_warning(&totals).into_iter().chain(shortfalls).collect(),
+        rows,
+        settings,
+    })
+}
+
+/// Ratios are to the fastest path, of those within the bound unless `as_set`.
+pub fn rows(trials: &[Trial], timings: &[Rounds], bound: f64, as_set: bool) -> Vec<Row> {
+    let rank =
+        |index: usize| (!as_set && !trials[index].verdict.within(bound), timings[index].frame_ms().median.to_bits());
+    let fastest = (0..trials.len())
+        .min_by_key(|&index| rank(index))
+        .map(|index| timings[index].means(FrameReport::frame_ms))
+        .unwrap_or_default();
+    let row = |(trial, timing): (&Trial, &Rounds)| Row {
+        path: trial.settings.path,
+        options: trial.settings.level_options(),
+        frame_ms: timing.frame_ms(),
+        geometry_ms: timing.pass_ms("geometry"),
+        shading_ms: timing.pass_ms("shading"),
+        ratio: Interval::of(timing.means(FrameReport::frame_ms).iter().zip(&fastest).map(|(ms, least)| ms / least)),
+        triangles: trial.triangles,
+        triangles_per_second: trial.triangles.map(|count| count as f64 * 1e3 / timing.pass_ms("geometry").median),
+        verdict: trial.verdict,
+        within_bound: trial.verdict.within(bound),
+        along_flight_ms: timing.along_flight(),
+        stages: Default::default(),
+    };
+    trials.iter().zip(timings).map(row).collect()
+}

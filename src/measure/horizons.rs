@@ -1,0 +1,77 @@
+//! Finds where rays may pass under the true surface.
+
+use std::f64::consts::{PI, TAU};
+
+use glam::{DVec2, DVec3, Vec3Swizzles};
+use rayon::prelude::*;
+
+use crate::layout::NEAR;
+use crate::render::Shot;
+use crate::terrain::Terrain;
+
+/// The multiples of a direction on the map at which it enters and leaves the true surface's extent.
+pub fn ground_crossed(terrain: &Terrain, shot: &Shot, direction: DVec2) -> [f64; 2] {
+    let Some(half) = terrain.half_extent() else { return [0.0, shot.settings.view_distance / direction.length()] };
+    let [one, other] = [-half, half].map(|edge| (edge - shot.camera.eye.xy()) / direction);
+    [one.min(other).max_element().max(0.0), one.max(other).min_element()]
+}
+
+/// The true surface's skyline along a fan of bearings, as it grows with distance.
+///
+/// A ray passes deepest under the ground where the skyline before its end is highest. So the fan only
+/// says where to look, and one exact sample on the ray itself decides: far cheaper than marching every
+/// ray, and finer.
+pub struct Horizons {
+    bearing: DVec2,
+    first_angle: f64,
+    angle_step: f64,
+    /// Per bearing, each (distance, tangent of elevation) that tops all before it.
+    skylines: Vec<Vec<(f64, f64)>>,
+}
+
+impl Horizons {
+    const DISTANCE_STEP: f64 = 1.015;
+
+    pub fn new(terrain: &Terrain, shot: &Shot) -> Self {
+        let (camera, bearing) = (&shot.camera, shot.camera.bearing());
+        let corners = [DVec2::ZERO, DVec2::Y * f64::from(shot.size.y)].map(|pixel| camera.ray(shot.size, pixel).xy());
+        let sees_all_round = corners.iter().any(|ray| ray.dot(bearing) <= 0.0);
+        let widest = if sees_all_round {
+            PI
+        } else {
+            corners.map(|ray| bearing.angle_to(ray).abs()).into_iter().fold(0.0, f64::max)
+        };
+        let count = (2.0 * widest * camera.focal(shot.size)).min(f64::from(shot.size.element_sum()) * TAU) as usize + 2;
+        let angle_step = 2.0 * widest / (count - 1) as f64;
+        // Ground much nearer than the ground below cannot rise into view.
+        let nearest = (0.02 * (camera.eye.z - terrain.height(camera.eye.xy()))).max(NEAR.into());
+
+        let skyline = |index: usize| {
+            let direction = DVec2::from_angle(index as f64 * angle_step - widest).rotate(bearing);
+            let [enter, leave] = ground_crossed(terrain, shot, direction);
+            let distances =
+                std::iter::successors(Some(enter.max(nearest)), |distance| Some(distance * Self::DISTANCE_STEP));
+            let mut skyline: Vec<(f64, f64)> = Vec::new();
+            for distance in distances.take_while(|&distance| distance < leave) {
+                let tangent = (terrain.height(camera.eye.xy() + direction * distance) - camera.eye.z) / distance;
+                if skyline.last().is_none_or(|&(_, highest)| tangent > highest) {
+                    skyline.push((distance, tangent));
+                }
+            }
+            skyline
+        };
+        Self { bearing, first_angle: -widest, angle_step, skylines: (0..count).into_par_iter().map(skyline).collect() }
+    }
+
+    /// The multiples of `ray`, short of `end`, at which the bearings to either side rise above it.
+    pub fn blocking(&self, ray: DVec3, end: f64) -> impl Iterator<Item = f64> {
+        let run = ray.xy().length();
+        let before = ((self.bearing.perp_dot(ray.xy()).atan2(self.bearing.dot(ray.xy())) - self.first_angle)
+            / self.angle_step) as usize;
+        self.skylines.iter().skip(before).take(2).filter_map(move |skyline| {
+            let &(distance, tangent) =
+                skyline[..skyline.partition_point(|&(distance, _)| distance < end * run)].last()?;
+            (tangent * run > ray.z).then_some(distance / run)
+        })
+    }
+}

@@ -1,0 +1,198 @@
+//! Where one path's time goes.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use anyhow::Result;
+use glam::{Vec4, Vec4Swizzles};
+use indicatif::ProgressBar;
+use serde::Serialize;
+
+use super::stages::{self, Stages};
+use super::stats::{percentile, sorted};
+use super::timing::{drift_warning, time_interleaved};
+use super::{Course, Interval};
+use crate::render::{CpuTimes, FrameReport, Probe, Renderer, Shot, Triangle};
+use crate::scene::Path;
+
+/// The upper ends of the histogram's bins, in square pixels. One more bin holds the rest.
+pub const AREA_BINS: [f32; 6] = [0.25, 1.0, 4.0, 16.0, 64.0, 256.0];
+/// Of each flight, for the tile cache.
+const STREAMED_STEPS: usize = 600;
+
+/// Counts are means per frame.
+#[derive(Serialize)]
+pub struct Profile {
+    pub device: String,
+    pub path: Path,
+    pub flights: Vec<String>,
+    pub frame_ms: Interval,
+    /// Over single frames.
+    pub frame_percentiles_ms: BTreeMap<&'static str, f64>,
+    pub passes: BTreeMap<&'static str, Interval>,
+    pub cpu: BTreeMap<&'static str, Interval>,
+    pub stages: Stages,
+    pub triangles: Option<u64>,
+    pub counters: BTreeMap<&'static str, u64>,
+    pub patches: Patches,
+    pub triangle_sizes: Option<TriangleSizes>,
+    pub cache: Cache,
+    pub memory_bytes: u64,
+    pub warnings: Vec<String>,
+    #[serde(skip)]
+    pub frames: Vec<FrameReport>,
+}
+
+#[derive(Default, Serialize)]
+pub struct Patches {
+    pub submitted: u64,
+    /// By test. What the quadtree drops is a whole branch.
+    pub culled: BTreeMap<&'static str, u64>,
+}
+
+#[derive(Default, Serialize)]
+pub struct TriangleSizes {
+    pub area_up_to_px: [f32; AREA_BINS.len()],
+    pub counts: [u64; AREA_BINS.len() + 1],
+    pub off_screen: u64,
+    pub back_facing: u64,
+}
+
+/// Totals over the flights, flown step by step from a loaded first frame.
+#[derive(Default, Serialize)]
+pub struct Cache {
+    pub hits: usize,
+    pub misses: usize,
+    pub tiles_filled: usize,
+    pub most_in_use: usize,
+    pub capacity: u32,
+}
+
+impl TriangleSizes {
+    fn add(&mut self, triangles: &[Triangle], shot: &Shot) {
+        let clip_from_world = shot.camera.clip_from_world(shot.size);
+        for triangle in triangles {
+            let clip = triangle.map(|corner| clip_from_world * corner.extend(1.0));
+            let outside = |side: Vec4| clip.iter().all(|corner| corner.dot(side) > corner.w);
+            if [Vec4::X, Vec4::NEG_X, Vec4::Y, Vec4::NEG_Y, Vec4::Z].into_iter().any(outside) {
+                self.off_screen += 1;
+            } else if triangle[0].dot((triangle[1] - triangle[0]).cross(triangle[2] - triangle[0])) > 0.0 {
+                self.back_facing += 1;
+            } else {
+                let [a, b, c] = clip.map(|corner| corner.xy() / corner.w.max(corner.z) * shot.size.as_vec2() / 2.0);
+                self.counts[AREA_BINS.partition_point(|&top| top < (b - a).perp_dot(c - a).abs() / 2.0)] += 1;
+            }
+        }
+    }
+}
+
+pub fn profile(renderer: &mut Renderer, course: &Course, rounds: usize, progress: &ProgressBar) -> Result<Profile> {
+    let settings = course.base.settings;
+    let (cache, tile_ms) = stream(renderer, course, progress)?;
+    progress.set_message("timing the passes");
+    let timing = time_interleaved(renderer, course, &[(settings, Probe::None)], rounds, progress)?.remove(0);
+    let frames = timing.0.concat();
+    let frame_times = sorted(frames.iter().map(FrameReport::frame_ms));
+    let cpu =
+        |part: fn(&CpuTimes) -> Duration| Interval::of(timing.means(|frame| part(&frame.cpu).as_secs_f64() * 1e3));
+
+    let mut profile = Profile {
+        device: renderer.gpu.adapter.name.clone(),
+        path: settings.path,
+        flights: course.flight_names(),
+        frame_ms: timing.frame_ms(),
+        frame_percentiles_ms: [("p50", 50.0), ("p90", 90.0), ("p95", 95.0), ("p99", 99.0)]
+            .map(|(name, rank)| (name, percentile(&frame_times, rank)))
+            .into(),
+        passes: frames[0]
+            .passes
+            .iter()
+            .map(|pass| (pass.name, timing.pass_ms(pass.name)))
+            .chain(tile_ms.map(|ms| ("tiles", ms)))
+            .collect(),
+        cpu: [
+            ("selection", cpu(|cpu| cpu.selection)),
+            ("recording", cpu(|cpu| cpu.recording)),
+            ("waiting", cpu(|cpu| cpu.waiting)),
+        ]
+        .into(),
+        // Before counting, which has a large buffer of its own.
+        memory_bytes: renderer.gpu.memory_in_use(),
+        stages: stages::estimate(renderer, course, &[settings], rounds, progress)?.remove(0),
+        triangles: None,
+        counters: BTreeMap::new(),
+        patches: Patches::default(),
+        triangle_sizes: Some(TriangleSizes { area_up_to_px: AREA_BINS, ..Default::default() }),
+        cache,
+        warnings: drift_warning(&timing.means(FrameReport::frame_ms))
+            .into_iter()
+            .chain(frames.iter().find_map(FrameReport::shortfall).map(Into::into))
+            .collect(),
+        frames,
+    };
+    progress.set_message("counting");
+    count(renderer, course, &mut profile)?;
+    Ok(profile)
+}
+
+/// Flies without drawing. Also gives the time of the tile pass, in the frames that have one.
+fn stream(renderer: &mut Renderer, course: &Course, progress: &ProgressBar) -> Result<(Cache, Option<Interval>)> {
+    let mut cache = Cache { capacity: course.base.settings.cache_tiles, ..Default::default() };
+    let mut tile_ms = Vec::new();
+    progress.set_message("flying through the tile cache");
+    progress.set_length(course.flights.iter().map(|flight| flight.cameras.len().min(STREAMED_STEPS) as u64).sum());
+    for flight in &course.flights {
+        renderer.settle(&Shot { camera: flight.cameras[0], ..course.base })?;
+        for &camera in flight.cameras.iter().take(STREAMED_STEPS) {
+            let frame = renderer.load_step(&Shot { camera, ..course.base })?;
+            cache.hits += frame.cache.hits;
+            cache.misses += frame.cache.misses;
+            cache.tiles_filled += frame.tiles_filled;
+            cache.most_in_use = cache.most_in_use.max(frame.cache.hits);
+            tile_ms.extend((frame.tiles_filled > 0).then(|| frame.pass_ms("tiles")));
+            progress.inc(1);
+        }
+    }
+    Ok((cache, (!tile_ms.is_empty()).then(|| Interval::of(tile_ms))))
+}
+
+fn count(renderer: &mut Renderer, course: &Course, profile: &mut Profile) -> Result<()> {
+    for pose in &course.poses {
+        let shot = course.shot(pose, course.base.settings);
+        let frame = renderer.still(&shot)?;
+        if let Some(counters) = frame.counters {
+            *profile.triangles.get_or_insert(0) += counters.triangles;
+            counters.named().into_iter().for_each(|(name, count)| *profile.counters.entry(name).or_default() += count);
+        }
+        profile.patches.submitted += frame.patches as u64;
+        let mut culled = vec![
+            ("quadtree_view_distance", frame.selection.beyond_view_distance),
+            ("quadtree_frustum", frame.selection.outside_frustum),
+        ];
+        match (renderer.capture(&shot)?, &mut profile.triangle_sizes) {
+            (Some(capture), Some(sizes)) => {
+                sizes.add(&capture.triangles, &shot);
+                culled.extend([
+                    ("shader_view_distance", capture.patches_too_far),
+                    ("shader_frustum", capture.patches_outside_frustum),
+                ]);
+            }
+            _ => profile.triangle_sizes = None,
+        }
+        culled.into_iter().for_each(|(test, count)| *profile.patches.culled.entry(test).or_default() += count as u64);
+    }
+    if profile.triangle_sizes.is_none() {
+        profile.patches.culled.retain(|test, _| test.starts_with("quadtree"));
+        profile.warnings.push(super::NO_CAPTURE.into());
+    }
+
+    let sizes = profile
+        .triangle_sizes
+        .iter_mut()
+        .flat_map(|sizes| sizes.counts.iter_mut().chain([&mut sizes.off_screen, &mut sizes.back_facing]));
+    let counts = profile.counters.values_mut().chain(&mut profile.triangles).chain(profile.patches.culled.values_mut());
+    for total in counts.chain(sizes).chain([&mut profile.patches.submitted]) {
+        *total = (*total as f64 / course.poses.len() as f64).round() as u64;
+    }
+    Ok(())
+}

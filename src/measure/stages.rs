@@ -1,0 +1,73 @@
+//! Estimates what each stage of the geometry pass costs.
+//!
+//! Timestamps cannot see inside a draw. So the pass is timed again and again, cut off after one stage
+//! more each time, and a stage costs the difference. The cuts are made by uniforms, which no compiler
+//! can see through: see [`Probe`].
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use indicatif::ProgressBar;
+use serde::{Deserialize, Serialize};
+
+use super::timing::{Variant, time_interleaved};
+use super::{Course, Interval};
+use crate::render::{Probe, Renderer};
+use crate::scene::{Path, Settings};
+
+/// In the order in which they run.
+pub const STAGES: [&str; 7] = ["setup", "control", "task", "evaluation", "mesh", "geometry_shader", "rasterisation"];
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Stage {
+    #[serde(flatten)]
+    pub ms: Interval,
+    /// Always true: it is a difference of timings, not a timing.
+    pub estimate: bool,
+    /// The interval includes zero.
+    pub lost_in_noise: bool,
+}
+
+pub type Stages = BTreeMap<String, Stage>;
+
+pub fn in_order(stages: &Stages) -> impl Iterator<Item = (&'static str, &Stage)> {
+    STAGES.into_iter().filter_map(|name| Some((name, stages.get(name)?)))
+}
+
+fn cuts(settings: Settings) -> Vec<(&'static str, Variant)> {
+    let mesh = settings.path == Path::Mesh;
+    let geometry_shader = settings.has_wire_stage() && !mesh;
+    let before = if geometry_shader { settings.without_wire_stage() } else { settings };
+    let mut cuts = vec![
+        ("setup", (before, Probe::DrawNothing)),
+        (if mesh { "task" } else { "control" }, (before, Probe::StopAfterLevels)),
+        (if mesh { "mesh" } else { "evaluation" }, (before, Probe::StopBeforeRaster)),
+    ];
+    cuts.extend(geometry_shader.then_some(("geometry_shader", (settings, Probe::StopBeforeRaster))));
+    cuts.push(("rasterisation", (settings, Probe::GeometryOnly)));
+    cuts
+}
+
+/// For each of the settings, all timed in the same rounds.
+pub fn estimate(
+    renderer: &mut Renderer,
+    course: &Course,
+    all: &[Settings],
+    rounds: usize,
+    progress: &ProgressBar,
+) -> Result<Vec<Stages>> {
+    progress.set_message("timing the stages");
+    let variants = Vec::from_iter(all.iter().flat_map(|&settings| cuts(settings)).map(|(_, variant)| variant));
+    let mut timings = time_interleaved(renderer, course, &variants, rounds, progress)?.into_iter();
+    let stages_of = |&settings| {
+        let mut before = vec![0.0; rounds];
+        let stages = cuts(settings).into_iter().zip(&mut timings).map(|((name, _), timing)| {
+            let after = timing.means(|frame| frame.pass_ms("geometry"));
+            let ms = Interval::of(after.iter().zip(&before).map(|(after, before)| after - before));
+            before = after;
+            (name.to_owned(), Stage { ms, estimate: true, lost_in_noise: ms.low <= 0.0 })
+        });
+        stages.collect()
+    };
+    Ok(all.iter().map(stages_of).collect())
+}

@@ -1,0 +1,136 @@
+//! The instruments, on real frames with known faults.
+
+use glam::{DVec2, DVec3, IVec4, Vec3};
+use indicatif::ProgressBar;
+
+use super::jump::{Surface, largest_jump};
+use super::tune::Tuner;
+use super::*;
+use crate::layout::Patch;
+use crate::render::{Probe, Renderer, Shot};
+use crate::scene::{BUILT_IN, Camera, Flight, Path, Settings, Site};
+use crate::terrain::{Resample, Terrain};
+use crate::testing::{cliffs_and_spikes, flow, gpu, grid, on, renderer, shot};
+
+fn course(terrain: &Terrain, settings: Settings, flights: &[&str], frames: usize) -> Course {
+    let site = Site::find(terrain, DVec2::ZERO);
+    let flights = flights.iter().map(|name| Flight::built_in(name, terrain, &site, 60.0).unwrap()).collect();
+    Course::new(shot(settings, site.camera(terrain, 60.0)), flights, frames)
+}
+
+fn audited(renderer: &mut Renderer, course: &Course) -> audit::Audit {
+    audit(renderer, course, course.base.settings.max_error, &ProgressBar::hidden()).unwrap()
+}
+
+#[test]
+fn a_planted_crack_a_culled_patch_and_a_coarse_level_are_each_caught() {
+    let mut renderer = renderer(&gpu!(), &flow());
+    for path in [Path::Tess, Path::Mesh] {
+        let course = course(&renderer.terrain, on(path), &["high"], 1);
+        let mut verdict = |fault: fn(usize, &mut Patch)| {
+            renderer.plant(fault);
+            audited(&mut renderer, &course)
+        };
+        assert!(verdict(|_, _| ()).verdict().within(1.0));
+
+        let crack = verdict(|_, patch| patch.neighbours = IVec4::NEG_ONE);
+        assert!(
+            crack.verdict().holes > 0 && crack.worst.1.values.contains(&[255, 0, 255, 255]),
+            "{:?}",
+            crack.verdict()
+        );
+        let culled = verdict(|index, patch| patch.centre.z += if index % 16 == 5 { 1e7 } else { 0.0 }).verdict();
+        assert!(culled.holes > 100, "{culled:?}");
+        let coarse = verdict(|_, patch| patch.errors = Vec3::ZERO).verdict();
+        assert!(coarse.error_px.p999 > 1.5 && !coarse.within(1.0), "{coarse:?}");
+    }
+}
+
+#[test]
+fn error_and_jump_match_their_closed_forms_for_a_raised_plane() {
+    let level = |height| grid([9, 9], [1000.0; 2], Resample::Bilinear, move |_, _| height);
+    let (gpu, camera) = (gpu!(), Camera { eye: DVec3::Z * 100.0, heading: 0.0, pitch: 0.0, fov: 90.0 });
+    let shot = shot(on(Path::Tess), camera);
+    let [mut ground, mut raised] = [0.0, 2.0].map(|height| renderer(&gpu, &level(height)));
+    // Looking level from 98 m above it, a point r pixels below the horizon is r * 2 / 98 pixels too high.
+    let (depth, expected) = (raised.depth_of(&shot), 89.5 * 2.0 / 98.0);
+    let verdict = Verdict::of(&Judge::new(&ground.terrain, &shot).pixels(&depth, 1.0));
+    assert!((verdict.error_px.max - expected).abs() < 1e-3, "{verdict:?}");
+
+    let [earlier, later] = [&mut ground, &mut raised]
+        .map(|renderer| Surface { triangles: renderer.capture(&shot).unwrap().unwrap().triangles, eye: camera.eye });
+    assert!((largest_jump(&earlier, &later, &shot, &depth) - expected).abs() < 1e-3);
+}
+
+#[test]
+fn ground_beyond_a_grid_is_a_hole() {
+    let sized = |spacing| grid([5, 5], [spacing; 2], Resample::Cubic, |_, _| 0.0);
+    let shot = shot(on(Path::Tess), Camera::looking_at(DVec3::Z * 900.0, DVec3::ZERO, 60.0));
+    let depth = renderer(&gpu!(), &sized(110.0)).depth_of(&shot);
+    let holes = |spacing| Verdict::of(&Judge::new(&sized(spacing), &shot).pixels(&depth, 1.0)).holes;
+    assert!(holes(110.0) == 0 && holes(100.0) > 500);
+}
+
+#[test]
+fn tess_and_mesh_pass_on_every_built_in_flight() {
+    let gpu = gpu!();
+    for terrain in [flow(), cliffs_and_spikes(Resample::Cubic)] {
+        for path in [Path::Tess, Path::Mesh] {
+            let audit = audited(&mut renderer(&gpu, &terrain), &course(&terrain, on(path), &BUILT_IN, 10));
+            assert!(
+                audit.verdict().within(1.0) && audit.frames.iter().all(|frame| frame.ground_pixels > 5000),
+                "{:#?}",
+                audit.frames
+            );
+        }
+    }
+}
+
+#[test]
+fn geomorphing_holds_jumps_to_half_the_bound() {
+    let mut renderer = renderer(&gpu!(), &flow());
+    for (path, morph) in [(Path::Tess, true), (Path::Mesh, true), (Path::Tess, false)] {
+        let course = course(&renderer.terrain, Settings { morph, ..on(path) }, &["low", "zoom"], 40);
+        let jump = audited(&mut renderer, &course).jump_px().unwrap();
+        assert!(jump > 0.0 && (jump <= 0.5) == morph, "{jump} on {path}");
+    }
+}
+
+#[test]
+fn a_cut_pipeline_still_does_all_the_work_before_the_cut() {
+    let mut renderer = renderer(&gpu!(), &flow());
+    for path in [Path::Tess, Path::Mesh, Path::Classic] {
+        let base = course(&renderer.terrain, Settings { wireframe: true, ..on(path) }, &[], 0).base;
+        let [nothing, levels, vertices, whole] =
+            [Probe::DrawNothing, Probe::StopAfterLevels, Probe::StopBeforeRaster, Probe::GeometryOnly]
+                .map(|probe| renderer.still(&Shot { probe, ..base }).unwrap().counters.unwrap());
+        assert_eq!(nothing, Default::default());
+        assert_eq!(
+            (levels.tess_control, levels.task, levels.tess_eval + levels.mesh),
+            (whole.tess_control, whole.task, 0)
+        );
+        assert_eq!(vertices, crate::gpu::Counters { fragment: 0, ..whole });
+        assert!(whole.fragment > 0);
+    }
+}
+
+#[test]
+fn tuning_finds_a_setting_at_the_edge_of_the_bound_or_says_that_there_is_none() {
+    let hills = grid([90, 120], [50.0, 40.0], Resample::Cubic, |column, row| {
+        200.0 * (column as f32 / 5.0).sin() * (row as f32 / 7.0).cos()
+    });
+    let (mut renderer, progress) = (renderer(&gpu!(), &hills), ProgressBar::hidden());
+    let course = course(&hills, on(Path::Tess), &["low", "high"], 2);
+    let mut tuner = Tuner::new(&renderer, &course, &progress);
+    for path in [Path::Tess, Path::Classic] {
+        let tuned = tuner.tune(&mut renderer, on(path), 1.0).unwrap();
+        let coarser =
+            Settings { max_error: tuned.settings.max_error * 1.4, edge: tuned.settings.edge * 1.4, ..tuned.settings };
+        assert!(
+            tuned.verdict.within(1.0) && !tuner.measure(&mut renderer, coarser, 1.0).unwrap().verdict.within(1.0),
+            "{tuned:?}"
+        );
+    }
+    let starved = tuner.tune(&mut renderer, Settings { cache_tiles: 2, ..on(Path::Tess) }, 0.1).unwrap();
+    assert!(!starved.verdict.within(0.1) && starved.shortfall.is_some());
+}

@@ -1,0 +1,156 @@
+//! Finds a path's cheapest setting that stays within a bound.
+
+use anyhow::Result;
+use indicatif::ProgressBar;
+
+use super::Course;
+use super::judge::{Judge, Verdict};
+use crate::render::Renderer;
+use crate::scene::{Lod, Path, Settings};
+
+/// Halvings of a bracket that starts a factor of two wide: to within 4.4%.
+const BISECTIONS: usize = 4;
+const CLASSIC_GRIDS: [u32; 7] = [16, 32, 64, 128, 256, 512, 1024];
+
+/// One setting, tried on the course.
+#[derive(Clone, Copy, Debug)]
+pub struct Trial {
+    pub settings: Settings,
+    pub verdict: Verdict,
+    /// Means per frame.
+    pub triangles: Option<u64>,
+    pub ms: f64,
+    pub shortfall: Option<&'static str>,
+}
+
+pub struct Tuner<'a> {
+    course: &'a Course,
+    /// Each with its pose's index. The last to fail a trial comes first, to end the next one early.
+    judges: Vec<(usize, Judge)>,
+    progress: &'a ProgressBar,
+}
+
+/// The number that makes a path coarser as it rises, and the range in which to search.
+fn knob(settings: &Settings, bound: f64) -> (f64, [f64; 2]) {
+    match settings.lod() {
+        Lod::Error => (settings.max_error, [(bound / 4.0).max(0.01), (bound * 16.0).min(1000.0)]),
+        Lod::Edge => (settings.edge, [0.5, 512.0]),
+        Lod::Distance => (settings.lod_range.recip(), [1.0 / 2048.0, 1.0]),
+    }
+}
+
+fn with_knob(settings: Settings, value: f64) -> Settings {
+    // Three digits, so that the setting can be typed back in.
+    let round = |value: f64| format!("{value:.2e}").parse().unwrap_or(value);
+    match settings.lod() {
+        Lod::Error => Settings { max_error: round(value), ..settings },
+        Lod::Edge => Settings { edge: round(value), ..settings },
+        Lod::Distance => Settings { lod_range: round(value.recip()), ..settings },
+    }
+}
+
+impl<'a> Tuner<'a> {
+    pub fn new(renderer: &Renderer, course: &'a Course, progress: &'a ProgressBar) -> Self {
+        let judges =
+            course.poses.iter().map(|pose| Judge::new(&renderer.terrain, &course.shot(pose, course.base.settings)));
+        Self { course, judges: judges.enumerate().collect(), progress }
+    }
+
+    /// On every pose, whatever the verdict.
+    pub fn measure(&mut self, renderer: &mut Renderer, settings: Settings, bound: f64) -> Result<Trial> {
+        self.attempt(renderer, settings, bound, false)
+    }
+
+    fn attempt(
+        &mut self,
+        renderer: &mut Renderer,
+        settings: Settings,
+        bound: f64,
+        stop_on_failure: bool,
+    ) -> Result<Trial> {
+        let mut trial = Trial { settings, verdict: Verdict::default(), triangles: Some(0), ms: 0.0, shortfall: None };
+        let poses = self.judges.len();
+        self.progress.set_message(format!("measuring {} at {}", settings.path, settings.level_options()));
+        self.progress.set_length(poses as u64);
+        for turn in 0..poses {
+            let (pose, judge) = &self.judges[turn];
+            let shot = self.course.shot(&self.course.poses[*pose], settings);
+            let frame = renderer.still(&shot)?;
+            trial.verdict = trial.verdict.and(Verdict::of(&judge.pixels(&renderer.depth(&shot)?, bound)));
+            trial.triangles = trial.triangles.zip(frame.counters).map(|(sum, counters)| sum + counters.triangles);
+            trial.ms += frame.frame_ms() / poses as f64;
+            trial.shortfall = trial.shortfall.or(frame.shortfall());
+            self.progress.set_position(turn as u64 + 1);
+            if stop_on_failure && !trial.verdict.within(bound) {
+                self.judges[..=turn].rotate_right(1);
+                break;
+            }
+        }
+        Ok(Trial { triangles: trial.triangles.map(|sum| sum / poses as u64), ..trial })
+    }
+
+    /// Searches from `start`. A path that cannot reach the bound comes back at its finest setting.
+    pub fn tune(&mut self, renderer: &mut Renderer, start: Settings, bound: f64) -> Result<Trial> {
+        let best = if start.path == Path::Classic {
+            self.search_grids(renderer, start, bound)?
+        } else {
+            self.search(renderer, start, bound)?
+        };
+        if best.verdict.within(bound) { Ok(best) } else { self.measure(renderer, best.settings, bound) }
+    }
+
+    /// Too few patches cannot get fine enough, and too many cost time of their own. Between them is
+    /// one best size, so the search walks toward it while the frames get cheaper.
+    fn search_grids(&mut self, renderer: &mut Renderer, start: Settings, bound: f64) -> Result<Trial> {
+        let first = CLASSIC_GRIDS.partition_point(|&grid| grid < start.classic_grid).min(CLASSIC_GRIDS.len() - 1);
+        // Untimed, since a first draw may compile shaders.
+        renderer.still(&self.course.shot(&self.course.poses[0], Settings { edge: 512.0, ..start }))?;
+        let mut best = self.search(renderer, Settings { classic_grid: CLASSIC_GRIDS[first], ..start }, bound)?;
+        let (finer, coarser) =
+            (CLASSIC_GRIDS[first + 1..].to_vec(), CLASSIC_GRIDS[..first].iter().rev().copied().collect());
+        for grids in [finer, coarser] {
+            if best.settings.classic_grid != CLASSIC_GRIDS[first] {
+                break;
+            }
+            for classic_grid in grids {
+                let reached = best.verdict.within(bound);
+                let trial = self.search(
+                    renderer,
+                    Settings { classic_grid, ..if reached { best.settings } else { start } },
+                    bound,
+                )?;
+                if reached && !(trial.verdict.within(bound) && trial.ms < best.ms)
+                    || !reached && classic_grid < best.settings.classic_grid
+                {
+                    break;
+                }
+                best = trial;
+            }
+        }
+        Ok(best)
+    }
+
+    /// Doubles or halves the knob until the verdict turns, then bisects.
+    fn search(&mut self, renderer: &mut Renderer, start: Settings, bound: f64) -> Result<Trial> {
+        let (value, [finest, coarsest]) = knob(&start, bound);
+        let mut value = value.clamp(finest, coarsest);
+        let (mut passing, mut failing): (Option<(f64, Trial)>, Option<(f64, Trial)>) = (None, None);
+        let mut bisections = 0;
+        loop {
+            let trial = self.attempt(renderer, with_knob(start, value), bound, true)?;
+            // Where the tessellator's limit or the cache is what holds a path back, finer settings
+            // draw the very same worst pixel.
+            let stuck = failing.is_some_and(|(_, before)| before.verdict == trial.verdict);
+            *if trial.verdict.within(bound) { &mut passing } else { &mut failing } = Some((value, trial));
+            value = match (passing, failing) {
+                (Some((good, _)), Some((bad, _))) if bisections < BISECTIONS => {
+                    bisections += 1;
+                    (good * bad).sqrt()
+                }
+                (Some((good, _)), None) if good < coarsest => (good * 2.0).min(coarsest),
+                (None, Some((bad, _))) if bad > finest && !stuck => (bad / 2.0).max(finest),
+                _ => return Ok(passing.map_or(trial, |(_, best)| best)),
+            };
+        }
+    }
+}
