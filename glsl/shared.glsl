@@ -102,7 +102,8 @@ struct LodView {
     float threshold;
     // Past the threshold, the next level fades in at this rate. Vast without geomorphing.
     float morph_rate;
-    int padding;
+    // The tangent of the furthest that any pixel looks to the side of the heading, on the map.
+    float widest_bearing;
 };
 
 // A leaf of the quadtree.

@@ -2,19 +2,8 @@
 
 mod common;
 
-use std::process::Output;
-
-use common::Desk;
+use common::{Desk, assert_fails};
 use serde_json::json;
-
-fn assert_fails(output: Output, status: i32, cause: &str) {
-    let message = String::from_utf8_lossy(&output.stderr);
-    assert!(
-        output.status.code() == Some(status) && message.contains(cause) && output.stdout.is_empty(),
-        "{}: {message}",
-        output.status
-    );
-}
 
 #[test]
 fn info_reports_what_was_read() {
@@ -62,18 +51,6 @@ fn render_writes_the_picture_and_depth_that_the_camera_implies() {
 }
 
 #[test]
-fn compare_times_every_path() {
-    let Some(desk) = Desk::with_gpu() else { return };
-    let result = desk.json("compare --size 96x54 --frames 3 --validate");
-    let paths = result["paths"].as_array().unwrap();
-    assert_eq!(Vec::from_iter(paths.iter().map(|row| row["path"].as_str().unwrap())), ["tess", "mesh", "classic"]);
-    for row in paths {
-        let [geometry, frame] = ["geometry_ms", "frame_ms"].map(|key| row[key]["median"].as_f64().unwrap());
-        assert!(0.0 < geometry && geometry < frame && row["triangles"].as_f64() > Some(0.0), "{row}");
-    }
-}
-
-#[test]
 fn nonsense_options_are_wrong_usage() {
     let desk = Desk::new();
     for (arguments, cause) in [
@@ -85,6 +62,8 @@ fn nonsense_options_are_wrong_usage() {
         ("render -o a.png --path classic --lod error", "--lod edge"),
         ("render -o a.png --eye 1,2,3 --target 1,2,3", "same point"),
         ("render -o a.jpg", ".png or .exr"),
+        ("render -o a.png --flight lo", "ground, low"),
+        ("render -o a.png --frames 5", "--flight"),
         ("info perlin --perlin-size 4098", "4097"),
         ("info perlin --perlin-size 9 --at 9,0", "outside the grid"),
     ] {

@@ -48,6 +48,10 @@ struct Session {
 
 impl Session {
     fn open(arguments: &str) -> Option<Self> {
+        Self::open_with(arguments, &[])
+    }
+
+    fn open_with(arguments: &str, variables: &[(&str, &std::path::Path)]) -> Option<Self> {
         let desk = Desk::with_gpu()?;
         if ["Xvfb", "openbox", "xdotool"].iter().any(|program| Command::new(program).arg("-help").output().is_err()) {
             skip("needs Xvfb, openbox and xdotool");
@@ -64,7 +68,9 @@ impl Session {
         );
         until("the window manager", || lines.recv_timeout(PATIENCE).unwrap() == "ready");
         let (orogen, views) = spawn(
-            desk.command(&format!("{arguments} --size 480x360 --max-error 4 --validate")).env("DISPLAY", &display),
+            desk.command(&format!("{arguments} --size 480x360 --max-error 4 --validate"))
+                .env("DISPLAY", &display)
+                .envs(variables.iter().copied()),
         );
         let mut session = Self { orogen, views, window: String::new(), display, _desktop: [manager, server], desk };
         session.window = session.xdotool("search --sync --onlyvisible --name ^orogen");
@@ -116,6 +122,8 @@ fn keys_panel_and_resizes_work_and_the_copied_view_renders_the_screenshot() {
         ("3", "--path=classic"),
         ("1 l", "--lod=edge"),
         ("n", "--normals=numeric"),
+        ("i", "--show=level"),
+        ("i i i i i i i", "--wireframe --eye"),
     ] {
         session.xdotool(&format!("key {keys}"));
         assert!(session.view().contains(option), "{keys}");
@@ -156,7 +164,7 @@ fn flight_follows_keys_and_mouse_and_stays_above_the_ground() {
         return;
     };
 
-    session.xdotool("keydown w keydown q");
+    session.xdotool("key r keydown w keydown q");
     until("the descent", || session.point("--eye=")[2] < 502.5);
     let landed = session.point("--eye=");
     until("flight along the ground", || session.point("--eye=")[1] > landed[1] + 10.0);
@@ -167,5 +175,44 @@ fn flight_follows_keys_and_mouse_and_stays_above_the_ground() {
     session
         .xdotool("mousemove --window WINDOW 380 200 sleep 0.5 mousedown 1 mousemove_relative 60 0 sleep 0.2 mouseup 1");
     until("the turn to the right", || session.point("--target=")[0] > 200.0);
+
+    session.xdotool("sleep 0.3 key r");
+    session.wait_for_file("orogen-001.flight");
+    let replay = session
+        .desk
+        .json(&format!("render {} --spacing 9000 --flight orogen-001.flight --size 8x8 -o f.png", field.display()));
+    assert!(
+        replay["frames"].as_u64() > Some(30)
+            && (replay["eye"][1].as_f64().unwrap() - session.point("--eye=")[1]).abs() < 0.01,
+        "{replay}"
+    );
+    session.quit();
+}
+
+#[cfg(feature = "hot-reload")]
+#[test]
+fn a_saved_shader_is_reloaded_and_a_broken_one_leaves_the_last_good_pipeline() {
+    let folder = tempfile::tempdir().unwrap();
+    assert!(
+        Command::new("cp")
+            .args(["-r", concat!(env!("CARGO_MANIFEST_DIR"), "/glsl/.")])
+            .arg(folder.path())
+            .status()
+            .unwrap()
+            .success()
+    );
+    let Some(mut session) = Session::open_with("", &[("OROGEN_GLSL", folder.path())]) else { return };
+    session.view();
+    let red_sky = "#version 460\nlayout(location = 0) out vec4 color;\nvoid main() { color = vec4(1, 0, 0, 1); }";
+    for (source, reply, screenshot) in [
+        (red_sky, "reloaded", "orogen-001.png"),
+        ("#version 460\nvoid main() { oops; }", "sky.frag:2", "orogen-002.png"),
+    ] {
+        std::fs::write(folder.path().join("shading/sky.frag"), source).unwrap();
+        until(reply, || session.views.recv_timeout(PATIENCE).unwrap().contains(reply));
+        session.xdotool("key F12");
+        session.wait_for_file(screenshot);
+        assert_eq!(session.desk.picture(screenshot).1[..3], [255, 0, 0]);
+    }
     session.quit();
 }

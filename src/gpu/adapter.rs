@@ -102,7 +102,12 @@ impl Adapter {
                 mesh_statistics: mesh_shader && mesh.mesh_shader_queries == vk::TRUE,
             },
             limits: basic.limits,
-            preferred_mesh_invocations: mesh_limits.max_preferred_mesh_work_group_invocations,
+            // lavapipe asks for 128, but runs a workgroup eight lanes at a time and pays for every switch.
+            preferred_mesh_invocations: if lavapipe {
+                8
+            } else {
+                mesh_limits.max_preferred_mesh_work_group_invocations
+            },
             max_tessellated_vertices_per_draw: lavapipe.then_some(65_000),
             round_vertices_to_subpixels: lavapipe.then_some(1 << basic.limits.sub_pixel_precision_bits),
         })

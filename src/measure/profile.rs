@@ -46,7 +46,7 @@ pub struct Profile {
 #[derive(Default, Serialize)]
 pub struct Patches {
     pub submitted: u64,
-    /// By test. What the quadtree drops is a whole branch.
+    /// By test. What the quadtree drops for distance or the frustum is a whole branch.
     pub culled: BTreeMap<&'static str, u64>,
 }
 
@@ -168,6 +168,7 @@ fn count(renderer: &mut Renderer, course: &Course, profile: &mut Profile) -> Res
         let mut culled = vec![
             ("quadtree_view_distance", frame.selection.beyond_view_distance),
             ("quadtree_frustum", frame.selection.outside_frustum),
+            ("quadtree_horizon", frame.selection.behind_horizon),
         ];
         match (renderer.capture(&shot)?, &mut profile.triangle_sizes) {
             (Some(capture), Some(sizes)) => {

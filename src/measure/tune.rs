@@ -8,8 +8,10 @@ use super::judge::{Judge, Verdict};
 use crate::render::Renderer;
 use crate::scene::{Lod, Path, Settings};
 
-/// Halvings of a bracket that starts a factor of two wide: to within 4.4%.
-const BISECTIONS: usize = 4;
+/// The search ends once a setting that passes and one that fails are this close.
+const RESOLUTION: f64 = 1.05;
+/// Short, since the start is usually a good guess. Each further stride is twice as long, in logarithms.
+const FIRST_STRIDE: f64 = 1.2;
 const CLASSIC_GRIDS: [u32; 7] = [16, 32, 64, 128, 256, 512, 1024];
 
 /// One setting, tried on the course.
@@ -103,6 +105,8 @@ impl<'a> Tuner<'a> {
     /// one best size, so the search walks toward it while the frames get cheaper.
     fn search_grids(&mut self, renderer: &mut Renderer, start: Settings, bound: f64) -> Result<Trial> {
         let first = CLASSIC_GRIDS.partition_point(|&grid| grid < start.classic_grid).min(CLASSIC_GRIDS.len() - 1);
+        // Edges a few times the bound are about right for natural ground.
+        let start = Settings { edge: 4.0 * bound, ..start };
         // Untimed, since a first draw may compile shaders.
         renderer.still(&self.course.shot(&self.course.poses[0], Settings { edge: 512.0, ..start }))?;
         let mut best = self.search(renderer, Settings { classic_grid: CLASSIC_GRIDS[first], ..start }, bound)?;
@@ -130,27 +134,25 @@ impl<'a> Tuner<'a> {
         Ok(best)
     }
 
-    /// Doubles or halves the knob until the verdict turns, then bisects.
+    /// Strides until the verdict turns, then bisects.
     fn search(&mut self, renderer: &mut Renderer, start: Settings, bound: f64) -> Result<Trial> {
         let (value, [finest, coarsest]) = knob(&start, bound);
         let mut value = value.clamp(finest, coarsest);
         let (mut passing, mut failing): (Option<(f64, Trial)>, Option<(f64, Trial)>) = (None, None);
-        let mut bisections = 0;
+        let mut stride = FIRST_STRIDE;
         loop {
             let trial = self.attempt(renderer, with_knob(start, value), bound, true)?;
             // Where the tessellator's limit or the cache is what holds a path back, finer settings
             // draw the very same worst pixel.
-            let stuck = failing.is_some_and(|(_, before)| before.verdict == trial.verdict);
+            let stuck = failing.is_some_and(|(last, before)| last > 1.5 * value && before.verdict == trial.verdict);
             *if trial.verdict.within(bound) { &mut passing } else { &mut failing } = Some((value, trial));
             value = match (passing, failing) {
-                (Some((good, _)), Some((bad, _))) if bisections < BISECTIONS => {
-                    bisections += 1;
-                    (good * bad).sqrt()
-                }
-                (Some((good, _)), None) if good < coarsest => (good * 2.0).min(coarsest),
-                (None, Some((bad, _))) if bad > finest && !stuck => (bad / 2.0).max(finest),
+                (Some((good, _)), Some((bad, _))) if bad / good > RESOLUTION => (good * bad).sqrt(),
+                (Some((good, _)), None) if good < coarsest => (good * stride).min(coarsest),
+                (None, Some((bad, _))) if bad > finest && !stuck => (bad / stride).max(finest),
                 _ => return Ok(passing.map_or(trial, |(_, best)| best)),
             };
+            stride = stride.powi(2).min(2.0);
         }
     }
 }

@@ -130,6 +130,6 @@ pub fn lod_view(settings: &Settings, camera: &Camera, size: UVec2) -> LodView {
         mode,
         threshold: threshold as f32,
         morph_rate: if settings.morph { (ERROR_STEP - 1.0).recip() } else { LodView::NO_MORPH },
-        padding: 0,
+        widest_bearing: (tangents.x / (up.z - tangents.y * forward.z.abs()).max(1e-9)) as f32,
     }
 }

@@ -39,5 +39,5 @@ pub fn arguments(terrain: &TerrainSettings, settings: &Settings) -> Vec<String> 
 
 pub fn camera_arguments(camera: &Camera) -> [String; 3] {
     let point = |name, point: glam::DVec3| format!("--{name}={:.3},{:.3},{:.3}", point.x, point.y, point.z);
-    [point("eye", camera.eye), point("target", camera.target()), format!("--fov={}", camera.fov)]
+    [point("eye", camera.eye), point("target", camera.target()), format!("--fov={}", (camera.fov * 1e6).round() / 1e6)]
 }

@@ -4,6 +4,7 @@ mod cache;
 mod flow;
 mod formats;
 mod grid;
+mod horizon;
 mod lattice;
 mod lod;
 pub mod noise;
@@ -17,7 +18,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use glam::DVec2;
+use glam::{DVec2, DVec3, Vec3Swizzles};
 
 pub use self::cache::{CacheUse, Slot, TileCache};
 pub use self::flow::Flow;
@@ -153,6 +154,11 @@ impl Terrain {
             Shape::Flow(flow) => flow.height(point),
             Shape::Grid(grid) => grid.height(point),
         }
+    }
+
+    /// Whether there is ground straight below a point.
+    pub fn is_under(&self, point: DVec3) -> bool {
+        self.half_extent().is_none_or(|half| point.xy().abs().cmple(half).all()) && self.height(point.xy()) < point.z
     }
 
     /// From the middle to the edges of a grid; `None` for unbounded ground.

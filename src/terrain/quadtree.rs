@@ -5,6 +5,7 @@
 
 use glam::{DVec3, I64Vec2, IVec4, Vec3Swizzles};
 
+use super::horizon::Horizon;
 use super::lattice::{FINEST_LEVEL, QUADRANTS};
 use super::lod::Bounds;
 use super::tile::ERROR_STEP;
@@ -23,6 +24,8 @@ pub struct Survey<'a> {
     pub view: &'a LodView,
     /// Limits unbounded ground only.
     pub view_distance: f64,
+    /// Set only while the eye is over the ground.
+    pub occlude: bool,
 }
 
 impl Survey<'_> {
@@ -66,6 +69,8 @@ pub struct SelectionCounts {
     pub visited: usize,
     pub beyond_view_distance: usize,
     pub outside_frustum: usize,
+    /// These come last among the patches, to serve as neighbours without being drawn.
+    pub behind_horizon: usize,
     /// The view asked for more patches than fit.
     pub overflowed: bool,
 }
@@ -77,6 +82,8 @@ pub struct Quadtree {
     /// Nearest first, so that the depth test rejects most of what is hidden.
     leaves: Vec<(u32, u32)>,
     leaf_numbers: Vec<i32>,
+    horizon: Horizon,
+    hidden: Vec<usize>,
     pub counts: SelectionCounts,
 }
 
@@ -97,6 +104,9 @@ impl Quadtree {
             next += 1;
         }
 
+        if survey.occlude {
+            self.cull_hidden(survey, cache, patch_cells);
+        }
         self.leaves.sort_unstable();
         self.leaf_numbers.clear();
         self.leaf_numbers.resize(self.nodes.len(), -1);
@@ -111,6 +121,22 @@ impl Quadtree {
             let node = &self.nodes[index as usize];
             (node, node.beside.map(|other| self.leaf_numbers.get(other as usize).copied().unwrap_or(-1)).into())
         })
+    }
+
+    fn cull_hidden(&mut self, survey: Survey, cache: &TileCache, patch_cells: i32) {
+        let boxes = self.leaves.iter().map(|&(_, index)| &self.nodes[index as usize]).enumerate().filter_map(
+            |(number, node)| {
+                let span = i64::from(patch_cells) << node.level;
+                let whole = survey.lattice.extent.is_none_or(|extent| (node.corner + span).cmple(extent).all());
+                let range = cache.tile(node.slot).patch(node.corner).own_range;
+                (whole && node.in_frustum)
+                    .then(|| (number, Bounds::new(survey.lattice, survey.eye, node.corner, span, range)))
+            },
+        );
+        self.hidden.clear();
+        self.horizon.cull(survey.view, boxes, |number| self.hidden.push(number));
+        self.hidden.iter().for_each(|&number| self.leaves[number].0 = u32::MAX);
+        self.counts.behind_horizon = self.hidden.len();
     }
 
     fn plant_roots(&mut self, survey: Survey, cache: &mut TileCache, patch_cells: i32) {

@@ -11,16 +11,18 @@ pub const ERROR_STEP: f32 = 1.2;
 
 /// The bound lets one pixel in a thousand be up to twice as far off. So a patch's worst cell may exceed
 /// its error by this much, as long as its typical cell does not.
-const WORST_ALLOWANCE: f32 = 1.45;
+const WORST_ALLOWANCE: f32 = 1.35;
 /// Splitting a patch changes its diagonals, and jumps by half the gap between them. Counting the gap as
 /// this much error holds the jump well under half the bound.
-const TWIST_WEIGHT: f32 = 1.15;
+const TWIST_WEIGHT: f32 = 1.2;
 
 /// A patch and the apron of one cell around it.
 #[derive(Clone, Copy, Debug)]
 pub struct PatchBounds {
     pub low: f32,
     pub high: f32,
+    /// The same without the apron.
+    pub own_range: [f32; 2],
     /// At the tile's level, which decides when the patch splits, then at each coarser one.
     pub errors: [f32; COARSER_LEVELS as usize + 1],
 }
@@ -53,7 +55,10 @@ impl Tile {
             let (low, high) =
                 covered().fold((f32::MAX, f32::MIN), |(low, high), cell| (low.min(cell.low), high.max(cell.high)));
             let error = covered().map(|cell| cell.twist * TWIST_WEIGHT).fold(tile.error(corner, patch_cells), f32::max);
-            let mut patch = PatchBounds { low, high, errors: [error; _] };
+            let own = with_apron(first + 1, patch_cells - 2).map(|index| cells[index]);
+            let own_range =
+                own.fold([f32::MAX, f32::MIN], |[low, high], cell| [low.min(cell.low), high.max(cell.high)]);
+            let mut patch = PatchBounds { low, high, own_range, errors: [error; _] };
 
             // A patch never asks for more than its parent did, or it would appear with a jump.
             if let Some(parent) = ancestors.first().map(|parent| parent.patch(corner)) {

@@ -121,7 +121,8 @@ fn geometry(ui: &mut Ui, state: &mut State) {
     }
     ui.horizontal(|ui| {
         ui.checkbox(&mut settings.wireframe, "Wireframe");
-        ui.checkbox(&mut settings.morph, "Geomorph");
+        ui.checkbox(&mut settings.morph, "Morph");
+        ui.checkbox(&mut settings.plain_culling, "Plain cull").on_hover_text("Draw ground behind the horizon too");
     });
     ui.horizontal(|ui| {
         toggle(ui, state, state.shot.frozen.is_some(), "Freeze LOD", Action::Freeze);

@@ -1,4 +1,5 @@
 //! Runs the built program as a user would.
+#![allow(dead_code, reason = "each test program uses its own part of this")]
 
 use std::io::Write;
 use std::process::{Command, Output};
@@ -55,6 +56,14 @@ impl Desk {
         serde_json::from_slice(&output.stdout).unwrap()
     }
 
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.0.path().join(name)).unwrap()
+    }
+
+    pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        std::fs::write(self.0.path().join(name), bytes).unwrap();
+    }
+
     /// The size and the RGB bytes of a PNG.
     pub fn picture(&self, name: &str) -> ([u32; 2], Vec<u8>) {
         let file = std::io::BufReader::new(std::fs::File::open(self.0.path().join(name)).unwrap());
@@ -63,4 +72,9 @@ impl Desk {
         let frame = reader.next_frame(&mut bytes).unwrap();
         ([frame.width, frame.height], bytes)
     }
+}
+
+pub fn assert_fails(output: Output, status: i32, cause: &str) {
+    let message = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.code() == Some(status) && message.contains(cause), "{}: {message}", output.status);
 }

@@ -104,11 +104,12 @@ pub fn stacked(bars: &[(Path, Vec<f64>)]) -> Result<String> {
         let name = |row: &f64| {
             bars.get(row.round() as usize)
                 .filter(|_| (row - row.round()).abs() < 1e-6)
-                .map(|(path, _)| path.to_string())
+                .map(|(path, _)| format!("{path}\u{a0}\u{a0}"))
                 .unwrap_or_default()
         };
         let mut mesh = chart.configure_mesh();
         mesh.x_desc("ms").x_labels(7).x_label_formatter(&short).y_label_formatter(&name).label_style(font());
+        mesh.set_tick_mark_size(LabelAreaPosition::Left, 0);
         mesh.disable_y_mesh().light_line_style(TRANSPARENT).bold_line_style(INK.mix(0.12)).axis_style(INK).draw()?;
         for (row, (_, parts)) in bars.iter().enumerate() {
             let mut left = 0.0;

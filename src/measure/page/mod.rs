@@ -103,7 +103,7 @@ fn table<'a>(rows: impl Iterator<Item = (Option<&'a str>, &'a Row)>) -> Markup {
                     td { (row.triangles.map(grouped).unwrap_or_default()) }
                     td { (format!("{:.2}", row.verdict.error_px.p999)) " " small { (format!("(worst {:.2})", row.verdict.error_px.max)) } }
                     td { (row.verdict.holes) }
-                    td { code { (row.options) } }
+                    td { code { @for option in row.options.split(' ') { span { (option) } " " } } }
                 }
             }
         } }
@@ -141,7 +141,7 @@ fn breakdown(results: &Results) -> Result<Markup> {
             table {
                 tr { th { "Stage" } th { "Estimate, ms" } th {} }
                 @for row in rows { @for (name, stage) in in_order(&row.stages) {
-                    tr { td { (row.path) " " (name) } td { (timing(&stage.ms)) } td.quiet { @if stage.lost_in_noise { "lost in the noise" } } }
+                    tr { td { (row.path) ": " (name) } td { (timing(&stage.ms)) } td.quiet { @if stage.lost_in_noise { "lost in the noise" } } }
                 } }
             }
         }

@@ -3,7 +3,7 @@
 use glam::{DVec3, Vec3};
 
 use crate::render::Shot;
-use crate::scene::{Camera, Normals, Path, Settings, Shading, Site};
+use crate::scene::{Camera, Lod, Normals, Path, Settings, Shading, Show, Site};
 use crate::terrain::{Plane, Resample};
 use crate::testing::{Random, cliffs_and_spikes, difference, flow, gpu, grid, on, renderer, shot};
 
@@ -89,4 +89,34 @@ fn the_sky_has_its_gradient_moving_clouds_and_stars() {
         "{stars} bright pixels in {}",
         mean(&night)
     );
+}
+
+#[test]
+fn inspection_views_show_what_they_name_on_every_path() {
+    let ramp = grid([65, 65], [64.0; 2], Resample::Bilinear, |column, _| 48.0 * column as f32);
+    let mut renderer = renderer(&gpu!(), &ramp);
+    let camera = Camera::looking_at(DVec3::new(0.0, 0.0, 3000.0), DVec3::ZERO, 40.0);
+    for path in [Path::Tess, Path::Mesh, Path::Classic] {
+        let mut view = |show| renderer.picture_of(&shot(Settings { show, ..on(path) }, camera));
+        // The ramp's normal is (-0.6, 0, 0.8).
+        assert!(mean(&view(Show::Normals)).abs_diff_eq(Vec3::new(0.2, 0.5, 0.9) * 255.0, 5.0), "{path}");
+        let (error, height) = (mean(&view(Show::Error)), view(Show::Height));
+        assert!(error.z > 1.5 * error.y, "a plane has no error: {error}");
+        assert!(height.at(319, 90)[0] > height.at(0, 90)[0] + 80);
+        let colours = |picture: Plane<[u8; 4]>| {
+            std::collections::HashSet::<_>::from_iter(picture.values.iter().map(|pixel| pixel.map(|byte| byte / 16)))
+                .len()
+        };
+        assert!(colours(view(Show::Patch)) > colours(view(Show::Level)), "{path}");
+        let contours = view(Show::Contours);
+        let dark = Vec::from_iter((0..320).map(|x| contours.at(x, 90)[0] < 225));
+        assert!((12..22).contains(&dark.windows(2).filter(|pair| pair[0] && !pair[1]).count()), "{path}");
+        let [large, small] = [64.0, 3.0].map(|edge| {
+            mean(&renderer.picture_of(&shot(
+                Settings { show: Show::TriangleSize, lod: Some(Lod::Edge), edge, ..on(path) },
+                camera,
+            )))
+        });
+        assert!(small.x > large.x + 50.0 && large.z > small.z, "{path}: {large} {small}");
+    }
 }

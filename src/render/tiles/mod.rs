@@ -15,7 +15,7 @@ use super::{FrameReport, Shot, uniforms};
 use crate::gpu::{BindingLayout, Bindings, Gpu, Pipeline, Shader, Usage};
 use crate::layout::{self, APRON_CELLS, APRON_SAMPLES, CellBounds, Patch, TILE_HEIGHTS, TILE_TEXELS, TileJob};
 use crate::scene::{Normals, Settings};
-use crate::terrain::{Lattice, PageTable, Quadtree, Shape, Survey, Terrain, TileCache};
+use crate::terrain::{PageTable, Quadtree, Shape, Survey, Terrain, TileCache};
 
 pub const TILES_PER_FRAME: usize = 16;
 /// Lighting tiles are chosen as for a picture no taller than this, and for a lens no longer: their
@@ -34,7 +34,7 @@ enum Producer {
 }
 
 pub struct Tiles {
-    lattice: Lattice,
+    terrain: Terrain,
     made_for: (u32, u8, Normals),
     atlas: Atlas,
     cache: TileCache,
@@ -54,7 +54,7 @@ impl Tiles {
     pub fn new(gpu: &Arc<Gpu>, layout: &Arc<BindingLayout>, terrain: &Terrain, settings: &Settings) -> Result<Self> {
         let compute = |file| Pipeline::compute(layout, Shader::new(file));
         Ok(Self {
-            lattice: terrain.lattice,
+            terrain: terrain.clone(),
             made_for: baked_in(settings),
             atlas: Atlas::new(gpu, settings.cache_tiles)?,
             cache: TileCache::new(settings.cache_tiles as usize, settings.patch_cells.into()),
@@ -85,11 +85,13 @@ impl Tiles {
     /// Writes the frame's patches and page table. Geometry asks first, so it is lighting that goes
     /// short when the cache is full.
     pub fn select(&mut self, shot: &Shot, uniforms: &mut layout::Frame, frame: &mut Frame, report: &mut FrameReport) {
-        let (lattice, settings, origin) = (&self.lattice, &shot.settings, uniforms::origin(&self.lattice, shot));
+        let (lattice, settings, origin) =
+            (&self.terrain.lattice, &shot.settings, uniforms::origin(&self.terrain.lattice, shot));
         self.cache.begin_frame();
 
         let eye = shot.frozen.unwrap_or(shot.camera).eye;
-        let survey = Survey { lattice, eye, view: &uniforms.lod, view_distance: settings.view_distance };
+        let occlude = settings.cull && !settings.plain_culling && self.terrain.is_under(eye);
+        let survey = Survey { lattice, eye, view: &uniforms.lod, view_distance: settings.view_distance, occlude };
         self.quadtree.select(survey, &mut self.cache, settings.patch_cells.into(), MAX_PATCHES);
         for (index, (node, neighbours)) in self.quadtree.patches().enumerate() {
             let tile = self.cache.tile(node.slot);
@@ -109,7 +111,7 @@ impl Tiles {
             (self.fault)(index, &mut patch[0]);
             frame.patches.write(index, patch);
         }
-        frame.patch_count = self.quadtree.patches().len() as u32;
+        frame.patch_count = (self.quadtree.patches().len() - self.quadtree.counts.behind_horizon) as u32;
 
         // Lighting follows the camera even while the geometry is frozen.
         let view = uniforms::lod_view(settings, &shot.camera, shot.size);
@@ -150,7 +152,7 @@ impl Tiles {
         if tiles.is_empty() {
             return Ok(0);
         }
-        let origin = uniforms::origin(&self.lattice, shot);
+        let origin = uniforms::origin(&self.terrain.lattice, shot);
         for (index, &(key, slot)) in tiles.iter().enumerate() {
             let job = TileJob {
                 corner: (key.corner() - origin).as_ivec2(),

@@ -1,0 +1,176 @@
+//! Flights, audit, profile, compare and saved results, from the command line.
+
+mod common;
+
+use std::process::Stdio;
+
+use common::{Desk, assert_fails};
+use serde_json::{Value, json};
+
+const SMALL: &str = "perlin --perlin-size 129 --size 128x72 --validate";
+
+fn median(timing: &Value) -> f64 {
+    let [low, median, high] = ["low", "median", "high"].map(|key| timing[key].as_f64().unwrap());
+    assert!(low <= median && median <= high, "{timing}");
+    median
+}
+
+fn names(desk: &Desk) -> Vec<String> {
+    let mut names = Vec::from_iter(
+        desk.0.path().read_dir().unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap()),
+    );
+    names.sort();
+    names
+}
+
+#[test]
+fn render_numbers_a_flights_frames() {
+    let Some(desk) = Desk::with_gpu() else { return };
+    let key = |time, x| format!("[[keys]]\ntime = {time}\neye = [{x}, 0, 4000]\ntarget = [0, 5000, 0]\n");
+    desk.write("my.flight", format!("version = 1\n{}{}", key(0.0, 0), key(0.05, 900)));
+    assert_eq!(desk.json(&format!("render {SMALL} --flight my.flight -o f.png"))["eye"], json!([900.0, 0.0, 4000.0]));
+    desk.json(&format!("render {SMALL} --flight zoom --frames 1 -o z.png --depth z.npy"));
+    assert_eq!(
+        names(&desk),
+        ["f-0000.png", "f-0001.png", "f-0002.png", "f-0003.png", "my.flight", "z-0000.npy", "z-0000.png"]
+    );
+    assert_ne!(desk.picture("f-0000.png"), desk.picture("f-0001.png"));
+}
+
+#[test]
+fn an_interrupt_leaves_only_whole_files() {
+    let Some(desk) = Desk::with_gpu().filter(|_| cfg!(unix)) else { return };
+    let mut child =
+        desk.command(&format!("render {SMALL} --flight all -o f.png")).stderr(Stdio::null()).spawn().unwrap();
+    while names(&desk).len() < 5 && child.try_wait().unwrap().is_none() {
+        std::thread::yield_now();
+    }
+    std::process::Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
+    assert_eq!(child.wait().unwrap().code(), Some(130));
+    assert!(names(&desk).iter().all(|name| name.starts_with("f-") && desk.picture(name).0 == [128, 72]));
+}
+
+#[test]
+fn audit_passes_within_the_bound_and_exits_with_one_outside_it() {
+    let Some(desk) = Desk::with_gpu() else { return };
+    let audit = desk.json(&format!("audit {SMALL} --frames 6 -o heat.png"));
+    let [p999, worst, jump] =
+        [&audit["error_px"]["p999"], &audit["error_px"]["max"], &audit["jump_px"]].map(|px| px.as_f64().unwrap());
+    assert!(0.2 < p999 && p999 < worst && audit["holes"] == 0 && 0.0 < jump && jump <= 0.5, "{audit}");
+    assert_eq!(desk.picture("heat.png").0, [128, 72]);
+    assert_fails(desk.run(&format!("audit {SMALL} --frames 3 --max-error 8 --bound 1")), 1, "out of the bound");
+    assert_fails(desk.run(&format!("audit {SMALL} --frames 3 --max-jump 0")), 1, "--max-jump");
+}
+
+#[test]
+fn profile_accounts_for_every_stage_patch_and_triangle_and_writes_a_trace() {
+    let Some(desk) = Desk::with_gpu() else { return };
+    for (options, stages) in [
+        ("--path tess --wireframe", vec!["control", "evaluation", "geometry_shader", "rasterisation", "setup"]),
+        ("--path mesh", vec!["mesh", "rasterisation", "setup", "task"]),
+        ("--path classic", vec!["control", "evaluation", "rasterisation", "setup"]),
+    ] {
+        let profile = desk.json(&format!("profile {SMALL} {options} --flight view --rounds 3 --trace t.json"));
+        assert!(
+            median(&profile["frame_ms"])
+                > median(&profile["passes"]["geometry"]).max(median(&profile["passes"]["shading"]))
+        );
+        assert_eq!(Vec::from_iter(profile["stages"].as_object().unwrap().keys()), stages);
+        for stage in stages.iter().map(|name| &profile["stages"][name]) {
+            assert!(stage["estimate"] == true && stage["lost_in_noise"] == (stage["low"].as_f64() <= Some(0.0)));
+        }
+        let sizes = &profile["triangle_sizes"];
+        let sorted = sizes["counts"].as_array().unwrap().iter().chain([&sizes["off_screen"], &sizes["back_facing"]]);
+        assert_eq!(profile["triangles"], sorted.map(|count| count.as_u64().unwrap()).sum::<u64>());
+        let [culled, submitted] =
+            [&profile["patches"]["culled"]["shader_frustum"], &profile["patches"]["submitted"]].map(Value::as_u64);
+        assert!(Some(0) < culled && culled < submitted && profile["memory_bytes"].as_u64() > Some(1 << 20));
+
+        let trace: Value = serde_json::from_str(&desk.read("t.json")).unwrap();
+        let first = |name| trace["traceEvents"].as_array().unwrap().iter().find(|event| event["name"] == name).unwrap();
+        let starts = ["selection", "recording", "geometry", "shading"].map(|name| first(name)["ts"].as_f64().unwrap());
+        assert!(starts.is_sorted() && first("geometry")["tid"] != first("recording")["tid"], "{starts:?}");
+    }
+    let cache = &desk.json(&format!("profile {SMALL} --flight turn --frames 1 --rounds 1"))["cache"];
+    assert!(cache["hits"].as_u64() > cache["misses"].as_u64() && cache["tiles_filled"].as_u64() > Some(0), "{cache}");
+}
+
+#[test]
+fn compare_brings_every_path_to_the_bound_and_its_settings_pass_the_audit() {
+    let Some(desk) = Desk::with_gpu() else { return };
+    let results = desk.json(&format!("compare {SMALL} --frames 3 --rounds 2"));
+    let paths = results["paths"].as_array().unwrap();
+    assert_eq!(Vec::from_iter(paths.iter().map(|row| &row["path"])), ["tess", "mesh", "classic"]);
+    assert!(median(&results["floor_ms"]) > 0.0 && results["winner"].is_null());
+    for row in paths {
+        assert!(row["within_bound"] == true && median(&row["geometry_ms"]) < median(&row["frame_ms"]), "{row}");
+        assert!(
+            row["error_px"]["p999"].as_f64() > Some(0.8) || row["error_px"]["max"].as_f64() > Some(1.6),
+            "too fine: {row}"
+        );
+        let [path, options] = ["path", "options"].map(|key| row[key].as_str().unwrap());
+        assert_eq!(
+            desk.json(&format!("audit {SMALL} --frames 3 --bound 1 --path {path} {options}"))["error_px"],
+            row["error_px"]
+        );
+    }
+}
+
+#[test]
+fn a_path_ties_with_itself() {
+    let Some(desk) = Desk::with_gpu() else { return };
+    let results = desk.json(&format!("compare {SMALL} --paths tess,tess --as-set --flight view --rounds 41"));
+    assert!(results["winner"].is_null() && results["conclusion"][0].as_str().unwrap().contains("tie"), "{results}");
+}
+
+#[test]
+fn the_report_is_self_contained_keeps_names_as_text_and_checks_for_regressions() {
+    let Some(desk) = Desk::with_gpu() else { return };
+    let name = if cfg!(windows) { "=a&b.r16" } else { "=<b>&.r16" };
+    desk.write(name, Vec::from_iter((0..1089u16).flat_map(|index| (index % 33 * (index / 33)).to_le_bytes())));
+    let sweeps = "--sweep error,edge,size --sweep-limit 0";
+    let saved = desk.json(&format!("compare {name} --paths tess,mesh --shading forward --size 64x36 --flight high --frames 2 --rounds 6 {sweeps} -o out"));
+    assert_eq!(saved["sweeps"][2]["steps"][0]["label"], "640x360");
+
+    let page = desk.read("out/index.html");
+    assert!(
+        page.matches("<svg").count() == 12
+            && page.matches("src=\"data:image/png").count() == 6
+            && page.matches("src=\"").count() == 6
+    );
+    assert!(
+        !page.contains(name) && page.contains("&amp;") && page.contains("software rasteriser") == saved["software"]
+    );
+    let table = desk.read("out/results.csv");
+    assert!(
+        table.lines().count() == 1 + 2 * 4 && table.lines().skip(1).all(|line| line.contains(&format!(",'{name},"))),
+        "{table}"
+    );
+
+    let altered = |file, change: fn(&mut Value)| {
+        let mut results = saved.clone();
+        change(&mut results);
+        desk.write(file, results.to_string());
+        desk.run(&format!("results out {file} --check"))
+    };
+    assert!(altered("same.json", |_| ()).status.success());
+    assert_fails(
+        altered("slow.json", |it| it["paths"][1]["frame_ms"] = json!({ "median": 9e3, "low": 8e3, "high": 9e3 })),
+        1,
+        "mesh is",
+    );
+    assert!(
+        altered("noisy.json", |it| it["paths"][1]["frame_ms"] = json!({ "median": 9e3, "low": 0.0, "high": 9e3 }))
+            .status
+            .success()
+    );
+    assert_fails(altered("other.json", |it| it["workload"] = "flow".into()), 1, "cannot check");
+    assert_fails(altered("new.json", |it| it["version"] = 9.into()), 1, "new.json: it has version 9");
+}
+
+#[test]
+fn the_saved_benchmark_still_opens() {
+    let desk = Desk::new();
+    desk.write("old.json", include_str!("../benches/against_classic.json"));
+    assert_eq!(desk.json("results old.json")["runs"][0]["results"]["paths"][2]["path"], "classic");
+}
