@@ -16,7 +16,8 @@ pub fn finish_writing_on_interrupt() -> Result<()> {
     Ok(ctrlc::set_handler(|| {
         let _no_more_files = WRITING.lock();
         eprintln!("\ninterrupted");
-        std::process::exit(130);
+        // Without exit handlers, which would tear the driver down under the threads still inside it.
+        signal_hook::low_level::exit(130);
     })?)
 }
 

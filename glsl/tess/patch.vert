@@ -4,5 +4,5 @@
 layout(location = 0) out uint patch_index;
 
 void main() {
-    patch_index = gl_VertexIndex;
+    patch_index = gl_VertexIndex + gl_InstanceIndex;
 }

@@ -169,8 +169,13 @@ impl Commands {
     }
 
     /// Draws `patches` of `points` control points, none tessellated past `max_level`: in one draw,
-    /// unless the driver needs several.
-    pub fn draw_patches(&self, patches: u32, points: u32, max_level: u32) {
+    /// unless the driver needs several. Shaders that store must stay in `one_command`, or they would need
+    /// barriers between them: there a patch may be an instance, which the vertex shader must add in.
+    pub fn draw_patches(&self, patches: u32, points: u32, max_level: u32, one_command: bool) {
+        if one_command && self.gpu.adapter.max_tessellated_vertices_per_draw.is_some() {
+            // SAFETY: a graphics pipeline is bound, and it reads no vertex buffer.
+            return unsafe { self.gpu.raw.cmd_draw(self.raw, points, patches, 0, 0) };
+        }
         let batch =
             self.gpu.adapter.max_tessellated_vertices_per_draw.map_or(patches, |most| most / (max_level + 1).pow(2));
         for first in (0..patches).step_by(batch.max(1) as usize) {

@@ -116,7 +116,7 @@ fn a_cut_pipeline_still_does_all_the_work_before_the_cut() {
 
 #[test]
 fn tuning_finds_a_setting_at_the_edge_of_the_bound_or_says_that_there_is_none() {
-    let hills = grid([90, 120], [50.0, 40.0], Resample::Cubic, |column, row| {
+    let hills = grid([400, 500], [50.0, 40.0], Resample::Cubic, |column, row| {
         200.0 * (column as f32 / 5.0).sin() * (row as f32 / 7.0).cos()
     });
     let (mut renderer, progress) = (renderer(&gpu!(), &hills), ProgressBar::hidden());

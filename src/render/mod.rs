@@ -114,7 +114,7 @@ impl Renderer {
                 targets.geometry_pass(commands, settings, || {
                     commands.bind(pipeline, bindings);
                     if shot.probe != Probe::DrawNothing {
-                        path.draw(commands, settings, *patch_count);
+                        path.draw(commands, shot, *patch_count);
                     }
                 });
             };

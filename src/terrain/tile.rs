@@ -12,6 +12,8 @@ pub const ERROR_STEP: f32 = 1.2;
 /// The bound lets one pixel in a thousand be up to twice as far off. So a patch's worst cell may exceed
 /// its error by this much, as long as its typical cell does not.
 const WORST_ALLOWANCE: f32 = 1.35;
+/// Where all cells are alike, so are many pixels, and the triangles that join a coarser edge do worse.
+const TYPICAL_MARGIN: f32 = 1.13;
 /// Splitting a patch changes its diagonals, and jumps by half the gap between them. Counting the gap as
 /// this much error holds the jump well under half the bound.
 const TWIST_WEIGHT: f32 = 1.2;
@@ -98,6 +100,6 @@ impl Tile {
         let (sum, weights) = cells().fold((0.0, f32::MIN_POSITIVE), |(sum, weights), (error, rise)| {
             (sum + rise * (error / worst).powi(6), weights + rise)
         });
-        worst * (sum / weights).powf(1.0 / 6.0).max(WORST_ALLOWANCE.recip())
+        worst * (sum / weights).powf(1.0 / 6.0).max(WORST_ALLOWANCE.recip() / TYPICAL_MARGIN) * TYPICAL_MARGIN
     }
 }

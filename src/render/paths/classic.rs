@@ -12,7 +12,7 @@ use super::{GeometryPath, fragment_shader, geometry_shader};
 use crate::gpu::{Adapter, Commands, Features, Gpu, GraphicsDesc, Image, Shader};
 use crate::layout;
 use crate::render::{Probe, Shot};
-use crate::scene::{Settings, Spacing};
+use crate::scene::Spacing;
 use crate::terrain::{Grid, Terrain};
 
 /// The highest level that every tessellator has.
@@ -41,8 +41,8 @@ impl GeometryPath for Classic {
         GraphicsDesc { shaders, patch_points: 4, ..Default::default() }
     }
 
-    fn draw(&self, commands: &Commands, settings: &Settings, _: u32) {
-        commands.draw_patches(settings.classic_grid.pow(2), 4, MAX_LEVEL);
+    fn draw(&self, commands: &Commands, shot: &Shot, _: u32) {
+        commands.draw_patches(shot.settings.classic_grid.pow(2), 4, MAX_LEVEL, shot.probe == Probe::Capture);
     }
 }
 

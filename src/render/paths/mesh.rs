@@ -4,7 +4,6 @@ use super::{GeometryPath, fragment_shader, wire_stage};
 use crate::gpu::{Adapter, Commands, Features, GraphicsDesc, Shader};
 use crate::layout::{MESHLET_CELLS, PATCHES_PER_TASK};
 use crate::render::{Probe, Shot};
-use crate::scene::Settings;
 use crate::terrain::Terrain;
 
 pub struct Mesh;
@@ -31,7 +30,7 @@ impl GeometryPath for Mesh {
         GraphicsDesc { shaders, constants: vec![shot.settings.patch_cells.into(), invocations], ..Default::default() }
     }
 
-    fn draw(&self, commands: &Commands, _: &Settings, patches: u32) {
+    fn draw(&self, commands: &Commands, _: &Shot, patches: u32) {
         commands.draw_mesh_tasks(patches.div_ceil(PATCHES_PER_TASK as u32));
     }
 }

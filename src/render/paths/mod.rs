@@ -18,7 +18,7 @@ pub trait GeometryPath {
     fn describe(&self, shot: &Shot, terrain: &Terrain, adapter: &Adapter) -> GraphicsDesc;
 
     /// `patches` is the number that the quadtree selected.
-    fn draw(&self, commands: &Commands, settings: &Settings, patches: u32);
+    fn draw(&self, commands: &Commands, shot: &Shot, patches: u32);
 }
 
 pub fn of(path: Path) -> &'static dyn GeometryPath {

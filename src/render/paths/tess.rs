@@ -3,7 +3,6 @@
 use super::{GeometryPath, fragment_shader, geometry_shader};
 use crate::gpu::{Adapter, Commands, Features, GraphicsDesc, Shader};
 use crate::render::{Probe, Shot};
-use crate::scene::Settings;
 use crate::terrain::Terrain;
 
 pub struct Tess;
@@ -37,7 +36,7 @@ impl GeometryPath for Tess {
         }
     }
 
-    fn draw(&self, commands: &Commands, settings: &Settings, patches: u32) {
-        commands.draw_patches(patches, 1, settings.patch_cells.into());
+    fn draw(&self, commands: &Commands, shot: &Shot, patches: u32) {
+        commands.draw_patches(patches, 1, shot.settings.patch_cells.into(), shot.probe == Probe::Capture);
     }
 }
