@@ -21,7 +21,7 @@ const uint BINDING_GRID = 13;
 const uint BINDING_CAPTURE = 14;
 
 // Metres. Depth is NEAR / distance along the view axis: reversed, with no far plane.
-const float NEAR = 0.01;
+const float NEAR = 0.001;
 
 // Along one side of a tile: its cells, their corners, and its lighting texels (two to a cell).
 const int TILE_CELLS = 64;

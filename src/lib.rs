@@ -4,6 +4,7 @@
 #![deny(unsafe_code)]
 
 mod cli;
+mod export;
 mod gpu;
 mod measure;
 mod output;

@@ -1,48 +1,69 @@
-//! Writing files: each appears whole or not at all.
+//! What the program puts out: files, each whole or not at all, and progress.
 
-use std::io::{Cursor, Write};
-use std::path::Path;
-use std::sync::{Mutex, PoisonError};
+use std::fs::File;
+use std::io::{BufWriter, Cursor, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result};
+use indicatif::{ProgressBar, ProgressStyle};
+use tempfile::NamedTempFile;
 
 use crate::terrain::Plane;
 
-/// Held while a temporary file exists.
-static WRITING: Mutex<()> = Mutex::new(());
+/// The temporary files that exist now.
+static UNFINISHED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
-/// Has Ctrl-C wait for the file being written, so that it leaves no temporary one behind.
-pub fn finish_writing_on_interrupt() -> Result<()> {
+fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
+    UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Has Ctrl-C remove the files being written.
+pub fn clean_up_on_interrupt() -> Result<()> {
     Ok(ctrlc::set_handler(|| {
-        let _no_more_files = WRITING.lock();
+        let files = unfinished();
+        files.iter().for_each(|path| _ = std::fs::remove_file(path));
         eprintln!("\ninterrupted");
         // Without exit handlers, which would tear the driver down under the threads still inside it.
         signal_hook::low_level::exit(130);
     })?)
 }
 
-fn temporary_beside(path: &Path) -> std::io::Result<tempfile::NamedTempFile> {
-    // Made like any other file: tempfile's own would be private to the user.
-    tempfile::Builder::new()
-        .prefix(".orogen-")
-        .make_in(path.parent().unwrap_or(path), |path| std::fs::File::create_new(path))
+/// Runs `work` on a new file beside `path`, which is removed unless `work` keeps it.
+fn with_temporary(path: &Path, work: impl FnOnce(NamedTempFile) -> Result<()>) -> Result<()> {
+    let attempt = || {
+        anyhow::ensure!(!path.is_dir(), "it is a folder");
+        let mut files = unfinished();
+        // Made like any other file: tempfile's own would be private to the user.
+        let file = tempfile::Builder::new()
+            .prefix(".orogen-")
+            .make_in(path.parent().unwrap_or(path), |path| File::create_new(path))?;
+        let name = file.path().to_owned();
+        files.push(name.clone());
+        drop(files);
+        let done = work(file);
+        unfinished().retain(|other| *other != name);
+        done
+    };
+    attempt().with_context(|| format!("cannot write {}", path.display()))
+}
+
+pub fn write_with(path: &Path, contents: impl FnOnce(&mut BufWriter<&File>) -> Result<()>) -> Result<()> {
+    with_temporary(path, |file| {
+        let mut writer = BufWriter::new(file.as_file());
+        contents(&mut writer)?;
+        writer.into_inner().map_err(|error| error.into_error())?.sync_all()?;
+        Ok(file.persist(path).map(drop).map_err(|error| error.error)?)
+    })
 }
 
 pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
-    let _writing = WRITING.lock().unwrap_or_else(PoisonError::into_inner);
-    let written = temporary_beside(path).and_then(|mut file| {
-        file.as_file_mut().write_all(bytes.as_ref())?;
-        file.as_file().sync_all()?;
-        Ok(file.persist(path).map(drop)?)
-    });
-    written.with_context(|| format!("cannot write {}", path.display()))
+    write_with(path, |file| Ok(file.write_all(bytes.as_ref())?))
 }
 
 /// Fails now, and not after the work, if the file cannot be written.
 pub fn check_writable(path: &Path) -> Result<()> {
-    let _writing = WRITING.lock().unwrap_or_else(PoisonError::into_inner);
-    anyhow::ensure!(!path.is_dir(), "cannot write {}: it is a folder", path.display());
-    temporary_beside(path).map(drop).with_context(|| format!("cannot write {}", path.display()))
+    with_temporary(path, |_| Ok(()))
 }
 
 pub fn png(picture: &Plane<[u8; 4]>) -> Result<Vec<u8>> {
@@ -81,4 +102,14 @@ pub fn npy(plane: &Plane<f32>) -> Vec<u8> {
 /// With commas between the thousands.
 pub fn grouped(count: u64) -> String {
     indicatif::HumanCount(count).to_string()
+}
+
+/// On standard error, if that is a terminal. Dropping it clears it.
+pub fn progress_bar(message: &'static str) -> ProgressBar {
+    let style = ProgressStyle::with_template("{elapsed:>3} [{bar:30}] {wide_msg}")
+        .expect("a valid template")
+        .progress_chars("=> ");
+    let bar = ProgressBar::new(1).with_style(style).with_message(message);
+    bar.enable_steady_tick(std::time::Duration::from_millis(500));
+    bar
 }

@@ -9,7 +9,7 @@ use crate::gpu::{Adapter, Features, Gpu, Instance};
 use crate::render::{Renderer, SRGB, Shot};
 use crate::scene::{Camera, Path, Settings};
 use crate::terrain::noise::hash;
-use crate::terrain::{Elevation, Plane, Raster, Resample, Stored, Terrain, TerrainSettings};
+use crate::terrain::{Plane, Raster, Resample, Terrain, TerrainSettings};
 
 /// The best device under validation, with whatever features `limit` leaves it.
 pub fn limited_gpu(limit: impl FnOnce(&mut Features)) -> Option<Arc<Gpu>> {
@@ -70,11 +70,14 @@ pub fn flow() -> Terrain {
 }
 
 /// `height` takes a column and a row from the north.
-pub fn grid(size: [usize; 2], spacing: [f64; 2], resample: Resample, height: impl Fn(usize, usize) -> f32) -> Terrain {
+pub fn grid(
+    size: [usize; 2],
+    spacing: [f64; 2],
+    resample: Resample,
+    height: impl Fn(usize, usize) -> f32 + Send + Sync + 'static,
+) -> Terrain {
     let settings = TerrainSettings { resample, ..Default::default() };
-    let values = Plane::from_fn(USizeVec2::from(size), height);
-    let raster = Raster { values, stored: Stored::Metres, spacing: Some(spacing.into()), notes: Vec::new() };
-    Terrain::from_elevation(Elevation::new(raster, &settings).unwrap(), &settings).unwrap()
+    Terrain::from_raster(Raster::from_fn(USizeVec2::from(size), spacing.into(), height).unwrap(), &settings).unwrap()
 }
 
 /// Hills, a round cliff and one-sample spikes, on a grid that is no power of two and not square.

@@ -10,6 +10,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+import numpy as np
+
 TOLERANCE = 0.15
 SPACING = (68.5, 92.6)
 # One path within the bound, and one so coarse that it has holes.
@@ -26,7 +28,7 @@ def main() -> int:
 
     # The check skips voids, and audit judges their filling too, so both get a grid without any.
     heights = check["read_square_grid"](args.file)
-    heights[heights != heights] = 1500.0
+    heights[np.isnan(heights)] = 1500.0
     field = check["Field"](heights, *SPACING)
     disagreements = 0
     with tempfile.TemporaryDirectory() as folder:

@@ -23,7 +23,8 @@ vec3 sky_gradient(vec3 direction) {
 vec3 with_haze(vec3 color, vec3 world, float distance) {
     vec3 air = sky_gradient(world / distance);
     // Blue light scatters most, so ranges turn blue before they turn white.
-    vec3 depth = distance / frame.haze_distance * vec3(0.6, 0.85, 1.4);
+    // The air thins with height, so a view from far above crosses little of it.
+    vec3 depth = distance / (frame.haze_distance + 9.0 * max(-world.z, 0.0)) * vec3(0.6, 0.85, 1.4);
     vec3 clear = 1.0 / (1.0 + depth + 0.5 * depth * depth);
     if (frame.view_distance > 0.0) clear *= 1.0 - smoothstep(0.7, 1.0, length(world.xy) / frame.view_distance);
     return mix(air, color, clear);

@@ -16,7 +16,7 @@ layout(location = 0) out vec4 color;
 
 void main() {
     // Helper invocations may lie in the sky, at depth zero.
-    float depth = NEAR / max(texelFetch(depth_image, ivec2(gl_FragCoord.xy), 0).x, 1e-12);
+    float depth = NEAR / max(texelFetch(depth_image, ivec2(gl_FragCoord.xy), 0).x, 1e-14);
     vec3 world = pixel_ray(gl_FragCoord.xy) * depth;
     float distance = length(world);
     color = vec4(shade_ground(world, distance, cached_surface(world, distance)), 1.0);

@@ -72,7 +72,7 @@ pub fn run(options: &Options) -> Result<()> {
             if verdict.within(bound) { "within" } else { "OUT OF" },
             worst.step,
             worst.flight,
-            camera_arguments(&worst.camera).join(" "),
+            camera_arguments(&worst.camera, None).join(" "),
             options.output.display(),
         )
     })?;

@@ -10,7 +10,8 @@ use super::table::{interval, row, table};
 use super::values::number;
 use super::{print, progress_bar, warn};
 use crate::measure::{
-    Course, Pictures, Plan, RESULTS_VERSION, Results, Row, SOFTWARE_NOTICE, SweepKind, compare, conclude, page,
+    Course, Interval, Pictures, Plan, RESULTS_VERSION, Results, Row, SOFTWARE_NOTICE, SweepKind, compare, conclude,
+    page,
 };
 use crate::output::{self, grouped};
 use crate::render::{Renderer, missing_feature};
@@ -132,7 +133,7 @@ fn workload(renderer: &Renderer, course: &Course, as_set: bool) -> String {
     words.extend([format!("--size={}x{}", base.size.x, base.size.y), format!("--frames={}", course.poses.len())]);
     words.extend(course.flights.iter().map(|flight| format!("--flight={}", flight.name)));
     words.extend(
-        course.flights.iter().filter(|flight| flight.name == "view").flat_map(|_| camera_arguments(&base.camera)),
+        course.flights.iter().filter(|flight| flight.name == "view").flat_map(|_| camera_arguments(&base.camera, None)),
     );
     words.extend(as_set.then(|| "--as-set".into()));
     words.join(" ")
@@ -156,8 +157,18 @@ fn describe(results: &Results) -> String {
         ]
     };
     let heading = |first: String| {
-        [row![first, "frame ms (95%)", "ratio", "geometry", "triangles", "M/s", "error px", "holes", "setting"]]
-            .into_iter()
+        [row![
+            first,
+            if results.rounds < Interval::LEAST_SAMPLES { "frame ms (range)" } else { "frame ms (95%)" },
+            "ratio",
+            "geometry",
+            "triangles",
+            "M/s",
+            "error px",
+            "holes",
+            "setting"
+        ]]
+        .into_iter()
     };
     let equality = if results.as_set { "as set".into() } else { format!("within {} px", results.bound_px) };
     let [width, height] = results.size;

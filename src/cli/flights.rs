@@ -9,7 +9,7 @@ use super::Usage;
 use super::values::number;
 use crate::measure::Course;
 use crate::render::Shot;
-use crate::scene::{BUILT_IN, Flight, Site};
+use crate::scene::{BUILT_IN, FLIGHT_NAMES, Flight, Site};
 use crate::terrain::Terrain;
 
 const MIX: [&str; 3] = ["low", "high", "zoom"];
@@ -21,7 +21,7 @@ pub struct FlightOptions {
     /// recorded file. May be repeated. Measurements default to mix, unless --eye or --target is given
     #[arg(long, value_name = "NAME_OR_FILE")]
     pub flight: Vec<String>,
-    /// How many frames to take, spread evenly over the flights
+    /// How many frames to take, spread evenly over the flights; at least one of each
     #[arg(long, value_name = "N", value_parser = number(1..=1_000_000usize))]
     pub frames: Option<usize>,
 }
@@ -41,12 +41,14 @@ impl FlightOptions {
             Some(flight) => Ok(flight),
             None if name == "view" => Ok(Flight::still(shot.camera)),
             None => {
-                let neither = Usage(format!(
-                    "--flight {name} is neither a file nor one of {}, mix, all, view",
-                    BUILT_IN.join(", ")
-                ));
+                let neither =
+                    Usage(format!("--flight {name} is neither a file nor one of {}", FLIGHT_NAMES.join(", ")));
                 ensure!(name.contains(['.', '/']) || Path::new(name).exists(), neither);
-                Flight::read(Path::new(name))
+                let flight = Flight::read(Path::new(name))?;
+                if let Some(step) = flight.cameras.iter().position(|camera| terrain.buries(camera.eye)) {
+                    super::warn(format_args!("{name} goes under the ground at step {step}"));
+                }
+                Ok(flight)
             }
         };
         names.map(flight).collect()

@@ -4,8 +4,8 @@ use anyhow::{Result, ensure};
 use serde_json::json;
 
 use super::options::TerrainOptions;
-use super::{Usage, print, values};
-use crate::terrain::{Elevation, Terrain, TerrainSettings};
+use super::{Usage, print, values, warn};
+use crate::terrain::{Grid, Shape, Terrain};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -20,16 +20,19 @@ pub struct Options {
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    let settings = options.terrain.settings();
-    match settings.read()? {
-        Some(elevation) => describe_grid(options, &settings, &elevation),
-        None => describe_flow(options, &settings),
+    let terrain = Terrain::open(&options.terrain.settings())?;
+    match &terrain.shape {
+        Shape::Grid(grid) => describe_grid(options, &terrain, grid),
+        Shape::Flow(_) => describe_flow(options, &terrain),
     }
 }
 
-fn describe_grid(options: &Options, settings: &TerrainSettings, elevation: &Elevation) -> Result<()> {
-    let Elevation { heights, spacing, summary, notes } = elevation;
-    let [width, height] = heights.size.to_array();
+fn describe_grid(options: &Options, terrain: &Terrain, grid: &Grid) -> Result<()> {
+    let ([width, height], [min, max], units) = (grid.size.to_array(), grid.range(), &grid.units);
+    let (mean, voids) = (
+        grid.summary.sum / grid.summary.valid as f64 * units.scale + units.offset,
+        (width * height) as u64 - grid.summary.valid,
+    );
     let sample = |&[column, row]: &[u32; 2]| {
         let outside = Usage(format!(
             "--at {column},{row} is outside the grid, whose last sample is {},{}",
@@ -37,35 +40,34 @@ fn describe_grid(options: &Options, settings: &TerrainSettings, elevation: &Elev
             height - 1
         ));
         ensure!((column as usize) < width && (row as usize) < height, outside);
-        Ok(Some(heights.at(column as usize, row as usize)).filter(|height| !height.is_nan()))
+        grid.sample(column as usize, row as usize)
     };
     let samples = options.at.iter().map(sample).collect::<Result<Vec<_>>>()?;
+    grid.warnings.iter().for_each(warn);
     let document = json!({
-        "width": width, "height": height, "spacing": spacing.to_array(),
-        "min": summary.min, "max": summary.max, "mean": summary.mean, "voids": summary.voids,
-        "samples": samples, "assumed": notes,
+        "width": width, "height": height, "spacing": units.spacing.to_array(), "min": min, "max": max, "mean": mean, "voids": voids,
+        "samples": samples, "height_scale": units.scale, "height_offset": units.offset, "assumed": units.notes,
     });
     print(options.json, &document, || {
-        let extent = heights.last().as_dvec2() * spacing / 1000.0;
-        let mut text = format!("{}\n  samples  {width} x {height}\n", settings.source);
+        let (spacing, extent) = (units.spacing, (grid.size - 1).as_dvec2() * units.spacing / 1000.0);
+        let mut text = format!("{}\n  samples  {width} x {height}\n", terrain.settings.source);
         text += &format!(
             "  spacing  {:.3} x {:.3} m, so {:.3} x {:.3} km in all\n",
             spacing.x, spacing.y, extent.x, extent.y
         );
-        text += &format!("  heights  {:.2} to {:.2} m, mean {:.2} m\n", summary.min, summary.max, summary.mean);
-        text +=
-            &format!("  voids    {} ({:.2}%)\n", summary.voids, 100.0 * summary.voids as f64 / (width * height) as f64);
+        text += &format!("  heights  {min:.2} to {max:.2} m, mean {mean:.2} m\n");
+        text += &format!("  voids    {voids} ({:.2}%)\n", 100.0 * voids as f64 / (width * height) as f64);
         for ([column, row], sample) in options.at.iter().zip(&samples) {
             text += &format!("  at {column},{row}: {}\n", sample.map_or("void".into(), |height| format!("{height} m")));
         }
-        text.extend(notes.iter().map(|note| format!("  assumed  {note}\n")));
+        text.extend(units.notes.iter().map(|note| format!("  assumed  {note}\n")));
         text
     })
 }
 
-fn describe_flow(options: &Options, settings: &TerrainSettings) -> Result<()> {
+fn describe_flow(options: &Options, terrain: &Terrain) -> Result<()> {
     ensure!(options.at.is_empty(), Usage("flow has no samples for --at to name".into()));
-    let [min, max] = Terrain::open(settings)?.bounds();
+    let ([min, max], settings) = (terrain.bounds(), &terrain.settings);
     let document = json!({
         "width": null, "height": null, "spacing": null, "min": min, "max": max, "mean": null, "voids": 0,
         "samples": [], "assumed": [], "seed": settings.seed, "octaves": settings.octaves,

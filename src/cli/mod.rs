@@ -1,27 +1,33 @@
 //! The command line: one file per command.
 
 mod audit;
+mod cache;
 mod compare;
 mod devices;
+mod export;
 mod flights;
 mod info;
 mod options;
 mod profile;
 mod render;
 mod results;
+mod scene;
 mod table;
 mod values;
 
 use std::fmt::Display;
 use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
-use indicatif::{ProgressBar, ProgressStyle};
+use clap::{Parser, Subcommand};
 use serde::Serialize;
 
 use self::options::SceneOptions;
+use crate::output::progress_bar;
+use crate::scene::is_scene;
+use crate::viewer::Launch;
 
 /// Draws endless procedural land and real elevation data through hardware tessellation and through
 /// mesh shaders, and tells you which is faster on your GPU.
@@ -57,6 +63,10 @@ enum Command {
     Compare(compare::Options),
     /// Lay saved comparisons side by side, or check them for a regression
     Results(results::Options),
+    /// Write a terrain's heights as GeoTIFF, 16-bit PNG or .r32
+    Export(export::Options),
+    /// Show or clear the folder of prepared terrains
+    Cache(cache::Options),
 }
 
 /// Options that parse, yet make no sense together.
@@ -73,27 +83,11 @@ impl Display for Usage {
 ///
 /// The status is 0 when done, 1 on failure and 2 for wrong usage.
 pub fn main() -> ExitCode {
-    let negatives = |command: clap::Command| {
-        command.mut_args(|option| {
-            let takes_value = option.get_action().takes_values();
-            option.allow_negative_numbers(takes_value)
-        })
-    };
-    let matches = negatives(Cli::command()).mut_subcommands(negatives).get_matches();
-    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    let done = crate::output::finish_writing_on_interrupt().and_then(|()| {
-        match cli.command.unwrap_or(Command::View(cli.view)) {
-            Command::View(options) => view(&options),
-            Command::Render(options) => render::run(&options),
-            Command::Devices(options) => devices::run(&options),
-            Command::Info(options) => info::run(&options),
-            Command::Audit(options) => audit::run(&options),
-            Command::Profile(options) => profile::run(&options),
-            Command::Compare(options) => compare::run(&options),
-            Command::Results(options) => results::run(&options),
-        }
-    });
+    let done = crate::output::clean_up_on_interrupt().and_then(|()| run(scene::parse(std::env::args_os().collect())?));
     let Err(error) = done else { return ExitCode::SUCCESS };
+    if let Some(error) = error.downcast_ref::<clap::Error>() {
+        error.exit();
+    }
     eprintln!("error: {error:#}");
     if let Some(advice) = crate::gpu::advice(&error) {
         eprintln!("{advice}");
@@ -101,22 +95,35 @@ pub fn main() -> ExitCode {
     ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
 }
 
-fn view(options: &SceneOptions) -> Result<()> {
-    let (terrain, shot) = options.open()?;
-    let flights = options.flights.flights(&terrain, &shot, options.camera.placed(), "view")?;
-    let replay = flights.into_iter().flat_map(|flight| flight.cameras).collect();
-    let (device, validate) = (options.device.device.clone(), options.device.validate);
-    crate::viewer::run(crate::viewer::Launch { terrain, shot, replay, device, validate })
+fn run(cli: Cli) -> Result<()> {
+    match cli.command.unwrap_or(Command::View(cli.view)) {
+        Command::View(options) => {
+            let open_dropped = |path: &Path| launch(&scene::parse(vec!["orogen".into(), path.into()])?.view);
+            crate::viewer::run(launch(&options)?, open_dropped)
+        }
+        Command::Render(options) => render::run(&options),
+        Command::Devices(options) => devices::run(&options),
+        Command::Info(options) => info::run(&options),
+        Command::Audit(options) => audit::run(&options),
+        Command::Profile(options) => profile::run(&options),
+        Command::Compare(options) => compare::run(&options),
+        Command::Results(options) => results::run(&options),
+        Command::Export(options) => export::run(&options),
+        Command::Cache(options) => cache::run(&options),
+    }
 }
 
-/// On standard error, if that is a terminal. Dropping it clears it.
-fn progress_bar(message: &'static str) -> ProgressBar {
-    let style = ProgressStyle::with_template("{elapsed:>3} [{bar:30}] {wide_msg}")
-        .expect("a valid template")
-        .progress_chars("=> ");
-    let bar = ProgressBar::new(1).with_style(style).with_message(message);
-    bar.enable_steady_tick(std::time::Duration::from_millis(500));
-    bar
+fn launch(options: &SceneOptions) -> Result<Launch> {
+    let (terrain, shot) = options.open()?;
+    let flights = options.flights.flights(&terrain, &shot, options.camera.placed(), "view")?;
+    Ok(Launch {
+        terrain,
+        shot,
+        replay: flights.into_iter().flat_map(|flight| flight.cameras).collect(),
+        scene: options.terrain.terrain.as_ref().map(PathBuf::from).filter(|path| is_scene(path)),
+        device: options.device.device.clone(),
+        validate: options.device.validate,
+    })
 }
 
 fn warn(message: impl Display) {

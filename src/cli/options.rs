@@ -8,14 +8,14 @@ use clap::Args;
 use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 
 use super::flights::FlightOptions;
-use super::values::{self, number};
+use super::values::{self, Switch, number};
 use super::{Usage, warn};
 use crate::gpu::{Adapter, Gpu, Instance};
 use crate::layout::MAX_FLOW_OCTAVES;
 use crate::measure::Course;
 use crate::render::{Renderer, SRGB, Shot};
 use crate::scene::{Camera, Lod, Normals, Path, Settings, Shading, Show, Site, Spacing, Style};
-use crate::terrain::{Resample, Terrain, TerrainSettings};
+use crate::terrain::{ByteOrder, Encoding, Resample, Terrain, TerrainSettings};
 
 /// Copies each option that was given over the setting of the same name.
 macro_rules! overlay {
@@ -27,19 +27,23 @@ macro_rules! overlay {
 #[derive(Args, Clone, Debug)]
 #[command(next_help_heading = "Terrain")]
 pub struct TerrainOptions {
-    /// An elevation file (.hgt, .r16, .raw, .r32), `perlin`, or `flow` [default: flow]
+    /// An elevation file (.tif, .hgt, .zip, .asc, .png, .exr, .r16, .raw, .r32), a folder of tiles, a scene
+    /// (.toml), `perlin`, or `flow` [default: flow]
     #[arg(help_heading = "Arguments")]
-    terrain: Option<OsString>,
+    pub terrain: Option<OsString>,
+    /// A scene's terrain
+    #[arg(long, hide = true)]
+    source: Option<OsString>,
     /// Seeds flow, perlin and the style's noise [default: 0]
     #[arg(long, value_name = "N", value_parser = number(0..=u32::MAX))]
     seed: Option<u32>,
-    /// Octaves in flow's sum [default: 10]
+    /// Octaves in flow's sum, up to 16 [default: 10]
     #[arg(long, value_name = "N", value_parser = number(1..=MAX_FLOW_OCTAVES as u8))]
     octaves: Option<u8>,
     /// Turns flow's gradients, which reshapes the land smoothly [default: 0]
     #[arg(long, value_name = "DEG", value_parser = number(-360.0..=360.0))]
     flow_angle: Option<f64>,
-    /// Samples to a side of perlin [default: 1025]
+    /// Samples to a side of perlin, up to 4097 [default: 1025]
     #[arg(long, value_name = "N", value_parser = number(2..=4097u32))]
     perlin_size: Option<u32>,
     /// The surface between samples [default: cubic]
@@ -57,14 +61,45 @@ pub struct TerrainOptions {
     /// The size of a raw file that is not square
     #[arg(long, value_name = "WxH", value_parser = values::grid_size)]
     raw_size: Option<[u32; 2]>,
+    /// Of a raw file [default: little]
+    #[arg(long, value_name = "ORDER")]
+    byte_order: Option<ByteOrder>,
+    /// How a colour image holds its heights
+    #[arg(long)]
+    encoding: Option<Encoding>,
+    /// The channel of an EXR image that holds the heights
+    #[arg(long, value_name = "NAME")]
+    channel: Option<String>,
+    /// A stored value that marks a void, besides the file's own
+    #[arg(long, value_name = "VALUE", allow_hyphen_values = true)]
+    no_data: Option<f64>,
+    /// Smooth away the steps of an 8-bit or whole-metre map
+    #[arg(long, switch())]
+    deterrace: bool,
+    /// Stream even a small file from the cache folder
+    #[arg(long, switch())]
+    stream: bool,
 }
 
 impl TerrainOptions {
     pub fn settings(&self) -> TerrainSettings {
-        let mut settings =
-            TerrainSettings { source: self.terrain.clone().map(Into::into).unwrap_or_default(), ..Default::default() };
+        let mut settings = TerrainSettings {
+            source: self.source.clone().or(self.terrain.clone()).map(Into::into).unwrap_or_default(),
+            ..Default::default()
+        };
         overlay!(settings, self: seed, octaves, flow_angle, perlin_size, resample, spacing, height_scale, height_offset, raw_size);
-        settings
+        overlay!(settings, self: byte_order, encoding, no_data);
+        TerrainSettings { channel: self.channel.clone(), deterrace: self.deterrace, stream: self.stream, ..settings }
+    }
+
+    /// Says what was assumed.
+    pub fn open(&self) -> Result<Terrain> {
+        let terrain = Terrain::open(&self.settings())?;
+        if let Some(grid) = terrain.grid() {
+            grid.units.notes.iter().for_each(|note| eprintln!("note: {note}"));
+            grid.warnings.iter().for_each(warn);
+        }
+        Ok(terrain)
     }
 }
 
@@ -77,7 +112,7 @@ pub struct CameraOptions {
     /// The point in the middle of the picture
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = values::point)]
     target: Option<DVec3>,
-    /// Vertical field of view [default: 60]
+    /// Vertical field of view, 0.5 to 150 [default: 60]
     #[arg(long, value_name = "DEG", value_parser = number(Camera::FOV_RANGE))]
     fov: Option<f64>,
     /// Pixels [default: 1280x720]
@@ -100,9 +135,8 @@ impl CameraOptions {
             (None, None) => return Ok(site().camera(terrain, fov)),
         };
         ensure!(eye != target, Usage("--eye and --target are the same point".into()));
-        let ground = terrain.height(eye.xy());
-        if eye.z < ground && terrain.half_extent().is_none_or(|half| eye.xy().abs().cmple(half).all()) {
-            warn(format_args!("--eye is under the ground, which is at {ground:.1} m there"));
+        if terrain.buries(eye) {
+            warn(format_args!("--eye is under the ground, which is at {:.1} m there", terrain.height(eye.xy())));
         }
         Ok(Camera::looking_at(eye, target, fov))
     }
@@ -127,18 +161,18 @@ pub struct DrawOptions {
     #[arg(long, value_name = "N", value_parser = number(1.0..=10_000.0))]
     lod_range: Option<f64>,
     /// Switch levels at once, without geomorphing
-    #[arg(long)]
+    #[arg(long, switch())]
     no_morph: bool,
     /// Draw ground outside the frustum too
-    #[arg(long)]
+    #[arg(long, switch())]
     no_culling: bool,
     /// Cull whole patches against the frustum, and nothing else
-    #[arg(long, conflicts_with = "no_culling")]
+    #[arg(long, switch())]
     plain_culling: bool,
     /// Cells along a patch of tess and mesh: 8, 16 or 32 [default: 8]
     #[arg(long, value_name = "N", value_parser = values::patch_cells)]
     patch_cells: Option<u8>,
-    /// Patches along classic's grid [default: 64]
+    /// Patches along classic's grid, up to 1024 [default: 64]
     #[arg(long, value_name = "N", value_parser = number(2..=1024u32))]
     classic_grid: Option<u32>,
     /// How classic divides an edge [default: fractional]
@@ -148,7 +182,7 @@ pub struct DrawOptions {
     #[arg(long)]
     shading: Option<Shading>,
     /// Draw the edges of triangles and patches
-    #[arg(long)]
+    #[arg(long, switch())]
     wireframe: bool,
     /// What the ground's colour shows [default: shaded]
     #[arg(long, value_name = "VIEW")]
@@ -160,15 +194,15 @@ pub struct DrawOptions {
     #[arg(long)]
     style: Option<Style>,
     /// The ground alone, in the classic style
-    #[arg(long)]
+    #[arg(long, switch())]
     bare: bool,
     /// Time of day [default: 16.2]
     #[arg(long, value_name = "HOURS", value_parser = number(0.0..=24.0))]
     time: Option<f64>,
-    /// How far flow is drawn [default: 50000]
+    /// How far flow is drawn, up to 1000 km [default: 50000]
     #[arg(long, value_name = "M", value_parser = number(10.0..=1e6))]
     view_distance: Option<f64>,
-    /// Tiles kept on the GPU, 163 KiB each [default: 2048]
+    /// Tiles kept on the GPU, 163 KiB each: 32 to 16129 [default: 2048]
     #[arg(long, value_name = "N", value_parser = number(32..=16_129u32))]
     cache_tiles: Option<u32>,
 }
@@ -196,7 +230,7 @@ pub struct DeviceOptions {
     #[arg(long, value_name = "NAME_OR_INDEX")]
     pub device: Option<String>,
     /// Run under Vulkan validation, synchronization included, and fail on any message
-    #[arg(long)]
+    #[arg(long, switch())]
     pub validate: bool,
 }
 
@@ -232,8 +266,7 @@ impl SceneOptions {
 
     pub fn open(&self) -> Result<(Terrain, Shot)> {
         let settings = self.draw.settings()?;
-        let terrain = Terrain::open(&self.terrain.settings())?;
-        terrain.notes.iter().for_each(|note| eprintln!("note: {note}"));
+        let terrain = self.terrain.open()?;
         let shot =
             Shot::new(settings, self.camera.camera(&terrain)?, self.camera.size.unwrap_or(UVec2::new(1280, 720)));
         Ok((terrain, shot))

@@ -70,7 +70,10 @@ pub fn run(options: &Options) -> Result<()> {
             warn(format_args!("{file} is from another device than the baseline"));
         }
         if results.rounds < Interval::LEAST_SAMPLES {
-            warn(format_args!("{file} has too few rounds for 95% intervals"));
+            let too_few =
+                format!("{file} has too few rounds for 95% intervals, which need {}", Interval::LEAST_SAMPLES);
+            ensure!(!options.check, "cannot check: {too_few}");
+            warn(too_few);
         }
         let regressions =
             if options.check { regressions(&baseline.paths, &results.paths, options.tolerance) } else { Vec::new() };

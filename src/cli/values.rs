@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use glam::{DVec3, UVec2};
+use glam::{DVec2, DVec3, UVec2};
 
 use crate::scene::Camera;
 
@@ -56,7 +56,7 @@ pub fn sample(text: &str) -> Result<[u32; 2], String> {
 
 pub fn spacing(text: &str) -> Result<[f64; 2], String> {
     let both = if text.contains(',') { text.to_owned() } else { format!("{text},{text}") };
-    several(&both, &[','], "DX[,DY]", 1e-4..=1e6)
+    several(&both, &[','], "DX[,DY]", crate::terrain::SPACING_RANGE)
 }
 
 pub fn patch_cells(text: &str) -> Result<u8, String> {
@@ -70,4 +70,23 @@ pub fn ending_in(extensions: &'static [&'static str]) -> impl clap::builder::Typ
             extensions.iter().any(|known| path.extension().is_some_and(|found| found.eq_ignore_ascii_case(known)));
         if known { Ok(path) } else { Err(format!("expected a name that ends in .{}", extensions.join(" or ."))) }
     })
+}
+
+/// Its south-west and north-east corners.
+pub fn region(text: &str) -> Result<[DVec2; 2], String> {
+    let [x0, y0, x1, y1] = several(text, &[','], "X0,Y0,X1,Y1", -Camera::REACH..=Camera::REACH)?;
+    Ok([DVec2::new(x0.min(x1), y0.min(y1)), DVec2::new(x0.max(x1), y0.max(y1))])
+}
+
+pub trait Switch {
+    /// A flag that also takes `=false`, to turn off what a scene turns on.
+    fn switch(self) -> Self;
+}
+
+impl Switch for clap::Arg {
+    fn switch(self) -> Self {
+        let option =
+            self.action(clap::ArgAction::Set).required(false).num_args(0..=1).require_equals(true).value_name("BOOL");
+        option.default_value("false").default_missing_value("true").hide_default_value(true).hide_possible_values(true)
+    }
 }

@@ -151,6 +151,16 @@ impl Adapter {
         self.kind == vk::PhysicalDeviceType::CPU
     }
 
+    /// A family that only copies: the device's DMA engine.
+    pub(super) fn transfer_family(&self, instance: &Instance) -> Option<u32> {
+        // SAFETY: `raw` came from this instance.
+        let families = unsafe { instance.raw.get_physical_device_queue_family_properties(self.raw) };
+        let only_copies = |family: &vk::QueueFamilyProperties| {
+            family.queue_flags & !vk::QueueFlags::SPARSE_BINDING == vk::QueueFlags::TRANSFER
+        };
+        families.iter().position(only_copies).map(|index| index as u32)
+    }
+
     /// A family that draws, computes and presents, and the valid bits of its timestamps.
     pub(super) fn queue_family(&self, instance: &Instance, surface: Option<&Surface>) -> Result<(u32, u32)> {
         // SAFETY: `raw` came from this instance.

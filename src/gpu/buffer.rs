@@ -19,10 +19,15 @@ pub struct Buffer {
 
 impl Buffer {
     pub fn new(gpu: &Arc<Gpu>, name: &str, size: usize, usage: vk::BufferUsageFlags, memory: Memory) -> Result<Self> {
-        let device = &gpu.raw;
+        let (device, families) = (&gpu.raw, Vec::from_iter(gpu.queues.iter().map(|queue| queue.family)));
+        let mut info = vk::BufferCreateInfo::default().size(size as u64).usage(usage);
+        // Sharing costs a buffer nothing, and spares handing it from queue to queue.
+        if families.len() > 1 {
+            info = info.sharing_mode(vk::SharingMode::CONCURRENT).queue_family_indices(&families);
+        }
         // SAFETY: the buffer is new, and is bound once to memory that meets its requirements.
         unsafe {
-            let raw = device.create_buffer(&vk::BufferCreateInfo::default().size(size as u64).usage(usage), None)?;
+            let raw = device.create_buffer(&info, None)?;
             let mut buffer = Self { gpu: gpu.clone(), raw, allocation: Allocation::default(), size };
             buffer.allocation = gpu.allocate(name, device.get_buffer_memory_requirements(raw), memory, true)?;
             device.bind_buffer_memory(raw, buffer.allocation.memory(), buffer.allocation.offset())?;
@@ -33,7 +38,13 @@ impl Buffer {
 
     /// Room for `count` values that shaders read or write.
     pub fn storage<T>(gpu: &Arc<Gpu>, name: &str, count: usize, memory: Memory) -> Result<Self> {
-        Self::new(gpu, name, count * size_of::<T>(), vk::BufferUsageFlags::STORAGE_BUFFER, memory)
+        Self::new(
+            gpu,
+            name,
+            count * size_of::<T>(),
+            vk::BufferUsageFlags::STORAGE_BUFFER | vk::BufferUsageFlags::TRANSFER_DST,
+            memory,
+        )
     }
 
     /// Copies `values` in, starting at the `first` of their type. The GPU must not be using the buffer.

@@ -16,6 +16,9 @@ pub struct Commands {
     pub(super) raw: vk::CommandBuffer,
     fence: vk::Fence,
     pending: bool,
+    queue: usize,
+    /// Signalled by an upload that the next submission's compute shaders read.
+    pub(super) uploaded: Option<vk::Semaphore>,
 }
 
 #[derive(Clone, Copy)]
@@ -31,7 +34,7 @@ pub struct Attachments<'a> {
     pub depth: Option<Depth<'a>>,
 }
 
-/// The semaphores that tie a submission to a swapchain image.
+/// The semaphores that tie a submission to a swapchain image, or to the reader of an upload.
 #[derive(Clone, Copy)]
 pub struct PresentSync {
     pub(super) acquired: Option<vk::Semaphore>,
@@ -47,6 +50,10 @@ impl PresentSync {
 
 impl Commands {
     pub fn new(gpu: &Arc<Gpu>) -> Result<Self> {
+        Self::on(gpu, 0)
+    }
+
+    pub(super) fn on(gpu: &Arc<Gpu>, queue: usize) -> Result<Self> {
         let device = &gpu.raw;
         let mut commands = Self {
             gpu: gpu.clone(),
@@ -54,11 +61,13 @@ impl Commands {
             raw: Default::default(),
             fence: Default::default(),
             pending: false,
+            queue,
+            uploaded: None,
         };
         // SAFETY: plain creation; `drop` accepts whichever handles are still null.
         unsafe {
             commands.pool = device.create_command_pool(
-                &vk::CommandPoolCreateInfo::default().queue_family_index(gpu.queue_family),
+                &vk::CommandPoolCreateInfo::default().queue_family_index(gpu.queues[queue].family),
                 None,
             )?;
             let info = vk::CommandBufferAllocateInfo::default().command_pool(commands.pool).command_buffer_count(1);
@@ -103,16 +112,23 @@ impl Commands {
         let at = |semaphore, stage| vk::SemaphoreSubmitInfo::default().semaphore(semaphore).stage_mask(stage);
         // Only the copy to the window waits for it, so vsync does not show in the passes' times.
         let wait = sync.and_then(|sync| Some(at(sync.acquired?, vk::PipelineStageFlags2::BLIT)));
+        let wait = Vec::from_iter(
+            wait.into_iter()
+                .chain(self.uploaded.take().map(|copied| at(copied, vk::PipelineStageFlags2::COMPUTE_SHADER))),
+        );
         let signal = sync.and_then(|sync| Some(at(sync.rendered?, vk::PipelineStageFlags2::ALL_COMMANDS)));
         let buffers = [vk::CommandBufferSubmitInfo::default().command_buffer(self.raw)];
         let submit = vk::SubmitInfo2::default()
             .command_buffer_infos(&buffers)
-            .wait_semaphore_infos(wait.as_slice())
+            .wait_semaphore_infos(&wait)
             .signal_semaphore_infos(signal.as_slice());
         // SAFETY: recording has begun, the fence is unsignalled and the queue is locked.
         unsafe {
             self.gpu.raw.end_command_buffer(self.raw)?;
-            self.gpu.raw.queue_submit2(*self.gpu.queue(), &[submit], self.fence).context("submitting to the GPU")?;
+            self.gpu
+                .raw
+                .queue_submit2(*self.gpu.queues[self.queue].lock(), &[submit], self.fence)
+                .context("submitting to the GPU")?;
         }
         self.pending = true;
         Ok(())

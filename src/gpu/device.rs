@@ -12,14 +12,25 @@ use gpu_allocator::{AllocationSizes, MemoryLocation};
 
 use super::{Adapter, Instance, Surface};
 
+pub(super) struct Queue {
+    pub family: u32,
+    raw: Mutex<vk::Queue>,
+}
+
+impl Queue {
+    pub fn lock(&self) -> MutexGuard<'_, vk::Queue> {
+        self.raw.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
 pub struct Gpu {
     pub(super) raw: ash::Device,
     pub(super) mesh: mesh_shader::Device,
     pub(super) debug: Option<debug_utils::Device>,
-    pub(super) queue_family: u32,
+    /// The one that draws, then one for transfers if the device has a family for them alone.
+    pub(super) queues: Vec<Queue>,
     pub(super) timestamp_bits: u32,
     pub(super) allocator: ManuallyDrop<Arc<Mutex<Allocator>>>,
-    queue: Mutex<vk::Queue>,
     pub adapter: Adapter,
     pub instance: Arc<Instance>,
 }
@@ -43,7 +54,11 @@ impl Gpu {
             .mesh_shader(true)
             .mesh_shader_queries(features.mesh_statistics);
         let mut extensions = Vec::from_iter(surface.map(|_| ash::khr::swapchain::NAME.as_ptr()));
-        let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(queue_family).queue_priorities(&[1.0])];
+        let families = [queue_family].into_iter().chain(adapter.transfer_family(&instance));
+        let queues =
+            Vec::from_iter(families.clone().map(|family| {
+                vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0])
+            }));
         let mut info =
             vk::DeviceCreateInfo::default().queue_create_infos(&queues).enabled_features(&core).push_next(&mut modern);
         if features.mesh_shader {
@@ -64,10 +79,11 @@ impl Gpu {
         Ok(Arc::new(Self {
             mesh: mesh_shader::Device::new(&instance.raw, &raw),
             debug: instance.has_debug_utils.then(|| debug_utils::Device::new(&instance.raw, &raw)),
-            // SAFETY: the device was created with this queue.
-            queue: Mutex::new(unsafe { raw.get_device_queue(queue_family, 0) }),
+            // SAFETY: the device was created with these queues.
+            queues: families
+                .map(|family| Queue { family, raw: Mutex::new(unsafe { raw.get_device_queue(family, 0) }) })
+                .collect(),
             allocator: ManuallyDrop::new(Arc::new(Mutex::new(allocator))),
-            queue_family,
             timestamp_bits,
             raw,
             adapter,
@@ -76,7 +92,12 @@ impl Gpu {
     }
 
     pub(super) fn queue(&self) -> MutexGuard<'_, vk::Queue> {
-        self.queue.lock().unwrap_or_else(PoisonError::into_inner)
+        self.queues[0].lock()
+    }
+
+    /// Its index among `queues`.
+    pub(super) fn transfer_queue(&self) -> usize {
+        self.queues.len() - 1
     }
 
     fn allocator(&self) -> MutexGuard<'_, Allocator> {
@@ -84,8 +105,8 @@ impl Gpu {
     }
 
     pub fn wait_idle(&self) -> Result<()> {
-        let _queue = self.queue();
-        // SAFETY: the only queue is locked.
+        let _queues = Vec::from_iter(self.queues.iter().map(Queue::lock));
+        // SAFETY: every queue is locked.
         Ok(unsafe { self.raw.device_wait_idle() }?)
     }
 

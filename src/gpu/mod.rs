@@ -23,6 +23,7 @@ mod shaders;
 mod swapchain;
 #[cfg(test)]
 mod tests;
+mod transfer;
 
 pub use adapter::{Adapter, Features};
 pub use barrier::Usage;
@@ -38,3 +39,4 @@ pub use pipeline::{DepthTest, GraphicsDesc, Pipeline};
 pub use queries::{Counters, PassTime, Statistics, Timers};
 pub use shaders::Shader;
 pub use swapchain::{Surface, Swapchain};
+pub use transfer::Upload;

@@ -68,6 +68,7 @@ pub fn audit(renderer: &mut Renderer, course: &Course, bound: f64, progress: &Pr
         });
         progress.inc(1);
     }
+    renderer.terrain.check()?;
     Ok(audit)
 }
 

@@ -63,6 +63,7 @@ pub fn compare(renderer: &mut Renderer, course: &Course, plan: &Plan, progress: 
     let totals = per_round
         .fold(vec![0.0; plan.rounds], |sums, means| sums.iter().zip(means).map(|(sum, mean)| sum + mean).collect());
     let shortfalls = trials.iter().filter_map(|trial| Some(format!("{}: {}", trial.settings.path, trial.shortfall?)));
+    let no_ground = trials.iter().all(|trial| trial.triangles == Some(0)).then(|| "no ground is in view".into());
     Ok(Comparison {
         floor_ms: timings[trials.len()].frame_ms(),
         sweeps: plan
@@ -70,7 +71,7 @@ pub fn compare(renderer: &mut Renderer, course: &Course, plan: &Plan, progress: 
             .iter()
             .map(|&kind| sweep::run(renderer, &course.shortened(), plan, kind, &settings, progress))
             .collect::<Result<_>>()?,
-        warnings: drift_warning(&totals).into_iter().chain(shortfalls).collect(),
+        warnings: drift_warning(&totals).into_iter().chain(shortfalls).chain(no_ground).collect(),
         rows,
         settings,
     })

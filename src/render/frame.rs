@@ -7,9 +7,9 @@ use ash::vk;
 
 use super::FrameReport;
 use super::tiles::TILES_PER_FRAME;
-use crate::gpu::{BindingLayout, Bindings, Buffer, Commands, Gpu, Memory, Statistics, Timers};
+use crate::gpu::{BindingLayout, Bindings, Buffer, Commands, Gpu, Memory, Statistics, Timers, Upload};
 use crate::layout::{self, APRON_CELLS, APRON_SAMPLES, CellBounds, Patch, TileJob, TileSample};
-use crate::terrain::{PageTable, Shape, Slot, Terrain};
+use crate::terrain::{PageTable, Slot};
 
 pub const MAX_PATCHES: usize = 1 << 17;
 pub const SAMPLES_PER_TILE: usize = (APRON_SAMPLES * APRON_SAMPLES) as usize;
@@ -26,6 +26,7 @@ pub struct Frame {
     pub patch_count: u32,
     pub pages: Buffer,
     pub tile_jobs: Buffer,
+    pub upload: Upload,
     pub tile_samples: Buffer,
     pub tile_cells: Buffer,
     /// The tiles whose bounds this frame leaves in `tile_cells`.
@@ -35,8 +36,7 @@ pub struct Frame {
 }
 
 impl Frame {
-    pub fn new(gpu: &Arc<Gpu>, layout: &Arc<BindingLayout>, terrain: &Terrain) -> Result<Self> {
-        let sample_memory = if matches!(terrain.shape, Shape::Flow(_)) { Memory::GpuOnly } else { Memory::CpuToGpu };
+    pub fn new(gpu: &Arc<Gpu>, layout: &Arc<BindingLayout>) -> Result<Self> {
         let frame = Self {
             commands: Commands::new(gpu)?,
             bindings: Bindings::new(layout)?,
@@ -57,7 +57,7 @@ impl Frame {
                 gpu,
                 "tile samples",
                 TILES_PER_FRAME * SAMPLES_PER_TILE,
-                sample_memory,
+                Memory::GpuOnly,
             )?,
             tile_cells: Buffer::storage::<CellBounds>(
                 gpu,
@@ -65,6 +65,7 @@ impl Frame {
                 TILES_PER_FRAME * CELLS_PER_TILE,
                 Memory::GpuToCpu,
             )?,
+            upload: Upload::new(gpu, TILES_PER_FRAME * SAMPLES_PER_TILE * size_of::<TileSample>())?,
             measured: Vec::new(),
             pending: None,
         };

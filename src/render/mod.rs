@@ -81,7 +81,7 @@ impl Renderer {
     pub fn new(gpu: &Arc<Gpu>, terrain: &Terrain, settings: &Settings, format: vk::Format) -> Result<Self> {
         let pipelines = Pipelines::new(gpu)?;
         let renderer = Self {
-            frames: [Frame::new(gpu, &pipelines.layout, terrain)?, Frame::new(gpu, &pipelines.layout, terrain)?],
+            frames: [Frame::new(gpu, &pipelines.layout)?, Frame::new(gpu, &pipelines.layout)?],
             tiles: Tiles::new(gpu, &pipelines.layout, terrain, settings)?,
             targets: Targets::new(gpu, UVec2::ONE, format)?,
             sky: Sky::new(gpu)?,
@@ -180,11 +180,12 @@ impl Renderer {
             report.counters = if counted { frame.statistics.read()? } else { None };
             self.reports.push(report);
         }
+        self.terrain.check()?;
         self.gpu.instance.check_validation()
     }
 
     /// Remakes whatever a change of size or settings has outdated. A steady frame finds nothing.
-    fn adapt_to(&mut self, shot: &Shot) -> Result<()> {
+    pub fn adapt_to(&mut self, shot: &Shot) -> Result<()> {
         let grid = match &self.terrain.shape {
             Shape::Grid(grid) if paths::reads_source(&shot.settings) && self.grid_texture.is_none() => {
                 Some(grid.clone())
@@ -232,6 +233,8 @@ impl Renderer {
 
     /// Loads every tile that the shot needs, so that its picture is repeatable.
     pub fn settle(&mut self, shot: &Shot) -> Result<()> {
+        // Fetches the ground under the eye, which decides whether the horizon may cull.
+        self.terrain.height(shot.frozen.unwrap_or(shot.camera).eye.truncate());
         loop {
             let report = self.begin(shot)?;
             self.submit(None)?;

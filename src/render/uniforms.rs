@@ -97,7 +97,7 @@ impl Uniforms {
                 (frame.flow_octaves, frame.flow_height) = (flow.octaves.len() as i32, Flow::HEIGHT as f32);
                 frame.numeric_normals = (settings.normals == Normals::Numeric).into();
             }
-            Shape::Grid(grid) => frame.cubic = (grid.resample == Resample::Cubic).into(),
+            Shape::Grid(grid) => frame.cubic = (grid.resample() == Resample::Cubic).into(),
         }
         for (first, octaves) in &self.sums {
             for (slot, octave) in frame.octaves[*first as usize..].iter_mut().zip(octaves) {

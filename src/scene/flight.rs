@@ -4,7 +4,7 @@ use std::f64::consts::{PI, TAU};
 use std::fmt::Write;
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use glam::{DVec2, DVec3, FloatExt, Vec3Swizzles};
 use serde::Deserialize;
 
@@ -13,6 +13,8 @@ use crate::terrain::Terrain;
 
 pub const FRAME_RATE: f64 = 60.0;
 pub const BUILT_IN: [&str; 5] = ["ground", "low", "high", "zoom", "turn"];
+/// All that `--flight` takes besides files.
+pub const FLIGHT_NAMES: [&str; 8] = ["ground", "low", "high", "zoom", "turn", "mix", "all", "view"];
 const BUILT_IN_SECONDS: f64 = 10.0;
 const VERSION: u32 = 1;
 const MAX_SECONDS: f64 = 3600.0;
@@ -113,11 +115,8 @@ impl Flight {
     }
 
     pub fn read(path: &Path) -> Result<Self> {
-        let read = || {
-            ensure!(path.metadata()?.len() <= MAX_FILE_BYTES, "it is larger than {} MiB", MAX_FILE_BYTES >> 20);
-            Self::parse(&std::fs::read_to_string(path)?)
-        };
-        let cameras = read().with_context(|| format!("cannot read the flight {}", path.display()))?;
+        let cameras = super::read_text(path, MAX_FILE_BYTES).and_then(|text| Self::parse(&text));
+        let cameras = cameras.with_context(|| format!("cannot read the flight {}", path.display()))?;
         Ok(Self { name: path.display().to_string(), cameras })
     }
 

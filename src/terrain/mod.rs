@@ -12,9 +12,10 @@ mod pages;
 mod perlin;
 mod plane;
 mod quadtree;
+mod settings;
 mod tile;
+mod units;
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
@@ -22,94 +23,17 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 
 pub use self::cache::{CacheUse, Slot, TileCache};
 pub use self::flow::Flow;
-pub use self::formats::Elevation;
-pub use self::grid::{Grid, Resample, SOURCE_LEVEL, TileData};
+pub use self::formats::{ByteOrder, Encoding, Georeference, MAX_SIDE, MapUnit, PNG_METADATA_KEY, Raster};
+pub use self::grid::{CacheFolder, Grid, Resample, SOURCE_LEVEL, TileData};
 pub use self::lattice::{Lattice, TileKey};
+#[cfg(test)]
+pub use self::lod::Bounds;
 pub use self::pages::PageTable;
 pub use self::plane::Plane;
 pub use self::quadtree::{Quadtree, SelectionCounts, Survey};
+pub use self::settings::{Source, TerrainSettings};
 pub use self::tile::{ERROR_STEP, Tile};
-#[cfg(test)]
-pub use self::{
-    formats::{Raster, Stored},
-    lod::Bounds,
-};
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub enum Source {
-    #[default]
-    Flow,
-    Perlin,
-    File(PathBuf),
-}
-
-impl From<std::ffi::OsString> for Source {
-    fn from(name: std::ffi::OsString) -> Self {
-        match name.to_str() {
-            Some("flow") => Self::Flow,
-            Some("perlin") => Self::Perlin,
-            _ => Self::File(name.into()),
-        }
-    }
-}
-
-impl std::fmt::Display for Source {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        match self {
-            Self::Flow => formatter.write_str("flow"),
-            Self::Perlin => formatter.write_str("perlin"),
-            Self::File(path) => path.display().fmt(formatter),
-        }
-    }
-}
-
-/// All that decides the shape of the ground.
-#[derive(Clone, Debug, PartialEq)]
-pub struct TerrainSettings {
-    pub source: Source,
-    pub seed: u32,
-    pub octaves: u8,
-    /// Degrees through which flow's gradients turn.
-    pub flow_angle: f64,
-    pub perlin_size: u32,
-    pub resample: Resample,
-    pub spacing: Option<[f64; 2]>,
-    pub height_scale: Option<f64>,
-    pub height_offset: Option<f64>,
-    pub raw_size: Option<[u32; 2]>,
-}
-
-impl Default for TerrainSettings {
-    fn default() -> Self {
-        Self {
-            source: Source::Flow,
-            seed: 0,
-            octaves: 10,
-            flow_angle: 0.0,
-            perlin_size: 1025,
-            resample: Resample::Cubic,
-            spacing: None,
-            height_scale: None,
-            height_offset: None,
-            raw_size: None,
-        }
-    }
-}
-
-impl TerrainSettings {
-    /// The source's samples in metres; `None` for flow, which has none.
-    pub fn read(&self) -> Result<Option<Elevation>> {
-        let raster = match &self.source {
-            Source::Flow => return Ok(None),
-            Source::Perlin => Ok(perlin::generate(self.seed, self.perlin_size as usize)),
-            Source::File(path) => formats::read(path, self),
-        };
-        raster
-            .and_then(|raster| Elevation::new(raster, self))
-            .map(Some)
-            .with_context(|| format!("cannot read {}", self.source))
-    }
-}
+pub use self::units::SPACING_RANGE;
 
 #[derive(Clone)]
 pub enum Shape {
@@ -122,30 +46,48 @@ pub struct Terrain {
     pub shape: Shape,
     pub lattice: Lattice,
     pub settings: TerrainSettings,
-    /// What was assumed in reading it.
-    pub notes: Vec<String>,
 }
 
 impl Terrain {
     pub fn open(settings: &TerrainSettings) -> Result<Self> {
-        match settings.read()? {
-            Some(elevation) => Self::from_elevation(elevation, settings),
-            None => {
+        let raster = match &settings.source {
+            Source::Flow => {
                 let flow = Flow::new(settings.seed, settings.octaves, settings.flow_angle);
-                Ok(Self {
+                return Ok(Self {
                     shape: Shape::Flow(flow.into()),
                     lattice: Flow::LATTICE,
                     settings: settings.clone(),
-                    notes: Vec::new(),
-                })
+                });
             }
-        }
+            Source::Perlin => perlin::generate(settings.seed, settings.perlin_size as usize),
+            Source::File(path) => formats::open(path, settings),
+        };
+        raster
+            .and_then(|raster| Self::from_raster(raster, settings))
+            .with_context(|| format!("cannot read {}", settings.source))
     }
 
-    pub fn from_elevation(elevation: Elevation, settings: &TerrainSettings) -> Result<Self> {
-        let notes = elevation.notes.clone();
-        let grid = Grid::new(elevation, settings.resample)?;
-        Ok(Self { lattice: grid.lattice(), shape: Shape::Grid(grid.into()), settings: settings.clone(), notes })
+    pub fn from_raster(raster: Raster, settings: &TerrainSettings) -> Result<Self> {
+        let grid = Grid::new(raster, settings)?;
+        Ok(Self { lattice: grid.lattice(), shape: Shape::Grid(grid.into()), settings: settings.clone() })
+    }
+
+    pub fn grid(&self) -> Option<&Arc<Grid>> {
+        if let Shape::Grid(grid) = &self.shape { Some(grid) } else { None }
+    }
+
+    /// Fails if the disk has kept any height from being given.
+    pub fn check(&self) -> Result<()> {
+        self.grid().map_or(Ok(()), |grid| grid.check())
+    }
+
+    /// For a frame, which must not wait: `None` while the height is being fetched from the disk.
+    pub fn height_if_loaded(&self, point: DVec2) -> Option<f64> {
+        let Some(grid) = self.grid().filter(|grid| !grid.is_loaded(point)).cloned() else {
+            return Some(self.height(point));
+        };
+        rayon::spawn(move || _ = grid.height(point));
+        None
     }
 
     /// The true surface. Beyond a grid, the height of its nearest edge.
@@ -156,9 +98,17 @@ impl Terrain {
         }
     }
 
-    /// Whether there is ground straight below a point.
+    fn covers(&self, point: DVec2) -> bool {
+        self.half_extent().is_none_or(|half| point.abs().cmple(half).all())
+    }
+
+    pub fn buries(&self, point: DVec3) -> bool {
+        self.covers(point.xy()) && point.z < self.height(point.xy())
+    }
+
+    /// Whether there is ground straight below a point, as far as is known without waiting.
     pub fn is_under(&self, point: DVec3) -> bool {
-        self.half_extent().is_none_or(|half| point.xy().abs().cmple(half).all()) && self.height(point.xy()) < point.z
+        self.covers(point.xy()) && self.height_if_loaded(point.xy()).is_some_and(|height| height < point.z)
     }
 
     /// From the middle to the edges of a grid; `None` for unbounded ground.
@@ -178,7 +128,10 @@ impl Terrain {
     pub fn usual_range(&self) -> [f64; 2] {
         match &self.shape {
             Shape::Flow(_) => [-0.06 * Flow::HEIGHT, 1.6 * Flow::HEIGHT],
-            Shape::Grid(grid) => [grid.range[0], grid.range[1].max(grid.range[0] + grid.spacing.min_element())],
+            Shape::Grid(grid) => {
+                let [low, high] = grid.range();
+                [low, high.max(low + grid.units.spacing.min_element())]
+            }
         }
     }
 

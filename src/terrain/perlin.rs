@@ -3,14 +3,13 @@
 use glam::{DVec2, USizeVec2};
 use noise::{Fbm, MultiFractal, NoiseFn, Perlin, RidgedMulti};
 
-use super::Plane;
-use super::formats::{Raster, Stored};
+use super::formats::Raster;
 
 /// Metres to a side, at any number of samples.
 const EXTENT: f64 = 36_000.0;
 
 /// Ridged mountains, which a broad sum lifts out of rolling lowland.
-pub fn generate(seed: u32, side: usize) -> Raster {
+pub fn generate(seed: u32, side: usize) -> anyhow::Result<Raster> {
     // The crate adds each octave's number to the seed without wrapping.
     let seed = super::noise::hash(glam::UVec2::ZERO, seed) >> 1;
     let octaves = (side.ilog2() as usize).saturating_sub(2).max(1);
@@ -20,16 +19,10 @@ pub fn generate(seed: u32, side: usize) -> Raster {
         .set_persistence(0.58)
         .set_attenuation(1.0);
     let uplift = Fbm::<Perlin>::new(seed + 100).set_frequency(1.7).set_octaves(octaves).set_persistence(0.42);
-    let values = Plane::from_fn_parallel(USizeVec2::splat(side), |x, y| {
+    Raster::from_fn(USizeVec2::splat(side), DVec2::splat(EXTENT / (side - 1) as f64), move |x, y| {
         let point = [x as f64 / (side - 1) as f64 + 0.37, y as f64 / (side - 1) as f64 + 0.61];
         let uplift = uplift.get(point);
         let t = (uplift * 1.1 + 0.75).clamp(0.0, 1.0);
         (200.0 * (uplift + 1.0) + 850.0 * (ridges.get(point) + 1.0) * t * t * (3.0 - 2.0 * t)) as f32
-    });
-    Raster {
-        values,
-        stored: Stored::Metres,
-        spacing: Some(DVec2::splat(EXTENT / (side - 1) as f64)),
-        notes: Vec::new(),
-    }
+    })
 }

@@ -1,6 +1,6 @@
 //! A two-dimensional array.
 
-use glam::{I64Vec2, USizeVec2};
+use glam::USizeVec2;
 use rayon::prelude::*;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -40,12 +40,7 @@ impl<T: Copy + Send + Sync> Plane<T> {
         self.at(x.clamp(0, self.size.x as i64 - 1) as usize, y.clamp(0, self.size.y as i64 - 1) as usize)
     }
 
-    pub fn last(&self) -> I64Vec2 {
-        self.size.as_i64vec2() - 1
-    }
-
-    pub fn flip_rows(&mut self) {
-        self.values.reverse();
-        self.values.chunks_mut(self.size.x).for_each(<[T]>::reverse);
+    pub fn crop(&self, corner: USizeVec2, size: USizeVec2) -> Self {
+        Self::from_fn(size, |x, y| self.at(corner.x + x, corner.y + y))
     }
 }

@@ -1,6 +1,7 @@
 //! The window.
 
 mod actions;
+mod files;
 mod graph;
 mod panel;
 mod pilot;
@@ -9,6 +10,7 @@ mod reload;
 mod state;
 mod window;
 
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
@@ -27,24 +29,30 @@ pub struct Launch {
     pub shot: Shot,
     /// Flown one a frame before the user takes over.
     pub replay: Vec<Camera>,
+    /// The file that saving updates.
+    pub scene: Option<PathBuf>,
     pub device: Option<String>,
     pub validate: bool,
 }
 
+/// Opens a file that was dropped on the window.
+pub type Opener = fn(&Path) -> Result<Launch>;
+
 /// Returns when the window closes.
-pub fn run(launch: Launch) -> Result<()> {
+pub fn run(launch: Launch, opener: Opener) -> Result<()> {
     let events = EventLoop::new().map_err(|_| {
         anyhow!(
             "cannot open a display (X11 or Wayland). Without one, use `orogen render -o FILE.png` or `orogen compare`"
         )
     })?;
-    let mut application = Application { launch, viewer: None, outcome: Ok(()) };
+    let mut application = Application { launch: Some(launch), opener, viewer: None, outcome: Ok(()) };
     events.run_app(&mut application).context("the display went away")?;
     application.outcome
 }
 
 struct Application {
-    launch: Launch,
+    launch: Option<Launch>,
+    opener: Opener,
     viewer: Option<Viewer>,
     outcome: Result<()>,
 }
@@ -60,8 +68,8 @@ impl Application {
 
 impl ApplicationHandler for Application {
     fn resumed(&mut self, events: &ActiveEventLoop) {
-        if self.viewer.is_none() {
-            let opened = Viewer::open(events, &self.launch).map(|viewer| self.viewer = Some(viewer));
+        if let Some(launch) = self.launch.take() {
+            let opened = Viewer::open(events, launch, self.opener).map(|viewer| self.viewer = Some(viewer));
             self.stop_on_error(events, opened);
         }
     }

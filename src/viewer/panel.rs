@@ -18,7 +18,7 @@ pub fn context() -> Context {
     let context = Context::default();
     context.set_theme(egui::Theme::Dark);
     context.all_styles_mut(|style| {
-        style.visuals.window_fill = Color32::from_rgba_unmultiplied(18, 22, 28, 246);
+        style.visuals.window_fill = Color32::from_rgb(24, 28, 35);
         style.visuals.widgets.noninteractive.fg_stroke.color = Color32::from_gray(200);
         style.visuals.window_shadow = egui::Shadow::NONE;
         style.interaction.selectable_labels = false;
@@ -28,14 +28,18 @@ pub fn context() -> Context {
 
 pub fn show(context: &Context, state: &mut State, speed: &mut f64, history: &History, device: &str) {
     if state.show_panel {
-        let window = egui::Window::new("orogen").default_pos([10.0, 10.0]).default_size([262.0, 690.0]).vscroll(true);
+        let window = egui::Window::new("orogen").default_pos([10.0, 10.0]).resizable(false).default_width(262.0);
         window.show(context, |ui| {
-            ui.small(device);
-            section(ui, "Geometry", true, |ui| geometry(ui, state));
-            section(ui, "Look", true, |ui| look(ui, state));
-            section(ui, "Camera", false, |ui| camera(ui, state, speed));
-            section(ui, "Time per pass", true, |ui| history.show_times(ui, state.shot.settings.path));
-            section(ui, "Counters", true, |ui| history.show_counters(ui, state.shot.settings.path));
+            let room = (context.content_rect().height() - 70.0).max(1.0);
+            egui::ScrollArea::vertical().max_height(room).min_scrolled_height(room).show(ui, |ui| {
+                ui.set_width(262.0);
+                ui.small(device);
+                section(ui, "Geometry", true, |ui| geometry(ui, state));
+                section(ui, "Look", true, |ui| look(ui, state));
+                section(ui, "Camera", false, |ui| camera(ui, state, speed));
+                section(ui, "Time per pass", true, |ui| history.show_times(ui, state.shot.settings.path));
+                section(ui, "Counters", true, |ui| history.show_counters(ui, state.shot.settings.path));
+            });
         });
     }
     if state.rival.is_some() {
@@ -69,7 +73,8 @@ fn section(ui: &mut Ui, title: &str, open: bool, contents: impl FnOnce(&mut Ui))
 
 fn label_at(context: &Context, id: &'static str, pivot: Align2, place: egui::Pos2, text: &str) {
     egui::Area::new(id.into()).pivot(pivot).fixed_pos(place).interactable(false).show(context, |ui| {
-        egui::Frame::popup(ui.style()).show(ui, |ui| ui.add(egui::Label::new(text).extend()));
+        ui.set_max_width(context.content_rect().width() - 40.0);
+        egui::Frame::popup(ui.style()).show(ui, |ui| ui.add(egui::Label::new(text).wrap()));
     });
 }
 
@@ -167,7 +172,7 @@ fn camera(ui: &mut Ui, state: &mut State, speed: &mut f64) {
         eye.x,
         eye.y,
         eye.z,
-        eye.z - state.terrain.height(eye.xy())
+        eye.z - state.terrain.height_if_loaded(eye.xy()).unwrap_or(eye.z)
     ));
     ui.add(slider(&mut state.shot.camera.fov, 2.0..=120.0, "degrees"));
     ui.add(slider(speed, 0.01..=100.0, "speed"));
@@ -178,6 +183,7 @@ fn camera(ui: &mut Ui, state: &mut State, speed: &mut f64) {
     ui.horizontal_wrapped(|ui| {
         for (label, action) in [
             ("Screenshot", Action::Screenshot),
+            ("Save scene", Action::SaveScene),
             ("Copy view", Action::CopyView),
             ("Record", Action::Record),
             ("Keys", Action::Help),
@@ -200,7 +206,7 @@ fn split_screen(context: &Context, state: &mut State, history: &History) {
         state.split = (state.split + moved / screen.width()).clamp(0.02, 0.98);
     });
     for (shot, (id, pivot, offset)) in
-        state.shots().iter().zip([("left", Align2::RIGHT_TOP, -10.0), ("right", Align2::LEFT_TOP, 10.0)])
+        state.shots().iter().zip([("left", Align2::RIGHT_BOTTOM, -10.0), ("right", Align2::LEFT_BOTTOM, 10.0)])
     {
         let path = shot.settings.path;
         let [frame, geometry] =
@@ -209,7 +215,7 @@ fn split_screen(context: &Context, state: &mut State, history: &History) {
             context,
             id,
             pivot,
-            egui::pos2(x + offset, 10.0),
+            egui::pos2(x + offset, screen.height() - 60.0),
             &format!("{path}\nframe {frame:.2} ms\ngeometry {geometry:.2} ms"),
         );
     }
@@ -223,11 +229,15 @@ fn help(context: &Context, open: &mut bool) {
         .anchor(Align2::CENTER_CENTER, [0.0, 0.0]);
     window.show(context, |ui| {
         egui::Grid::new("keys").striped(true).show(ui, |ui| {
-            for (keys, meaning) in
-                FLIGHT_KEYS.iter().copied().chain(KEYS.iter().map(|&(_, key, _, meaning)| (key, meaning)))
-            {
-                ui.strong(keys);
-                ui.label(meaning);
+            let all = Vec::from_iter(
+                FLIGHT_KEYS.iter().copied().chain(KEYS.iter().map(|&(_, key, _, meaning)| (key, meaning))),
+            );
+            let rows = all.len().div_ceil(2);
+            for row in 0..rows {
+                for &(keys, meaning) in all.iter().skip(row).step_by(rows) {
+                    ui.strong(keys);
+                    ui.label(meaning);
+                }
                 ui.end_row();
             }
         });

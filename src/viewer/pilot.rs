@@ -18,6 +18,8 @@ pub struct Pilot {
     dragged: DVec2,
     /// Heights above the ground per second.
     pub speed: f64,
+    /// The last height known under the camera.
+    pub ground: f64,
 }
 
 impl Pilot {
@@ -29,6 +31,7 @@ impl Pilot {
             cursor: DVec2::ZERO,
             dragged: DVec2::ZERO,
             speed: 1.0,
+            ground: f64::MIN,
         }
     }
 
@@ -84,10 +87,10 @@ impl Pilot {
             + DVec3::Z * self.axis(&[KeyE, Space], &[KeyQ]);
         let boost = 1.0 + 4.0 * self.axis(&[ShiftLeft, ShiftRight], &[]);
         // Speed follows height, so that the ground goes by at the same rate from anywhere.
-        let height = (camera.eye.z - terrain.height(camera.eye.xy())).clamp(0.0, 20.0 * terrain.relief())
-            + 10.0 * eye_level(terrain);
+        let height = (camera.eye.z - self.ground).clamp(0.0, 20.0 * terrain.relief()) + 10.0 * eye_level(terrain);
         camera.eye += direction.normalize_or_zero() * (height * self.speed * boost * seconds);
-        camera.eye.z = camera.eye.z.max(terrain.height(camera.eye.xy()) + eye_level(terrain));
+        self.ground = terrain.height_if_loaded(camera.eye.xy()).unwrap_or(self.ground);
+        camera.eye.z = camera.eye.z.max(self.ground + eye_level(terrain));
 
         for key in self.released.drain(..) {
             self.held.remove(&key);

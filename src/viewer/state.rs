@@ -1,5 +1,6 @@
 //! All that the user can change in the window. No Vulkan and no winit here.
 
+use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::ValueEnum;
@@ -17,7 +18,7 @@ pub struct State {
     pub terrain: Terrain,
     pub features: Features,
     pub shot: Shot,
-    home: Camera,
+    pub home: Camera,
     /// The path on the right of a split screen, and where the split is, from 0 to 1.
     pub rival: Option<Path>,
     pub split: f32,
@@ -27,11 +28,10 @@ pub struct State {
     pub show_panel: bool,
     pub show_help: bool,
     pub wants_screenshot: bool,
+    pub scene: Option<PathBuf>,
     pub to_copy: Option<String>,
     pub message: Option<(String, Instant)>,
     pub recording: Option<Recording>,
-    /// A finished recording, to be saved.
-    pub recorded: Option<Recording>,
     pub shader_error: Option<String>,
     pub quit: bool,
 }
@@ -56,10 +56,10 @@ impl State {
             show_panel: true,
             show_help: false,
             wants_screenshot: false,
+            scene: None,
             to_copy: None,
             message: None,
             recording: None,
-            recorded: None,
             shader_error: None,
             quit: false,
         };
@@ -109,7 +109,7 @@ impl State {
             Action::Wireframe => self.change(Settings { wireframe: !settings.wireframe, ..settings }),
             Action::Normals => self.change(Settings { normals: next_choice::<Normals>(settings.normals), ..settings }),
             Action::NextView => self.change(Settings { show: next_choice(settings.show), ..settings }),
-            Action::Record if self.recording.is_some() => self.recorded = self.recording.take(),
+            Action::Record if self.recording.is_some() => self.save_recording(),
             Action::Record => {
                 self.recording.insert(Recording::default()).add(self.shot.camera, 0.0);
             }
@@ -118,6 +118,7 @@ impl State {
             Action::Vsync => self.vsync ^= true,
             Action::Fullscreen => self.fullscreen ^= true,
             Action::Screenshot => self.wants_screenshot = true,
+            Action::SaveScene => self.save_scene(),
             Action::CopyView => self.copy_view(),
             Action::Home => self.shot.camera = self.home,
             Action::Panel => self.show_panel ^= true,
@@ -130,10 +131,7 @@ impl State {
 
     fn copy_view(&mut self) {
         let Shot { settings, camera, size, .. } = self.shot;
-        let mut words =
-            arguments(&self.terrain.settings, &Settings { time: (settings.time * 1e3).round() / 1e3, ..settings });
-        words.extend(camera_arguments(&camera));
-        words.push(format!("--size={}x{}", size.x, size.y));
+        let words = [arguments(&self.terrain.settings, &settings), camera_arguments(&camera, Some(size))].concat();
         self.to_copy = Some(words.join(" "));
         self.say("The view is on the clipboard, as options");
     }

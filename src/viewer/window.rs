@@ -1,11 +1,11 @@
 //! The open window: its events, and its frame.
 
 use std::io::Write;
-use std::path::PathBuf;
 use std::sync::Arc;
+use std::thread::JoinHandle;
 use std::time::Instant;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use winit::dpi::PhysicalSize;
 use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
@@ -17,10 +17,10 @@ use super::actions::KEYS;
 use super::graph::History;
 use super::pilot::Pilot;
 use super::state::State;
-use super::{Launch, panel};
+use super::{Launch, Opener, panel};
 use crate::gpu::{Adapter, Gpu, Instance, Overlay, Surface, Swapchain, Usage};
 use crate::output;
-use crate::render::{FRAMES_IN_FLIGHT, Renderer, SRGB};
+use crate::render::{FRAMES_IN_FLIGHT, Renderer, SRGB, Shot, require};
 use crate::scene::Camera;
 
 /// A longer frame moves the camera no further.
@@ -35,6 +35,8 @@ pub struct Viewer {
     replay: std::vec::IntoIter<Camera>,
     #[cfg(feature = "hot-reload")]
     reloaded: std::sync::mpsc::Receiver<super::reload::Compiled>,
+    opener: Opener,
+    opening: Option<JoinHandle<Result<Launch>>>,
     history: History,
     last_frame: Instant,
     occluded: bool,
@@ -43,20 +45,16 @@ pub struct Viewer {
     pub window: Arc<Window>,
 }
 
-/// `orogen-001.EXTENSION`, or the first such name in the current folder that is free.
-fn unused_name(extension: &str) -> PathBuf {
-    (1u32..)
-        .map(|number| PathBuf::from(format!("orogen-{number:03}.{extension}")))
-        .find(|path| !path.exists())
-        .unwrap_or_default()
+fn title(launch: &Launch) -> String {
+    format!("orogen: {}", launch.terrain.settings.source)
 }
 
 impl Viewer {
-    pub fn open(events: &ActiveEventLoop, launch: &Launch) -> Result<Self> {
-        let Launch { terrain, shot, .. } = launch;
+    pub fn open(events: &ActiveEventLoop, launch: Launch, opener: Opener) -> Result<Self> {
+        let Launch { terrain, shot, .. } = &launch;
         let instance = Instance::new(launch.validate, Some(events.display_handle()?.as_raw()))?;
         let attributes = Window::default_attributes()
-            .with_title(format!("orogen: {}", terrain.settings.source))
+            .with_title(title(&launch))
             .with_inner_size(PhysicalSize::new(shot.size.x, shot.size.y));
         let window = Arc::new(events.create_window(attributes).context("cannot open a window")?);
         let surface = Surface::new(&instance, &window)?;
@@ -84,7 +82,9 @@ impl Viewer {
             last_frame: Instant::now(),
             occluded: false,
             fullscreen: false,
-            state: State::new(terrain.clone(), *shot, gpu.adapter.features),
+            opener,
+            opening: None,
+            state: State { scene: launch.scene.clone(), ..State::new(terrain.clone(), *shot, gpu.adapter.features) },
             window,
         })
     }
@@ -97,6 +97,10 @@ impl Viewer {
         self.pilot.handle(event, taken);
         match event {
             WindowEvent::CloseRequested => self.state.quit = true,
+            WindowEvent::DroppedFile(path) if self.opening.is_none() => {
+                let (path, opener) = (path.clone(), self.opener);
+                self.opening = Some(std::thread::spawn(move || opener(&path)));
+            }
             WindowEvent::Occluded(occluded) => self.occluded = *occluded,
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. }
                 if event.state.is_pressed() && !event.repeat && !taken =>
@@ -119,6 +123,10 @@ impl Viewer {
         }
         if self.occluded || self.window.is_minimized() == Some(true) {
             return Ok(false);
+        }
+        self.take_dropped()?;
+        if self.opening.is_some() {
+            self.state.say("Opening the file. A large one is prepared first, once");
         }
         let Some(acquired) = self.swapchain.acquire(self.state.vsync)? else { return Ok(false) };
         let (state, target) = (&mut self.state, acquired.image);
@@ -154,16 +162,40 @@ impl Viewer {
 
         if std::mem::take(&mut self.state.wants_screenshot) {
             self.renderer.still(&self.state.shot)?;
-            self.save("png", output::png(&self.renderer.picture()?)?);
+            self.state.save("png", output::png(&self.renderer.picture()?)?);
         }
-        self.save_recording();
         Ok(true)
     }
 
-    fn save_recording(&mut self) {
-        if let Some(recording) = self.state.recorded.take() {
-            self.save("flight", recording.to_toml());
+    /// Goes over to a dropped file once it is ready. Until then, and if it fails, the flight goes on.
+    fn take_dropped(&mut self) -> Result<()> {
+        let Some(opening) = self.opening.take_if(|opening| opening.is_finished()) else { return Ok(()) };
+        let state = &mut self.state;
+        let opened = opening.join().unwrap_or_else(|_| Err(anyhow!("opening it failed"))).and_then(|launch| {
+            let settings = if launch.scene.is_some() { launch.shot.settings } else { state.shot.settings };
+            require(&self.renderer.gpu.adapter, &settings)?;
+            let mut renderer = Renderer::new(&self.renderer.gpu, &launch.terrain, &settings, SRGB)?;
+            renderer.adapt_to(&Shot { settings, ..state.shot })?;
+            Ok((launch, settings, renderer))
+        });
+        match opened {
+            Ok((launch, settings, renderer)) => {
+                self.renderer.wait()?;
+                self.window.set_title(&title(&launch));
+                let notes = launch
+                    .terrain
+                    .grid()
+                    .map(|grid| [&grid.warnings[..], &grid.units.notes[..]].concat())
+                    .unwrap_or_default();
+                state.say([vec![format!("Opened {}", launch.terrain.settings.source)], notes].concat().join("\n"));
+                state.shot = Shot { settings, camera: launch.shot.camera, frozen: None, ..state.shot };
+                (state.terrain, state.scene, state.home, state.rival) =
+                    (launch.terrain, launch.scene, launch.shot.camera, None);
+                (self.renderer, self.replay, self.pilot) = (renderer, launch.replay.into_iter(), Pilot::new());
+            }
+            Err(error) => state.report(Err(error)),
         }
+        Ok(())
     }
 
     /// On any error, the last good pipelines keep drawing.
@@ -198,18 +230,8 @@ impl Viewer {
         Ok((context.tessellate(output.shapes, output.pixels_per_point), output.pixels_per_point))
     }
 
-    /// A file that cannot be written is reported, and the flight goes on.
-    fn save(&mut self, extension: &str, bytes: impl AsRef<[u8]>) {
-        let path = unused_name(extension);
-        let message = output::write(&path, bytes)
-            .map_or_else(|error| format!("{error:#}"), |()| format!("Saved {}", path.display()));
-        eprintln!("{message}");
-        self.state.say(message);
-    }
-
     pub fn close(mut self) -> Result<()> {
-        self.state.recorded = self.state.recorded.take().or(self.state.recording.take());
-        self.save_recording();
+        self.state.save_recording();
         let instance = self.renderer.gpu.instance.clone();
         drop(self);
         instance.check_validation()

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Result, ensure};
 use ash::vk;
 use glam::{DVec2, Vec3Swizzles};
 
@@ -17,6 +17,8 @@ use crate::terrain::{Grid, Terrain};
 
 /// The highest level that every tessellator has.
 const MAX_LEVEL: u32 = 64;
+
+pub const MAX_TEXTURE_SIDE: u32 = 16_384;
 
 pub struct Classic;
 
@@ -65,6 +67,10 @@ pub fn place_grid(frame: &mut layout::Frame, terrain: &Terrain, shot: &Shot) {
 }
 
 pub fn grid_texture(gpu: &Arc<Gpu>, grid: &Grid) -> Result<Image> {
-    Image::texture(gpu, "height texture", grid.size().as_uvec2(), vk::Format::R32_SFLOAT, &[grid.all_heights()?])
-        .context("--path classic and --show error need the whole grid in one texture")
+    let most = gpu.adapter.limits.max_image_dimension2_d.min(MAX_TEXTURE_SIDE);
+    ensure!(
+        grid.size.max_element() <= most as usize,
+        "--path classic and --show error need the whole grid in one texture, at most {most} samples a side"
+    );
+    Image::texture(gpu, "height texture", grid.size.as_uvec2(), vk::Format::R32_SFLOAT, &[grid.all_heights()?])
 }

@@ -141,9 +141,13 @@ impl Tiles {
                 let mut tiles = Vec::new();
                 for (key, slot, data) in loader.take(TILES_PER_FRAME) {
                     let data = data?;
-                    frame.tile_samples.write(tiles.len() * SAMPLES_PER_TILE, &data.samples);
+                    frame.upload.staging.write(tiles.len() * SAMPLES_PER_TILE, &data.samples);
                     self.cache.finish(slot, &data.cells);
                     tiles.push((key, slot));
+                }
+                if !tiles.is_empty() {
+                    let bytes = tiles.len() * SAMPLES_PER_TILE * size_of::<layout::TileSample>();
+                    frame.upload.send(bytes, &frame.tile_samples, &mut frame.commands)?;
                 }
                 loader.start(self.cache.reserve(2 * TILES_PER_FRAME - loader.outstanding()));
                 tiles

@@ -1,37 +1,112 @@
 //! SRTM tiles: one degree square, placed by their name alone.
 
 use std::fs::File;
+use std::io::{BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 
-use anyhow::{Context, Result};
-use glam::USizeVec2;
+use anyhow::{Context, Result, bail, ensure};
+use glam::{DVec2, USizeVec2};
+use zip::CompressionMethod;
 
-use super::raw::{Sample, read_rows, square_side};
-use super::{Raster, Stored, check_size, metres_per_degree};
+use super::raw::{ByteOrder, Sample};
+use super::{Georeference, MapUnit, Raster, Stored, extension};
 
-/// The southern edge's latitude, from a name that starts like `N42E001`.
-fn south_edge(name: &str) -> Option<f64> {
-    let degrees = f64::from(name.get(1..3)?.parse::<u8>().ok().filter(|&degrees| degrees <= 90)?);
-    match (name.get(..1)?, name.get(3..4)?) {
-        ("N" | "n", "E" | "e" | "W" | "w") if degrees < 90.0 => Some(degrees),
-        ("S" | "s", "E" | "e" | "W" | "w") => Some(-degrees),
-        _ => None,
-    }
+/// Longitude and latitude of the south-west corner, from a name that holds something like `N42E001`.
+fn south_west(path: &Path) -> Option<DVec2> {
+    path.file_name()?.to_str()?.to_uppercase().as_bytes().windows(7).find_map(|name| {
+        let degrees = |letters: &[u8; 2], part: &[u8]| {
+            let sign = [1.0, -1.0][letters.iter().position(|letter| *letter == part[0])?];
+            Some(sign * f64::from(str::from_utf8(&part[1..]).ok()?.parse::<u8>().ok()?))
+        };
+        Some(DVec2::new(degrees(b"EW", &name[3..])?, degrees(b"NS", &name[..3])?))
+            .filter(|corner| (-90.0..90.0).contains(&corner.y))
+    })
 }
 
-pub fn read(path: &Path) -> Result<Raster> {
-    let mut file = File::open(path)?;
-    let length = file.metadata()?.len();
-    let side = square_side(length, Sample::Srtm).with_context(|| {
+fn tile(length: u64, corner: Option<DVec2>, source: impl Read + Send + 'static) -> Result<Raster> {
+    // North of 50 degrees, some one-second tiles have half the columns.
+    let size = Sample::I16
+        .square_side(length)
+        .map(USizeVec2::splat)
+        .or((length == 2 * 1801 * 3601).then_some(USizeVec2::new(1801, 3601)));
+    let size = size.with_context(|| {
         format!("its {length} bytes are not a square of samples (SRTM tiles have 2884802 or 25934402). It may be cut off: fetch it again")
     })?;
-    check_size(USizeVec2::splat(side))?;
-    let south = south_edge(&path.file_name().unwrap_or_default().to_string_lossy());
-    let unplaced = "spacing: the name gives no latitude, as N42E001 would, so the equator is assumed (--spacing)";
-    Ok(Raster {
-        values: read_rows(&mut file, Sample::Srtm, side, 0..side)?,
-        stored: Stored::Metres,
-        spacing: Some(metres_per_degree(south.map_or(0.0, |south| south + 0.5)) / (side - 1) as f64),
-        notes: Vec::from_iter(south.is_none().then(|| unplaced.into())),
-    })
+    let mut raster =
+        Raster::new(size, Stored::METRES, || Ok(Sample::I16.rows(ByteOrder::Big, BufReader::new(source))))?;
+    let first = corner.unwrap_or(DVec2::splat(-0.5)) + DVec2::Y;
+    let place = Georeference {
+        first,
+        step: (size - 1).as_dvec2().recip(),
+        unit: MapUnit::Degrees,
+        code: Some(Georeference::WGS_84),
+    };
+    if corner.is_some() {
+        raster.georeference = Some(place);
+    } else {
+        raster.spacing = Some(place.spacing(size));
+        raster.notes.push(
+            "spacing: the name gives no latitude, as N42E001 would, so the equator is assumed (--spacing)".into(),
+        );
+    }
+    Ok(raster)
+}
+
+pub fn open(path: &Path) -> Result<Raster> {
+    let file = File::open(path)?;
+    tile(file.metadata()?.len(), south_west(path), file)
+}
+
+pub fn open_zipped(path: &Path) -> Result<Raster> {
+    let mut archive = zip::ZipArchive::new(File::open(path)?).context("it is not a whole zip archive")?;
+    let mut tiles = Vec::new();
+    for index in 0..archive.len() {
+        let entry = archive.by_index_raw(index)?;
+        // macOS adds a hidden companion for every file.
+        let is_tile = |name: &Path| {
+            extension(name) == "hgt" && !name.file_name().unwrap_or_default().as_encoded_bytes().starts_with(b".")
+        };
+        tiles.extend(entry.enclosed_name().filter(|name| is_tile(name)).map(|name| (index, name)));
+    }
+    let [(index, name)] = &tiles[..] else {
+        bail!("it holds {} .hgt files, not one. Unpack it, and open the folder", tiles.len())
+    };
+    let entry = archive.by_index_raw(*index)?;
+    let (length, start, packed, method, checksum) =
+        (entry.size(), entry.data_start(), entry.compressed_size(), entry.compression(), entry.crc32());
+    ensure!(!entry.encrypted() && length / 1100 <= packed, "its tile is encrypted or damaged");
+    drop(entry);
+
+    // The archive's own reader borrows the archive, and so cannot be handed on.
+    let mut file = archive.into_inner();
+    file.seek(SeekFrom::Start(start.context("it is damaged")?))?;
+    let source: Box<dyn Read + Send> = match method {
+        CompressionMethod::Stored => Box::new(file.take(packed)),
+        CompressionMethod::Deflated => Box::new(flate2::read::DeflateDecoder::new(file.take(packed))),
+        _ => bail!("it is packed with a method other than deflate. Unpack it"),
+    };
+    tile(
+        length,
+        south_west(name).or(south_west(path)),
+        Checked { source: flate2::CrcReader::new(source), left: length, checksum },
+    )
+}
+
+/// Fails on reading the last byte, if the checksum is wrong.
+struct Checked<R> {
+    source: flate2::CrcReader<R>,
+    left: u64,
+    checksum: u32,
+}
+
+impl<R: Read> Read for Checked<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+        let count = self.source.read(buffer)?;
+        self.left = self.left.saturating_sub(count as u64);
+        if self.left == 0 && self.source.crc().sum() != self.checksum {
+            Err(std::io::Error::other("its checksum is wrong"))
+        } else {
+            Ok(count)
+        }
+    }
 }

@@ -1,74 +1,206 @@
 //! A grid of elevation samples as a continuous surface, and the tiles cut from it.
 
+mod folder;
+mod prepare;
 mod pyramid;
 mod resample;
+mod store;
+mod terraces;
 #[cfg(test)]
 mod tests;
 mod tiles;
 mod voids;
 
-use anyhow::{Result, ensure};
-use glam::{DVec2, USizeVec2};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
 
-use self::pyramid::Pyramid;
+use anyhow::{Context, Result, anyhow, ensure};
+use glam::{DVec2, I64Vec2, USizeVec2};
+
+pub use self::folder::CacheFolder;
 pub use self::resample::Resample;
+use self::store::{Damaged, Kind, Layer, Store};
 pub use self::tiles::TileData;
-use super::formats::Elevation;
-use super::{Lattice, Plane};
+use super::formats::{self, Georeference, Raster};
+use super::units::{Summary, Units};
+use super::{Lattice, Plane, TerrainSettings};
 
 /// The samples are the cells of this level. The levels below it resample them, finely enough to stand
 /// on a cliff.
 pub const SOURCE_LEVEL: i32 = 12;
+/// A file with more samples goes through the cache folder.
+const MAX_SAMPLES_IN_MEMORY: usize = 2049 * 2049;
+const GROUND: Layer = (Kind::Ground, 0);
 
 pub struct Grid {
-    /// Metres, south row first, voids filled.
-    heights: Plane<f32>,
-    pyramid: Pyramid,
-    pub spacing: DVec2,
-    pub resample: Resample,
-    /// Of the samples.
-    pub range: [f64; 2],
+    /// Replaced if its file turns out to be damaged.
+    store: RwLock<Arc<Store>>,
+    repairing: Mutex<()>,
+    /// Why a height could not be given.
+    failure: OnceLock<String>,
+    settings: TerrainSettings,
+    bounds: [f64; 2],
+    pub size: USizeVec2,
+    pub units: Units,
+    pub summary: Summary,
+    pub georeference: Option<Georeference>,
+    pub warnings: Vec<String>,
+}
+
+fn prepared(raster: &mut Raster, settings: &TerrainSettings, rebuild: bool) -> Result<(Store, Summary)> {
+    let (progress, start) = (
+        crate::output::progress_bar(""),
+        std::mem::replace(&mut raster.rows, Box::new(|| Err(anyhow!("already read")))),
+    );
+    let build = |store: &Store| {
+        progress.set_message("reading the terrain");
+        prepare::prepare(store, start()?, settings, &progress)
+    };
+    if raster.files.is_empty() || raster.size.element_product() <= MAX_SAMPLES_IN_MEMORY && !settings.stream {
+        let store = Store::new(raster.size, None);
+        return build(&store).map(|summary| (store, summary));
+    }
+    settings
+        .cache_folder
+        .clone()
+        .map_or_else(CacheFolder::of_user, Ok)?
+        .fetch(raster, settings, rebuild, &progress, build)
 }
 
 impl Grid {
-    pub fn new(elevation: Elevation, resample: Resample) -> Result<Self> {
-        let Elevation { mut heights, spacing, summary, .. } = elevation;
-        ensure!(summary.voids < heights.values.len(), "every sample is a void");
-        heights.flip_rows();
-        voids::fill(&mut heights);
-        Ok(Self {
-            pyramid: Pyramid::new(&heights, resample),
-            heights,
-            spacing,
-            resample,
-            range: [summary.min, summary.max],
-        })
+    pub fn new(mut raster: Raster, settings: &TerrainSettings) -> Result<Self> {
+        let (store, summary) = prepared(&mut raster, settings, false)?;
+        let units = Units::new(&raster, &summary, settings);
+        let mut grid = Self {
+            store: RwLock::new(store.into()),
+            repairing: Mutex::default(),
+            failure: OnceLock::new(),
+            settings: settings.clone(),
+            bounds: [0.0; 2],
+            size: raster.size,
+            units: raster.warnings.iter().fold(units, |units, warning| units.context(warning.clone()))?,
+            summary,
+            georeference: raster.georeference,
+            warnings: raster.warnings,
+        };
+        let top = |kind| {
+            anyhow::Ok(grid.window((kind, pyramid::top_level(grid.size)), I64Vec2::ZERO, USizeVec2::ONE)?.values[0])
+        };
+        grid.bounds = grid.units.range(top(Kind::Low)?, top(Kind::High)?).map(f64::from);
+        Ok(grid)
     }
 
-    pub fn size(&self) -> USizeVec2 {
-        self.heights.size
+    fn store(&self) -> Arc<Store> {
+        self.store.read().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// Values as stored.
+    fn window(&self, layer: Layer, corner: I64Vec2, size: USizeVec2) -> Result<Plane<f32>> {
+        let store = self.store();
+        match store.window(layer, corner, size) {
+            Err(error) if error.is::<Damaged>() => {
+                self.repair(&store)
+                    .with_context(|| format!("{Damaged}, and {} cannot be read again", self.settings.source))?;
+                self.store().window(layer, corner, size)
+            }
+            window => window,
+        }
+    }
+
+    fn repair(&self, damaged: &Arc<Store>) -> Result<()> {
+        let _one_at_a_time = self.repairing.lock();
+        if !Arc::ptr_eq(damaged, &self.store()) {
+            return Ok(());
+        }
+        let mut raster = formats::open(self.settings.source.path().context("it is no file")?, &self.settings)?;
+        // On threads of its own: the usual workers may all be waiting for this.
+        let rebuild =
+            || rayon::ThreadPoolBuilder::new().build()?.install(|| prepared(&mut raster, &self.settings, true));
+        let (store, summary) =
+            std::thread::scope(|scope| scope.spawn(rebuild).join()).map_err(|_| anyhow!("preparing it failed"))??;
+        ensure!(
+            (store.size, summary.min, summary.max) == (self.size, self.summary.min, self.summary.max),
+            "it has changed"
+        );
+        *self.store.write().unwrap_or_else(PoisonError::into_inner) = store.into();
+        Ok(())
+    }
+
+    /// In metres. Rows count from the south.
+    fn heights(&self, layer: Layer, corner: I64Vec2, size: USizeVec2) -> Result<Plane<f32>> {
+        let mut window = self.window(layer, corner, size)?;
+        window.values.iter_mut().for_each(|value| *value = self.units.metres(*value));
+        Ok(window)
+    }
+
+    fn last(&self) -> I64Vec2 {
+        self.size.as_i64vec2() - 1
+    }
+
+    pub fn resample(&self) -> Resample {
+        self.settings.resample
     }
 
     /// Every height, south row first.
     pub fn all_heights(&self) -> Result<Vec<f32>> {
-        Ok(self.heights.values.clone())
+        Ok(self.heights(GROUND, I64Vec2::ZERO, self.size)?.values)
+    }
+
+    /// A sample as it was read, with row 0 the northernmost; `None` at a void.
+    pub fn sample(&self, column: usize, row: usize) -> Result<Option<f32>> {
+        let point = I64Vec2::new(column as i64, self.last().y - row as i64);
+        Ok(Some(self.heights((Kind::Raw, 0), point, USizeVec2::ONE)?.values[0]).filter(|height| !height.is_nan()))
+    }
+
+    /// Of the valid samples, in metres.
+    pub fn range(&self) -> [f64; 2] {
+        self.units.range(self.summary.min, self.summary.max).map(f64::from)
     }
 
     pub fn lattice(&self) -> Lattice {
+        let spacing = self.units.spacing;
         Lattice {
-            origin: -self.heights.last().as_dvec2() * self.spacing / 2.0,
-            unit: self.spacing / f64::from(1 << SOURCE_LEVEL),
-            extent: Some(self.heights.last() << SOURCE_LEVEL),
+            origin: -self.last().as_dvec2() * spacing / 2.0,
+            unit: spacing / f64::from(1 << SOURCE_LEVEL),
+            extent: Some(self.last() << SOURCE_LEVEL),
         }
     }
 
-    /// The true surface. Beyond the grid, the height of its nearest edge.
+    /// Counted in samples from the south-west.
+    pub fn position(&self, point: DVec2) -> DVec2 {
+        (point / self.units.spacing + self.last().as_dvec2() / 2.0).clamp(DVec2::ZERO, self.last().as_dvec2())
+    }
+
+    /// The true surface at every pair of rising positions.
+    pub fn surface(&self, xs: &[f64], ys: &[f64]) -> Result<Plane<f64>> {
+        let corner = I64Vec2::new(xs[0] as i64, ys[0] as i64) - 1;
+        let size = (I64Vec2::new(xs[xs.len() - 1] as i64, ys[ys.len() - 1] as i64) + 3 - corner).as_usizevec2();
+        Ok(self.resample().over(&self.heights(GROUND, corner, size)?, corner, xs, ys))
+    }
+
+    /// The true surface. Beyond the grid, the height of its nearest edge. If the disk fails, the answer
+    /// is wrong and [`Self::check`] says so.
     pub fn height(&self, point: DVec2) -> f64 {
-        self.resample.at(&self.heights, point / self.spacing + self.heights.last().as_dvec2() / 2.0)
+        let position = self.position(point);
+        match self.heights(GROUND, position.as_i64vec2() - 1, USizeVec2::splat(4)) {
+            Ok(samples) => self.resample().at(&samples, position - position.as_i64vec2().as_dvec2()),
+            Err(error) => {
+                self.failure.get_or_init(|| format!("{error:#}"));
+                self.bounds[0]
+            }
+        }
+    }
+
+    /// Whether [`Self::height`] can answer without the disk.
+    pub fn is_loaded(&self, point: DVec2) -> bool {
+        self.store().is_loaded(GROUND, self.position(point).as_i64vec2() - 1, USizeVec2::splat(4))
+    }
+
+    pub fn check(&self) -> Result<()> {
+        self.failure.get().map_or(Ok(()), |failure| Err(anyhow!("{failure}")))
     }
 
     /// Heights that no ground can leave, the cubic's overshoot included.
     pub fn bounds(&self) -> [f64; 2] {
-        self.pyramid.bounds()
+        self.bounds
     }
 }

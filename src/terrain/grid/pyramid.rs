@@ -1,21 +1,27 @@
 //! What a grid's coarse tiles need and cannot see in their own point samples: each cell's true bounds
 //! and error, and low-passed heights for the normals.
 
+use anyhow::Result;
 use glam::{I64Vec2, USizeVec2};
+use indicatif::ProgressBar;
 
 use super::Resample;
+use super::store::{Kind, Store};
 use crate::layout::CellBounds;
 use crate::terrain::Plane;
 use crate::terrain::tile::ERROR_STEP;
 
-/// Finer cells are measured when their tile is cut.
-pub const FIRST_CELL_SHIFT: usize = 2;
+/// Cells under 2^this samples wide are measured when their tile is cut.
+pub const FIRST_LEVEL: usize = 2;
+/// Up to here, errors are measured against every sample. Wider cells take every eighth of their width,
+/// and add the error of those eighths: a little looser, and it keeps the work linear.
+const LAST_EXACT_LEVEL: usize = 4;
+/// Over all the samples: one to filter them, and one for each exact level.
+pub const SWEEPS: u64 = 1 + (LAST_EXACT_LEVEL - FIRST_LEVEL + 1) as u64;
 
-pub struct Pyramid {
-    /// Cells 2^(i + FIRST_CELL_SHIFT) samples wide, up to a single one.
-    cells: Vec<Plane<CellBounds>>,
-    /// Filtered heights at every 2^(i + 1) samples.
-    smooth: Vec<Plane<f32>>,
+/// The level at which one cell spans the grid.
+pub fn top_level(size: USizeVec2) -> usize {
+    ((size.max_element() - 1).next_power_of_two().ilog2() as usize).max(FIRST_LEVEL)
 }
 
 /// Bounds and error of a cell from `steps` + 1 heights along each side, the corners among them.
@@ -43,84 +49,96 @@ pub fn measure_cell(
 }
 
 /// How far a smooth curve through these heights can bulge past straight lines between them.
-pub fn bulge(height: impl Fn(i64, i64) -> f32, x: i64, y: i64) -> f32 {
+pub fn bulge(height: impl Fn(usize, usize) -> f32, x: usize, y: usize) -> f32 {
     let twice = 2.0 * height(x, y);
     ((height(x - 1, y) + height(x + 1, y) - twice).abs() + (height(x, y - 1) + height(x, y + 1) - twice).abs())
         * (1.25 / 8.0)
 }
 
-impl Pyramid {
-    pub fn new(heights: &Plane<f32>, resample: Resample) -> Self {
-        let mut cells: Vec<Plane<CellBounds>> = Vec::new();
-        while cells.last().is_none_or(|top| top.values.len() > 1) {
-            cells.push(measure_level(heights, 1 << (cells.len() + FIRST_CELL_SHIFT), cells.last(), resample));
+pub fn build(store: &Store, resample: Resample, progress: &ProgressBar) -> Result<()> {
+    let count = |level: usize, size: USizeVec2, last: usize| {
+        progress.inc(if level <= last { (size.element_product() as u64) << (2 * level) } else { 0 })
+    };
+    for level in 1..=top_level(store.size) {
+        let finer = if level == 1 { (Kind::Ground, 0) } else { (Kind::Smooth, level - 1) };
+        store.fill([(Kind::Smooth, level)], |corner, size| {
+            count(level, size, 1);
+            let heights = store.window(finer, 2 * corner - 1, 2 * size + 1)?;
+            let row = |x: usize, y| heights.at(2 * x, y) + 2.0 * heights.at(2 * x + 1, y) + heights.at(2 * x + 2, y);
+            Ok(Some([Plane::from_fn(size, |x, y| {
+                (row(x, 2 * y) + 2.0 * row(x, 2 * y + 1) + row(x, 2 * y + 2)) / 16.0
+            })]))
+        })?;
+        if level < FIRST_LEVEL {
+            continue;
         }
-        let mut smooth = vec![halve(heights)];
-        while smooth.len() < cells.len() + FIRST_CELL_SHIFT {
-            smooth.push(halve(&smooth[smooth.len() - 1]));
-        }
-        Self { cells, smooth }
+        let step = if level == FIRST_LEVEL { FIRST_LEVEL } else { 1 };
+        store.fill([(Kind::Ground, level)], |corner, size| {
+            let heights = store.window((Kind::Ground, level - step), corner << step as u32, size << step as u32)?;
+            Ok(Some([Plane::from_fn(size, |x, y| heights.at(x << step, y << step))]))
+        })?;
+        store.fill([Kind::Low, Kind::High, Kind::Error].map(|kind| (kind, level)), |corner, size| {
+            count(level, size, LAST_EXACT_LEVEL);
+            let cells = measure_block(store, level, resample, corner, size)?;
+            let part = |value: fn(CellBounds) -> f32| Plane::from_fn(size, |x, y| value(cells.at(x, y)));
+            Ok(Some([part(|cell| cell.low), part(|cell| cell.high), part(|cell| cell.error)]))
+        })?;
     }
-
-    /// The cell 2^`shift` samples wide. Beyond the grid, the nearest.
-    pub fn cell(&self, shift: usize, index: I64Vec2) -> CellBounds {
-        self.cells[shift - FIRST_CELL_SHIFT].clamped(index.x, index.y)
-    }
-
-    /// Filtered heights at every 2^`shift` samples.
-    pub fn smooth(&self, shift: usize) -> &Plane<f32> {
-        &self.smooth[shift - 1]
-    }
-
-    pub fn bounds(&self) -> [f64; 2] {
-        let whole = self.cells[self.cells.len() - 1].values[0];
-        [whole.low.into(), whole.high.into()]
-    }
+    Ok(())
 }
 
-/// Errors are measured against every sample: adding up those of the levels between would be looser.
-fn measure_level(
-    heights: &Plane<f32>,
-    width: usize,
-    finer: Option<&Plane<CellBounds>>,
+fn measure_block(
+    store: &Store,
+    level: usize,
     resample: Resample,
-) -> Plane<CellBounds> {
-    let last = heights.size - 1;
-    Plane::from_fn_parallel(last.map(|cells| cells.div_ceil(width)), |column, row| {
-        let first = USizeVec2::new(column, row) * width;
-        let steps = (last - first).min(USizeVec2::splat(width));
-        let per_step = steps.as_vec2().recip();
+    corner: I64Vec2,
+    size: USizeVec2,
+) -> Result<Plane<CellBounds>> {
+    let sampled = if level <= LAST_EXACT_LEVEL { 0 } else { level - 3 };
+    let per_cell = 1 << (level - sampled);
+    // With a border of one, for the bulge.
+    let heights = store.window((Kind::Ground, sampled), corner * per_cell as i64 - 1, size * per_cell + 3)?;
+    let below = |kind, finer: usize| {
+        (finer >= FIRST_LEVEL)
+            .then(|| store.window((kind, finer), corner << (level - finer) as u32, size << (level - finer) as u32))
+            .transpose()
+    };
+    let (unseen, children) = (
+        below(Kind::Error, sampled)?,
+        [below(Kind::Low, level - 1)?, below(Kind::High, level - 1)?, below(Kind::Error, level - 1)?],
+    );
+    let square = |first: USizeVec2, side: usize| {
+        (first.y..first.y + side).flat_map(move |y| (first.x..first.x + side).map(move |x| (x, y)))
+    };
+
+    Ok(Plane::from_fn(size, |column, row| {
+        let index = USizeVec2::new(column, row);
+        // Cells are cut short at the edge.
+        let span =
+            (store.size - 1 - ((corner.as_usizevec2() + index) << level as u32)).min(USizeVec2::splat(1 << level));
+        let (first, per_step) = (index * per_cell + 1, span.as_vec2().recip() * (1 << sampled) as f32);
+        let steps = span.map(|samples| samples.div_ceil(1 << sampled)).into();
         let mut cell = measure_cell(
-            steps.into(),
-            |axis, step| step as f32 * per_step[axis],
+            steps,
+            |axis, step| (step as f32 * per_step[axis]).min(1.0),
             |x, y| heights.at(first.x + x, first.y + y),
         );
-        if let Some(finer) = finer {
-            for child in
-                [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(x, y)| finer.clamped(2 * column as i64 + x, 2 * row as i64 + y))
-            {
-                cell = CellBounds {
-                    low: cell.low.min(child.low),
-                    high: cell.high.max(child.high),
-                    error: cell.error.max(child.error * ERROR_STEP),
-                    ..cell
-                };
+        if let Some(unseen) = &unseen {
+            cell.error += square(index * per_cell, per_cell).map(|(x, y)| unseen.at(x, y)).fold(0.0, f32::max);
+        }
+        if let [Some(low), Some(high), Some(error)] = &children {
+            for (x, y) in square(2 * index, 2) {
+                (cell.low, cell.high, cell.error) = (
+                    cell.low.min(low.at(x, y)),
+                    cell.high.max(high.at(x, y)),
+                    cell.error.max(error.at(x, y) * ERROR_STEP),
+                );
             }
         } else if resample == Resample::Cubic {
-            let points = (first.y..=first.y + steps.y)
-                .flat_map(|y| (first.x..=first.x + steps.x).map(move |x| (x as i64, y as i64)));
-            let overshoot = points.map(|(x, y)| bulge(|x, y| heights.clamped(x, y), x, y)).fold(0.0, f32::max);
+            let bulges = square(first, per_cell + 1).map(|(x, y)| bulge(|x, y| heights.at(x, y), x, y));
+            let overshoot = bulges.fold(0.0, f32::max);
             (cell.low, cell.high) = (cell.low - overshoot, cell.high + overshoot);
         }
         cell
-    })
-}
-
-/// Every second height, under a tent filter. The last lies on or past the edge.
-fn halve(heights: &Plane<f32>) -> Plane<f32> {
-    Plane::from_fn_parallel(heights.size / 2 + 1, |x, y| {
-        let (x, y) = (2 * x as i64, 2 * y as i64);
-        let row = |y| heights.clamped(x - 1, y) + 2.0 * heights.clamped(x, y) + heights.clamped(x + 1, y);
-        (row(y - 1) + 2.0 * row(y) + row(y + 1)) / 16.0
-    })
+    }))
 }

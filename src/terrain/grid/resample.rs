@@ -1,12 +1,10 @@
 //! The surface between a grid's samples.
 
-use glam::{DVec2, USizeVec2};
-use serde::{Deserialize, Serialize};
+use glam::{DVec2, I64Vec2, USizeVec2};
 
 use crate::terrain::Plane;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum)]
 pub enum Resample {
     /// Catmull-Rom, edges clamped
     #[default]
@@ -22,8 +20,7 @@ fn weigh((first, weights): Taps, sample: impl Fn(i64) -> f64) -> f64 {
 }
 
 impl Resample {
-    fn taps(self, position: f64, last: i64) -> Taps {
-        let position = position.clamp(0.0, last as f64);
+    fn taps(self, position: f64) -> Taps {
         let whole = position as i64;
         let t = position - whole as f64;
         let weights = match self {
@@ -39,22 +36,22 @@ impl Resample {
         (whole - 1, weights)
     }
 
-    /// The surface at a position counted in samples.
-    pub(super) fn at(self, heights: &Plane<f32>, position: DVec2) -> f64 {
-        let across = self.taps(position.x, heights.last().x);
-        weigh(self.taps(position.y, heights.last().y), |y| weigh(across, |x| heights.clamped(x, y).into()))
+    /// The surface at a fraction of the way across the middle cell of four by four samples.
+    pub(super) fn at(self, samples: &Plane<f32>, fraction: DVec2) -> f64 {
+        let across = self.taps(fraction.x);
+        weigh(self.taps(fraction.y), |y| weigh(across, |x| samples.at((x + 1) as usize, (y + 1) as usize).into()))
     }
 
-    /// [`Self::at`], to the bit, at every pair of rising positions: each row of samples is weighed once.
-    pub(super) fn over(self, heights: &Plane<f32>, xs: &[f64], ys: &[f64]) -> Plane<f64> {
-        let across = Vec::from_iter(xs.iter().map(|&x| self.taps(x, heights.last().x)));
-        let up = Vec::from_iter(ys.iter().map(|&y| self.taps(y, heights.last().y)));
-        let (first_row, last_row) = (up[0].0, up[up.len() - 1].0 + 3);
-        let rows = Plane::from_fn(USizeVec2::new(xs.len(), (last_row - first_row + 1) as usize), |x, y| {
-            weigh(across[x], |column| heights.clamped(column, first_row + y as i64).into())
+    /// The surface at every pair of positions, from a window of samples that starts at `corner` and
+    /// reaches one before them and two after. Each of its rows is weighed once.
+    pub(super) fn over(self, samples: &Plane<f32>, corner: I64Vec2, xs: &[f64], ys: &[f64]) -> Plane<f64> {
+        let [across, up] =
+            [xs, ys].map(|positions| Vec::from_iter(positions.iter().map(|&position| self.taps(position))));
+        let rows = Plane::from_fn(USizeVec2::new(xs.len(), samples.size.y), |x, y| {
+            weigh(across[x], |column| samples.at((column - corner.x) as usize, y).into())
         });
         Plane::from_fn(USizeVec2::new(xs.len(), ys.len()), |x, y| {
-            weigh(up[y], |row| rows.at(x, (row - first_row) as usize))
+            weigh(up[y], |row| rows.at(x, (row - corner.y) as usize))
         })
     }
 }

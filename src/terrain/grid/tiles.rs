@@ -4,7 +4,8 @@ use anyhow::Result;
 use glam::{DVec2, I64Vec2, USizeVec2};
 use half::f16;
 
-use super::pyramid::{FIRST_CELL_SHIFT, bulge, measure_cell};
+use super::pyramid::{FIRST_LEVEL, bulge, measure_cell};
+use super::store::Kind;
 use super::{Grid, Resample, SOURCE_LEVEL};
 use crate::layout::{APRON_CELLS, APRON_SAMPLES, CellBounds, TileSample};
 use crate::terrain::{Plane, TileKey};
@@ -25,45 +26,53 @@ fn sample(height: f32, slope: DVec2) -> TileSample {
 
 impl Grid {
     pub fn tile(&self, key: TileKey) -> Result<TileData> {
-        Ok(match usize::try_from(key.level - SOURCE_LEVEL) {
-            Ok(shift) if shift >= FIRST_CELL_SHIFT => self.coarse_tile(key, shift),
+        match usize::try_from(key.level - SOURCE_LEVEL) {
+            Ok(shift) if shift >= FIRST_LEVEL => self.coarse_tile(key, shift),
             _ => self.resampled_tile(key),
-        })
+        }
     }
 
-    /// Cells 2^`shift` samples wide.
-    fn coarse_tile(&self, key: TileKey, shift: usize) -> TileData {
+    /// Cells 2^`shift` samples wide. Only their corners have heights of their own.
+    fn coarse_tile(&self, key: TileKey, shift: usize) -> Result<TileData> {
         let first_cell = (key.corner() >> key.level) - 1;
-        let smooth = self.pyramid.smooth(shift - 1);
+        let points = self.heights((Kind::Ground, shift), first_cell, CELLS + 1)?;
+        let smooth = self.heights((Kind::Smooth, shift - 1), 2 * first_cell - 1, SAMPLES + 2)?;
+        let half_cell = 1 << (shift - 1);
+        let last = self.last().map(|last| (last + half_cell - 1) / half_cell);
         let samples = Plane::from_fn(SAMPLES, |x, y| {
-            let index = 2 * first_cell + I64Vec2::new(x as i64, y as i64);
-            let point = index << (shift - 1) as u32;
-            let middle = index.clamp(I64Vec2::ZERO, smooth.last());
+            let middle = (2 * first_cell + I64Vec2::new(x as i64, y as i64)).clamp(I64Vec2::ZERO, last);
             let slope = [I64Vec2::X, I64Vec2::Y].map(|axis| {
+                let ends = [middle - axis, middle + axis].map(|index| index.clamp(I64Vec2::ZERO, last));
                 let [before, after] =
-                    [middle - axis, middle + axis].map(|index| index.clamp(I64Vec2::ZERO, smooth.last()));
-                let [start, end] = [before, after].map(|index| (index << (shift - 1) as u32).min(self.heights.last()));
-                f64::from(smooth.clamped(after.x, after.y) - smooth.clamped(before.x, before.y))
-                    / (end - start).as_dvec2().dot(self.spacing)
+                    ends.map(|index| index - (2 * first_cell - 1)).map(|index| smooth.clamped(index.x, index.y));
+                let [start, end] = ends.map(|index| (index * half_cell).min(self.last()));
+                f64::from(after - before) / (end - start).as_dvec2().dot(self.units.spacing)
             });
-            sample(self.heights.clamped(point.x, point.y), slope.into())
+            sample(points.at(x / 2, y / 2), slope.into())
         });
-        let cells =
-            Plane::from_fn(CELLS, |x, y| self.pyramid.cell(shift, first_cell + I64Vec2::new(x as i64, y as i64)));
-        TileData { samples: samples.values, cells: cells.values }
+
+        let [low, high, error] =
+            [Kind::Low, Kind::High, Kind::Error].map(|kind| self.window((kind, shift), first_cell, CELLS));
+        let (low, high, error) = (low?, high?, error?);
+        let cells = Plane::from_fn(CELLS, |x, y| {
+            let [low, high] = self.units.range(low.at(x, y), high.at(x, y));
+            let twist = (points.at(x, y) - points.at(x + 1, y)) + (points.at(x + 1, y + 1) - points.at(x, y + 1));
+            CellBounds { low, high, error: error.at(x, y) * self.units.scale.abs() as f32, twist: twist.abs() / 2.0 }
+        });
+        Ok(TileData { samples: samples.values, cells: cells.values })
     }
 
     /// Measured on the true surface at every quarter cell.
-    fn resampled_tile(&self, key: TileKey) -> TileData {
+    fn resampled_tile(&self, key: TileKey) -> Result<TileData> {
         const STEPS: usize = 4;
         const POINTS: usize = STEPS * APRON_CELLS as usize + 1;
         let samples_per_cell = 2f64.powi(key.level - SOURCE_LEVEL);
         let first_cell = ((key.corner() >> key.level) - 1).as_dvec2();
         let positions = [0, 1].map(|axis| {
             let position = |step| (first_cell[axis] + step as f64 / STEPS as f64) * samples_per_cell;
-            Vec::from_iter((0..POINTS).map(|step| position(step).clamp(0.0, self.heights.last()[axis] as f64)))
+            Vec::from_iter((0..POINTS).map(|step| position(step).clamp(0.0, self.last()[axis] as f64)))
         });
-        let surface = self.resample.over(&self.heights, &positions[0], &positions[1]);
+        let surface = self.surface(&positions[0], &positions[1])?;
 
         let samples = Plane::from_fn(SAMPLES, |x, y| {
             // Past the grid's edge all positions are the edge's, and so is the slope.
@@ -74,7 +83,8 @@ impl Grid {
                 (
                     before,
                     after,
-                    ((positions[axis][after] - positions[axis][before]) * self.spacing[axis]).max(f64::MIN_POSITIVE),
+                    ((positions[axis][after] - positions[axis][before]) * self.units.spacing[axis])
+                        .max(f64::MIN_POSITIVE),
                 )
             };
             let (x, y) = (2 * x, 2 * y);
@@ -96,15 +106,15 @@ impl Grid {
             let base = surface.at(first[0], first[1]);
             let height = |x: usize, y: usize| (surface.at(first[0] + x, first[1] + y) - base) as f32;
             let cell = measure_cell([STEPS; 2], fraction, height);
-            let overshoot = match self.resample {
+            let overshoot = match self.resample() {
                 Resample::Bilinear => 0.0,
                 Resample::Cubic => [(1, 1), (3, 1), (2, 2), (1, 3), (3, 3)]
-                    .map(|(x, y)| 2.0 * bulge(|x, y| height(x as usize, y as usize), x, y))
+                    .map(|(x, y)| 2.0 * bulge(height, x, y))
                     .into_iter()
                     .fold(0.0, f32::max),
             };
             CellBounds { low: base as f32 + cell.low - overshoot, high: base as f32 + cell.high + overshoot, ..cell }
         });
-        TileData { samples: samples.values, cells: cells.values }
+        Ok(TileData { samples: samples.values, cells: cells.values })
     }
 }

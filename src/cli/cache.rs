@@ -1,0 +1,34 @@
+//! `orogen cache`.
+
+use anyhow::Result;
+use indicatif::HumanBytes;
+use serde_json::json;
+
+use super::{print, warn};
+use crate::terrain::CacheFolder;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Remove every prepared terrain
+    #[arg(long)]
+    clear: bool,
+    /// Print one JSON document
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    let folder = CacheFolder::of_user()?;
+    if options.clear {
+        folder.shrink_to(0);
+    }
+    let entries = folder.entries();
+    if options.clear && !entries.is_empty() {
+        warn("some terrains are in use, and stay");
+    }
+    let (path, bytes) = (folder.path.display().to_string(), entries.iter().map(|(_, bytes)| bytes).sum());
+    let document = json!({ "folder": path, "terrains": entries.len(), "bytes": bytes, "cap_bytes": folder.cap_bytes });
+    print(options.json, &document, || {
+        format!("{path}: {} prepared, {} of at most {}", entries.len(), HumanBytes(bytes), HumanBytes(folder.cap_bytes))
+    })
+}

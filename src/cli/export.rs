@@ -1,0 +1,99 @@
+//! `orogen export`.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use glam::DVec2;
+use serde_json::json;
+
+use super::options::TerrainOptions;
+use super::{Usage, print, values};
+use crate::export::Export;
+use crate::output;
+use crate::terrain::{MAX_SIDE, Shape};
+
+/// Of flow, where no region or step is given.
+const FLOW_HALF_EXTENT: f64 = 20_480.0;
+const FLOW_STEPS: f64 = 2048.0;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// .tif (float GeoTIFF), .png (16-bit) or .r32
+    #[arg(long, short, value_name = "FILE", value_parser = values::ending_in(&["tif", "tiff", "png", "r32"]))]
+    output: PathBuf,
+    /// Metres [default: a whole grid, or 40.96 km of flow around the origin]
+    #[arg(long, value_name = "X0,Y0,X1,Y1", allow_hyphen_values = true, value_parser = values::region)]
+    region: Option<[DVec2; 2]>,
+    /// Metres between the samples written [default: a grid's own; 2048 steps across flow's region]
+    #[arg(long, value_name = "DX[,DY]", value_parser = values::spacing)]
+    step: Option<[f64; 2]>,
+    /// Print one JSON document
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    terrain: TerrainOptions,
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    let (path, source) = (&options.output, options.terrain.settings().source);
+    output::check_writable(path)?;
+    let [source, target] = [source.path(), Some(path)].map(|path| path?.canonicalize().ok());
+    let overwrites = source.is_some()
+        && (source == target || source.as_deref() == target.as_deref().and_then(|target| target.parent()));
+    ensure!(!overwrites, Usage(format!("{} is part of the source, which is never written to", path.display())));
+    let terrain = options.terrain.open()?;
+
+    let half = terrain.half_extent().unwrap_or(DVec2::splat(FLOW_HALF_EXTENT));
+    let [mut low, mut high] = options.region.unwrap_or([-half, half]);
+    let step = match (&terrain.shape, options.step.map(DVec2::from)) {
+        (Shape::Flow(_), step) => step.unwrap_or(DVec2::splat((high - low).max_element() / FLOW_STEPS)),
+        (Shape::Grid(grid), step) => {
+            let spacing = grid.units.spacing;
+            (low, high) = (low.max(-half), high.min(half));
+            if step.is_none() {
+                // Onto the grid's own samples, so that nothing is resampled.
+                (low, high) = (
+                    ((low + half) / spacing - 1e-6).ceil() * spacing - half,
+                    ((high + half) / spacing + 1e-6).floor() * spacing - half,
+                );
+            }
+            step.unwrap_or(spacing)
+        }
+    };
+    let counts = ((high - low) / step + 1e-6).floor().max(DVec2::NEG_ONE) + 1.0;
+    let misfit = Usage(format!(
+        "the region holds {}x{} samples of the terrain, and a side must have 2 to {MAX_SIDE}",
+        counts.x, counts.y
+    ));
+    ensure!(counts.min_element() >= 2.0 && counts.max_element() <= MAX_SIDE as f64, misfit);
+
+    let (size, mut units) = (counts.as_usizevec2(), [1.0, 0.0]);
+    let export = Export {
+        terrain: &terrain,
+        north_west: DVec2::new(low.x, high.y),
+        step,
+        size,
+        progress: output::progress_bar("exporting"),
+    };
+    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+    output::write_with(path, |file| match extension.to_str() {
+        Some("png") => export.png(file).map(|found| units = found),
+        Some("r32") => export.r32(file),
+        _ => export.geotiff(file),
+    })?;
+    drop(export);
+
+    let [scale, offset] = units;
+    let document = json!({ "width": size.x, "height": size.y, "spacing": step.to_array(), "height_scale": scale, "height_offset": offset });
+    print(options.json, &document, || {
+        let hint = match extension.to_str() {
+            Some("png") => format!("\nMetres are the stored value x {scale} + {offset}."),
+            Some("r32") => format!(
+                "\nOpen it with --raw-size={}x{} --spacing={},{} --height-scale=1",
+                size.x, size.y, step.x, step.y
+            ),
+            _ => String::new(),
+        };
+        format!("{}: {} x {} samples, {:.3} x {:.3} m apart{hint}", path.display(), size.x, size.y, step.x, step.y)
+    })
+}

@@ -1,0 +1,124 @@
+//! Every setting by name. A key of the scene file is the option of the same name, so this one table
+//! writes scenes, checks their keys, and turns settings back into a command line.
+
+use glam::UVec2;
+use toml_edit::{Array, Value};
+
+use super::{Camera, Settings, name_of};
+use crate::terrain::TerrainSettings;
+
+/// A table's name, a key, and its value unless it is unset.
+pub type Entry = (&'static str, &'static str, Option<Value>);
+
+/// Keys whose options say the opposite.
+const NEGATED: [&str; 2] = ["morph", "culling"];
+
+fn list<T: Into<Value>>(values: impl IntoIterator<Item = T>) -> Value {
+    values.into_iter().collect::<Array>().into()
+}
+
+pub fn settings_entries(terrain: &TerrainSettings, settings: &Settings) -> Vec<Entry> {
+    let (whole, set) = (|number: u32| Some(i64::from(number).into()), |value: Value| Some(value));
+    macro_rules! choice {
+        ($choice:expr) => {
+            Some(name_of(&$choice).into())
+        };
+    }
+    vec![
+        ("terrain", "seed", whole(terrain.seed)),
+        ("terrain", "octaves", whole(terrain.octaves.into())),
+        ("terrain", "flow_angle", set(terrain.flow_angle.into())),
+        ("terrain", "perlin_size", whole(terrain.perlin_size)),
+        ("terrain", "resample", choice!(terrain.resample)),
+        ("terrain", "spacing", terrain.spacing.map(list)),
+        ("terrain", "height_scale", terrain.height_scale.map(Into::into)),
+        ("terrain", "height_offset", terrain.height_offset.map(Into::into)),
+        ("terrain", "raw_size", terrain.raw_size.map(|size| list(size.map(i64::from)))),
+        ("terrain", "byte_order", choice!(terrain.byte_order)),
+        ("terrain", "encoding", terrain.encoding.and_then(|encoding| choice!(encoding))),
+        ("terrain", "channel", terrain.channel.as_ref().map(Into::into)),
+        ("terrain", "no_data", terrain.no_data.map(Into::into)),
+        ("terrain", "deterrace", set(terrain.deterrace.into())),
+        ("terrain", "stream", set(terrain.stream.into())),
+        ("look", "style", choice!(settings.style)),
+        ("look", "bare", set(settings.bare.into())),
+        ("look", "time", set(((settings.time * 1e4).round() / 1e4).into())),
+        ("look", "wireframe", set(settings.wireframe.into())),
+        ("look", "show", choice!(settings.show)),
+        ("look", "normals", choice!(settings.normals)),
+        ("look", "view_distance", set(settings.view_distance.into())),
+        ("settings", "path", choice!(settings.path)),
+        ("settings", "lod", settings.lod.filter(|&lod| lod == settings.lod()).and_then(|lod| choice!(lod))),
+        ("settings", "max_error", set(settings.max_error.into())),
+        ("settings", "edge", set(settings.edge.into())),
+        ("settings", "lod_range", set(settings.lod_range.into())),
+        ("settings", "morph", set(settings.morph.into())),
+        ("settings", "culling", set(settings.cull.into())),
+        ("settings", "plain_culling", set(settings.plain_culling.into())),
+        ("settings", "patch_cells", whole(settings.patch_cells.into())),
+        ("settings", "classic_grid", whole(settings.classic_grid)),
+        ("settings", "classic_spacing", choice!(settings.classic_spacing)),
+        ("settings", "shading", choice!(settings.shading)),
+        ("settings", "cache_tiles", whole(settings.cache_tiles)),
+    ]
+}
+
+pub fn default_entries() -> Vec<Entry> {
+    settings_entries(&TerrainSettings::default(), &Settings::default())
+}
+
+/// To the millimetre.
+pub fn camera_entries(camera: &Camera, size: Option<UVec2>) -> [Entry; 4] {
+    let point = |point: glam::DVec3| Some(list(((point * 1e3).round() / 1e3 + 0.0).to_array()));
+    [
+        ("camera", "eye", point(camera.eye)),
+        ("camera", "target", point(camera.target())),
+        ("camera", "fov", Some(((camera.fov * 1e6).round() / 1e6).into())),
+        ("camera", "size", size.map(|size| list(size.to_array().map(i64::from)))),
+    ]
+}
+
+/// The option that a key and its value stand for; `None` for a kind of value that no option takes.
+pub fn option(key: &str, value: &Value) -> Option<String> {
+    let plain = |value: &Value| match value {
+        Value::String(text) => Some(text.value().clone()),
+        Value::Integer(number) => Some(number.value().to_string()),
+        Value::Float(number) => Some(number.value().to_string()),
+        _ => None,
+    };
+    let (name, negated) = (key.replace('_', "-"), NEGATED.contains(&key));
+    let name = if negated { format!("--no-{name}") } else { format!("--{name}") };
+    Some(match value {
+        Value::Boolean(on) if *on.value() != negated => name,
+        Value::Boolean(_) => name + "=false",
+        _ if negated => return None,
+        Value::Array(values) => {
+            name + "="
+                + &values.iter().map(plain).collect::<Option<Vec<_>>>()?.join(if key.ends_with("size") {
+                    "x"
+                } else {
+                    ","
+                })
+        }
+        value => name + "=" + &plain(value)?,
+    })
+}
+
+fn options(entries: impl IntoIterator<Item = Entry>) -> impl Iterator<Item = String> {
+    entries.into_iter().filter_map(|(_, key, value)| option(key, &value?))
+}
+
+/// The terrain and every option that differs from its default, quoted for a shell.
+pub fn arguments(terrain: &TerrainSettings, settings: &Settings) -> Vec<String> {
+    let defaults = Vec::from_iter(options(default_entries()));
+    let changed = options(settings_entries(terrain, settings)).filter(|option| !defaults.contains(option));
+    let quote = |text: &str| shlex::try_quote(text).map_or(text.to_owned(), Into::into);
+    let changed = changed.map(|option| {
+        option.strip_prefix("--channel=").map_or(option.clone(), |name| format!("--channel={}", quote(name)))
+    });
+    [quote(&terrain.source.to_string())].into_iter().chain(changed).collect()
+}
+
+pub fn camera_arguments(camera: &Camera, size: Option<UVec2>) -> Vec<String> {
+    options(camera_entries(camera, size)).collect()
+}

@@ -1,0 +1,146 @@
+//! The samples of a TIFF, strip by strip or tile by tile.
+
+use std::fs::File;
+use std::io::BufReader;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use glam::USizeVec2;
+use rayon::prelude::*;
+use tiff::ColorType;
+use tiff::decoder::{ChunkType, DecodingResult, Limits};
+use tiff::tags::Tag;
+
+use super::geotiff_keys::Keys;
+use super::pixels::Pixels;
+use super::{MAX_BUFFER_BYTES, Raster, Rows, Stored, check_size, in_bands};
+use crate::terrain::TerrainSettings;
+
+pub type Decoder = tiff::decoder::Decoder<BufReader<File>>;
+
+const DAMAGED: &str = "it is cut off, damaged, or a kind of TIFF that cannot be read";
+/// Samples decoded together, so that thin strips keep every core busy too.
+const BAND_SAMPLES: usize = 1 << 22;
+
+/// At the full-size image, wherever overviews and masks put it.
+fn decoder(path: &Path) -> Result<Decoder> {
+    let mut limits = Limits::default();
+    (limits.decoding_buffer_size, limits.intermediate_buffer_size, limits.ifd_value_size) =
+        (MAX_BUFFER_BYTES, MAX_BUFFER_BYTES, 64 << 20);
+    let mut decoder = Decoder::new(BufReader::new(File::open(path)?)).context(DAMAGED)?.with_limits(limits);
+    while decoder.find_tag_unsigned::<u32>(Tag::NewSubfileType)?.is_some_and(|kind| kind & 0b101 != 0)
+        && decoder.more_images()
+    {
+        decoder.next_image().context(DAMAGED)?;
+    }
+    Ok(decoder)
+}
+
+pub fn open(path: &Path, settings: &TerrainSettings) -> Result<Raster> {
+    let mut decoder = decoder(path)?;
+    let vector = |(x, y): (u32, u32)| USizeVec2::new(x as usize, y as usize);
+    let size = vector(decoder.dimensions()?);
+    check_size(size)?;
+    let (colour, alpha, bits) = match decoder.colortype().context(DAMAGED)? {
+        ColorType::Gray(bits) | ColorType::Multiband { bit_depth: bits, .. } if bits >= 8 => (false, false, bits),
+        ColorType::RGB(bits) if bits >= 8 => (true, false, bits),
+        ColorType::RGBA(bits) if bits >= 8 => (true, true, bits),
+        other => bail!("its pixels are {other:?}, which are not heights"),
+    };
+    let planar = decoder.find_tag_unsigned::<u16>(Tag::PlanarConfiguration)? == Some(2);
+    ensure!(!(planar && colour), "it is a colour image in separate planes. Save it interleaved, or as one band");
+    let pixels = Pixels { channels: 1, colour, alpha, encoding: settings.encoding };
+
+    let tiled = decoder.get_chunk_type() == ChunkType::Tile;
+    let offsets = decoder.get_tag_u64_vec(if tiled { Tag::TileOffsets } else { Tag::StripOffsets })?;
+    let lengths = decoder.get_tag_u64_vec(if tiled { Tag::TileByteCounts } else { Tag::StripByteCounts })?;
+    let (chunk, length) = (vector(decoder.chunk_dimensions()).min(size), path.metadata()?.len());
+    let complete = chunk.min_element() > 0 && size.x.div_ceil(chunk.x) * size.y.div_ceil(chunk.y) <= lengths.len();
+    ensure!(
+        complete && offsets.iter().zip(&lengths).all(|(offset, bytes)| offset.saturating_add(*bytes) <= length),
+        "it is cut off"
+    );
+    ensure!(
+        size.x * chunk.y <= MAX_BUFFER_BYTES / 4,
+        "its strips or tiles are {} rows tall, too many to decode at once. Save it tiled (gdal_translate -co TILED=YES)",
+        chunk.y
+    );
+
+    let keys = Keys::read(&mut decoder, size)?;
+    let floats =
+        decoder.find_tag_unsigned_vec::<u16>(Tag::SampleFormat)?.is_some_and(|formats| formats.first() != Some(&1));
+    let plain = if floats { Stored::Floats } else { Stored::Unitless };
+    let stored = pixels.encoded(bits)?.or(keys.stored).unwrap_or(plain);
+    let layout = Layout { path: path.to_owned(), size, chunk, lengths, pixels, flipped: keys.flipped };
+    let raster = Raster::new(size, stored, || layout.rows())?;
+    Ok(Raster { georeference: keys.georeference, no_data: keys.no_data, notes: keys.notes, ..raster })
+}
+
+struct Layout {
+    path: PathBuf,
+    size: USizeVec2,
+    chunk: USizeVec2,
+    lengths: Vec<u64>,
+    pixels: Pixels,
+    /// Whether columns run west, and whether rows run north.
+    flipped: [bool; 2],
+}
+
+impl Layout {
+    fn rows(self) -> Result<Rows> {
+        let (size, chunk) = (self.size, self.chunk);
+        let (across, down) = (size.x.div_ceil(chunk.x), size.y.div_ceil(chunk.y));
+        let workers = rayon::current_num_threads().min(size.element_product().div_ceil(BAND_SAMPLES));
+        let mut decoders = (0..workers).map(|_| decoder(&self.path)).collect::<Result<Vec<_>>>()?;
+        let (per_band, mut left) = ((BAND_SAMPLES / (size.x * chunk.y)).max(1), 0..down);
+        Ok(in_bands(move |_| {
+            let count = per_band.min(left.len());
+            let chunk_rows = if self.flipped[1] { left.end - count..left.end } else { left.start..left.start + count };
+            left = if self.flipped[1] { left.start..chunk_rows.start } else { chunk_rows.end..left.end };
+            let (top, indices) =
+                (chunk_rows.start * chunk.y, Vec::from_iter(chunk_rows.start * across..chunk_rows.end * across));
+            let shares = decoders.par_iter_mut().zip(indices.par_chunks(indices.len().div_ceil(workers)));
+            let decoded =
+                shares.map(|(decoder, indices)| indices.iter().map(|&index| self.decode(decoder, index)).collect());
+
+            let mut band = vec![f32::NAN; ((chunk_rows.end * chunk.y).min(size.y) - top) * size.x];
+            for (index, heights) in indices.iter().zip(decoded.collect::<Result<Vec<Vec<_>>>>()?.into_iter().flatten())
+            {
+                let (x, y) = (index % across * chunk.x, index / across * chunk.y - top);
+                for (row, heights) in band.chunks_mut(size.x).skip(y).zip(heights.chunks(chunk.x.min(size.x - x))) {
+                    row[x..][..heights.len()].copy_from_slice(heights);
+                }
+            }
+            if self.flipped[1] {
+                band.reverse();
+            }
+            if self.flipped[0] != self.flipped[1] {
+                band.chunks_mut(size.x).for_each(<[f32]>::reverse);
+            }
+            Ok(band)
+        }))
+    }
+
+    /// Empty for a chunk that a sparse file leaves out.
+    fn decode(&self, decoder: &mut Decoder, index: usize) -> Result<Vec<f32>> {
+        if self.lengths[index] == 0 {
+            return Ok(Vec::new());
+        }
+        macro_rules! to_floats {
+            ($($kind:ident)*) => {
+                match decoder.read_chunk(index as u32).context(DAMAGED)? {
+                    DecodingResult::F32(values) => values,
+                    DecodingResult::F16(values) => values.into_iter().map(half::f16::to_f32).collect(),
+                    $(DecodingResult::$kind(values) => values.into_iter().map(|value| value as f32).collect(),)*
+                }
+            };
+        }
+        let values: Vec<f32> = to_floats!(U8 U16 U32 U64 I8 I16 I32 I64 F64);
+        let (width, height) = decoder.chunk_data_dimensions(index as u32);
+        let mut heights = vec![0.0; width as usize * height as usize];
+        let channels = values.len() / heights.len().max(1);
+        ensure!(channels > 0 && (!self.pixels.colour || channels >= 3), DAMAGED);
+        Pixels { channels, ..self.pixels }.decode(&values, &mut heights)?;
+        Ok(heights)
+    }
+}

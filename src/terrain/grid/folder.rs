@@ -1,0 +1,140 @@
+//! The user's cache folder, where large grids are kept once prepared.
+
+use std::fs::{File, OpenOptions};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use anyhow::{Context, Result, ensure};
+use indicatif::ProgressBar;
+
+use super::store::Store;
+use crate::terrain::TerrainSettings;
+use crate::terrain::formats::Raster;
+use crate::terrain::units::Summary;
+
+/// Raise it when anything about the files changes: older ones are then stale.
+const FORMAT: u32 = 1;
+const DEFAULT_CAP_GIB: f64 = 32.0;
+const GIB: f64 = (1u64 << 30) as f64;
+/// Without voids. Filling them can double it.
+const BYTES_PER_SAMPLE: u64 = 7;
+
+#[derive(Clone, Debug)]
+pub struct CacheFolder {
+    pub path: PathBuf,
+    pub cap_bytes: u64,
+}
+
+fn hash(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}
+
+fn lock_file(entry: &Path) -> std::io::Result<File> {
+    OpenOptions::new().create(true).append(true).open(entry.with_extension("lock"))
+}
+
+impl CacheFolder {
+    pub fn of_user() -> Result<Self> {
+        let path = std::env::var_os("OROGEN_CACHE")
+            .map(PathBuf::from)
+            .or(dirs::cache_dir().map(|folder| folder.join("orogen")));
+        let cap = std::env::var("OROGEN_CACHE_GIB")
+            .map_or(Some(DEFAULT_CAP_GIB), |text| text.parse().ok().filter(|&gib| gib > 0.0));
+        Ok(Self {
+            path: path.context("there is no cache folder: set OROGEN_CACHE")?,
+            cap_bytes: (cap.context("OROGEN_CACHE_GIB must be a positive number")? * GIB) as u64,
+        })
+    }
+
+    /// Each prepared or half-built grid, with its size in bytes. The least recently used is first.
+    pub fn entries(&self) -> Vec<(PathBuf, u64)> {
+        let files = self
+            .path
+            .read_dir()
+            .into_iter()
+            .flatten()
+            .flatten()
+            .filter_map(|entry| Some((entry.path(), entry.metadata().ok()?)));
+        let mut ours = Vec::from_iter(
+            files.filter(|(path, _)| path.extension().is_some_and(|end| end == "orogen-grid" || end == "orogen-part")),
+        );
+        ours.sort_by_key(|(_, metadata)| metadata.modified().ok());
+        ours.into_iter().map(|(path, metadata)| (path, metadata.len())).collect()
+    }
+
+    /// Removes entries until `bytes` are left, and whatever an interruption left half built. One that
+    /// is being built stays; one that is open stays readable to its user.
+    pub fn shrink_to(&self, bytes: u64) {
+        let entries = self.entries();
+        let mut total: u64 = entries.iter().map(|(_, size)| size).sum();
+        for (path, size) in entries {
+            let unwanted = total > bytes || bytes == 0 || path.extension().is_some_and(|end| end == "orogen-part");
+            if unwanted
+                && lock_file(&path).is_ok_and(|lock| lock.try_lock().is_ok() && std::fs::remove_file(&path).is_ok())
+            {
+                total -= size;
+            }
+        }
+    }
+
+    /// The source's store, from the folder if it is there, current and not to be `rebuilt`.
+    pub(super) fn fetch(
+        &self,
+        raster: &Raster,
+        settings: &TerrainSettings,
+        rebuild: bool,
+        progress: &ProgressBar,
+        build: impl FnOnce(&Store) -> Result<Summary>,
+    ) -> Result<(Store, Summary)> {
+        let files = raster
+            .files
+            .iter()
+            .map(|file| Ok((file.canonicalize()?, file.metadata()?.len(), file.metadata()?.modified()?)));
+        let stamp = hash((FORMAT, files.collect::<Result<Vec<_>>>()?, raster.size));
+        let TerrainSettings { source, resample, raw_size, byte_order, encoding, channel, no_data, deterrace, .. } =
+            settings;
+        let reading = format!("{:?}", (resample, raw_size, byte_order, encoding, channel, no_data, deterrace));
+        let entry = self
+            .path
+            .join(format!("{:016x}.orogen-grid", hash((source.path().map(Path::canonicalize).transpose()?, reading))));
+
+        let unusable = || format!("cannot use the cache folder {} (OROGEN_CACHE moves it)", self.path.display());
+        let lock = std::fs::create_dir_all(&self.path).and_then(|()| lock_file(&entry)).with_context(unusable)?;
+        progress.set_message("waiting for another orogen to prepare the terrain");
+        lock.lock().with_context(unusable)?;
+        let kept = || {
+            let file = OpenOptions::new().read(true).write(true).open(&entry).ok().filter(|_| !rebuild)?;
+            file.set_modified(SystemTime::now()).ok()?;
+            let (store, label) = Store::reopen(raster.size, file).ok()?;
+            serde_json::from_slice(&label)
+                .ok()
+                .filter(|&(found, _): &(u64, Summary)| found == stamp)
+                .map(|(_, summary)| (store, summary))
+        };
+        if let Some(found) = kept() {
+            return Ok(found);
+        }
+
+        let needed = raster.size.element_product() as u64 * BYTES_PER_SAMPLE;
+        let (gib, cap) = (needed as f64 / GIB, self.cap_bytes as f64 / GIB);
+        ensure!(
+            needed <= self.cap_bytes,
+            "preparing it takes {gib:.2} GiB, and the cache is capped at {cap:.2}. Raise OROGEN_CACHE_GIB"
+        );
+        let _ = std::fs::remove_file(&entry);
+        self.shrink_to(self.cap_bytes - needed);
+        let part = tempfile::TempPath::try_from_path(entry.with_extension("orogen-part"))?;
+        let file =
+            OpenOptions::new().read(true).write(true).create(true).truncate(true).open(&part).with_context(unusable)?;
+        let store = Store::new(raster.size, Some(file));
+        let summary = build(&store)?;
+        store.seal(&serde_json::to_vec(&(stamp, summary))?)?;
+        // Checksums, not a sync, guard against a crash.
+        std::fs::rename(&part, &entry).with_context(unusable)?;
+        self.shrink_to(self.cap_bytes);
+        Ok((store, summary))
+    }
+}

@@ -1,0 +1,250 @@
+//! A prepared grid's layers in square blocks: all in memory, or in a file with a fixed number of them
+//! in memory.
+
+use std::collections::VecDeque;
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom, Write};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, PoisonError, RwLock};
+
+use anyhow::{Context, Result, ensure};
+use glam::{I64Vec2, USizeVec2};
+use rayon::prelude::*;
+
+use crate::terrain::Plane;
+
+/// Values to a block's side.
+pub const BLOCK: usize = 128;
+const BLOCK_BYTES: usize = BLOCK * BLOCK * size_of::<f32>();
+/// 96 MiB.
+const RESIDENT_BLOCKS: usize = 1536;
+/// Each layer has this many levels, of which level k has a value for every 2^k samples.
+const LEVELS: usize = 19;
+
+/// Values are as the source stores them, with the south row first.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    /// With NaN at voids. Higher levels are means, for filling them.
+    Raw,
+    /// Only the blocks that had voids; the others read as `Raw`.
+    Filled,
+    /// Level 0 is the true surface's samples, and reads as `Filled` unless it was de-terraced. Higher
+    /// levels are point samples of it, the last on or past the edge.
+    Ground,
+    /// `Ground` under a low-pass filter.
+    Smooth,
+    /// The bounds and errors of cells.
+    Low,
+    High,
+    Error,
+}
+
+pub type Layer = (Kind, usize);
+
+/// The file does not hold what was written to it.
+#[derive(Debug)]
+pub struct Damaged;
+
+impl std::fmt::Display for Damaged {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str("the prepared copy in the cache folder is damaged")
+    }
+}
+
+#[derive(Default)]
+struct Slot {
+    values: RwLock<Option<Arc<[f32]>>>,
+    /// Its place in the file, from 1, and its checksum in the high half. Zero until it is written.
+    entry: AtomicU64,
+}
+
+pub struct Store {
+    pub size: USizeVec2,
+    /// Per layer, its first slot and its blocks to a row.
+    starts: Vec<(usize, usize)>,
+    slots: Vec<Slot>,
+    file: Option<Mutex<File>>,
+    resident: Mutex<VecDeque<usize>>,
+}
+
+impl Store {
+    /// Empty. Without a file, it keeps everything in memory.
+    pub fn new(size: USizeVec2, file: Option<File>) -> Self {
+        let mut store = Self {
+            size,
+            starts: Vec::new(),
+            slots: Vec::new(),
+            file: file.map(Mutex::new),
+            resident: Mutex::default(),
+        };
+        for kind in [Kind::Raw, Kind::Filled, Kind::Ground, Kind::Smooth, Kind::Low, Kind::High, Kind::Error] {
+            for level in 0..LEVELS {
+                let used = level >= 2 || kind as usize <= Kind::Smooth as usize;
+                let blocks = store.size_of((kind, level)).map(|side| side.div_ceil(BLOCK));
+                store.starts.push((store.slots.len(), blocks.x));
+                store
+                    .slots
+                    .resize_with(store.slots.len() + if used { blocks.element_product() } else { 0 }, Slot::default);
+            }
+        }
+        store
+    }
+
+    pub fn size_of(&self, (kind, level): Layer) -> USizeVec2 {
+        self.size.map(|side| match kind {
+            Kind::Raw | Kind::Filled => side.div_ceil(1 << level),
+            Kind::Ground | Kind::Smooth => (side - 1).div_ceil(1 << level) + 1,
+            Kind::Low | Kind::High | Kind::Error => (side - 1).div_ceil(1 << level),
+        })
+    }
+
+    fn index(&self, (kind, level): Layer, block: USizeVec2) -> usize {
+        let (first, across) = self.starts[kind as usize * LEVELS + level];
+        first + block.y * across + block.x
+    }
+
+    /// The slot that holds a block, or stands in for it.
+    fn find(&self, layer: Layer, block: USizeVec2) -> usize {
+        let index = self.index(layer, block);
+        match layer {
+            _ if self.slots[index].entry.load(Relaxed) != 0 => index,
+            (Kind::Ground, 0) => self.find((Kind::Filled, 0), block),
+            (Kind::Filled, level) => self.index((Kind::Raw, level), block),
+            _ => index,
+        }
+    }
+
+    /// Stores the block whose south-west value is at `corner`.
+    pub fn put(&self, layer: Layer, corner: USizeVec2, plane: &Plane<f32>) -> Result<()> {
+        let mut values = vec![0.0; BLOCK * BLOCK];
+        values
+            .chunks_mut(BLOCK)
+            .zip(plane.values.chunks(plane.size.x))
+            .for_each(|(to, from)| to[..from.len()].copy_from_slice(from));
+        let slot = &self.slots[self.index(layer, corner / BLOCK)];
+        let Some(file) = &self.file else {
+            *slot.values.write().unwrap_or_else(PoisonError::into_inner) = Some(values.into());
+            slot.entry.store(1, Relaxed);
+            return Ok(());
+        };
+        let (bytes, checksum) = (bytemuck::cast_slice(&values), crc32fast::hash(bytemuck::cast_slice(&values)));
+        let mut file = file.lock().unwrap_or_else(PoisonError::into_inner);
+        let place = file.seek(SeekFrom::End(0))? / BLOCK_BYTES as u64 + 1;
+        file.write_all(bytes).context("cannot write to the cache folder (OROGEN_CACHE moves it)")?;
+        slot.entry.store(u64::from(checksum) << 32 | place, Relaxed);
+        Ok(())
+    }
+
+    /// Fills layers of one size on all cores. `make` gets each block's corner and size, and may leave
+    /// it unwritten.
+    pub fn fill<const N: usize>(
+        &self,
+        layers: [Layer; N],
+        make: impl Fn(I64Vec2, USizeVec2) -> Result<Option<[Plane<f32>; N]>> + Sync,
+    ) -> Result<()> {
+        let size = self.size_of(layers[0]);
+        let blocks = size.map(|side| side.div_ceil(BLOCK));
+        // In order, so that the rows which neighbouring blocks both read are still in memory.
+        (0..blocks.element_product()).par_bridge().try_for_each(|index| {
+            let corner = USizeVec2::new(index % blocks.x, index / blocks.x) * BLOCK;
+            let planes = make(corner.as_i64vec2(), (size - corner).min(USizeVec2::splat(BLOCK)))?;
+            layers.iter().zip(planes.iter().flatten()).try_for_each(|(&layer, plane)| self.put(layer, corner, plane))
+        })
+    }
+
+    fn in_memory(&self, index: usize) -> Option<Arc<[f32]>> {
+        self.slots[index].values.read().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    fn load(&self, index: usize) -> Result<Arc<[f32]>> {
+        if let Some(values) = self.in_memory(index) {
+            return Ok(values);
+        }
+        let (entry, mut values) = (self.slots[index].entry.load(Relaxed), vec![0f32; BLOCK * BLOCK]);
+        let place = u64::from(entry as u32).checked_sub(1).context(Damaged)?;
+        let mut file = self.file.as_ref().context(Damaged)?.lock().unwrap_or_else(PoisonError::into_inner);
+        file.seek(SeekFrom::Start(place * BLOCK_BYTES as u64))
+            .and_then(|_| file.read_exact(bytemuck::cast_slice_mut(&mut values)))
+            .context(Damaged)?;
+        drop(file);
+        ensure!(crc32fast::hash(bytemuck::cast_slice(&values)) == (entry >> 32) as u32, Damaged);
+
+        let (values, mut resident) =
+            (Arc::<[f32]>::from(values), self.resident.lock().unwrap_or_else(PoisonError::into_inner));
+        let set = |index: usize, values| {
+            std::mem::replace(&mut *self.slots[index].values.write().unwrap_or_else(PoisonError::into_inner), values)
+        };
+        if set(index, Some(values.clone())).is_none() {
+            resident.push_back(index);
+        }
+        if resident.len() > RESIDENT_BLOCKS {
+            resident.pop_front().map(|oldest| set(oldest, None));
+        }
+        Ok(values)
+    }
+
+    /// Whether the blocks at the corners of a small window are in memory.
+    pub fn is_loaded(&self, layer: Layer, corner: I64Vec2, size: USizeVec2) -> bool {
+        let last = self.size_of(layer).as_i64vec2() - 1;
+        let corners =
+            [I64Vec2::ZERO, I64Vec2::X, I64Vec2::Y, I64Vec2::ONE].map(|far| corner + far * (size.as_i64vec2() - 1));
+        corners.iter().all(|point| {
+            self.in_memory(self.find(layer, point.clamp(I64Vec2::ZERO, last).as_usizevec2() / BLOCK)).is_some()
+        })
+    }
+
+    /// Any rectangle of a layer. Beyond an edge, the edge's values.
+    pub fn window(&self, layer: Layer, corner: I64Vec2, size: USizeVec2) -> Result<Plane<f32>> {
+        let last = self.size_of(layer).as_i64vec2() - 1;
+        let [low, high] =
+            [corner, corner + size.as_i64vec2() - 1].map(|point| point.clamp(I64Vec2::ZERO, last).as_usizevec2());
+        let mut inside = Plane { size: high - low + 1, values: vec![0.0; (high - low + 1).element_product()] };
+        for block in (low.y / BLOCK..=high.y / BLOCK)
+            .flat_map(|y| (low.x / BLOCK..=high.x / BLOCK).map(move |x| USizeVec2::new(x, y)))
+        {
+            let values = self.load(self.find(layer, block))?;
+            let (from, to) = (low.max(block * BLOCK), (high + 1).min((block + 1) * BLOCK));
+            for y in from.y..to.y {
+                inside.values[(y - low.y) * inside.size.x + from.x - low.x..][..to.x - from.x]
+                    .copy_from_slice(&values[y % BLOCK * BLOCK + from.x % BLOCK..][..to.x - from.x]);
+            }
+        }
+        let shift = corner - low.as_i64vec2();
+        Ok(if inside.size == size {
+            inside
+        } else {
+            Plane::from_fn(size, |x, y| inside.clamped(x as i64 + shift.x, y as i64 + shift.y))
+        })
+    }
+
+    /// Ends the file with where each block lies, `label`, the label's length and a checksum of these.
+    pub fn seal(&self, label: &[u8]) -> Result<()> {
+        let mut trailer = Vec::from_iter(self.slots.iter().flat_map(|slot| slot.entry.load(Relaxed).to_le_bytes()));
+        trailer.extend(label.iter().chain(&(label.len() as u32).to_le_bytes()));
+        trailer.extend(crc32fast::hash(&trailer).to_le_bytes());
+        let mut file = self.file.as_ref().context("it has no file")?.lock().unwrap_or_else(PoisonError::into_inner);
+        file.seek(SeekFrom::End(0))?;
+        file.write_all(&trailer).context("cannot write to the cache folder (OROGEN_CACHE moves it)")
+    }
+
+    /// A sealed file, and its label.
+    pub fn reopen(size: USizeVec2, mut file: File) -> Result<(Self, Vec<u8>)> {
+        let (mut store, mut end) = (Self::new(size, None), [[0; 4]; 2]);
+        file.seek(SeekFrom::End(-8))?;
+        file.read_exact(end.as_flattened_mut())?;
+        let [label_length, checksum] = end.map(u32::from_le_bytes);
+        ensure!(label_length < 1 << 16, Damaged);
+        let mut trailer = vec![0; 8 * store.slots.len() + label_length as usize + 4];
+        file.seek(SeekFrom::End(-4 - trailer.len() as i64))?;
+        file.read_exact(&mut trailer)?;
+        ensure!(crc32fast::hash(&trailer) == checksum, Damaged);
+        store
+            .slots
+            .iter()
+            .zip(trailer.as_chunks().0)
+            .for_each(|(slot, &entry)| slot.entry.store(u64::from_le_bytes(entry), Relaxed));
+        store.file = Some(Mutex::new(file));
+        let label = trailer[8 * store.slots.len()..][..label_length as usize].to_vec();
+        Ok((store, label))
+    }
+}

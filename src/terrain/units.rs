@@ -1,0 +1,137 @@
+//! From stored numbers to metres, guessing a good relief where nothing says.
+
+use anyhow::{Result, ensure};
+use glam::DVec2;
+use serde::{Deserialize, Serialize};
+
+use super::TerrainSettings;
+use super::formats::{Raster, Stored};
+
+const DEFAULT_SPACING: f64 = 10.0;
+/// A guessed scale gives hills of this mean slope, unless they would be taller than this part of the
+/// grid's length.
+const MEAN_SLOPE: f64 = 0.3;
+const MAX_RELIEF: f64 = 0.2;
+/// Metres above or below zero.
+const MAX_HEIGHT: f64 = 1e7;
+pub const SPACING_RANGE: std::ops::RangeInclusive<f64> = 1e-4..=1e6;
+
+/// Of a source's valid values, as stored.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Summary {
+    pub min: f32,
+    pub max: f32,
+    pub sum: f64,
+    pub valid: u64,
+    /// Of the differences between neighbours in a row: their sum, their number, and the least but zero.
+    steps: (f64, u64),
+    pub least_step: f32,
+}
+
+impl Summary {
+    pub const EMPTY: Self =
+        Self { min: f32::MAX, max: f32::MIN, sum: 0.0, valid: 0, steps: (0.0, 0), least_step: f32::MAX };
+
+    pub fn of_row(row: &[f32]) -> Self {
+        let mut summary = Self::EMPTY;
+        let mut before = f32::NAN;
+        for &value in row {
+            let step = (value - std::mem::replace(&mut before, value)).abs();
+            if !value.is_nan() {
+                summary.min = if value < summary.min { value } else { summary.min };
+                summary.max = if value > summary.max { value } else { summary.max };
+                (summary.sum, summary.valid) = (summary.sum + f64::from(value), summary.valid + 1);
+            }
+            if !step.is_nan() {
+                summary.steps = (summary.steps.0 + f64::from(step), summary.steps.1 + 1);
+                summary.least_step = if step < summary.least_step && step > 0.0 { step } else { summary.least_step };
+            }
+        }
+        summary
+    }
+
+    pub fn and(self, other: Self) -> Self {
+        Self {
+            min: self.min.min(other.min),
+            max: self.max.max(other.max),
+            sum: self.sum + other.sum,
+            valid: self.valid + other.valid,
+            steps: (self.steps.0 + other.steps.0, self.steps.1 + other.steps.1),
+            least_step: self.least_step.min(other.least_step),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Units {
+    /// Metres between samples.
+    pub spacing: DVec2,
+    pub scale: f64,
+    pub offset: f64,
+    /// What was assumed, each with the option that changes it.
+    pub notes: Vec<String>,
+}
+
+impl Units {
+    pub fn new(raster: &Raster, summary: &Summary, settings: &TerrainSettings) -> Result<Self> {
+        let mut notes = raster.notes.clone();
+        let overridden = [("spacing", settings.spacing.is_some()), ("heights", settings.height_scale.is_some())];
+        notes.retain(|note| !overridden.iter().any(|&(topic, given)| given && note.starts_with(topic)));
+        let range = f64::from(summary.max) - f64::from(summary.min);
+        let (file_scale, file_offset) = match raster.stored {
+            Stored::Heights { scale, offset } => (Some(scale), offset),
+            Stored::Floats if range > 2.0 || range == 0.0 => (Some(1.0), 0.0),
+            _ => (None, 0.0),
+        };
+        let given_scale = settings.height_scale.or(file_scale);
+
+        // The stored units of height that look right over one sample's width.
+        let mean_step = summary.steps.0 / summary.steps.1.max(1) as f64;
+        let per_sample = Some((mean_step / MEAN_SLOPE).max(range / (MAX_RELIEF * raster.size.max_element() as f64)))
+            .filter(|&units| units > 0.0);
+        let file_spacing = raster.georeference.map(|place| place.spacing(raster.size)).or(raster.spacing);
+        let spacing = settings.spacing.map(DVec2::from).or(file_spacing).unwrap_or_else(|| {
+            let guess = given_scale
+                .filter(|&scale| scale != 0.0)
+                .zip(per_sample)
+                .map_or(DEFAULT_SPACING, |(scale, units)| round_off((units * scale.abs()).clamp(1e-3, 1e5)));
+            notes.push(format!("spacing: the file gives none, so {guess} m is assumed (--spacing)"));
+            DVec2::splat(guess)
+        });
+        let usable = spacing.to_array().iter().all(|metres| SPACING_RANGE.contains(metres));
+        ensure!(
+            usable,
+            "its samples are {:e} by {:e} m apart, outside {SPACING_RANGE:?}. Set --spacing",
+            spacing.x,
+            spacing.y
+        );
+        let scale = given_scale.unwrap_or_else(|| {
+            let guess = per_sample.map_or(1.0, |units| round_off(spacing.element_sum() / 2.0 / units));
+            notes
+                .push(format!("heights: the file gives no unit, so a stored 1 is taken as {guess} m (--height-scale)"));
+            guess
+        });
+
+        let units = Self { spacing, scale, offset: settings.height_offset.unwrap_or(file_offset), notes };
+        let [low, high] = units.range(summary.min, summary.max);
+        ensure!(
+            f64::from(low) >= -MAX_HEIGHT && f64::from(high) <= MAX_HEIGHT,
+            "its heights run from {low:.3e} to {high:.3e} m, past the limit of {MAX_HEIGHT:e}. Check its format, or set --height-scale or --no-data"
+        );
+        Ok(units)
+    }
+
+    pub fn metres(&self, stored: f32) -> f32 {
+        (f64::from(stored) * self.scale + self.offset) as f32
+    }
+
+    /// In metres and in order, also under a negative scale.
+    pub fn range(&self, low: f32, high: f32) -> [f32; 2] {
+        if self.scale < 0.0 { [high, low] } else { [low, high] }.map(|stored| self.metres(stored))
+    }
+}
+
+/// To two significant digits, so that the guess can be typed back in.
+fn round_off(value: f64) -> f64 {
+    format!("{value:.1e}").parse().unwrap_or(value)
+}
