@@ -123,7 +123,7 @@ fn keys_panel_and_resizes_work_and_the_copied_view_renders_the_screenshot() {
         ("1 l", "--lod=edge"),
         ("n", "--normals=numeric"),
         ("i", "--show=level"),
-        ("i i i i i i i", "--wireframe --eye"),
+        ("i i i i i i i", "--wireframe --normals"),
     ] {
         session.xdotool(&format!("key {keys}"));
         assert!(session.view().contains(option), "{keys}");
@@ -214,5 +214,25 @@ fn a_saved_shader_is_reloaded_and_a_broken_one_leaves_the_last_good_pipeline() {
         session.wait_for_file(screenshot);
         assert_eq!(session.desk.picture(screenshot).1[..3], [255, 0, 0]);
     }
+    session.quit();
+}
+
+#[test]
+fn the_window_saves_a_scene_and_keeps_its_comments() {
+    let folder = tempfile::tempdir().unwrap();
+    let scene = folder.path().join("mine.toml");
+    std::fs::write(folder.path().join("field.r32"), [0.0, 1.0, 2.0, 9.0].map(f32::to_le_bytes).concat()).unwrap();
+    let start = "# Mine.\nversion = 1\n\n[terrain]\nsource = './field.r32'  # surveyed\nspacing = [50, 50]\n\n[settings]\n# The faster one.\n";
+    std::fs::write(&scene, format!("{start}path = \"tess\" # for now\n")).unwrap();
+    let Some(mut session) = Session::open(scene.to_str().unwrap()) else { return };
+    session.xdotool("key 2 x F2");
+    let view = session.view();
+    let saved = std::fs::read_to_string(&scene).unwrap();
+    assert!(saved.starts_with(&format!("{start}path = \"mesh\" # for now\n")), "{saved}");
+    assert_eq!(
+        session.desk.json(&format!("render {} -o a.png", scene.display())),
+        session.desk.json(&format!("render {view} -o b.png"))
+    );
+    assert!(session.desk.picture("a.png") == session.desk.picture("b.png"));
     session.quit();
 }

@@ -241,3 +241,29 @@ fn the_horizon_hides_much_and_nothing_that_shows() {
     }
     assert!(triangles[0] * 10 < triangles[1] * 8, "{triangles:?}");
 }
+
+#[test]
+fn a_teleporting_camera_with_a_tiny_cache_sees_no_crack_while_tiles_load() {
+    let hills = grid([1500, 1100], [30.0; 2], Resample::Cubic, |column, row| {
+        300.0 * (column as f32 / 9.0).sin() * (row as f32 / 14.0).cos()
+    });
+    let (gpu, mut random) = (gpu!(), Random(0));
+    for terrain in [flow(), hills] {
+        let (mut renderer, mut unsettled) = (renderer(&gpu, &terrain), 0);
+        let mut shot = shot(
+            Settings { cache_tiles: 32, max_error: 0.3, ..on(Path::Tess) },
+            random.camera(&terrain, 1e4, 2500.0, -90.0),
+        );
+        renderer.settle(&shot).unwrap();
+        for frame in 0..40 {
+            if frame % 4 == 0 {
+                // Looking straight down, any gap would show as sky.
+                shot.camera = random.camera(&terrain, 1e4, 2500.0, -90.0);
+            }
+            renderer.record(&shot).unwrap();
+            unsettled += usize::from(renderer.submit_and_wait().unwrap().cache.misses > 0);
+            assert!(renderer.depth(&shot).unwrap().values.iter().all(|depth| depth.is_finite()), "frame {frame}");
+        }
+        assert!(unsettled >= 10, "{unsettled}");
+    }
+}

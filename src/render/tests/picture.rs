@@ -120,3 +120,23 @@ fn inspection_views_show_what_they_name_on_every_path() {
         assert!(small.x > large.x + 50.0 && large.z > small.z, "{path}: {large} {small}");
     }
 }
+
+#[test]
+fn ten_thousand_kilometres_out_a_millimetre_moves_the_picture_as_little_as_at_home() {
+    let mut renderer = renderer(&gpu!(), &flow());
+    for place in [glam::DVec2::new(3000.0, 200.0), glam::DVec2::new(1e7, -1e7)] {
+        let eye = place.extend(renderer.terrain.height(place) + 2.0);
+        // Twenty steps cross two lattice units, where everything is rebased.
+        let frames = Vec::from_iter((0..20).map(|step| {
+            let shot = shot(
+                on(Path::Tess),
+                Camera { eye: eye + DVec3::X * 1e-3 * f64::from(step), heading: 0.0, pitch: -1.0, fov: 40.0 },
+            );
+            (renderer.picture_of(&shot), renderer.depth(&shot).unwrap())
+        }));
+        for pair in frames.windows(2) {
+            let moved = pair[0].1.values.iter().zip(&pair[1].1.values).map(|(a, b)| (a - b).abs()).fold(0.0, f32::max);
+            assert!(0.0 < moved && moved < 4e-3 && difference(&pair[0].0, &pair[1].0) < 0.05, "{moved} m at {place}");
+        }
+    }
+}

@@ -126,9 +126,16 @@ impl Layout {
         if self.lengths[index] == 0 {
             return Ok(Vec::new());
         }
+        // A tile's padding is read too. Without it, tiff 0.11 unpacks row by row, and then refuses some
+        // valid LZW.
+        let (mut samples, padded) = (DecodingResult::U8(Vec::new()), decoder.chunk_dimensions().0 as usize);
+        let (width, height) = decoder.chunk_data_dimensions(index as u32);
+        let pixel_bytes = decoder.image_chunk_buffer_layout(index as u32).context(DAMAGED)?.len
+            / (width as usize * height as usize).max(1);
+        decoder.read_chunk_to_buffer(&mut samples, index as u32, padded * pixel_bytes).context(DAMAGED)?;
         macro_rules! to_floats {
             ($($kind:ident)*) => {
-                match decoder.read_chunk(index as u32).context(DAMAGED)? {
+                match samples {
                     DecodingResult::F32(values) => values,
                     DecodingResult::F16(values) => values.into_iter().map(half::f16::to_f32).collect(),
                     $(DecodingResult::$kind(values) => values.into_iter().map(|value| value as f32).collect(),)*
@@ -136,11 +143,12 @@ impl Layout {
             };
         }
         let values: Vec<f32> = to_floats!(U8 U16 U32 U64 I8 I16 I32 I64 F64);
-        let (width, height) = decoder.chunk_data_dimensions(index as u32);
         let mut heights = vec![0.0; width as usize * height as usize];
-        let channels = values.len() / heights.len().max(1);
+        let channels = values.len() / (padded * height as usize).max(1);
         ensure!(channels > 0 && (!self.pixels.colour || channels >= 3), DAMAGED);
-        Pixels { channels, ..self.pixels }.decode(&values, &mut heights)?;
+        for (values, row) in values.chunks(padded * channels).zip(heights.chunks_mut(width as usize)) {
+            Pixels { channels, ..self.pixels }.decode(values, row)?;
+        }
         Ok(heights)
     }
 }

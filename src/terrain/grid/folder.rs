@@ -105,6 +105,7 @@ impl CacheFolder {
         let lock = std::fs::create_dir_all(&self.path).and_then(|()| lock_file(&entry)).with_context(unusable)?;
         progress.set_message("waiting for another orogen to prepare the terrain");
         lock.lock().with_context(unusable)?;
+        let _ = std::fs::remove_file(entry.with_extension("orogen-part"));
         let kept = || {
             let file = OpenOptions::new().read(true).write(true).open(&entry).ok().filter(|_| !rebuild)?;
             file.set_modified(SystemTime::now()).ok()?;

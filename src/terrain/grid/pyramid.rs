@@ -127,13 +127,12 @@ fn measure_block(
             cell.error += square(index * per_cell, per_cell).map(|(x, y)| unseen.at(x, y)).fold(0.0, f32::max);
         }
         if let [Some(low), Some(high), Some(error)] = &children {
+            let mut finer: f32 = 0.0;
             for (x, y) in square(2 * index, 2) {
-                (cell.low, cell.high, cell.error) = (
-                    cell.low.min(low.at(x, y)),
-                    cell.high.max(high.at(x, y)),
-                    cell.error.max(error.at(x, y) * ERROR_STEP),
-                );
+                (cell.low, cell.high, finer) =
+                    (cell.low.min(low.at(x, y)), cell.high.max(high.at(x, y)), finer.max(error.at(x, y)));
             }
+            cell.error = cell.error.min(cell.high - cell.low).max(finer * ERROR_STEP);
         } else if resample == Resample::Cubic {
             let bulges = square(first, per_cell + 1).map(|(x, y)| bulge(|x, y| heights.at(x, y), x, y));
             let overshoot = bulges.fold(0.0, f32::max);

@@ -2,7 +2,7 @@ use glam::{DVec2, I64Vec2};
 
 use super::*;
 use crate::layout::{APRON_CELLS, APRON_SAMPLES};
-use crate::terrain::{Shape, TileKey};
+use crate::terrain::{Shape, Source, Terrain, TileKey};
 use crate::testing::{Random, cliffs_and_spikes, grid};
 
 #[test]
@@ -46,4 +46,150 @@ fn tiles_of_every_level_hold_the_true_heights_and_bound_what_lies_between() {
             }
         }
     }
+}
+
+/// The furthest that the surface lies from `height`, over the samples of a grid spaced one metre.
+fn furthest(terrain: &Terrain, counted: impl Fn(usize, usize) -> bool, height: impl Fn(usize, usize) -> f32) -> f32 {
+    let grid = terrain.grid().unwrap();
+    let samples = grid
+        .all_heights()
+        .unwrap()
+        .into_iter()
+        .enumerate()
+        .map(|(index, got)| (index % grid.size.x, grid.size.y - 1 - index / grid.size.x, got));
+    samples
+        .filter(|&(x, y, _)| counted(x, y))
+        .map(|(x, y, got)| (got - height(x, y)).abs())
+        .max_by(f32::total_cmp)
+        .unwrap()
+}
+
+fn assert_filled(height: fn(usize, usize) -> f32, void: fn(usize, usize) -> bool, tolerance: f32) {
+    let terrain =
+        grid([450, 331], [1.0; 2], Resample::Cubic, move |x, y| if void(x, y) { f32::NAN } else { height(x, y) });
+    let off = furthest(&terrain, |_, _| true, height);
+    assert!(off <= tolerance, "{off}");
+}
+
+#[test]
+fn voids_are_filled_smoothly_from_their_rim() {
+    let slope = |x, y| -300.0 + 3.0 * x as f32 - 2.0 * y as f32;
+    // Nine tenths of a slope that spans 2000 m, across many blocks.
+    assert_filled(slope, |x, y| (9..440).contains(&x) && (9..322).contains(&y), 12.0);
+    let mesa = |x, y| if (100..190).contains(&x) && (40..150).contains(&y) { 1000.0 } else { 0.0 };
+    assert_filled(mesa, |x, y| (101..189).contains(&x) && (41..149).contains(&y), 1.0);
+    assert_filled(|_, _| -12.0, |x, y| (x, y) != (449, 3), 0.0);
+}
+
+#[test]
+fn deterracing_restores_a_gentle_slope_and_keeps_a_cliff() {
+    let land = |x: usize, y: usize| x as f32 / 17.0 + y as f32 / 40.0 + if y > 250 { 90.0 } else { 0.0 };
+    let settings = TerrainSettings { deterrace: true, ..Default::default() };
+    let terrain = Terrain::from_raster(
+        Raster::from_fn(USizeVec2::splat(300), DVec2::ONE, move |x, y| land(x, y).round()).unwrap(),
+        &settings,
+    )
+    .unwrap();
+    assert!(furthest(&terrain, |x, y| (30..270).contains(&x) && (30..220).contains(&y), land) < 0.03);
+    assert!(furthest(&terrain, |_, _| true, |x, y| land(x, y).round()) <= 0.5);
+}
+
+/// A file, and the settings that stream it through a cache folder beside it.
+fn streamed(folder: &std::path::Path, name: &str, top: f32) -> TerrainSettings {
+    let height = |index: usize| {
+        if index % 701 < 9 {
+            f32::NAN
+        } else {
+            top * ((index % 300) as f32 / 30.0).sin() * ((index / 300) as f32 / 20.0).cos()
+        }
+    };
+    std::fs::write(folder.join(name), Vec::from_iter((0..90_000).flat_map(|index| height(index).to_le_bytes())))
+        .unwrap();
+    let cache_folder = Some(CacheFolder { path: folder.join("cache"), cap_bytes: 1 << 30 });
+    TerrainSettings { source: Source::File(folder.join(name)), stream: true, cache_folder, ..Default::default() }
+}
+
+fn contents(settings: &TerrainSettings) -> (Vec<f32>, Vec<u8>) {
+    let terrain = Terrain::open(settings).unwrap();
+    let (grid, top) = (terrain.grid().unwrap(), TileKey::holding(I64Vec2::ZERO, terrain.lattice.top_level(0.0)));
+    (grid.all_heights().unwrap(), bytemuck::cast_slice(&grid.tile(top).unwrap().cells).to_vec())
+}
+
+#[test]
+fn the_cache_is_built_once_and_again_when_stale_damaged_or_interrupted() {
+    let folder = tempfile::tempdir().unwrap();
+    let settings = streamed(folder.path(), "a.r32", 100.0);
+    let (cache, expected) =
+        (settings.cache_folder.clone().unwrap(), contents(&TerrainSettings { stream: false, ..settings.clone() }));
+    assert!(cache.entries().is_empty());
+    std::thread::scope(|scope| (0..4).for_each(|_| _ = scope.spawn(|| assert!(contents(&settings) == expected))));
+    let [(entry, _)] = &cache.entries()[..] else { panic!("four users should share one entry") };
+
+    // A rebuild would put another file in its place.
+    let (clean, witness) = (std::fs::read(entry).unwrap(), folder.path().join("witness"));
+    std::fs::hard_link(entry, &witness).unwrap();
+    assert!(contents(&settings) == expected);
+    std::fs::write(&witness, "seen").unwrap();
+    assert_eq!(std::fs::read(entry).unwrap(), b"seen");
+
+    let flipped = |at: usize| [&clean[..at], &[!clean[at]], &clean[at + 1..]].concat();
+    for damaged in [Vec::new(), clean[..clean.len() / 2].to_vec(), flipped(clean.len() - 20), flipped(1000)] {
+        std::fs::write(entry, damaged).unwrap();
+        std::fs::write(entry.with_extension("orogen-part"), "interrupted").unwrap();
+        assert!(contents(&settings) == expected);
+        assert_eq!(cache.entries().len(), 1);
+    }
+
+    let changed = streamed(folder.path(), "a.r32", 300.0);
+    assert!(
+        contents(&changed) == contents(&TerrainSettings { stream: false, ..changed.clone() })
+            && cache.entries().len() == 1
+    );
+}
+
+#[test]
+fn the_cache_keeps_to_its_cap_and_clears() {
+    let folder = tempfile::tempdir().unwrap();
+    let [first, second] = ["a.r32", "b.r32"].map(|name| streamed(folder.path(), name, 100.0));
+    let cache = first.cache_folder.clone().unwrap();
+    contents(&first);
+    let (old, bytes) = cache.entries().remove(0);
+    let capped = |cap_bytes| TerrainSettings {
+        cache_folder: Some(CacheFolder { cap_bytes, ..cache.clone() }),
+        ..second.clone()
+    };
+    assert!(format!("{:#}", Terrain::open(&capped(1000)).err().unwrap()).contains("OROGEN_CACHE_GIB"));
+    contents(&capped(bytes * 3 / 2));
+    assert!(cache.entries().len() == 1 && !old.exists());
+    std::fs::write(cache.path.join("mine.txt"), "not orogen's").unwrap();
+    cache.shrink_to(0);
+    assert!(cache.entries().is_empty() && cache.path.join("mine.txt").exists());
+}
+
+#[test]
+fn a_source_may_vanish_once_prepared_and_is_named_if_it_is_needed_again() {
+    let folder = tempfile::tempdir().unwrap();
+    let settings = streamed(folder.path(), "a.r32", 100.0);
+    let expected = contents(&settings).0;
+    let [whole, damaged] = [(); 2].map(|()| Terrain::open(&settings).unwrap());
+    std::fs::remove_file(folder.path().join("a.r32")).unwrap();
+    assert!(whole.grid().unwrap().all_heights().unwrap() == expected);
+
+    std::fs::write(&settings.cache_folder.unwrap().entries()[0].0, "").unwrap();
+    damaged.height(DVec2::ZERO);
+    assert!(damaged.check().unwrap_err().to_string().contains("a.r32 cannot be read again"));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_full_disk_is_reported() {
+    let full = std::fs::OpenOptions::new().write(true).open("/dev/full").unwrap();
+    let rows = (Raster::from_fn(USizeVec2::splat(9), DVec2::ONE, |_, _| 0.0).unwrap().rows)().unwrap();
+    let error = prepare::prepare(
+        &Store::new(USizeVec2::splat(9), Some(full)),
+        rows,
+        &Default::default(),
+        &indicatif::ProgressBar::hidden(),
+    );
+    assert!(format!("{:#}", error.unwrap_err()).contains("OROGEN_CACHE moves it): No space left"));
 }

@@ -1,0 +1,137 @@
+//! Scenes, export and the cache folder, from the command line.
+
+mod common;
+
+use common::{Desk, assert_fails};
+use serde_json::json;
+
+const SCENE: &str = r#"# A valley.
+version = 1
+
+[terrain]
+source = "valley.r32"
+spacing = [2.0, 3]
+height_scale = 2.0
+
+[camera]
+eye = [0, -5, 40]
+target = [0, 0, 0]
+size = [32, 18]
+
+[look]
+wireframe = true
+
+[settings]
+path = "mesh"
+morph = false
+"#;
+
+fn with_valley(desk: Desk) -> Desk {
+    std::fs::create_dir(desk.0.path().join("maps")).unwrap();
+    desk.write("maps/valley.r32", [1.0, 2.0, 3.0, 4.0].map(f32::to_le_bytes).concat());
+    desk.write("maps/scene.toml", SCENE);
+    desk
+}
+
+#[test]
+fn a_scene_reads_the_same_however_it_was_saved_and_options_override_it() {
+    let desk = with_valley(Desk::new());
+    let clean = desk.json("info maps/scene.toml");
+    assert_eq!((&clean["spacing"], &clean["max"]), (&json!([2.0, 3.0]), &json!(8.0)));
+    for text in [SCENE.replace('\n', "\r\n"), format!("\u{feff}{SCENE}"), format!("{SCENE}\n\n  \n")] {
+        desk.write("maps/other.TOML", text);
+        assert_eq!(desk.json("info maps/other.TOML"), clean);
+    }
+    let overridden = desk.json("info maps/scene.toml --height-scale -1");
+    assert_eq!((&overridden["spacing"], &overridden["max"]), (&clean["spacing"], &json!(-1.0)));
+}
+
+#[test]
+fn a_scene_draws_as_its_options_do() {
+    let Some(desk) = Desk::with_gpu().map(with_valley) else { return };
+    let options = "maps/valley.r32 --spacing 2,3 --height-scale 2 --eye 0,-5,40 --target 0,0,0 --size 32x18 --path mesh --no-morph";
+    for (scene, plain) in [("", "--wireframe"), ("--wireframe=false --path tess", "--path tess")] {
+        assert_eq!(
+            desk.json(&format!("render maps/scene.toml {scene} -o a.png")),
+            desk.json(&format!("render {options} {plain} -o b.png"))
+        );
+        assert_eq!(desk.picture("a.png"), desk.picture("b.png"));
+    }
+}
+
+#[test]
+fn a_mistake_in_a_scene_is_reported_with_its_line_and_key() {
+    let desk = with_valley(Desk::new());
+    for (from, to, cause) in [
+        ("height_scale", "height_scael", "line 7: [terrain] has no key `height_scael`"),
+        ("\"mesh\"", "\"voxels\"", "line 18: `path`: invalid value 'voxels'"),
+        ("[0, -5, 40]", "[0, -5]", "line 10: `eye`"),
+        ("[2.0, 3]", "true", "line 6: `spacing`"),
+        ("wireframe = true", "fov = 30", "line 15: `fov` belongs under [camera]"),
+        ("[look]", "[looks]", "line 14: `looks`"),
+        ("size = [32, 18]", "size = [32, 18", "line 14"),
+        ("version = 1", "version = 2\nrivers = 3", "it has version 2"),
+        ("version = 1", "", "version = 1"),
+    ] {
+        desk.write("maps/wrong.toml", SCENE.replace(from, to));
+        let output = desk.run("info maps/wrong.toml");
+        assert_fails(output.clone(), 1, "maps/wrong.toml");
+        assert_fails(output, 1, cause);
+    }
+}
+
+#[test]
+fn every_export_reads_back_as_the_terrain_it_came_from() {
+    let desk = Desk::new();
+    let probes = "--at 0,0 --at 7,2 --at 30,19 --at 11,20";
+    for seed in 1..=3 {
+        let (width, height) = (30 + 47 * seed, 20 + 19 * seed);
+        let region = format!(
+            "--seed {seed} --region -1e7,0,{},{} --step 50,40",
+            -10_000_000 + 50 * (width - 1),
+            40 * (height - 1)
+        );
+        desk.json(&format!("export flow {region} -o a.r32"));
+        let raw = format!("a.r32 --raw-size {width}x{height} --spacing 50,40 --height-scale 1");
+        let expected = desk.json(&format!("info {raw} {probes}"));
+        let step = (expected["max"].as_f64().unwrap() - expected["min"].as_f64().unwrap()) / 65_535.0;
+        for (source, file, tolerance) in
+            [(format!("flow {region}"), "b.tif", 0.0), (raw, "c.tif", 0.0), ("c.tif".into(), "d.png", step)]
+        {
+            desk.json(&format!("export {source} -o {file}"));
+            let got = desk.json(&format!("info {file} {probes}"));
+            ["width", "height", "spacing", "assumed"]
+                .into_iter()
+                .for_each(|key| assert_eq!(got[key], expected[key], "{key} of {file}"));
+            let off = |probe: usize| {
+                (got["samples"][probe].as_f64().unwrap() - expected["samples"][probe].as_f64().unwrap()).abs()
+            };
+            assert!(step > 0.0 && (0..4).all(|probe| off(probe) <= tolerance), "{got} for {expected}");
+        }
+    }
+    assert_fails(desk.run("export c.tif -o ./c.tif"), 2, "never written to");
+    assert_fails(desk.run("export c.tif --region 1e6,1e6,2e6,2e6 -o e.tif"), 2, "the region holds 0x0");
+}
+
+#[test]
+fn a_cut_from_a_tile_keeps_its_samples_and_its_place_on_the_map() {
+    let desk = Desk::new();
+    std::fs::create_dir(desk.0.path().join("parts")).unwrap();
+    desk.write("N42E001.hgt", Vec::from_iter((0..121i16).flat_map(|index| (index * index % 97).to_be_bytes())));
+    desk.json("export N42E001.hgt --region -1e6,-1e6,100,1e6 -o parts/west.tif");
+    desk.json("export N42E001.hgt --region 100,-1e6,1e6,1e6 -o parts/east.tif");
+    let [parts, whole] =
+        ["parts", "N42E001.hgt"].map(|source| desk.json(&format!("info {source} --at 5,3 --at 6,3 --at 10,10")));
+    ["width", "mean", "samples"].into_iter().for_each(|key| assert_eq!(parts[key], whole[key], "{key}"));
+    assert!((parts["spacing"][0].as_f64().unwrap() - whole["spacing"][0].as_f64().unwrap()).abs() < 1e-6);
+}
+
+#[test]
+fn a_streamed_terrain_passes_the_audit_and_the_cache_command_clears_it() {
+    let Some(desk) = Desk::with_gpu() else { return };
+    desk.json("export perlin --perlin-size 1025 -o land.tif");
+    desk.json("audit land.tif --stream --flight all --frames 5 --size 160x90 --validate");
+    let used = desk.json("cache");
+    assert!(used["terrains"] == 1 && used["bytes"].as_u64() > Some(4 << 20), "{used}");
+    assert_eq!(desk.json("cache --clear")["bytes"], 0);
+}
