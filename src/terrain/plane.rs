@@ -35,6 +35,10 @@ impl<T: Copy + Send + Sync> Plane<T> {
         self.values[y * self.size.x + x]
     }
 
+    pub fn row(&self, y: usize) -> &[T] {
+        &self.values[y * self.size.x..][..self.size.x]
+    }
+
     /// Beyond an edge, the edge's value.
     pub fn clamped(&self, x: i64, y: i64) -> T {
         self.at(x.clamp(0, self.size.x as i64 - 1) as usize, y.clamp(0, self.size.y as i64 - 1) as usize)

@@ -1,6 +1,8 @@
 //! What a grid's coarse tiles need and cannot see in their own point samples: each cell's true bounds
 //! and error, and low-passed heights for the normals.
 
+use std::borrow::Cow;
+
 use anyhow::Result;
 use glam::{I64Vec2, USizeVec2};
 use indicatif::ProgressBar;
@@ -24,35 +26,37 @@ pub fn top_level(size: USizeVec2) -> usize {
     ((size.max_element() - 1).next_power_of_two().ilog2() as usize).max(FIRST_LEVEL)
 }
 
-/// Bounds and error of a cell from `steps` + 1 heights along each side, the corners among them.
-pub fn measure_cell(
-    steps: [usize; 2],
-    fraction: impl Fn(usize, usize) -> f32,
-    height: impl Fn(usize, usize) -> f32,
-) -> CellBounds {
-    let (south_west, south_east) = (height(0, 0), height(steps[0], 0));
-    let (north_west, north_east) = (height(0, steps[1]), height(steps[0], steps[1]));
-    let twist = (south_west - south_east) + (north_east - north_west);
-    let mut cell = CellBounds { low: f32::MAX, high: f32::MIN, error: 0.0, twist: twist.abs() / 2.0 };
-    for y in 0..=steps[1] {
-        let v = fraction(1, y);
-        for x in 0..=steps[0] {
-            let (u, height) = (fraction(0, x), height(x, y));
-            let above_plane = (height - south_west) - u * (south_east - south_west) - v * (north_west - south_west);
-            // The driver picks the diagonal, so both must hold.
-            let (rising, falling) = (twist * u.min(v), twist * (u + v - 1.0).max(0.0));
-            cell.error = cell.error.max((above_plane - rising).abs()).max((above_plane - falling).abs());
-            (cell.low, cell.high) = (cell.low.min(height), cell.high.max(height));
-        }
-    }
-    cell
+/// One instruction, where `f32::max` spends several on NaN. These loops are most of the preparation.
+fn larger(a: f32, b: f32) -> f32 {
+    if a > b { a } else { b }
 }
 
-/// How far a smooth curve through these heights can bulge past straight lines between them.
-pub fn bulge(height: impl Fn(usize, usize) -> f32, x: usize, y: usize) -> f32 {
-    let twice = 2.0 * height(x, y);
-    ((height(x - 1, y) + height(x + 1, y) - twice).abs() + (height(x, y - 1) + height(x, y + 1) - twice).abs())
-        * (1.25 / 8.0)
+/// Bounds and error of a cell, from rows of heights at the fractions `us` and `vs` of its width and
+/// depth. Both run from 0 to 1.
+pub fn measure_cell<'a>(us: &[f32], vs: &[f32], row: impl Fn(usize) -> &'a [f32]) -> CellBounds {
+    let [[south_west, south_east], [north_west, north_east]] =
+        [row(0), row(vs.len() - 1)].map(|row| [row[0], row[us.len() - 1]]);
+    let twist = (south_west - south_east) + (north_east - north_west);
+    let (mut depth, mut high, mut error) = (f32::MIN, f32::MIN, 0.0);
+    for (y, &v) in vs.iter().enumerate() {
+        for (&u, &height) in us.iter().zip(row(y)) {
+            let above_plane = (height - south_west) - u * (south_east - south_west) - v * (north_west - south_west);
+            // The driver picks the diagonal, so both must hold.
+            let (rising, falling) = (twist * -larger(-u, -v), twist * larger(u + v - 1.0, 0.0));
+            error = larger(error, larger((above_plane - rising).abs(), (above_plane - falling).abs()));
+            (depth, high) = (larger(depth, -height), larger(high, height));
+        }
+    }
+    CellBounds { low: -depth, high, error, twist: twist.abs() / 2.0 }
+}
+
+/// How far a smooth curve can bulge past straight lines, around the inner heights of the middle row.
+pub fn bulge([south, middle, north]: [&[f32]; 3]) -> f32 {
+    let bends = middle.array_windows().zip(&south[1..]).zip(&north[1..]);
+    let bends = bends.map(|((&[west, here, east], south), north)| {
+        (west + east - 2.0 * here).abs() + (south + north - 2.0 * here).abs()
+    });
+    bends.fold(0.0, larger) * (1.25 / 8.0)
 }
 
 pub fn build(store: &Store, resample: Resample, progress: &ProgressBar) -> Result<()> {
@@ -64,10 +68,16 @@ pub fn build(store: &Store, resample: Resample, progress: &ProgressBar) -> Resul
         store.fill([(Kind::Smooth, level)], |corner, size| {
             count(level, size, 1);
             let heights = store.window(finer, 2 * corner - 1, 2 * size + 1)?;
-            let row = |x: usize, y| heights.at(2 * x, y) + 2.0 * heights.at(2 * x + 1, y) + heights.at(2 * x + 2, y);
-            Ok(Some([Plane::from_fn(size, |x, y| {
-                (row(x, 2 * y) + 2.0 * row(x, 2 * y + 1) + row(x, 2 * y + 2)) / 16.0
-            })]))
+            let mut values = Vec::with_capacity(size.element_product());
+            for [south, middle, north] in (0..size.y).map(|y| [0, 1, 2].map(|up| heights.row(2 * y + up))) {
+                let columns = Vec::from_iter(
+                    south.iter().zip(middle).zip(north).map(|((south, middle), north)| south + 2.0 * middle + north),
+                );
+                values.extend(
+                    columns.array_windows().step_by(2).map(|[west, here, east]| (west + 2.0 * here + east) / 16.0),
+                );
+            }
+            Ok(Some([Plane { size, values }]))
         })?;
         if level < FIRST_LEVEL {
             continue;
@@ -111,18 +121,21 @@ fn measure_block(
         (first.y..first.y + side).flat_map(move |y| (first.x..first.x + side).map(move |x| (x, y)))
     };
 
+    let fractions = |span: usize| {
+        Vec::from_iter((0..=span.div_ceil(1 << sampled)).map(|step| ((step << sampled) as f32 / span as f32).min(1.0)))
+    };
+    let whole = fractions(1 << level);
+
     Ok(Plane::from_fn(size, |column, row| {
         let index = USizeVec2::new(column, row);
         // Cells are cut short at the edge.
         let span =
             (store.size - 1 - ((corner.as_usizevec2() + index) << level as u32)).min(USizeVec2::splat(1 << level));
-        let (first, per_step) = (index * per_cell + 1, span.as_vec2().recip() * (1 << sampled) as f32);
-        let steps = span.map(|samples| samples.div_ceil(1 << sampled)).into();
-        let mut cell = measure_cell(
-            steps,
-            |axis, step| (step as f32 * per_step[axis]).min(1.0),
-            |x, y| heights.at(first.x + x, first.y + y),
+        let (first, [us, vs]) = (
+            index * per_cell + 1,
+            span.to_array().map(|span| if span == 1 << level { Cow::from(&whole) } else { fractions(span).into() }),
         );
+        let mut cell = measure_cell(&us, &vs, |y| &heights.row(first.y + y)[first.x..]);
         if let Some(unseen) = &unseen {
             cell.error += square(index * per_cell, per_cell).map(|(x, y)| unseen.at(x, y)).fold(0.0, f32::max);
         }
@@ -134,8 +147,8 @@ fn measure_block(
             }
             cell.error = cell.error.min(cell.high - cell.low).max(finer * ERROR_STEP);
         } else if resample == Resample::Cubic {
-            let bulges = square(first, per_cell + 1).map(|(x, y)| bulge(|x, y| heights.at(x, y), x, y));
-            let overshoot = bulges.fold(0.0, f32::max);
+            let around = |y: usize| [y - 1, y, y + 1].map(|y| &heights.row(y)[first.x - 1..][..per_cell + 3]);
+            let overshoot = (first.y..=first.y + per_cell).map(|y| bulge(around(y))).fold(0.0, larger);
             (cell.low, cell.high) = (cell.low - overshoot, cell.high + overshoot);
         }
         cell

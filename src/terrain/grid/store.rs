@@ -209,12 +209,17 @@ impl Store {
                     .copy_from_slice(&values[y % BLOCK * BLOCK + from.x % BLOCK..][..to.x - from.x]);
             }
         }
-        let shift = corner - low.as_i64vec2();
-        Ok(if inside.size == size {
-            inside
-        } else {
-            Plane::from_fn(size, |x, y| inside.clamped(x as i64 + shift.x, y as i64 + shift.y))
-        })
+        if inside.size == size {
+            return Ok(inside);
+        }
+        let (before, mut values) = (low.as_i64vec2() - corner, Vec::with_capacity(size.element_product()));
+        for y in 0..size.y {
+            let row = inside.row((y as i64 - before.y).clamp(0, inside.size.y as i64 - 1) as usize);
+            values.extend(std::iter::repeat_n(row[0], before.x.clamp(0, size.x as i64) as usize));
+            values.extend(row);
+            values.resize((y + 1) * size.x, row[row.len() - 1]);
+        }
+        Ok(Plane { size, values })
     }
 
     /// Ends the file with where each block lies, `label`, the label's length and a checksum of these.

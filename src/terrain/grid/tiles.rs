@@ -1,5 +1,7 @@
 //! Cuts a tile from a grid, in the form that flow's compute shaders give theirs.
 
+use std::array::from_fn;
+
 use anyhow::Result;
 use glam::{DVec2, I64Vec2, USizeVec2};
 use half::f16;
@@ -98,20 +100,26 @@ impl Grid {
 
         let cells = Plane::from_fn(CELLS, |column, row| {
             let first = [column * STEPS, row * STEPS];
-            let fraction = |axis: usize, step: usize| {
+            let [us, vs] = [0, 1].map(|axis| {
                 let along = &positions[axis][first[axis]..];
-                ((along[step] - along[0]) / (along[STEPS] - along[0]).max(f64::MIN_POSITIVE)) as f32
-            };
+                from_fn::<_, { STEPS + 1 }, _>(|step| {
+                    ((along[step] - along[0]) / (along[STEPS] - along[0]).max(f64::MIN_POSITIVE)) as f32
+                })
+            });
             // Heights from the cell's corner keep their last digits in f32.
             let base = surface.at(first[0], first[1]);
-            let height = |x: usize, y: usize| (surface.at(first[0] + x, first[1] + y) - base) as f32;
-            let cell = measure_cell([STEPS; 2], fraction, height);
+            let rows: [[f32; STEPS + 1]; STEPS + 1] =
+                from_fn(|y| from_fn(|x| (surface.at(first[0] + x, first[1] + y) - base) as f32));
+            let cell = measure_cell(&us, &vs, |y| &rows[y]);
             let overshoot = match self.resample() {
                 Resample::Bilinear => 0.0,
-                Resample::Cubic => [(1, 1), (3, 1), (2, 2), (1, 3), (3, 3)]
-                    .map(|(x, y)| 2.0 * bulge(height, x, y))
-                    .into_iter()
-                    .fold(0.0, f32::max),
+                // Doubled, since the cell's border has no second difference of its own here.
+                Resample::Cubic => {
+                    2.0 * rows
+                        .array_windows()
+                        .map(|[south, middle, north]| bulge([south, middle, north]))
+                        .fold(0.0, f32::max)
+                }
             };
             CellBounds { low: base as f32 + cell.low - overshoot, high: base as f32 + cell.high + overshoot, ..cell }
         });
