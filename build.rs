@@ -60,7 +60,10 @@ fn rust_layout(glsl: &str) -> Result<String> {
             ["}"] => rust += "}\n",
             [kind, name] | [kind, name, _] => {
                 match words.get(2) {
-                    Some(length) => writeln!(rust, "pub {name}: [{}; ({length}) as usize],", rust_type(kind))?,
+                    Some(length) => {
+                        let cast = if length.parse::<usize>().is_ok() { "" } else { " as usize" };
+                        writeln!(rust, "pub {name}: [{}; {length}{cast}],", rust_type(kind))?;
+                    }
                     None => writeln!(rust, "pub {name}: {},", rust_type(kind))?,
                 }
                 writeln!(

@@ -76,13 +76,14 @@ impl Gpu {
             buffer_device_address: false,
             allocation_sizes: AllocationSizes::new(64 << 20, 32 << 20),
         })?;
+        let queue = |family| {
+            // SAFETY: the device was created with one queue of each of these families.
+            Queue { family, raw: Mutex::new(unsafe { raw.get_device_queue(family, 0) }) }
+        };
         Ok(Arc::new(Self {
             mesh: mesh_shader::Device::new(&instance.raw, &raw),
             debug: instance.has_debug_utils.then(|| debug_utils::Device::new(&instance.raw, &raw)),
-            // SAFETY: the device was created with these queues.
-            queues: families
-                .map(|family| Queue { family, raw: Mutex::new(unsafe { raw.get_device_queue(family, 0) }) })
-                .collect(),
+            queues: families.map(queue).collect(),
             allocator: ManuallyDrop::new(Arc::new(Mutex::new(allocator))),
             timestamp_bits,
             raw,

@@ -138,7 +138,7 @@ impl<'a> Tuner<'a> {
     fn search(&mut self, renderer: &mut Renderer, start: Settings, bound: f64) -> Result<Trial> {
         let (value, [finest, coarsest]) = knob(&start, bound);
         let mut value = value.clamp(finest, coarsest);
-        let (mut passing, mut failing): (Option<(f64, Trial)>, Option<(f64, Trial)>) = (None, None);
+        let [mut passing, mut failing] = [None::<(f64, Trial)>; 2];
         let mut stride = FIRST_STRIDE;
         loop {
             let trial = self.attempt(renderer, with_knob(start, value), bound, true)?;
