@@ -76,7 +76,13 @@ impl Export<'_> {
 
     /// On the source's map if it has one, and otherwise in the terrain's own metres.
     fn georeference(&self) -> Georeference {
-        let local = Georeference { first: self.north_west, step: self.step, unit: MapUnit::Length(1.0), code: None };
+        let local = Georeference {
+            first: self.north_west,
+            step: self.step,
+            unit: MapUnit::Length(1.0),
+            code: None,
+            definition: None,
+        };
         let Shape::Grid(grid) = &self.terrain.shape else { return local };
         grid.georeference.filter(|_| self.terrain.settings.spacing.is_none()).map_or(local, |place| {
             let position = grid.position(self.north_west);
@@ -94,10 +100,10 @@ impl Export<'_> {
     }
 
     fn tiff<K: TiffKind>(&self, mut encoder: TiffEncoder<&mut BufWriter<&File>, K>) -> Result<()> {
-        let Georeference { first, step, unit, code } = self.georeference();
+        let Georeference { first, step, unit, code, .. } = self.georeference();
         // Model type, pixel-is-area, then the coordinate system and its unit.
         let keys = match unit {
-            MapUnit::Degrees => vec![[1024, 2], [1025, 1], [2048, code.unwrap_or(Georeference::WGS_84)]],
+            MapUnit::Degrees => vec![[1024, 2], [1025, 1], [2048, code.unwrap_or(32767)]],
             MapUnit::Length(metres) => {
                 let unit = [(0.3048, 9002), (1200.0 / 3937.0, 9003), (1000.0, 9036)]
                     .into_iter()

@@ -62,7 +62,7 @@ pub fn run(options: &Options) -> Result<()> {
     };
     let counts = ((high - low) / step + 1e-6).floor().max(DVec2::NEG_ONE) + 1.0;
     let misfit = Usage(format!(
-        "the region holds {}x{} samples of the terrain, and a side must have 2 to {MAX_SIDE}",
+        "the region holds {}x{} samples of the terrain, and a side must have 2 to {MAX_SIDE}. Regions are in metres from the terrain's middle",
         counts.x, counts.y
     ));
     ensure!(counts.min_element() >= 2.0 && counts.max_element() <= MAX_SIDE as f64, misfit);
@@ -82,6 +82,12 @@ pub fn run(options: &Options) -> Result<()> {
         _ => export.geotiff(file),
     })?;
     drop(export);
+    let uncoded = terrain.grid().and_then(|grid| grid.georeference).is_some_and(|place| place.code.is_none());
+    if uncoded && extension.to_string_lossy().starts_with("tif") {
+        super::warn(
+            "the source's coordinate system has no EPSG code, so the file keeps its coordinates but not its system",
+        );
+    }
 
     let [scale, offset] = units;
     let document = json!({ "width": size.x, "height": size.y, "spacing": step.to_array(), "height_scale": scale, "height_offset": offset });

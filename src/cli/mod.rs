@@ -88,7 +88,10 @@ pub fn main() -> ExitCode {
     if let Some(error) = error.downcast_ref::<clap::Error>() {
         error.exit();
     }
-    eprintln!("error: {error:#}");
+    let mut causes = Vec::from_iter(error.chain().map(ToString::to_string));
+    // Some libraries' errors repeat their own cause.
+    causes.dedup_by(|cause, before| before.ends_with(cause.as_str()));
+    eprintln!("error: {}", causes.join(": "));
     if let Some(advice) = crate::gpu::advice(&error) {
         eprintln!("{advice}");
     }

@@ -116,10 +116,17 @@ pub fn open(path: &Path) -> Result<Raster> {
         step,
         unit: MapUnit::Length(1.0),
         code: None,
+        definition: None,
     };
     let projection =
         ["prj", "PRJ"].iter().find_map(|extension| std::fs::read_to_string(path.with_extension(extension)).ok());
-    place.unit = projection.and_then(|text| unit_of(&text)).unwrap_or(if place.looks_like_degrees(size) {
+    place.definition = projection.as_ref().map(|text| crc32fast::hash(text.trim().as_bytes()));
+    if let Some(scale) = projection.as_ref().and_then(|text| last_unit(text.split_once("VERT")?.1)) {
+        raster.stored = Stored::Heights { scale, offset: 0.0 };
+    } else if let Some(MapUnit::Length(..1.0)) = projection.as_deref().and_then(unit_of) {
+        raster.notes.push(super::georeference::FEET_NOTE.into());
+    }
+    place.unit = projection.as_deref().and_then(unit_of).unwrap_or(if place.looks_like_degrees(size) {
         MapUnit::Degrees
     } else {
         place.unit
@@ -134,8 +141,12 @@ pub fn open(path: &Path) -> Result<Raster> {
 fn unit_of(projection: &str) -> Option<MapUnit> {
     let horizontal = projection.split("VERT").next()?;
     if horizontal.contains("PROJCS[") {
-        horizontal.rsplit("UNIT[").next()?.split([',', ']']).nth(1)?.trim().parse().ok().map(MapUnit::Length)
+        last_unit(horizontal).map(MapUnit::Length)
     } else {
         horizontal.contains("GEOGCS[").then_some(MapUnit::Degrees)
     }
+}
+
+fn last_unit(text: &str) -> Option<f64> {
+    text.rsplit_once("UNIT[")?.1.split([',', ']']).nth(1)?.trim().parse().ok()
 }

@@ -2,6 +2,9 @@
 
 use glam::{DVec2, USizeVec2};
 
+pub const FEET_NOTE: &str =
+    "heights: the map is in feet, but the heights name no unit and are taken as metres (--height-scale 0.3048)";
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum MapUnit {
     Degrees,
@@ -18,6 +21,8 @@ pub struct Georeference {
     pub unit: MapUnit,
     /// The coordinate system's EPSG code, if known.
     pub code: Option<u16>,
+    /// Without a code, a checksum of whatever defines the system, to tell one from another.
+    pub definition: Option<u32>,
 }
 
 impl Georeference {

@@ -19,6 +19,8 @@ use crate::terrain::TerrainSettings;
 pub type Decoder = tiff::decoder::Decoder<BufReader<File>>;
 
 const DAMAGED: &str = "it is cut off, damaged, or a kind of TIFF that cannot be read";
+const CONVERT: &str = "gdal_translate -co COMPRESS=DEFLATE -ot Float32 converts it";
+const COMPRESSIONS: [u16; 6] = [1, 5, 8, 32773, 32946, 50000];
 /// Samples decoded together, so that thin strips keep every core busy too.
 const BAND_SAMPLES: usize = 1 << 22;
 
@@ -41,6 +43,11 @@ pub fn open(path: &Path, settings: &TerrainSettings) -> Result<Raster> {
     let vector = |(x, y): (u32, u32)| USizeVec2::new(x as usize, y as usize);
     let size = vector(decoder.dimensions()?);
     check_size(size)?;
+    let method = decoder.find_tag_unsigned::<u16>(Tag::Compression)?.unwrap_or(1);
+    ensure!(
+        COMPRESSIONS.contains(&method),
+        "its compression ({method}) is none of LZW, deflate, zstd and PackBits. {CONVERT}"
+    );
     let (colour, alpha, bits) = match decoder.colortype().context(DAMAGED)? {
         ColorType::Gray(bits) | ColorType::Multiband { bit_depth: bits, .. } if bits >= 8 => (false, false, bits),
         ColorType::RGB(bits) if bits >= 8 => (true, false, bits),
@@ -49,7 +56,10 @@ pub fn open(path: &Path, settings: &TerrainSettings) -> Result<Raster> {
     };
     let planar = decoder.find_tag_unsigned::<u16>(Tag::PlanarConfiguration)? == Some(2);
     ensure!(!(planar && colour), "it is a colour image in separate planes. Save it interleaved, or as one band");
-    let pixels = Pixels { channels: 1, colour, alpha, encoding: settings.encoding };
+    ensure!(bits.is_power_of_two(), "its samples have {bits} bits, not 8, 16, 32 or 64. {CONVERT}");
+    let extra = decoder.find_tag_unsigned_vec::<u16>(Tag::ExtraSamples)?.unwrap_or_default();
+    let grey_alpha = !colour && matches!(extra[..], [.., 1 | 2]);
+    let pixels = Pixels { channels: 1, colour, alpha: alpha || grey_alpha && !planar, encoding: settings.encoding };
 
     let tiled = decoder.get_chunk_type() == ChunkType::Tile;
     let offsets = decoder.get_tag_u64_vec(if tiled { Tag::TileOffsets } else { Tag::StripOffsets })?;
@@ -71,9 +81,42 @@ pub fn open(path: &Path, settings: &TerrainSettings) -> Result<Raster> {
         decoder.find_tag_unsigned_vec::<u16>(Tag::SampleFormat)?.is_some_and(|formats| formats.first() != Some(&1));
     let plain = if floats { Stored::Floats } else { Stored::Unitless };
     let stored = pixels.encoded(bits)?.or(keys.stored).unwrap_or(plain);
-    let layout = Layout { path: path.to_owned(), size, chunk, lengths, pixels, flipped: keys.flipped };
+    // The decoder inverts white-is-zero images for display. Heights are the values as stored.
+    let white = (decoder.find_tag_unsigned::<u16>(Tag::PhotometricInterpretation)? == Some(0))
+        .then(|| if floats { 1.0 } else { 2f32.powi(bits.into()) - 1.0 });
+    let mut warnings = unread_sidecars(path, keys.georeference.is_some());
+    if keys.no_data.is_none() && settings.no_data.is_none() && (grey_alpha && planar || has_mask(&mut decoder)) {
+        warnings
+            .push("its mask is not read, so masked samples count as ground. Give their value with --no-data".into());
+    }
+    let layout = Layout { white, path: path.to_owned(), size, chunk, lengths, pixels, flipped: keys.flipped };
     let raster = Raster::new(size, stored, || layout.rows())?;
-    Ok(Raster { georeference: keys.georeference, no_data: keys.no_data, notes: keys.notes, ..raster })
+    Ok(Raster { georeference: keys.georeference, no_data: keys.no_data, notes: keys.notes, warnings, ..raster })
+}
+
+fn has_mask(decoder: &mut Decoder) -> bool {
+    let mut next = decoder.ifd_pointer();
+    // Bounded, since a damaged file's directories may form a ring.
+    (0..64).any(|_| {
+        let Some(directory) = next.and_then(|pointer| decoder.read_directory(pointer).ok()) else { return false };
+        next = directory.next();
+        let kind = decoder.read_directory_tags(&directory).find_tag_unsigned::<u32>(Tag::NewSubfileType);
+        kind.is_ok_and(|kind| kind.is_some_and(|kind| kind & 0b100 != 0))
+    })
+}
+
+/// Warnings for the files beside it that would change how GDAL reads it.
+fn unread_sidecars(path: &Path, georeferenced: bool) -> Vec<String> {
+    let (world, auxiliary) = (path.with_extension("tfw"), path.with_added_extension("aux.xml"));
+    let matters =
+        |text: String| ["<Scale>", "<Offset>", "<NoDataValue", "<GeoTransform>"].iter().any(|tag| text.contains(tag));
+    let unread = [
+        (!georeferenced && world.exists(), world),
+        (std::fs::read_to_string(&auxiliary).is_ok_and(matters), auxiliary),
+    ];
+    let warning =
+        |file: PathBuf| format!("{} is not read. gdal_translate moves what it says into the TIFF", file.display());
+    unread.into_iter().filter(|(matters, _)| *matters).map(|(_, file)| warning(file)).collect()
 }
 
 struct Layout {
@@ -82,6 +125,8 @@ struct Layout {
     chunk: USizeVec2,
     lengths: Vec<u64>,
     pixels: Pixels,
+    /// The value of white, if the decoder inverts the samples.
+    white: Option<f32>,
     /// Whether columns run west, and whether rows run north.
     flipped: [bool; 2],
 }
@@ -142,7 +187,10 @@ impl Layout {
                 }
             };
         }
-        let values: Vec<f32> = to_floats!(U8 U16 U32 U64 I8 I16 I32 I64 F64);
+        let mut values: Vec<f32> = to_floats!(U8 U16 U32 U64 I8 I16 I32 I64 F64);
+        if let Some(white) = self.white {
+            values.iter_mut().for_each(|value| *value = white - *value);
+        }
         let mut heights = vec![0.0; width as usize * height as usize];
         let channels = values.len() / (padded * height as usize).max(1);
         ensure!(channels > 0 && (!self.pixels.colour || channels >= 3), DAMAGED);

@@ -34,12 +34,19 @@ fn tile(length: u64, corner: Option<DVec2>, source: impl Read + Send + 'static) 
     })?;
     let mut raster =
         Raster::new(size, Stored::METRES, || Ok(Sample::I16.rows(ByteOrder::Big, BufReader::new(source))))?;
+    if ![1201, 3601].contains(&size.y) {
+        raster.warnings.push(format!(
+            "it has {} rows, where SRTM tiles have 1201 or 3601. If it was cut off, they are scrambled",
+            size.y
+        ));
+    }
     let first = corner.unwrap_or(DVec2::splat(-0.5)) + DVec2::Y;
     let place = Georeference {
         first,
         step: (size - 1).as_dvec2().recip(),
         unit: MapUnit::Degrees,
         code: Some(Georeference::WGS_84),
+        definition: None,
     };
     if corner.is_some() {
         raster.georeference = Some(place);

@@ -32,7 +32,7 @@ pub fn open(folder: &Path, settings: &TerrainSettings) -> Result<Raster> {
         ["hgt", "zip", "tif", "tiff", "asc"].contains(&extension(path).as_str()) && !name(path).starts_with('.')
     });
     files.sort();
-    let (mut headers, mut notes) = (Vec::new(), Vec::new());
+    let (mut headers, mut notes, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
     for path in &files {
         let tile = open_file(path, settings).with_context(|| name(path).into_owned())?;
         headers.push((
@@ -41,6 +41,7 @@ pub fn open(folder: &Path, settings: &TerrainSettings) -> Result<Raster> {
             tile.georeference.with_context(|| format!("{} does not say where it lies", name(path)))?,
         ));
         notes.extend(tile.notes);
+        warnings.extend(tile.warnings.iter().map(|warning| format!("{}: {warning}", name(path))));
     }
     notes.dedup();
     let &(first_path, _, first) = headers.first().context("it holds no .hgt, .zip, .tif or .asc tiles")?;
@@ -52,7 +53,11 @@ pub fn open(folder: &Path, settings: &TerrainSettings) -> Result<Raster> {
     let (mut pieces, mut size) = (Vec::new(), USizeVec2::ZERO);
     for &(path, tile_size, place) in &headers {
         let (one, other) = (name(first_path), name(path));
-        let same_system = place.unit == first.unit && place.code.zip(first.code).is_none_or(|(a, b)| a == b);
+        let same_system = place.unit == first.unit
+            && match (place.code, first.code) {
+                (None, None) => place.definition.zip(first.definition).is_none_or(|(a, b)| a == b),
+                (code, other) => code.zip(other).is_none_or(|(a, b)| a == b),
+            };
         ensure!(same_system, "{one} and {other} are in different coordinate systems");
         ensure!(
             ((place.step / first.step - 1.0) * tile_size.as_dvec2()).abs().max_element() < TOLERANCE,
@@ -65,6 +70,15 @@ pub fn open(folder: &Path, settings: &TerrainSettings) -> Result<Raster> {
         );
         let corner = corner.round().min(DVec2::splat(1e15)).as_usizevec2();
         size = size.max(corner + tile_size);
+        let shared = |piece: &&Piece| {
+            (piece.corner + piece.size)
+                .min(corner + tile_size)
+                .saturating_sub(piece.corner.max(corner))
+                .element_product()
+        };
+        if let Some(earlier) = pieces.iter().find(|piece| 2 * shared(piece) > tile_size.element_product()) {
+            warnings.push(format!("{} covers most of {other}, and is used in its place", name(&earlier.path)));
+        }
         pieces.push(Piece { path: path.clone(), corner, size: tile_size, rows: None, scale: 1.0, offset: 0.0 });
     }
 
@@ -82,7 +96,7 @@ pub fn open(folder: &Path, settings: &TerrainSettings) -> Result<Raster> {
         Ok(())
     };
     let raster = Raster::new(size, Stored::METRES, || Ok(Box::new(rows))).context("its tiles lie too far apart")?;
-    Ok(Raster { georeference: Some(Georeference { first: north_west, ..first }), notes, files, ..raster })
+    Ok(Raster { georeference: Some(Georeference { first: north_west, ..first }), notes, warnings, files, ..raster })
 }
 
 impl Piece {

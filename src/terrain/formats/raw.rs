@@ -69,7 +69,9 @@ pub fn open(path: &Path, sample: Sample, settings: &TerrainSettings) -> Result<R
     })?;
     check_size(size)?;
     let needed = (size.element_product() * bytes) as u64;
-    ensure!(needed == length, "it has {length} bytes, but --raw-size {}x{} needs {needed}", size.x, size.y);
+    let hint =
+        if length == 2 * needed && sample == Sample::U16 { ". If it holds floats, rename it to .r32" } else { "" };
+    ensure!(needed == length, "it has {length} bytes, but --raw-size {}x{} needs {needed}{hint}", size.x, size.y);
 
     let warning = order_warning(&mut file, sample, order, length)?;
     file.rewind()?;

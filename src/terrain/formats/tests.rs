@@ -121,7 +121,11 @@ fn hgt_is_read_plain_or_zipped_in_any_case_and_spaced_by_its_latitude() {
     assert!((tile.spacing * 2.0).abs_diff_eq([82_199.0, 111_083.0].into(), 1.0), "{}", tile.spacing);
     assert_eq!(plain("S43W070.hgt", &bytes), tile);
     assert_eq!(plain("download.ZIP", &zipped("tiles/N42E001.Hgt", &bytes)), tile);
-    assert!(tile.notes.is_empty() && plain("alps.hgt", &bytes).notes.contains("equator"));
+    assert!(
+        tile.notes.contains("it has 3 rows")
+            && !tile.notes.contains("equator")
+            && plain("alps.hgt", &bytes).notes.contains("equator")
+    );
 }
 
 #[test]
@@ -287,6 +291,7 @@ fn a_folder_is_one_grid_with_voids_where_tiles_are_missing() {
             Default::default(),
         )
     };
+    assert!(beside(0.0).unwrap().notes.contains("a.tif covers most of b.tif"));
     assert_eq!(beside(30.0).unwrap().size, [6, 2]);
     assert!(beside(34.0).unwrap_err().contains("line up") && beside(1e9).unwrap_err().contains("too far apart"));
 }
@@ -343,4 +348,29 @@ fn no_damage_to_any_format_makes_a_reader_panic() {
         let refusals = Vec::from_iter(damaged.filter_map(Result::err));
         assert!(refusals.len() > 100 && refusals.iter().all(|message| message.contains(name)), "{name}");
     }
+}
+
+#[test]
+fn what_else_a_file_says_is_followed_or_warned_of() {
+    let mut bytes = Cursor::new(Vec::new());
+    let mut encoder = TiffEncoder::new(&mut bytes).unwrap();
+    let mut image = encoder.new_image::<colortype::Gray8>(2, 2).unwrap();
+    image.encoder().write_tag(Tag::PhotometricInterpretation, 0u16).unwrap();
+    image.write_data(&[1, 2, 3, 200]).unwrap();
+    let white_is_zero = read_all(&[("a.tif", bytes.get_ref()), ("a.tfw", b"10")], "a.tif", unscaled()).unwrap();
+    assert!(
+        white_is_zero.samples == valid([1.0, 2.0, 3.0, 200.0]) && white_is_zero.notes.contains("a.tfw is not read")
+    );
+
+    let metadata = r#"<GDALMetadata><Item sample="0" role="unittype">cm</Item></GDALMetadata>"#;
+    assert_eq!(plain("a.tif", &placed(0.0, &[[1024, 1]], &[(Tag::Unknown(42112), metadata)])).samples[0], Some(0.1));
+
+    let system = |zone| {
+        format!(r#"PROJCS["{zone}",GEOGCS["g",UNIT["Degree",0.017]],UNIT["Yard",0.9]],VERTCS["v",UNIT["Foot",0.3048]]"#)
+    };
+    let (one, other, grid) = (system(33), system(34), ASCII.as_bytes());
+    let files = [("a.asc", grid), ("a.prj", one.as_bytes()), ("b.asc", grid), ("b.prj", other.as_bytes())];
+    let alone = read_all(&files, "a.asc", Default::default()).unwrap();
+    assert_eq!((alone.spacing.x, alone.samples[0]), (2.25, Some(0.3048)));
+    assert!(read_all(&files, "", Default::default()).unwrap_err().contains("different coordinate systems"));
 }
