@@ -19,6 +19,12 @@ const uint BINDING_WIRE = 11;
 const uint BINDING_CLOUDS = 12;
 const uint BINDING_GRID = 13;
 const uint BINDING_CAPTURE = 14;
+const uint BINDING_ERRORS = 15;
+const uint BINDING_ERRORS_OUT = 16;
+const uint BINDING_INDICES = 17;
+const uint BINDING_DIAMONDS = 18;
+const uint BINDING_BISECTION = 19;
+const uint BINDING_BOXES = 20;
 
 // Metres. Depth is NEAR / distance along the view axis: reversed, with no far plane.
 const float NEAR = 0.001;
@@ -57,6 +63,10 @@ const float LEAST_LEAN = 0.25;
 
 const int MESHLET_CELLS = 8;
 const int PATCHES_PER_TASK = 32;
+
+const uint NO_DIAMOND = 0xffffffff;
+const uint BISECTION_GROUP = 64;
+const uint TILE_REQUESTS = 128;
 
 // Where each fractal sum lies in Frame.octaves.
 const int MAX_FLOW_OCTAVES = 16;
@@ -125,6 +135,84 @@ struct Patch {
     ivec2 texel;
 };
 
+// An instance of cdlod's grid: a node, or one quadrant of it.
+struct GridPiece {
+    // The south-west corner, on the lattice and in the height atlas.
+    ivec2 corner;
+    ivec2 texel;
+    int level;
+    int cells;
+    // Metres from the LOD view's eye, and how much of the morph each further metre brings.
+    float morph_start;
+    float morph_rate;
+    // Without morphing, a bit for each of west, south, east and north that must snap.
+    uint coarser_sides;
+    uint padding;
+};
+
+// A draw of tin's: a chunk, or the seam around one.
+struct ChunkDraw {
+    ivec2 corner;
+    vec2 span;
+    uvec2 indices;
+};
+
+// A vertex of bintree, and the four triangles around it.
+struct Diamond {
+    // From the root's south-west corner.
+    ivec2 point;
+    // The lowest and highest ground under the triangles.
+    vec2 range;
+    // In metres. Negative for a triangle that lies off the ground.
+    vec4 errors;
+    // Anticlockwise. The first and the third are its parents.
+    uvec4 corners;
+    uvec4 children;
+    float height;
+    // Which child it is of either parent: two bits each.
+    uint slots;
+    // A bit for each child that this diamond's error asks for, and for each that a neighbour needs.
+    uint wanted;
+    uint forced;
+};
+
+// The counters of bintree's passes, which double as their indirect arguments.
+struct Bisection {
+    uvec3 live_groups;
+    uint live;
+    uvec3 list_groups;
+    uint vacant;
+    uint index_count;
+    uint instance_count;
+    // The draw's other arguments.
+    uint zeros[3];
+    uint vacancies_wanted;
+    // In the current step.
+    uint splits;
+    uint merges;
+    uint wishes_changed;
+    // For the CPU, after a step: the diamonds, those made or merged, and those that found no place.
+    uint size;
+    uint changes;
+    uint refused;
+};
+
+// A tile, counted from bintree's root. Level 0 marks an empty entry.
+struct TileEntry {
+    ivec2 index;
+    int level;
+    // Column and row in the atlases, 16 bits each.
+    int slot;
+};
+
+struct NodeBox {
+    // From the LOD view's eye.
+    vec3 centre;
+    int level;
+    vec3 half_size;
+    int padding;
+};
+
 struct TileJob {
     ivec2 corner;
     // Column and row in the atlases.
@@ -137,8 +225,8 @@ struct TileSample {
     float height;
     // Two half floats, filtered to the sample spacing.
     uint slope;
-    // Flow's fractal sum before damping.
-    float sum;
+    // Flow's fractal sum before damping. At a cell's middle, that cell's error then takes its place.
+    float measure;
 };
 
 struct CellBounds {
@@ -226,6 +314,13 @@ struct Frame {
     float contour_interval;
     // Per unit of clip space, the steps that vertices are rounded to; 0 leaves that to the driver.
     vec2 subpixels;
+
+    // Bintree's root: its south-west corner, and log2 of half its side.
+    ivec2 root_corner;
+    int root_level;
+    uint pool_size;
+    uvec3 padding;
+    uint directory_size;
 
     LodView lod;
     Light light;

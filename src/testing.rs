@@ -66,7 +66,7 @@ impl Random {
 }
 
 pub fn flow() -> Terrain {
-    Terrain::open(&TerrainSettings::default()).unwrap()
+    Terrain { identity: None, ..Terrain::open(&TerrainSettings::default()).unwrap() }
 }
 
 /// `height` takes a column and a row from the north.
@@ -90,8 +90,10 @@ pub fn cliffs_and_spikes(resample: Resample) -> Terrain {
     })
 }
 
+pub const ALTERNATIVES: [Path; 3] = [Path::Cdlod, Path::Bintree, Path::Tin];
+
 pub fn on(path: Path) -> Settings {
-    Settings { path, cache_tiles: 512, ..Default::default() }
+    Settings { path, cache_tiles: 512, pool_triangles: 1_000_000, ..Default::default() }
 }
 
 pub fn shot(settings: Settings, camera: Camera) -> Shot {

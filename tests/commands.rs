@@ -60,6 +60,8 @@ fn nonsense_options_are_wrong_usage() {
         ("render -o a.png --max-error -1", "0.01 to 1000"),
         ("render -o a.png --path voxels", "tess, mesh"),
         ("render -o a.png --path classic --lod error", "--lod edge"),
+        ("render -o a.png --path tin --lod edge", "--lod error"),
+        ("export -o a.tif --error 2", ".glb"),
         ("render -o a.png --eye 1,2,3 --target 1,2,3", "same point"),
         ("render -o a.jpg", ".png or .exr"),
         ("render -o a.png --flight lo", "ground, low"),

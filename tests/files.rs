@@ -2,7 +2,10 @@
 
 mod common;
 
+use std::collections::HashSet;
+
 use common::{Desk, assert_fails};
+use glam::{DVec3, Vec3};
 use serde_json::json;
 
 const SCENE: &str = r#"# A valley.
@@ -134,4 +137,58 @@ fn a_streamed_terrain_passes_the_audit_and_the_cache_command_clears_it() {
     let used = desk.json("cache");
     assert!(used["terrains"] == 1 && used["bytes"].as_u64() > Some(4 << 20), "{used}");
     assert_eq!(desk.json("cache --clear")["bytes"], 0);
+}
+
+#[test]
+fn a_tin_is_one_closed_sheet_within_its_error_in_both_formats() {
+    let desk = Desk::new();
+    let region = "--region 9000000,-600,9002400,600 --step 4";
+    desk.json(&format!("export flow {region} -o land.r32"));
+    let heights: Vec<f32> = bytemuck::pod_collect_to_vec(&std::fs::read(desk.0.path().join("land.r32")).unwrap());
+    let [obj, glb] =
+        ["obj", "glb"].map(|format| desk.json(&format!("export flow {region} --error 0.3 -o land.{format}")));
+    assert!(obj == glb && obj["triangles"].as_u64() < Some(600 * 300 / 2), "{obj}");
+
+    let text = desk.read("land.obj");
+    let lines = |kind| text.lines().filter_map(move |line| line.strip_prefix(kind));
+    let triple = |line: &str| DVec3::from_slice(&Vec::from_iter(line.split(' ').map(|word| word.parse().unwrap())));
+    let vertices = Vec::from_iter(lines("v ").map(triple));
+    let triangles = Vec::from_iter(lines("f ").map(|line| (triple(line) - 1.0).as_uvec3().to_array()));
+    let (mut misses, mut edges) = (vec![f64::NAN; heights.len()], HashSet::new());
+    for &[a, b, c] in &triangles {
+        edges.extend([(a, b), (b, c), (c, a)]);
+        let [a, b, c] = [a, b, c]
+            .map(|corner| (vertices[corner as usize] - DVec3::new(9e6, -600.0, 0.0)) / DVec3::new(4.0, 4.0, 1.0));
+        let (normal, low, high) =
+            ((b - a).cross(c - a), a.min(b).min(c).as_usizevec3(), a.max(b).max(c).as_usizevec3());
+        for (x, y) in (low.y..=high.y).flat_map(|y| (low.x..=high.x).map(move |x| (x, y))) {
+            let index = (300 - y) * 601 + x;
+            let point = DVec3::new(x as f64, y as f64, heights[index].into());
+            if [(a, b), (b, c), (c, a)].iter().all(|&(from, to)| (to - from).cross(point - from).z >= 0.0) {
+                misses[index] = (normal.dot(point - a) / normal.z).abs();
+            }
+        }
+    }
+    assert!(misses.iter().all(|&miss| miss <= 0.3001) && misses.iter().any(|&miss| miss > 0.29));
+    // Euler's formula for one sheet without holes.
+    let open = edges.iter().filter(|&&(from, to)| !edges.contains(&(to, from))).count();
+    assert_eq!(vertices.len() + triangles.len(), (edges.len() + open) / 2 + 1);
+
+    let file = std::fs::read(desk.0.path().join("land.glb")).unwrap();
+    let word = |at: usize| u32::from_le_bytes(file[at..at + 4].try_into().unwrap()) as usize;
+    assert!(file.starts_with(b"glTF") && word(8) == file.len());
+    let document: serde_json::Value = serde_json::from_slice(&file[20..20 + word(12)]).unwrap();
+    let view = |index: usize| {
+        let [offset, length] =
+            ["byteOffset", "byteLength"].map(|key| document["bufferViews"][index][key].as_u64().unwrap() as usize);
+        &file[28 + word(12) + offset..][..length]
+    };
+    assert_eq!(document["nodes"][0]["translation"][0], 9_001_200.0);
+    assert_eq!(bytemuck::pod_collect_to_vec::<_, [u32; 3]>(view(2)), triangles);
+    for (position, vertex) in bytemuck::pod_collect_to_vec::<_, Vec3>(view(0)).into_iter().zip(vertices) {
+        assert!(position.as_dvec3().distance(DVec3::new(vertex.x - 9_001_200.0, vertex.z, -vertex.y)) < 1e-3);
+    }
+    assert!(
+        bytemuck::pod_collect_to_vec::<_, Vec3>(view(1)).iter().all(|normal| normal.is_normalized() && normal.y > 0.0)
+    );
 }

@@ -69,6 +69,9 @@ fn profile_accounts_for_every_stage_patch_and_triangle_and_writes_a_trace() {
         ("--path tess --wireframe", vec!["control", "evaluation", "geometry_shader", "rasterisation", "setup"]),
         ("--path mesh", vec!["mesh", "rasterisation", "setup", "task"]),
         ("--path classic", vec!["control", "evaluation", "rasterisation", "setup"]),
+        ("--path bintree", vec!["bisection", "rasterisation", "setup", "vertex"]),
+        ("--path cdlod --wireframe", vec!["rasterisation", "setup", "vertex"]),
+        ("--path tin", vec!["rasterisation", "setup", "vertex"]),
     ] {
         let profile = desk.json(&format!("profile {SMALL} {options} --flight view --rounds 3 --trace t.json"));
         assert!(
@@ -84,7 +87,8 @@ fn profile_accounts_for_every_stage_patch_and_triangle_and_writes_a_trace() {
         assert_eq!(profile["triangles"], sorted.map(|count| count.as_u64().unwrap()).sum::<u64>());
         let [culled, submitted] =
             [&profile["patches"]["culled"]["shader_frustum"], &profile["patches"]["submitted"]].map(Value::as_u64);
-        assert!(Some(0) < culled && culled < submitted && profile["memory_bytes"].as_u64() > Some(1 << 20));
+        assert_eq!(Some(0) < culled, stages.iter().any(|stage| ["control", "task"].contains(stage)));
+        assert!(culled < submitted && profile["memory_bytes"].as_u64() > Some(1 << 20));
 
         let trace: Value = serde_json::from_str(&desk.read("t.json")).unwrap();
         let first = |name| trace["traceEvents"].as_array().unwrap().iter().find(|event| event["name"] == name).unwrap();
@@ -100,7 +104,10 @@ fn compare_brings_every_path_to_the_bound_and_its_settings_pass_the_audit() {
     let Some(desk) = Desk::with_gpu() else { return };
     let results = desk.json(&format!("compare {SMALL} --frames 3 --rounds 2"));
     let paths = results["paths"].as_array().unwrap();
-    assert_eq!(Vec::from_iter(paths.iter().map(|row| &row["path"])), ["tess", "mesh", "classic"]);
+    assert_eq!(
+        Vec::from_iter(paths.iter().map(|row| &row["path"])),
+        ["tess", "mesh", "classic", "cdlod", "bintree", "tin"]
+    );
     assert!(median(&results["floor_ms"]) > 0.0 && results["winner"].is_null());
     for row in paths {
         assert!(row["within_bound"] == true && median(&row["geometry_ms"]) < median(&row["frame_ms"]), "{row}");

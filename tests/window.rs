@@ -119,7 +119,11 @@ fn keys_panel_and_resizes_work_and_the_copied_view_renders_the_screenshot() {
     for (keys, option) in [
         ("2", "--path=mesh"),
         ("x", "--wireframe"),
-        ("3", "--path=classic"),
+        ("4", "--path=cdlod"),
+        ("5", "--path=bintree"),
+        ("6", "--path=tin"),
+        ("o", "--boxes"),
+        ("o 3", "--path=classic"),
         ("1 l", "--lod=edge"),
         ("n", "--normals=numeric"),
         ("i", "--show=level"),

@@ -8,6 +8,13 @@ vec4 clip_position(vec3 world) {
     return clip;
 }
 
+// Cells are cut short at a grid's edge. Built from the lattice point alone, never from a patch's own
+// offset, so that all who share a vertex get the same bits.
+vec3 lattice_position(ivec2 point, float height) {
+    precise vec3 world = vec3(vec2(min(point, frame.lattice_max)) * frame.unit + frame.origin_offset, height - frame.eye_height);
+    return world;
+}
+
 // Reaches depth 1 along the view axis.
 vec3 pixel_ray(vec2 pixel) {
     return frame.ray_corner + pixel.x * frame.ray_right + pixel.y * frame.ray_down;

@@ -72,16 +72,13 @@ int level_at(PatchLevels levels, ivec2 cell) {
         : levels.inner;
 }
 
-// Built from the lattice point and the level alone, never from the patch's own offset, so that all
-// patches that share a vertex get the same bits.
+// A function of the lattice point and the level alone.
 vec3 patch_vertex(PatchPlace place, ivec2 cell, int level) {
-    ivec2 point = min(place.corner + (cell << place.level), frame.lattice_max);
     uvec2 texel = texelFetch(height_atlas, place.texel + cell, 0).xy;
     // The two differ only in the middle of a cell, so never on an edge.
     vec2 height = uintBitsToFloat(uvec2(texel.x, place.newborn ? texel.y << 16 : texel.y & 0xffff0000u));
     int vertex_level = findLSB(cell.x | cell.y | PATCH_CELLS);
     float sunk = float(clamp(level - vertex_level * LEVEL_ONE, 0, LEVEL_ONE)) / LEVEL_ONE;
-    precise vec3 world = vec3(
-        vec2(point) * frame.unit + frame.origin_offset, (height.x - frame.eye_height) - sunk * height.y);
+    precise vec3 world = lattice_position(place.corner + (cell << place.level), height.x) - vec3(0.0, 0.0, sunk * height.y);
     return world;
 }

@@ -3,7 +3,7 @@
 #version 460
 #include "job.glsl"
 
-layout(binding = BINDING_TILE_SAMPLES) readonly buffer SampleBlock { TileSample samples[]; };
+layout(binding = BINDING_TILE_SAMPLES) buffer SampleBlock { TileSample samples[]; };
 layout(binding = BINDING_TILE_CELLS) writeonly buffer CellBlock { CellBounds cells[]; };
 
 // An octave strays from linear interpolation over t of its cells by at most BEND * t^2.
@@ -27,8 +27,8 @@ void main() {
         for (int x = 0; x < 3; x++) {
             uint index = sample_index(first + ivec2(x, y));
             h[y][x] = samples[index].height;
-            low = min(low, samples[index].sum);
-            high = max(high, samples[index].sum);
+            low = min(low, samples[index].measure);
+            high = max(high, samples[index].measure);
         }
     }
 
@@ -49,6 +49,8 @@ void main() {
     float steepest = frame.flow_height * max(damp(low).y, damp(high + likely).y);
     float error = max(worst.x, worst.y) + likely * steepest;
 
+    // No other cell reads this sample.
+    samples[sample_index(first + 1)].measure = error;
     uint cell = (gl_WorkGroupID.z * APRON_CELLS + gl_GlobalInvocationID.y) * APRON_CELLS + gl_GlobalInvocationID.x;
     cells[cell] = CellBounds(height_of(low - unseen), height_of(high + unseen), error, abs(diagonals.x - diagonals.y));
 }

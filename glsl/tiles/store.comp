@@ -1,10 +1,11 @@
-// Turns a tile's samples, from any source, into its place in the two atlases.
+// Turns a tile's samples, from any source, into its place in the atlases.
 #version 460
 #include "job.glsl"
 
 layout(binding = BINDING_TILE_SAMPLES) readonly buffer SampleBlock { TileSample samples[]; };
 layout(binding = BINDING_HEIGHTS_OUT, rg32ui) writeonly uniform uimage2D height_atlas;
 layout(binding = BINDING_SURFACE_OUT, rgba16f) writeonly uniform image2D surface_atlas;
+layout(binding = BINDING_ERRORS_OUT, r32f) writeonly uniform image2D error_atlas;
 
 float height_at(ivec2 texel) {
     return samples[sample_index(texel)].height;
@@ -46,6 +47,9 @@ void main() {
     ivec2 texel = ivec2(gl_GlobalInvocationID.xy);
     if (any(greaterThanEqual(texel, ivec2(TILE_TEXELS)))) return;
     TileJob job = jobs[gl_WorkGroupID.z];
+    if (all(lessThan(texel, ivec2(APRON_CELLS)))) {
+        imageStore(error_atlas, job.slot * APRON_CELLS + texel, vec4(samples[sample_index(2 * texel - 1)].measure));
+    }
 
     vec2 slope = unpackHalf2x16(samples[sample_index(texel)].slope);
     if (frame.numeric_normals != 0) {

@@ -18,15 +18,18 @@ const FLOW_STEPS: f64 = 2048.0;
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// .tif (float GeoTIFF), .png (16-bit) or .r32
-    #[arg(long, short, value_name = "FILE", value_parser = values::ending_in(&["tif", "tiff", "png", "r32"]))]
+    /// Heights as .tif (float GeoTIFF), .png (16-bit) or .r32; or a TIN as .glb or .obj
+    #[arg(long, short, value_name = "FILE", value_parser = values::ending_in(&["tif", "tiff", "png", "r32", "glb", "obj"]))]
     output: PathBuf,
     /// Metres [default: a whole grid, or 40.96 km of flow around the origin]
     #[arg(long, value_name = "X0,Y0,X1,Y1", allow_hyphen_values = true, value_parser = values::region)]
     region: Option<[DVec2; 2]>,
-    /// Metres between the samples written [default: a grid's own; 2048 steps across flow's region]
+    /// Metres between the samples written, or those that a TIN is made from [default: a grid's own; 2048 steps across flow's region]
     #[arg(long, value_name = "DX[,DY]", value_parser = values::spacing)]
     step: Option<[f64; 2]>,
+    /// For a TIN: the metres by which it may miss a sample [default: a thousandth of the relief]
+    #[arg(long, alias = "max-error", value_name = "M", value_parser = values::number(0.0..=1e7))]
+    error: Option<f64>,
     /// Print one JSON document
     #[arg(long)]
     json: bool,
@@ -36,6 +39,9 @@ pub struct Options {
 
 pub fn run(options: &Options) -> Result<()> {
     let (path, source) = (&options.output, options.terrain.settings().source);
+    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+    let is_mesh = extension == "glb" || extension == "obj";
+    ensure!(is_mesh || options.error.is_none(), Usage("--error is for a mesh: .glb or .obj".into()));
     output::check_writable(path)?;
     let [source, target] = [source.path(), Some(path)].map(|path| path?.canonicalize().ok());
     let overwrites = source.is_some()
@@ -75,7 +81,9 @@ pub fn run(options: &Options) -> Result<()> {
         size,
         progress: output::progress_bar("exporting"),
     };
-    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+    if is_mesh {
+        return write_mesh(options, export, extension == "glb");
+    }
     output::write_with(path, |file| match extension.to_str() {
         Some("png") => export.png(file).map(|found| units = found),
         Some("r32") => export.r32(file),
@@ -101,5 +109,28 @@ pub fn run(options: &Options) -> Result<()> {
             _ => String::new(),
         };
         format!("{}: {} x {} samples, {:.3} x {:.3} m apart{hint}", path.display(), size.x, size.y, step.x, step.y)
+    })
+}
+
+fn write_mesh(options: &Options, export: Export, glb: bool) -> Result<()> {
+    let mesh = export.mesh(options.error.unwrap_or(export.terrain.relief() / 1000.0) as f32)?;
+    output::write_with(&options.output, |file| if glb { mesh.glb(file) } else { mesh.obj(file) })?;
+    let Export { size, step, .. } = export;
+    drop(export);
+    let (triangles, whole_grid) = (mesh.triangles.len(), 2 * (size - 1).element_product());
+    let document = json!({
+        "width": size.x, "height": size.y, "spacing": step.to_array(),
+        "vertices": mesh.vertices.len(), "triangles": triangles, "error_m": mesh.error,
+    });
+    print(options.json, &document, || {
+        format!(
+            "{}: {} triangles, {:.1}% of the grid's, within {:.3} m of its {} x {} samples",
+            options.output.display(),
+            output::grouped(triangles as u64),
+            100.0 * triangles as f64 / whole_grid as f64,
+            mesh.error,
+            size.x,
+            size.y
+        )
     })
 }

@@ -63,7 +63,7 @@ enum Command {
     Compare(compare::Options),
     /// Lay saved comparisons side by side, or check them for a regression
     Results(results::Options),
-    /// Write a terrain's heights as GeoTIFF, 16-bit PNG or .r32
+    /// Write a terrain as heights (GeoTIFF, 16-bit PNG, .r32) or as a mesh (.glb, .obj)
     Export(export::Options),
     /// Show or clear the folder of prepared terrains
     Cache(cache::Options),
@@ -124,6 +124,7 @@ fn launch(options: &SceneOptions) -> Result<Launch> {
         shot,
         replay: flights.into_iter().flat_map(|flight| flight.cameras).collect(),
         scene: options.terrain.terrain.as_ref().map(PathBuf::from).filter(|path| is_scene(path)),
+        path_named: options.draw.path.is_some(),
         device: options.device.device.clone(),
         validate: options.device.validate,
     })

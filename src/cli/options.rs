@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
+use ash::vk;
 use clap::Args;
 use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 
@@ -13,7 +14,7 @@ use super::{Usage, warn};
 use crate::gpu::{Adapter, Gpu, Instance};
 use crate::layout::MAX_FLOW_OCTAVES;
 use crate::measure::Course;
-use crate::render::{Renderer, SRGB, Shot};
+use crate::render::{Renderer, SRGB, Shot, default_path};
 use crate::scene::{Camera, Lod, Normals, Path, Settings, Shading, Show, Site, Spacing, Style};
 use crate::terrain::{ByteOrder, Encoding, Resample, Terrain, TerrainSettings};
 
@@ -145,7 +146,7 @@ impl CameraOptions {
 #[derive(Args, Clone, Debug)]
 #[command(next_help_heading = "Drawing")]
 pub struct DrawOptions {
-    /// The pipeline that draws the ground [default: tess]
+    /// The pipeline that draws the ground [default: tess, or else one that the device runs]
     #[arg(long)]
     pub path: Option<Path>,
     /// What sets the levels [default: error; edge for classic]
@@ -169,7 +170,7 @@ pub struct DrawOptions {
     /// Cull whole patches against the frustum, and nothing else
     #[arg(long, switch())]
     plain_culling: bool,
-    /// Cells along a patch of tess and mesh: 8, 16 or 32 [default: 8]
+    /// Cells along a patch of tess and mesh, and half a node of cdlod: 8, 16 or 32 [default: 8]
     #[arg(long, value_name = "N", value_parser = values::patch_cells)]
     patch_cells: Option<u8>,
     /// Patches along classic's grid, up to 1024 [default: 64]
@@ -178,12 +179,15 @@ pub struct DrawOptions {
     /// How classic divides an edge [default: fractional]
     #[arg(long, value_name = "SPACING")]
     classic_spacing: Option<Spacing>,
-    /// Where tess and mesh shade [default: deferred]
+    /// Where the paths other than classic shade [default: deferred]
     #[arg(long)]
     shading: Option<Shading>,
     /// Draw the edges of triangles and patches
     #[arg(long, switch())]
     wireframe: bool,
+    /// Outline the quadtree's nodes, in white, red, green and blue by level
+    #[arg(long, switch())]
+    boxes: bool,
     /// What the ground's colour shows [default: shaded]
     #[arg(long, value_name = "VIEW")]
     show: Option<Show>,
@@ -202,23 +206,29 @@ pub struct DrawOptions {
     /// How far flow is drawn, up to 1000 km [default: 50000]
     #[arg(long, value_name = "M", value_parser = number(10.0..=1e6))]
     view_distance: Option<f64>,
-    /// Tiles kept on the GPU, 163 KiB each: 32 to 16129 [default: 2048]
+    /// Tiles kept on the GPU, 180 KiB each: 32 to 16129 [default: 2048]
     #[arg(long, value_name = "N", value_parser = number(32..=16_129u32))]
     cache_tiles: Option<u32>,
+    /// Triangles that bintree (56 bytes each) and tin (24) keep on the GPU [default: 3000000]
+    #[arg(long, value_name = "N", value_parser = number(20_000..=100_000_000u32))]
+    pool_triangles: Option<u32>,
 }
 
 impl DrawOptions {
     fn settings(&self) -> Result<Settings> {
         let mut settings = Settings::default();
         overlay!(settings, self: path, lod, max_error, edge, lod_range, patch_cells, classic_grid, classic_spacing);
-        overlay!(settings, self: shading, show, normals, style, time, view_distance, cache_tiles);
+        overlay!(settings, self: shading, show, normals, style, time, view_distance, cache_tiles, pool_triangles);
         settings.morph &= !self.no_morph;
         settings.cull &= !self.no_culling;
         settings.plain_culling |= self.plain_culling;
         settings.wireframe |= self.wireframe;
+        settings.boxes |= self.boxes;
         settings.bare |= self.bare;
         let refusal = "--path classic stores no errors: use --lod edge or --lod distance";
         ensure!((self.path, self.lod) != (Some(Path::Classic), Some(Lod::Error)), Usage(refusal.into()));
+        let by_size = self.path == Some(Path::Tin) && self.lod.is_some_and(|lod| lod != Lod::Error);
+        ensure!(!by_size, Usage("--path tin is built to an error: use --lod error".into()));
         Ok(settings)
     }
 }
@@ -259,9 +269,18 @@ pub struct SceneOptions {
 
 impl SceneOptions {
     pub fn for_measuring(&self, default_frames: usize) -> Result<(Renderer, Course)> {
-        let (terrain, shot) = self.open()?;
-        let course = self.flights.course(&terrain, shot, self.camera.placed(), default_frames)?;
-        Ok((Renderer::new(&self.device.open()?, &terrain, &shot.settings, SRGB)?, course))
+        let (terrain, mut shot) = self.open()?;
+        let mut course = self.flights.course(&terrain, shot, self.camera.placed(), default_frames)?;
+        let renderer = self.renderer(&terrain, &mut shot.settings, SRGB)?;
+        course.base = shot;
+        Ok((renderer, course))
+    }
+
+    /// Also picks the path, if the user has named none.
+    pub fn renderer(&self, terrain: &Terrain, settings: &mut Settings, format: vk::Format) -> Result<Renderer> {
+        let gpu = self.device.open()?;
+        settings.path = self.draw.path.unwrap_or(default_path(&gpu.adapter.features, settings.has_wire_stage()));
+        Renderer::new(&gpu, terrain, settings, format)
     }
 
     pub fn open(&self) -> Result<(Terrain, Shot)> {

@@ -10,7 +10,7 @@ use super::values::ending_in;
 use super::{Usage, print, progress_bar, warn};
 use crate::measure::Course;
 use crate::output;
-use crate::render::{HDR, Renderer, SRGB};
+use crate::render::{HDR, SRGB};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -43,10 +43,10 @@ pub fn run(options: &Options) -> Result<()> {
     options.depth.iter().chain([&options.output]).try_for_each(|path| output::check_writable(path))?;
     let format = if options.output.extension().is_some_and(|end| end.eq_ignore_ascii_case("exr")) { HDR } else { SRGB };
 
-    let (terrain, shot) = scene.open()?;
+    let (terrain, mut shot) = scene.open()?;
     let flights = scene.flights.flights(&terrain, &shot, scene.camera.placed(), "view")?;
+    let mut renderer = scene.renderer(&terrain, &mut shot.settings, format)?;
     let course = Course::new(shot, flights, scene.flights.frames.unwrap_or(usize::MAX));
-    let mut renderer = Renderer::new(&scene.device.open()?, &terrain, &shot.settings, format)?;
     let (progress, count) = (progress_bar("rendering"), course.poses.len());
     let name = |path: &Path, number| if flying { numbered(path, number, count) } else { path.to_owned() };
     let mut reports = Vec::new();

@@ -34,9 +34,22 @@ impl Usage {
     pub const HOST_READ: Self = usage(&[Stage::HOST], &[Access::HOST_READ], Layout::GENERAL);
     pub const COMPUTE: Self =
         usage(&[Stage::COMPUTE_SHADER], &[Access::SHADER_STORAGE_READ, Access::SHADER_STORAGE_WRITE], Layout::GENERAL);
-    pub const STORED_BY_DRAW: Self = usage(&[Stage::ALL_GRAPHICS], &[Access::SHADER_STORAGE_WRITE], Layout::GENERAL);
-    pub const SAMPLED: Self =
-        usage(&[Stage::ALL_GRAPHICS], &[Access::SHADER_SAMPLED_READ], Layout::SHADER_READ_ONLY_OPTIMAL);
+    pub const INDIRECT_COMPUTE: Self = usage(
+        &[Stage::DRAW_INDIRECT, Stage::COMPUTE_SHADER],
+        &[Access::INDIRECT_COMMAND_READ, Access::SHADER_STORAGE_READ, Access::SHADER_STORAGE_WRITE],
+        Layout::GENERAL,
+    );
+    /// Read as arguments, indices or vertices.
+    pub const GEOMETRY: Self = usage(
+        &[Stage::DRAW_INDIRECT, Stage::INDEX_INPUT, Stage::VERTEX_SHADER, Stage::COMPUTE_SHADER],
+        &[Access::INDIRECT_COMMAND_READ, Access::INDEX_READ, Access::SHADER_STORAGE_READ],
+        Layout::GENERAL,
+    );
+    pub const SAMPLED: Self = usage(
+        &[Stage::ALL_GRAPHICS, Stage::COMPUTE_SHADER],
+        &[Access::SHADER_SAMPLED_READ],
+        Layout::SHADER_READ_ONLY_OPTIMAL,
+    );
     /// Sampled, in the layout in which compute shaders write it.
     pub const SAMPLED_STORAGE: Self = Self { layout: Layout::GENERAL, ..Self::SAMPLED };
     pub const COLOR_TARGET: Self = usage(

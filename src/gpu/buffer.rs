@@ -1,14 +1,15 @@
 //! Buffers and their memory.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use anyhow::Result;
-use ash::vk;
+use anyhow::{Result, ensure};
+use ash::vk::{self, BufferUsageFlags as Use};
 use bytemuck::Pod;
 pub use gpu_allocator::MemoryLocation as Memory;
 use gpu_allocator::vulkan::Allocation;
 
-use super::Gpu;
+use super::{Commands, Gpu, Usage};
 
 pub struct Buffer {
     gpu: Arc<Gpu>,
@@ -36,15 +37,36 @@ impl Buffer {
         }
     }
 
-    /// Room for `count` values that shaders read or write.
+    /// Room for `count` values that shaders read or write, and that may be indices or indirect arguments.
     pub fn storage<T>(gpu: &Arc<Gpu>, name: &str, count: usize, memory: Memory) -> Result<Self> {
-        Self::new(
-            gpu,
-            name,
-            count * size_of::<T>(),
-            vk::BufferUsageFlags::STORAGE_BUFFER | vk::BufferUsageFlags::TRANSFER_DST,
-            memory,
-        )
+        let (size, most) = (count * size_of::<T>(), gpu.adapter.limits.max_storage_buffer_range as usize);
+        ensure!(
+            size <= most,
+            "the {name} would take {} MiB, and {} allows {}",
+            size >> 20,
+            gpu.adapter.name,
+            most >> 20
+        );
+        let usage =
+            Use::STORAGE_BUFFER | Use::INDEX_BUFFER | Use::INDIRECT_BUFFER | Use::TRANSFER_SRC | Use::TRANSFER_DST;
+        Self::new(gpu, name, size, usage, memory)
+    }
+
+    /// The same in the device's memory, filled with `values`. Waits for the copy.
+    pub fn holding<T: Pod>(gpu: &Arc<Gpu>, name: &str, values: &[T]) -> Result<Self> {
+        let buffer = Self::storage::<T>(gpu, name, values.len(), Memory::GpuOnly)?;
+        let mut staging = Self::new(gpu, name, buffer.size, Use::TRANSFER_SRC, Memory::CpuToGpu)?;
+        staging.write(0, values);
+        Commands::run(gpu, |commands| {
+            commands.copy(&staging, &buffer, [(0, 0..buffer.size)]);
+            commands.barrier(Usage::COPY_TO, Usage::GEOMETRY);
+        })?;
+        Ok(buffer)
+    }
+
+    /// In bytes.
+    pub fn size(&self) -> usize {
+        self.size
     }
 
     /// Copies `values` in, starting at the `first` of their type. The GPU must not be using the buffer.
@@ -57,6 +79,34 @@ impl Buffer {
     /// The whole buffer. The GPU must have finished writing it.
     pub fn read<T: Pod>(&self) -> &[T] {
         bytemuck::cast_slice(&self.allocation.mapped_slice().expect("only host-visible buffers are read")[..self.size])
+    }
+}
+
+impl Commands {
+    /// Each region is an offset in `from` and a range of `to`, in bytes.
+    pub fn copy(&self, from: &Buffer, to: &Buffer, regions: impl IntoIterator<Item = (usize, Range<usize>)>) {
+        let regions =
+            Vec::from_iter(regions.into_iter().filter(|(_, target)| !target.is_empty()).map(|(source, target)| {
+                assert!(source + target.len() <= from.size && target.end <= to.size);
+                vk::BufferCopy { src_offset: source as u64, dst_offset: target.start as u64, size: target.len() as u64 }
+            }));
+        if !regions.is_empty() {
+            // SAFETY: the regions lie within the buffers, which outlive the commands.
+            unsafe { self.gpu.raw.cmd_copy_buffer(self.raw, from.raw, to.raw, &regions) };
+        }
+    }
+
+    pub fn zero(&self, buffer: &Buffer, bytes: Range<usize>) {
+        assert!(bytes.end <= buffer.size);
+        // SAFETY: the range lies within the buffer, which outlives the commands.
+        unsafe { self.gpu.raw.cmd_fill_buffer(self.raw, buffer.raw, bytes.start as u64, bytes.len() as u64, 0) };
+    }
+
+    /// For a few values, which travel in the commands themselves.
+    pub fn update<T: Pod>(&self, buffer: &Buffer, offset: usize, values: &[T]) {
+        assert!(offset + size_of_val(values) <= buffer.size);
+        // SAFETY: the values fit in the buffer, which outlives the commands.
+        unsafe { self.gpu.raw.cmd_update_buffer(self.raw, buffer.raw, offset as u64, bytemuck::cast_slice(values)) };
     }
 }
 

@@ -8,7 +8,7 @@ use ash::vk;
 use glam::UVec3;
 
 use super::image::ImageRef;
-use super::{Bindings, Gpu, Pipeline, Usage};
+use super::{Bindings, Buffer, Gpu, Pipeline, Usage};
 
 pub struct Commands {
     pub(super) gpu: Arc<Gpu>,
@@ -135,7 +135,7 @@ impl Commands {
     }
 
     /// Runs `draw` with these attachments, and a viewport that covers them.
-    pub fn render(&self, attachments: Attachments, draw: impl FnOnce()) {
+    pub fn render<T>(&self, attachments: Attachments, draw: impl FnOnce() -> T) -> T {
         use vk::{AttachmentLoadOp as Load, AttachmentStoreOp as Store};
         let color = attachments.color.map(|(image, load)| (image, Usage::COLOR_TARGET, load, Store::STORE));
         let depth = attachments.depth.map(|depth| match depth {
@@ -165,9 +165,10 @@ impl Commands {
             self.gpu.raw.cmd_set_viewport(self.raw, 0, &[viewport]);
             self.gpu.raw.cmd_set_scissor(self.raw, 0, &[area]);
         }
-        draw();
+        let result = draw();
         // SAFETY: rendering began above.
         unsafe { self.gpu.raw.cmd_end_rendering(self.raw) };
+        result
     }
 
     pub fn bind(&self, pipeline: &Pipeline, bindings: &Bindings) {
@@ -180,8 +181,45 @@ impl Commands {
     }
 
     pub fn draw(&self, vertices: Range<u32>) {
+        self.draw_instances(vertices, 0..1);
+    }
+
+    pub fn draw_instances(&self, vertices: Range<u32>, instances: Range<u32>) {
         // SAFETY: a graphics pipeline is bound, and it reads no vertex buffer.
-        unsafe { self.gpu.raw.cmd_draw(self.raw, vertices.len() as u32, 1, vertices.start, 0) };
+        unsafe {
+            self.gpu.raw.cmd_draw(
+                self.raw,
+                vertices.len() as u32,
+                instances.len() as u32,
+                vertices.start,
+                instances.start,
+            )
+        };
+    }
+
+    pub fn bind_indices(&self, indices: &Buffer) {
+        // SAFETY: the commands are being recorded, and the buffer outlives them.
+        unsafe { self.gpu.raw.cmd_bind_index_buffer(self.raw, indices.raw, 0, vk::IndexType::UINT32) };
+    }
+
+    pub fn draw_indexed(&self, indices: Range<u32>, instances: Range<u32>) {
+        // SAFETY: a graphics pipeline is bound, and an index buffer that holds the range.
+        unsafe {
+            self.gpu.raw.cmd_draw_indexed(
+                self.raw,
+                indices.len() as u32,
+                instances.len() as u32,
+                indices.start,
+                0,
+                instances.start,
+            )
+        };
+    }
+
+    pub fn draw_indirect(&self, arguments: &Buffer, offset: usize, indexed: bool) {
+        let draw = if indexed { ash::Device::cmd_draw_indexed_indirect } else { ash::Device::cmd_draw_indirect };
+        // SAFETY: a graphics pipeline is bound, and the buffer holds one draw's arguments there.
+        unsafe { draw(&self.gpu.raw, self.raw, arguments.raw, offset as u64, 1, 0) };
     }
 
     /// Draws `patches` of `points` control points, none tessellated past `max_level`: in one draw,
@@ -189,8 +227,7 @@ impl Commands {
     /// barriers between them: there a patch may be an instance, which the vertex shader must add in.
     pub fn draw_patches(&self, patches: u32, points: u32, max_level: u32, one_command: bool) {
         if one_command && self.gpu.adapter.max_tessellated_vertices_per_draw.is_some() {
-            // SAFETY: a graphics pipeline is bound, and it reads no vertex buffer.
-            return unsafe { self.gpu.raw.cmd_draw(self.raw, points, patches, 0, 0) };
+            return self.draw_instances(0..points, 0..patches);
         }
         let batch =
             self.gpu.adapter.max_tessellated_vertices_per_draw.map_or(patches, |most| most / (max_level + 1).pow(2));
@@ -207,6 +244,11 @@ impl Commands {
     pub fn dispatch(&self, groups: UVec3) {
         // SAFETY: a compute pipeline is bound.
         unsafe { self.gpu.raw.cmd_dispatch(self.raw, groups.x, groups.y, groups.z) };
+    }
+
+    pub fn dispatch_indirect(&self, arguments: &Buffer, offset: usize) {
+        // SAFETY: a compute pipeline is bound, and the buffer holds three group counts there.
+        unsafe { self.gpu.raw.cmd_dispatch_indirect(self.raw, arguments.raw, offset as u64) };
     }
 
     /// Fills a colour image with zeros, and leaves it ready for `next`.

@@ -35,7 +35,7 @@ pub use error::advice;
 pub use image::Image;
 pub use instance::Instance;
 pub use overlay::Overlay;
-pub use pipeline::{DepthTest, GraphicsDesc, Pipeline};
+pub use pipeline::{DepthTest, GraphicsDesc, Pipeline, Topology};
 pub use queries::{Counters, PassTime, Statistics, Timers};
 pub use shaders::Shader;
 pub use swapchain::{Surface, Swapchain};

@@ -14,7 +14,17 @@ pub enum DepthTest {
     KeepNearest,
     /// For a draw at depth zero, which writes none: only where something has been drawn.
     WhereDrawn,
-    WhereEmpty,
+    /// Writes no depth either. At depth zero, that is only where nothing has been drawn.
+    InFront,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Topology {
+    #[default]
+    Triangles,
+    Lines,
+    /// Of this many control points.
+    Patches(u32),
 }
 
 /// All that differs between this program's graphics pipelines.
@@ -23,8 +33,7 @@ pub struct GraphicsDesc {
     pub shaders: Vec<Shader>,
     /// Specialization constants, from id 0.
     pub constants: Vec<u32>,
-    /// Control points per patch; 0 for triangles.
-    pub patch_points: u32,
+    pub topology: Topology,
     pub color: Option<vk::Format>,
     pub depth: DepthTest,
 }
@@ -49,11 +58,13 @@ impl Pipeline {
         let stages = Vec::from_iter(modules.iter().map(|module| module.stage_info().specialization_info(&constants)));
 
         let no_attributes = vk::PipelineVertexInputStateCreateInfo::default();
-        let assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(match desc.patch_points {
-            0 => vk::PrimitiveTopology::TRIANGLE_LIST,
-            _ => vk::PrimitiveTopology::PATCH_LIST,
-        });
-        let tessellation = vk::PipelineTessellationStateCreateInfo::default().patch_control_points(desc.patch_points);
+        let (topology, patch_points) = match desc.topology {
+            Topology::Triangles => (vk::PrimitiveTopology::TRIANGLE_LIST, 0),
+            Topology::Lines => (vk::PrimitiveTopology::LINE_LIST, 0),
+            Topology::Patches(points) => (vk::PrimitiveTopology::PATCH_LIST, points),
+        };
+        let assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(topology);
+        let tessellation = vk::PipelineTessellationStateCreateInfo::default().patch_control_points(patch_points);
         let viewport = vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
         let raster = vk::PipelineRasterizationStateCreateInfo::default()
             .cull_mode(vk::CullModeFlags::BACK)
@@ -67,7 +78,7 @@ impl Pipeline {
             .depth_compare_op(match desc.depth {
                 DepthTest::KeepNearest => vk::CompareOp::GREATER,
                 DepthTest::WhereDrawn => vk::CompareOp::LESS,
-                DepthTest::WhereEmpty => vk::CompareOp::GREATER_OR_EQUAL,
+                DepthTest::InFront => vk::CompareOp::GREATER_OR_EQUAL,
             });
         let opaque = desc
             .color

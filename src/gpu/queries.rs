@@ -1,5 +1,6 @@
 //! Timestamps around named passes, and the driver's own counts of shader invocations.
 
+use std::cell::{Cell, RefCell};
 use std::ffi::CString;
 use std::sync::Arc;
 
@@ -57,22 +58,25 @@ pub struct PassTime {
 /// Naming a pass gives it a timer and a label in debuggers.
 pub struct Timers {
     pool: Pool,
-    names: Vec<&'static str>,
+    names: RefCell<Vec<&'static str>>,
 }
 
 impl Timers {
     pub fn new(gpu: &Arc<Gpu>) -> Result<Self> {
-        Ok(Self { pool: Pool::new(gpu, vk::QueryType::TIMESTAMP, 2 * MAX_PASSES, Count::empty())?, names: Vec::new() })
+        Ok(Self {
+            pool: Pool::new(gpu, vk::QueryType::TIMESTAMP, 2 * MAX_PASSES, Count::empty())?,
+            names: RefCell::default(),
+        })
     }
 
     pub fn reset(&mut self, commands: &Commands) {
         self.pool.reset(commands);
-        self.names.clear();
+        self.names.get_mut().clear();
     }
 
-    pub fn pass<T>(&mut self, commands: &Commands, name: &'static str, record: impl FnOnce() -> T) -> T {
+    pub fn pass<T>(&self, commands: &Commands, name: &'static str, record: impl FnOnce() -> T) -> T {
         let gpu = &self.pool.gpu;
-        let first = 2 * self.names.len() as u32;
+        let first = 2 * self.names.borrow().len() as u32;
         let timed = gpu.timestamp_bits > 0 && first < self.pool.size;
         let stamp = |query| {
             if timed {
@@ -101,22 +105,23 @@ impl Timers {
             // SAFETY: the label began above.
             unsafe { debug.cmd_end_debug_utils_label(commands.raw) };
         }
-        self.names.extend(timed.then_some(name));
+        self.names.borrow_mut().extend(timed.then_some(name));
         result
     }
 
     /// Call once the commands have finished.
     pub fn read(&self) -> Result<Vec<PassTime>> {
-        if self.names.is_empty() {
+        let names = self.names.borrow();
+        if names.is_empty() {
             return Ok(Vec::new());
         }
         let gpu = &self.pool.gpu;
-        let stamps = self.pool.results::<1>(2 * self.names.len())?.into_flattened();
+        let stamps = self.pool.results::<1>(2 * names.len())?.into_flattened();
         let valid = u64::MAX >> (64 - gpu.timestamp_bits);
         let ms = |from: u64, to: u64| {
             (to.wrapping_sub(from) & valid) as f64 * f64::from(gpu.adapter.limits.timestamp_period) / 1e6
         };
-        let passes = self.names.iter().zip(stamps.chunks(2));
+        let passes = names.iter().zip(stamps.chunks(2));
         Ok(passes
             .map(|(name, pair)| PassTime {
                 name,
@@ -163,7 +168,7 @@ impl Counters {
 pub struct Statistics {
     vertex: Option<Pool>,
     mesh: Option<[Pool; 2]>,
-    counted_mesh: bool,
+    counted_mesh: Cell<bool>,
 }
 
 impl Statistics {
@@ -185,13 +190,13 @@ impl Statistics {
         Ok(Self {
             vertex: features.statistics.then(|| counting(vertex)).transpose()?,
             mesh: (features.statistics && features.mesh_statistics).then(mesh).transpose()?,
-            counted_mesh: false,
+            counted_mesh: false.into(),
         })
     }
 
     /// Counts what `record` renders.
-    pub fn count(&mut self, commands: &Commands, mesh: bool, record: impl FnOnce()) {
-        self.counted_mesh = mesh;
+    pub fn count(&self, commands: &Commands, mesh: bool, record: impl FnOnce()) {
+        self.counted_mesh.set(mesh);
         let pools = if mesh { self.mesh.as_slice().as_flattened() } else { self.vertex.as_slice() };
         for pool in pools {
             pool.reset(commands);
@@ -208,7 +213,7 @@ impl Statistics {
     /// Call once counted commands have finished. `None` if the device cannot count.
     pub fn read(&self) -> Result<Option<Counters>> {
         // Values come in the order of their flags' bits.
-        Ok(match (self.counted_mesh, &self.vertex, &self.mesh) {
+        Ok(match (self.counted_mesh.get(), &self.vertex, &self.mesh) {
             (false, Some(pool), _) => {
                 let [vertex, geometry, triangles, fragment, tess_control, tess_eval] = pool.results(1)?[0];
                 Some(Counters { vertex, geometry, triangles, fragment, tess_control, tess_eval, ..Counters::default() })

@@ -28,9 +28,7 @@ impl Upload {
     /// submission of `reader` wait for them. That of the last upload must have finished.
     pub fn send(&mut self, bytes: usize, target: &Buffer, reader: &mut Commands) -> Result<()> {
         self.commands.begin()?;
-        let region = [vk::BufferCopy::default().size(bytes as u64)];
-        // SAFETY: both buffers hold `bytes`, and their owner waits for `reader` before dropping them.
-        unsafe { self.commands.gpu.raw.cmd_copy_buffer(self.commands.raw, self.staging.raw, target.raw, &region) };
+        self.commands.copy(&self.staging, target, [(0, 0..bytes)]);
         self.commands.submit(Some(super::PresentSync { acquired: None, rendered: Some(self.copied) }))?;
         reader.uploaded = Some(self.copied);
         Ok(())

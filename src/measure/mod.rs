@@ -33,5 +33,5 @@ pub use trace::trace;
 
 pub const SOFTWARE_NOTICE: &str =
     "This device is a software rasteriser. Its errors and counts hold, but its times say nothing about any GPU.";
-pub const NO_CAPTURE: &str = "the triangles could not be read back, so their jumps and sizes are unknown: that needs geometry shaders \
-    that can store, and at most 3.7 million triangles a frame";
+pub const NO_CAPTURE: &str = "the triangles could not be read back, so their jumps and sizes are unknown: that needs at most \
+    3.7 million triangles a frame, and for tess, mesh and classic geometry shaders that can store";

@@ -16,7 +16,8 @@ use crate::render::{Probe, Renderer};
 use crate::scene::{Path, Settings};
 
 /// In the order in which they run.
-pub const STAGES: [&str; 7] = ["setup", "control", "task", "evaluation", "mesh", "geometry_shader", "rasterisation"];
+pub const STAGES: [&str; 9] =
+    ["setup", "control", "task", "bisection", "evaluation", "mesh", "vertex", "geometry_shader", "rasterisation"];
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Stage {
@@ -35,14 +36,17 @@ pub fn in_order(stages: &Stages) -> impl Iterator<Item = (&'static str, &Stage)>
 }
 
 fn cuts(settings: Settings) -> Vec<(&'static str, Variant)> {
-    let mesh = settings.path == Path::Mesh;
-    let geometry_shader = settings.has_wire_stage() && !mesh;
+    let (levels, vertices) = match settings.path {
+        Path::Tess | Path::Classic => (Some("control"), "evaluation"),
+        Path::Mesh => (Some("task"), "mesh"),
+        Path::Bintree => (Some("bisection"), "vertex"),
+        Path::Cdlod | Path::Tin => (None, "vertex"),
+    };
+    let geometry_shader = settings.has_wire_stage() && vertices == "evaluation";
     let before = if geometry_shader { settings.without_wire_stage() } else { settings };
-    let mut cuts = vec![
-        ("setup", (before, Probe::DrawNothing)),
-        (if mesh { "task" } else { "control" }, (before, Probe::StopAfterLevels)),
-        (if mesh { "mesh" } else { "evaluation" }, (before, Probe::StopBeforeRaster)),
-    ];
+    let mut cuts = vec![("setup", (before, Probe::DrawNothing))];
+    cuts.extend(levels.map(|name| (name, (before, Probe::StopAfterLevels))));
+    cuts.push((vertices, (before, Probe::StopBeforeRaster)));
     cuts.extend(geometry_shader.then_some(("geometry_shader", (settings, Probe::StopBeforeRaster))));
     cuts.push(("rasterisation", (settings, Probe::GeometryOnly)));
     cuts

@@ -32,8 +32,15 @@ pub fn run(
 ) -> Result<Sweep> {
     let mut sweep = Sweep { kind, steps: Vec::new(), findings: Vec::new() };
     let mut remaining = tuned.to_vec();
+    if kind == SweepKind::Edge && remaining.iter().any(|settings| settings.path == Path::Tin) {
+        remaining.retain(|settings| settings.path != Path::Tin);
+        sweep.findings.push("tin is left out: it has no edge length to set.".into());
+    }
     let values = values(kind, plan.bound);
     for &value in &values {
+        if remaining.is_empty() {
+            break;
+        }
         let size =
             if kind == SweepKind::Size { UVec2::new(value as u32 * 16 / 9, value as u32) } else { course.base.size };
         let (label, bound) = match kind {
@@ -79,9 +86,6 @@ pub fn run(
             ));
         }
         sweep.steps.push(Step { value, label, paths });
-        if remaining.is_empty() {
-            break;
-        }
     }
     if plan.rounds >= Interval::LEAST_SAMPLES {
         sweep.findings.splice(0..0, crossovers(&sweep.steps, &plan.paths));

@@ -9,8 +9,8 @@ use super::*;
 use crate::layout::Patch;
 use crate::render::{Probe, Renderer, Shot};
 use crate::scene::{BUILT_IN, Camera, Flight, Path, Settings, Site};
-use crate::terrain::{Resample, Terrain};
-use crate::testing::{cliffs_and_spikes, flow, gpu, grid, on, renderer, shot};
+use crate::terrain::{CacheFolder, Resample, Source, Terrain, TerrainSettings};
+use crate::testing::{ALTERNATIVES, cliffs_and_spikes, flow, gpu, grid, on, renderer, shot};
 
 fn course(terrain: &Terrain, settings: Settings, flights: &[&str], frames: usize) -> Course {
     let site = Site::find(terrain, DVec2::ZERO);
@@ -83,6 +83,41 @@ fn tess_and_mesh_pass_on_every_built_in_flight() {
                 audit.frames
             );
         }
+    }
+}
+
+#[test]
+fn the_alternatives_pass_on_flow_and_on_a_streamed_file() {
+    let (gpu, folder) = (gpu!(), tempfile::tempdir().unwrap());
+    let land =
+        Terrain::open(&TerrainSettings { source: Source::Perlin, perlin_size: 700, ..Default::default() }).unwrap();
+    let file = folder.path().join("land.r32");
+    std::fs::write(&file, bytemuck::cast_slice(&land.grid().unwrap().all_heights().unwrap())).unwrap();
+    let cache_folder = Some(CacheFolder { path: folder.path().join("cache"), cap_bytes: 1 << 30 });
+    let streamed = TerrainSettings {
+        source: Source::File(file),
+        spacing: Some([50.0; 2]),
+        stream: true,
+        cache_folder,
+        ..Default::default()
+    };
+    for terrain in [flow(), Terrain::open(&streamed).unwrap()] {
+        let mut renderer = renderer(&gpu, &terrain);
+        for path in ALTERNATIVES {
+            let audit = audited(&mut renderer, &course(&terrain, on(path), &BUILT_IN, 5));
+            assert!(audit.verdict().within(1.0) && audit.jump_px().is_some(), "{path}: {:#?}", audit.frames);
+        }
+    }
+}
+
+#[test]
+fn cdlod_jumps_by_a_quarter_of_the_bound_at_most_and_only_thanks_to_morphing() {
+    let mut renderer = renderer(&gpu!(), &flow());
+    for morph in [true, false] {
+        let course =
+            course(&renderer.terrain, Settings { morph, max_error: 2.0, ..on(Path::Cdlod) }, &["low", "zoom"], 30);
+        let jump = audited(&mut renderer, &course).jump_px().unwrap();
+        assert!(jump > 0.0 && (jump <= 0.5) == morph, "{jump}");
     }
 }
 

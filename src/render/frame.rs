@@ -8,7 +8,7 @@ use ash::vk;
 use super::FrameReport;
 use super::tiles::TILES_PER_FRAME;
 use crate::gpu::{BindingLayout, Bindings, Buffer, Commands, Gpu, Memory, Statistics, Timers, Upload};
-use crate::layout::{self, APRON_CELLS, APRON_SAMPLES, CellBounds, Patch, TileJob, TileSample};
+use crate::layout::{self, APRON_CELLS, APRON_SAMPLES, CellBounds, NodeBox, Patch, TileJob, TileSample};
 use crate::terrain::{PageTable, Slot};
 
 pub const MAX_PATCHES: usize = 1 << 17;
@@ -18,12 +18,15 @@ pub const CELLS_PER_TILE: usize = (APRON_CELLS * APRON_CELLS) as usize;
 pub struct Frame {
     // First, so that dropping waits for the GPU before the buffers go.
     pub commands: Commands,
+    /// Which of the frames in flight it is.
+    pub turn: usize,
     pub bindings: Bindings,
     pub timers: Timers,
     pub statistics: Statistics,
     pub uniforms: Buffer,
+    /// Whatever the path lists for its shaders: patches, instances, draws or tiles.
     pub patches: Buffer,
-    pub patch_count: u32,
+    pub boxes: Buffer,
     pub pages: Buffer,
     pub tile_jobs: Buffer,
     pub upload: Upload,
@@ -36,9 +39,10 @@ pub struct Frame {
 }
 
 impl Frame {
-    pub fn new(gpu: &Arc<Gpu>, layout: &Arc<BindingLayout>) -> Result<Self> {
+    pub fn new(gpu: &Arc<Gpu>, layout: &Arc<BindingLayout>, turn: usize) -> Result<Self> {
         let frame = Self {
             commands: Commands::new(gpu)?,
+            turn,
             bindings: Bindings::new(layout)?,
             timers: Timers::new(gpu)?,
             statistics: Statistics::new(gpu)?,
@@ -50,7 +54,7 @@ impl Frame {
                 Memory::CpuToGpu,
             )?,
             patches: Buffer::storage::<Patch>(gpu, "patch list", MAX_PATCHES, Memory::CpuToGpu)?,
-            patch_count: 0,
+            boxes: Buffer::storage::<NodeBox>(gpu, "node boxes", MAX_PATCHES, Memory::CpuToGpu)?,
             pages: Buffer::storage::<u32>(gpu, "page table", PageTable::LEN, Memory::CpuToGpu)?,
             tile_jobs: Buffer::storage::<TileJob>(gpu, "tile jobs", TILES_PER_FRAME, Memory::CpuToGpu)?,
             tile_samples: Buffer::storage::<TileSample>(
@@ -75,6 +79,7 @@ impl Frame {
         frame.bindings.buffer(layout::BINDING_TILE_JOBS, &frame.tile_jobs);
         frame.bindings.buffer(layout::BINDING_TILE_SAMPLES, &frame.tile_samples);
         frame.bindings.buffer(layout::BINDING_TILE_CELLS, &frame.tile_cells);
+        frame.bindings.buffer(layout::BINDING_BOXES, &frame.boxes);
         Ok(frame)
     }
 }

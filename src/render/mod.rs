@@ -1,7 +1,9 @@
 //! The frame, top to bottom: select, fill tiles, draw depth, shade.
 
+mod boxes;
 mod capture;
 mod frame;
+mod loader;
 mod paths;
 mod pipelines;
 mod probe;
@@ -19,10 +21,12 @@ use std::time::Instant;
 use anyhow::Result;
 use ash::vk;
 use glam::{DVec2, UVec2};
+use rustc_hash::FxHashMap;
 
 pub use self::capture::Triangle;
 use self::frame::Frame;
-pub use self::paths::{missing_feature, require};
+use self::paths::{GeometryPath, Selection};
+pub use self::paths::{default_path, missing_feature, require};
 use self::pipelines::Pipelines;
 pub use self::probe::Probe;
 pub use self::report::{CpuTimes, FrameReport};
@@ -35,7 +39,7 @@ pub use self::uniforms::contour_interval;
 use crate::gpu::{Buffer, Commands, Gpu, GraphicsDesc, Image, PresentSync, Usage};
 use crate::layout::NEAR;
 use crate::scene::{Camera, Path, Settings};
-use crate::terrain::{Plane, Shape, Terrain};
+use crate::terrain::{Plane, Shape, Survey, Terrain};
 
 pub const FRAMES_IN_FLIGHT: usize = 2;
 
@@ -65,6 +69,8 @@ pub struct Renderer {
     frames: [Frame; FRAMES_IN_FLIGHT],
     pipelines: Pipelines,
     tiles: Tiles,
+    /// Each is made when first drawn, and keeps its state while others are.
+    paths: FxHashMap<Path, Box<dyn GeometryPath>>,
     targets: Targets,
     sky: Sky,
     /// Classic's copy of a grid, made when first needed.
@@ -81,8 +87,9 @@ impl Renderer {
     pub fn new(gpu: &Arc<Gpu>, terrain: &Terrain, settings: &Settings, format: vk::Format) -> Result<Self> {
         let pipelines = Pipelines::new(gpu)?;
         let renderer = Self {
-            frames: [Frame::new(gpu, &pipelines.layout)?, Frame::new(gpu, &pipelines.layout)?],
-            tiles: Tiles::new(gpu, &pipelines.layout, terrain, settings)?,
+            frames: [Frame::new(gpu, &pipelines.layout, 0)?, Frame::new(gpu, &pipelines.layout, 1)?],
+            tiles: Tiles::new(gpu, terrain, settings)?,
+            paths: FxHashMap::default(),
             targets: Targets::new(gpu, UVec2::ONE, format)?,
             sky: Sky::new(gpu)?,
             grid_texture: None,
@@ -102,38 +109,63 @@ impl Renderer {
     pub fn record(&mut self, shot: &Shot) -> Result<(&Commands, &Image)> {
         let mut report = self.begin(shot)?;
         let started = Instant::now();
-        let (settings, targets) = (&shot.settings, &self.targets);
-        let Frame { commands, bindings, timers, statistics, patch_count, .. } = &mut self.frames[0];
-
         if shot.probe != Probe::DepthGiven {
-            let path = paths::of(settings.path);
-            let color = targets.geometry_format(settings);
-            let pipeline =
-                self.pipelines.get(GraphicsDesc { color, ..path.describe(shot, &self.terrain, &self.gpu.adapter) })?;
-            let draw = || {
-                targets.geometry_pass(commands, settings, || {
-                    commands.bind(pipeline, bindings);
-                    if shot.probe != Probe::DrawNothing {
-                        path.draw(commands, shot, *patch_count);
-                    }
-                });
-            };
-            timers.pass(commands, "geometry", || {
-                if shot.count { statistics.count(commands, settings.path == Path::Mesh, draw) } else { draw() }
-            });
-        }
-        if shot.probe == Probe::Capture {
-            commands.barrier(Usage::STORED_BY_DRAW, Usage::HOST_READ);
+            self.record_geometry(shot)?;
         }
         if shot.probe.shades() {
-            timers.pass(commands, "shading", || {
-                shading::record(commands, bindings, &mut self.pipelines, targets, settings)
-            })?;
+            self.record_shading(shot)?;
         }
-
         report.cpu.recording += started.elapsed();
         self.frames[0].pending = Some((report, shot.count && shot.probe != Probe::DepthGiven));
         Ok((&self.frames[0].commands, &self.targets.color))
+    }
+
+    fn record_geometry(&mut self, shot: &Shot) -> Result<()> {
+        let (settings, targets, frame) = (&shot.settings, &self.targets, &self.frames[0]);
+        let Frame { commands, bindings, timers, statistics, .. } = frame;
+        let path = self.paths.get_mut(&settings.path).expect("the frame has begun");
+        if let Some(shader) = path.capture_shader().filter(|_| shot.probe == Probe::Capture) {
+            path.refine(frame, &self.pipelines, Some(shot))?;
+            commands.bind(&*self.pipelines.compute(shader)?, bindings);
+            commands.dispatch(capture::GROUPS);
+        } else {
+            let color = targets.geometry_format(settings);
+            let desc = GraphicsDesc { color, ..path.describe(shot, &self.terrain, &self.gpu.adapter) };
+            let pipeline = self.pipelines.graphics(desc)?;
+            timers.pass(commands, "geometry", || {
+                path.refine(frame, &self.pipelines, Some(shot))?;
+                let draw = || {
+                    targets.geometry_pass(commands, settings, || {
+                        commands.bind(&pipeline, bindings);
+                        if shot.probe != Probe::DrawNothing {
+                            path.draw(commands, shot);
+                        }
+                    });
+                };
+                if shot.count {
+                    statistics.count(commands, settings.path == Path::Mesh, draw)
+                } else {
+                    draw()
+                }
+                anyhow::Ok(())
+            })?;
+        }
+        if shot.probe == Probe::Capture {
+            commands.barrier(Usage::NOTHING, Usage::HOST_READ);
+        }
+        Ok(())
+    }
+
+    fn record_shading(&mut self, shot: &Shot) -> Result<()> {
+        let boxes = self.paths.get(&shot.settings.path).filter(|_| shot.settings.boxes).map(|path| path.boxes());
+        self.frames[0].boxes.write(0, boxes.as_deref().unwrap_or_default());
+        let (frame, pipelines, targets) = (&self.frames[0], &self.pipelines, &self.targets);
+        frame.timers.pass(&frame.commands, "shading", || {
+            targets.shading_pass(&frame.commands, &shot.settings, || {
+                shading::draw(frame, pipelines, targets, &shot.settings)?;
+                boxes.map_or(Ok(()), |boxes| boxes::draw(frame, pipelines, targets, boxes.len()))
+            })
+        })
     }
 
     pub fn submit(&mut self, sync: Option<PresentSync>) -> Result<()> {
@@ -157,13 +189,30 @@ impl Renderer {
         frame.timers.reset(&frame.commands);
         let mut uniforms = self.uniforms.for_shot(shot);
         uniforms.subpixels = uniforms.viewport / 2.0 * self.gpu.adapter.round_vertices_to_subpixels.unwrap_or(0) as f32;
-        if shot.settings.path == Path::Classic {
-            report.patches = shot.settings.classic_grid.pow(2) as usize;
-        } else {
-            let started = Instant::now();
-            self.tiles.select(shot, &mut uniforms, frame, &mut report);
-            report.cpu.selection = started.elapsed();
-            report.tiles_filled = self.tiles.fill(shot, frame)?;
+        let started = Instant::now();
+        let (settings, lattice, view) = (&shot.settings, &self.terrain.lattice, uniforms.lod);
+        let eye = shot.frozen.unwrap_or(shot.camera).eye;
+        let occlude = settings.cull && !settings.plain_culling && self.terrain.is_under(eye);
+        let survey = Survey { lattice, eye, view: &view, view_distance: settings.view_distance, occlude };
+        let (tiles, origin) = (&mut self.tiles, uniforms::origin(lattice, shot));
+        let mut path = self.paths.get_mut(&settings.path).filter(|_| shot.probe != Probe::DepthGiven);
+        tiles.cache.begin_frame();
+        if let Some(path) = &mut path {
+            path.select(Selection {
+                shot,
+                survey,
+                origin,
+                tiles,
+                frame,
+                uniforms: &mut uniforms,
+                report: &mut report,
+            })?;
+        }
+        if settings.path != Path::Classic {
+            tiles.select_pages(shot, survey, &mut uniforms, frame);
+            (report.cache, report.cpu.selection) = (tiles.cache.usage, started.elapsed());
+            report.tiles_filled = tiles.fill(shot, frame, &self.pipelines)?;
+            path.into_iter().for_each(|path| path.tiles_filled(frame, tiles));
             report.cpu.recording = started.elapsed() - report.cpu.selection;
         }
         frame.uniforms.write(0, &[uniforms]);
@@ -175,6 +224,7 @@ impl Renderer {
         let frame = &mut self.frames[index];
         frame.commands.wait()?;
         self.tiles.collect(frame);
+        self.paths.values_mut().for_each(|path| path.collect(frame.turn));
         if let Some((mut report, counted)) = frame.pending.take() {
             report.passes = frame.timers.read()?;
             report.counters = if counted { frame.statistics.read()? } else { None };
@@ -193,7 +243,8 @@ impl Renderer {
             _ => None,
         };
         let (resized, stale_tiles) = (self.targets.color.size != shot.size, !self.tiles.suit(&shot.settings));
-        if !resized && !stale_tiles && grid.is_none() {
+        let stale_path = !self.paths.get(&shot.settings.path).is_some_and(|path| path.suits(&shot.settings));
+        if !resized && !stale_tiles && !stale_path && grid.is_none() {
             return Ok(());
         }
         self.wait()?;
@@ -201,7 +252,10 @@ impl Renderer {
             self.targets = Targets::new(&self.gpu, shot.size, self.targets.color.format)?;
         }
         if stale_tiles {
-            self.tiles = Tiles::new(&self.gpu, &self.pipelines.layout, &self.terrain, &shot.settings)?;
+            self.tiles = Tiles::new(&self.gpu, &self.terrain, &shot.settings)?;
+        }
+        if stale_path {
+            self.paths.insert(shot.settings.path, paths::new(&self.gpu, &self.terrain, &shot.settings)?);
         }
         if let Some(grid) = grid {
             self.grid_texture = Some(paths::classic::grid_texture(&self.gpu, &grid)?);
@@ -236,19 +290,22 @@ impl Renderer {
         // Fetches the ground under the eye, which decides whether the horizon may cull.
         self.terrain.height(shot.frozen.unwrap_or(shot.camera).eye.truncate());
         loop {
-            let report = self.begin(shot)?;
-            self.submit(None)?;
-            if report.cache.misses == 0 {
+            let report = self.load_step(shot)?;
+            if report.cache.misses == 0
+                && (shot.probe == Probe::DepthGiven || self.paths[&shot.settings.path].is_settled())
+            {
                 return Ok(());
             }
-            self.wait()?;
-            self.tiles.wait_for_loads();
         }
     }
 
     /// One frame's selection and loading with nothing drawn, as if the GPU and the workers kept pace.
     pub fn load_step(&mut self, shot: &Shot) -> Result<FrameReport> {
         let report = self.begin(shot)?;
+        if let Some(path) = self.paths.get_mut(&shot.settings.path).filter(|_| shot.probe != Probe::DepthGiven) {
+            path.refine(&self.frames[0], &self.pipelines, None)?;
+            path.wait_for_loads();
+        }
         self.frames[0].pending = Some((report, false));
         self.tiles.wait_for_loads();
         self.submit_and_wait()
@@ -258,7 +315,7 @@ impl Renderer {
     #[cfg(feature = "hot-reload")]
     pub fn remake_pipelines(&mut self, settings: &Settings) -> Result<()> {
         self.wait()?;
-        let tiles = Tiles::new(&self.gpu, &self.pipelines.layout, &self.terrain, settings)?;
+        let tiles = Tiles::new(&self.gpu, &self.terrain, settings)?;
         self.pipelines.remake()?;
         self.tiles = tiles;
         self.bind_shared();
@@ -281,7 +338,7 @@ impl Renderer {
     fn submit_and_wait(&mut self) -> Result<FrameReport> {
         self.submit(None)?;
         self.wait()?;
-        Ok(self.take_reports().pop().expect("a frame was drawn"))
+        Ok(self.reports.pop().expect("a frame was drawn"))
     }
 
     /// The last frame's pixels: `[u8; 4]` for [`SRGB`], `[f32; 4]` for [`HDR`].

@@ -11,7 +11,7 @@ pub enum Probe {
     Capture,
     /// The geometry pass with its clears and barriers, and no draw.
     DrawNothing,
-    /// The control or task shader sets every level, then multiplies it by zero.
+    /// The control or task shader sets every level, then multiplies it by zero. Bintree is refined, not drawn.
     StopAfterLevels,
     /// Every vertex is placed, beyond the far side of the clip volume.
     StopBeforeRaster,

@@ -27,6 +27,8 @@ pub struct FrameReport {
     pub selection: SelectionCounts,
     pub cache: CacheUse,
     pub tiles_filled: usize,
+    /// Of bintree or tin.
+    pub pool_full: bool,
 }
 
 impl FrameReport {
@@ -41,6 +43,7 @@ impl FrameReport {
             selection: SelectionCounts::default(),
             cache: CacheUse::default(),
             tiles_filled: 0,
+            pool_full: false,
         }
     }
 
@@ -62,6 +65,8 @@ impl FrameReport {
             Some(
                 "the view needs more patches than fit, so it is drawn coarser; raise --patch-cells, --max-error or --edge",
             )
+        } else if self.pool_full {
+            Some("the view needs more triangles than fit, so it is drawn coarser; raise --pool-triangles")
         } else {
             self.cache
                 .overflowed

@@ -6,43 +6,26 @@ use anyhow::Result;
 use ash::vk;
 use glam::{DVec2, USizeVec2, UVec2};
 
+use super::frame::Frame;
 use super::pipelines::Pipelines;
 use super::targets::Targets;
-use crate::gpu::{Bindings, Commands, DepthTest, Filter, Gpu, GraphicsDesc, Image, Sampler, Shader, Usage};
+use crate::gpu::{Bindings, DepthTest, Filter, Gpu, GraphicsDesc, Image, Sampler, Shader, Usage};
 use crate::layout::BINDING_CLOUDS;
 use crate::scene::Settings;
 use crate::terrain::Plane;
 use crate::terrain::noise::{flow_noise, hash};
 
 /// Two draws, which the depth test sorts out: no sky pixel pays for ground, nor the reverse.
-pub fn record(
-    commands: &Commands,
-    bindings: &Bindings,
-    pipelines: &mut Pipelines,
-    targets: &Targets,
-    settings: &Settings,
-) -> Result<()> {
+pub fn draw(frame: &Frame, pipelines: &Pipelines, targets: &Targets, settings: &Settings) -> Result<()> {
     let ground = (Shader::new("shading/ground.frag").with("WIRE", settings.wireframe), DepthTest::WhereDrawn);
-    let sky = (Shader::new("shading/sky.frag"), DepthTest::WhereEmpty);
-    let draws = (!settings.shades_forward()).then_some(ground).into_iter().chain([sky]);
-    let mut result = Ok(());
-    targets.shading_pass(commands, settings, || {
-        result = { draws }.try_for_each(|(fragment, depth)| {
-            let shaders = vec![Shader::new("shading/fullscreen.vert"), fragment];
-            commands.bind(
-                pipelines.get(GraphicsDesc {
-                    shaders,
-                    depth,
-                    color: Some(targets.color.format),
-                    ..Default::default()
-                })?,
-                bindings,
-            );
-            commands.draw(0..3);
-            Ok(())
-        });
-    });
-    result
+    let sky = (Shader::new("shading/sky.frag"), DepthTest::InFront);
+    for (fragment, depth) in (!settings.shades_forward()).then_some(ground).into_iter().chain([sky]) {
+        let shaders = vec![Shader::new("shading/fullscreen.vert"), fragment];
+        let desc = GraphicsDesc { shaders, depth, color: Some(targets.color.format), ..Default::default() };
+        frame.commands.bind(&*pipelines.graphics(desc)?, &frame.bindings);
+        frame.commands.draw(0..3);
+    }
+    Ok(())
 }
 
 /// The clouds' fractal sum, evaluated once into a texture that tiles.

@@ -70,13 +70,21 @@ impl Targets {
         }
     }
 
-    pub fn shading_pass(&self, commands: &Commands, settings: &Settings, draw: impl FnOnce()) {
+    pub fn shading_pass(
+        &self,
+        commands: &Commands,
+        settings: &Settings,
+        draw: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
         if !settings.shades_forward() {
             commands.transition(&self.color, Usage::NOTHING, Usage::COLOR_TARGET);
         }
         let load = if settings.shades_forward() { Load::LOAD } else { Load::DONT_CARE };
-        commands
-            .render(Attachments { color: Some((&self.color, load)), depth: Some(Depth::ReadOnly(&self.depth)) }, draw);
+        commands.render(
+            Attachments { color: Some((&self.color, load)), depth: Some(Depth::ReadOnly(&self.depth)) },
+            draw,
+        )?;
         commands.transition(&self.color, Usage::COLOR_TARGET, Usage::COPY_FROM);
+        Ok(())
     }
 }

@@ -44,6 +44,7 @@ pub fn settings_entries(terrain: &TerrainSettings, settings: &Settings) -> Vec<E
         ("look", "bare", set(settings.bare.into())),
         ("look", "time", set(((settings.time * 1e4).round() / 1e4).into())),
         ("look", "wireframe", set(settings.wireframe.into())),
+        ("look", "boxes", set(settings.boxes.into())),
         ("look", "show", choice!(settings.show)),
         ("look", "normals", choice!(settings.normals)),
         ("look", "view_distance", set(settings.view_distance.into())),
@@ -60,6 +61,7 @@ pub fn settings_entries(terrain: &TerrainSettings, settings: &Settings) -> Vec<E
         ("settings", "classic_spacing", choice!(settings.classic_spacing)),
         ("settings", "shading", choice!(settings.shading)),
         ("settings", "cache_tiles", whole(settings.cache_tiles)),
+        ("settings", "pool_triangles", whole(settings.pool_triangles)),
     ]
 }
 

@@ -22,6 +22,12 @@ choice! {
         Mesh,
         /// The OpenGL 4 design, as a baseline
         Classic,
+        /// Continuous distance-dependent LOD: instances of one morphing grid
+        Cdlod,
+        /// Longest-edge bisection in compute shaders
+        Bintree,
+        /// Chunks of a triangulated irregular network
+        Tin,
     }
 }
 
@@ -110,12 +116,13 @@ pub struct Settings {
     pub morph: bool,
     pub cull: bool,
     pub plain_culling: bool,
-    /// Cells along a patch of tess and mesh: their highest level.
+    /// Cells along a patch of tess and mesh, which is their highest level, and along half a node of cdlod.
     pub patch_cells: u8,
     pub classic_grid: u32,
     pub classic_spacing: Spacing,
     pub shading: Shading,
     pub wireframe: bool,
+    pub boxes: bool,
     pub show: Show,
     pub normals: Normals,
     pub style: Style,
@@ -125,6 +132,8 @@ pub struct Settings {
     /// Metres, on the map.
     pub view_distance: f64,
     pub cache_tiles: u32,
+    /// What the pools of bintree and tin hold.
+    pub pool_triangles: u32,
 }
 
 impl Default for Settings {
@@ -143,6 +152,7 @@ impl Default for Settings {
             classic_spacing: Spacing::Fractional,
             shading: Shading::Deferred,
             wireframe: false,
+            boxes: false,
             show: Show::Shaded,
             normals: Normals::Analytic,
             style: Style::Classic,
@@ -150,15 +160,17 @@ impl Default for Settings {
             time: 16.2,
             view_distance: 50_000.0,
             cache_tiles: 2048,
+            pool_triangles: 3_000_000,
         }
     }
 }
 
 impl Settings {
-    /// The rule in force. Classic stores no errors, so it has edge lengths instead.
+    /// The rule in force. Classic stores no errors, so it has edge lengths instead, and tin has nothing else.
     pub fn lod(&self) -> Lod {
         match (self.path, self.lod.unwrap_or(Lod::Error)) {
             (Path::Classic, Lod::Error) => Lod::Edge,
+            (Path::Tin, _) => Lod::Error,
             (_, lod) => lod,
         }
     }

@@ -25,7 +25,7 @@ pub struct CacheUse {
 }
 
 pub struct TileCache {
-    capacity: usize,
+    pub capacity: usize,
     patch_cells: i32,
     entries: Vec<Entry>,
     slots: FxHashMap<TileKey, Slot>,
@@ -80,6 +80,11 @@ impl TileCache {
     /// The tile in a slot that [`Self::want`] gave this frame.
     pub fn tile(&self, slot: Slot) -> &Tile {
         self.entries[slot].tile.as_ref().expect("only ready slots are handed out")
+    }
+
+    /// Every tile that is ready, wanted or not.
+    pub fn ready(&self) -> impl Iterator<Item = (TileKey, Slot)> {
+        self.entries.iter().enumerate().filter(|(_, entry)| entry.tile.is_some()).map(|(slot, entry)| (entry.key, slot))
     }
 
     /// Gives slots to at most `count` of the absent tiles, coarsest first, evicting the least

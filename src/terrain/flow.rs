@@ -1,14 +1,21 @@
 //! `flow`: unbounded terrain from a damped fractal sum of flow noise. This f64 version is the truth
 //! that the shaders are held to.
 
-use glam::DVec2;
+use glam::{DVec2, DVec4, I64Vec2, USizeVec2};
 
-use super::Lattice;
 use super::noise::{Fractal, Octave};
-use crate::layout::{FLOW_BIAS, FLOW_MOUNTAINS, FLOW_PLAINS};
+use super::{Lattice, Plane};
+use crate::layout::{CellBounds, FLOW_BIAS, FLOW_MOUNTAINS, FLOW_PLAINS};
 
 /// Metres per lattice unit.
 const UNIT: f64 = 1.0 / 128.0;
+
+/// An octave of amplitude one strays from a cell t of its own cells wide by this times t squared, and
+/// by no more than the next. Like the slope, these are not strict, since octaves peak in different places.
+const BEND: f64 = 9.0;
+const LARGEST_STRAY: f64 = 1.4;
+/// The sum's slope over the root sum of squares of the octaves' amplitudes per metre.
+const STEEPEST: f64 = 9.0;
 
 pub struct Flow {
     pub octaves: Vec<Octave>,
@@ -33,7 +40,42 @@ impl Flow {
     }
 
     pub fn height(&self, point: DVec2) -> f64 {
-        damp(self.octaves.iter().map(|octave| octave.at(point).0).sum()).0
+        damp(self.sum(point)).0
+    }
+
+    fn sum(&self, point: DVec2) -> f64 {
+        self.octaves.iter().map(|octave| octave.at(point).0).sum()
+    }
+
+    /// How far the sum strays within cells of this many metres, in all but a few of them.
+    fn stray(&self, cell: f64) -> f64 {
+        let of_octave =
+            |octave: &Octave| octave.amplitude * (BEND * (cell / octave.cell_size).powi(2)).min(LARGEST_STRAY);
+        self.octaves.iter().map(|octave| of_octave(octave).powi(2)).sum::<f64>().sqrt()
+    }
+
+    /// Of cells of this many metres, in the steepest mountains.
+    pub fn worst_error(&self, cell: f64) -> f64 {
+        self.stray(cell) * steepest_damping()
+    }
+
+    pub fn steepest_slope(&self) -> f64 {
+        let squares = self.octaves.iter().map(|octave| (octave.amplitude / octave.cell_size).powi(2));
+        STEEPEST * squares.sum::<f64>().sqrt() * steepest_damping()
+    }
+
+    /// The heights at the corners of a square of cells, and an estimate of each cell's bounds.
+    pub fn survey(&self, corner: I64Vec2, level: i32, cells: usize) -> (Plane<f32>, Plane<CellBounds>) {
+        let point = |x: usize, y: usize| Self::LATTICE.metres(corner + (I64Vec2::new(x as i64, y as i64) << level));
+        let sums = Plane::from_fn(USizeVec2::splat(cells + 1), |x, y| self.sum(point(x, y)));
+        let stray = self.stray(Self::LATTICE.cell_size(level).x);
+        let bounds = Plane::from_fn(USizeVec2::splat(cells), |x, y| {
+            let corners = DVec4::new(sums.at(x, y), sums.at(x + 1, y), sums.at(x, y + 1), sums.at(x + 1, y + 1));
+            let [low, high] = [corners.min_element() - 3.0 * stray, corners.max_element() + 3.0 * stray].map(damp);
+            let error = stray * damp(corners.max_element() + stray).1;
+            CellBounds { low: low.0 as f32, high: high.0 as f32, error: error as f32, twist: 0.0 }
+        });
+        (Plane::from_fn(sums.size, |x, y| damp(sums.at(x, y)).0 as f32), bounds)
     }
 
     /// The analytic slope, carried through the damping.
@@ -58,6 +100,10 @@ fn damp(sum: f64) -> (f64, f64) {
     let gain = plains + (1.0 - plains) * t * t * (3.0 - 2.0 * t);
     let gain_slope = (1.0 - plains) * 6.0 * t * (1.0 - t) / mountains;
     (Flow::HEIGHT * raised * gain, Flow::HEIGHT * (gain + raised * gain_slope))
+}
+
+fn steepest_damping() -> f64 {
+    (0..=20).map(|step| damp(f64::from(FLOW_MOUNTAINS * step as f32 / 20.0 - FLOW_BIAS)).1).fold(0.0, f64::max)
 }
 
 #[cfg(test)]

@@ -39,6 +39,25 @@ fn sort_key(distance: f32, index: usize) -> u64 {
 }
 
 impl Horizon {
+    /// Drops the items that others hide, and counts them. Each has a box, which may be all ground or not.
+    pub fn retain_visible<T>(
+        &mut self,
+        view: &LodView,
+        items: &mut Vec<T>,
+        describe: impl Fn(&T) -> (Bounds, bool),
+    ) -> usize {
+        let (count, mut hidden) = (items.len(), vec![false; items.len()]);
+        let boxes = items
+            .iter()
+            .map(describe)
+            .enumerate()
+            .filter_map(|(index, (bounds, solid))| solid.then_some((index, bounds)));
+        self.cull(view, boxes, |index| hidden[index] = true);
+        let mut hidden = hidden.into_iter();
+        items.retain(|_| hidden.next() == Some(false));
+        count - items.len()
+    }
+
     /// Calls `hide` with the index of each box that nearer ones hide. The eye must be over the ground,
     /// and all of each box's footprint must be ground.
     pub fn cull(&mut self, view: &LodView, boxes: impl Iterator<Item = (usize, Bounds)>, mut hide: impl FnMut(usize)) {

@@ -37,6 +37,16 @@ impl Lattice {
         self.extent.is_none_or(|extent| corner.cmplt(extent).all())
     }
 
+    /// Whether all of a square is ground.
+    pub fn is_all_ground(&self, corner: I64Vec2, span: i64) -> bool {
+        self.clamp(corner + span) == corner + span
+    }
+
+    /// Brings a point past a grid's north or east edge back onto it.
+    pub fn clamp(&self, point: I64Vec2) -> I64Vec2 {
+        self.extent.map_or(point, |extent| point.min(extent))
+    }
+
     /// The level whose tiles span the whole grid, or else the view distance.
     pub fn top_level(&self, view_distance: f64) -> i32 {
         let span = self.extent.map_or((view_distance / self.unit.min_element()) as i64, I64Vec2::max_element);
@@ -59,6 +69,9 @@ impl Lattice {
 
 /// The offsets of a square's four children, row by row from the south-west.
 pub const QUADRANTS: [I64Vec2; 4] = [I64Vec2::ZERO, I64Vec2::X, I64Vec2::Y, I64Vec2::ONE];
+
+/// West, south, east, north.
+pub const SIDES: [I64Vec2; 4] = [I64Vec2::NEG_X, I64Vec2::NEG_Y, I64Vec2::X, I64Vec2::Y];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TileKey {

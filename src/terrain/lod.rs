@@ -27,17 +27,58 @@ impl Bounds {
         (self.centre.abs() - self.half_size).max(Vec3::ZERO)
     }
 
+    pub fn distance(&self) -> f32 {
+        self.gap().length()
+    }
+
+    pub fn furthest(&self) -> f32 {
+        (self.centre.abs() + self.half_size).length()
+    }
+
+    pub fn and(self, other: Self) -> Self {
+        let low = (self.centre - self.half_size).min(other.centre - other.half_size);
+        let high = (self.centre + self.half_size).max(other.centre + other.half_size);
+        Self { centre: (low + high) / 2.0, half_size: (high - low) / 2.0 }
+    }
+
     fn reach(&self, direction: Vec3) -> f32 {
         self.centre.dot(direction) + self.half_size.dot(direction.abs())
     }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Visibility {
+    Outside,
+    Partial,
+    Inside,
 }
 
 impl LodView {
     /// The `morph_rate` at which a level appears all at once.
     pub const NO_MORPH: f32 = 1e9;
 
+    pub fn morphs(&self) -> bool {
+        self.morph_rate < Self::NO_MORPH
+    }
+
     pub fn excludes(&self, bounds: &Bounds) -> bool {
-        self.sides.iter().any(|side| bounds.reach(side.truncate()) < 0.0)
+        self.outside_by(bounds) > 0.0
+    }
+
+    /// Metres from the box to the plane of the frustum that it is furthest behind.
+    pub fn outside_by(&self, bounds: &Bounds) -> f32 {
+        self.sides.iter().map(|side| -bounds.reach(side.truncate())).fold(0.0, f32::max)
+    }
+
+    /// The box's sphere decides most cases, at half the cost.
+    pub fn visibility(&self, bounds: &Bounds) -> Visibility {
+        let clearance = self.sides.iter().map(|side| side.truncate().dot(bounds.centre)).fold(f32::MAX, f32::min);
+        match clearance / bounds.half_size.length() {
+            1.0.. => Visibility::Inside,
+            ..-1.0 => Visibility::Outside,
+            _ if self.excludes(bounds) => Visibility::Outside,
+            _ => Visibility::Partial,
+        }
     }
 
     /// The most that one metre in the visible part of a box counts against the threshold.

@@ -1,6 +1,7 @@
 //! Height sources, and how they are cut into tiles and patches. No Vulkan here.
 
 mod cache;
+pub mod cdlod;
 mod flow;
 mod formats;
 mod grid;
@@ -12,8 +13,10 @@ mod pages;
 mod perlin;
 mod plane;
 mod quadtree;
+mod roughness;
 mod settings;
 mod tile;
+pub mod tin;
 mod units;
 
 use std::sync::Arc;
@@ -26,11 +29,11 @@ pub use self::flow::Flow;
 pub use self::formats::{ByteOrder, Encoding, Georeference, MAX_SIDE, MapUnit, PNG_METADATA_KEY, Raster};
 pub use self::grid::{CacheFolder, Grid, Resample, SOURCE_LEVEL, TileData};
 pub use self::lattice::{Lattice, TileKey};
-#[cfg(test)]
 pub use self::lod::Bounds;
 pub use self::pages::PageTable;
 pub use self::plane::Plane;
 pub use self::quadtree::{Quadtree, SelectionCounts, Survey};
+pub use self::roughness::Roughness;
 pub use self::settings::{Source, TerrainSettings};
 pub use self::tile::{ERROR_STEP, Tile};
 pub use self::units::SPACING_RANGE;
@@ -46,6 +49,8 @@ pub struct Terrain {
     pub shape: Shape,
     pub lattice: Lattice,
     pub settings: TerrainSettings,
+    /// Names it in the cache folder, if what is built from it is to be kept.
+    pub identity: Option<u64>,
 }
 
 impl Terrain {
@@ -56,6 +61,7 @@ impl Terrain {
                 return Ok(Self {
                     shape: Shape::Flow(flow.into()),
                     lattice: Flow::LATTICE,
+                    identity: Some(grid::identity(None, settings)?),
                     settings: settings.clone(),
                 });
             }
@@ -63,13 +69,23 @@ impl Terrain {
             Source::File(path) => formats::open(path, settings),
         };
         raster
-            .and_then(|raster| Self::from_raster(raster, settings))
+            .and_then(|raster| {
+                Ok(Self {
+                    identity: Some(grid::identity(Some(&raster), settings)?),
+                    ..Self::from_raster(raster, settings)?
+                })
+            })
             .with_context(|| format!("cannot read {}", settings.source))
     }
 
     pub fn from_raster(raster: Raster, settings: &TerrainSettings) -> Result<Self> {
         let grid = Grid::new(raster, settings)?;
-        Ok(Self { lattice: grid.lattice(), shape: Shape::Grid(grid.into()), settings: settings.clone() })
+        Ok(Self {
+            lattice: grid.lattice(),
+            shape: Shape::Grid(grid.into()),
+            settings: settings.clone(),
+            identity: None,
+        })
     }
 
     pub fn grid(&self) -> Option<&Arc<Grid>> {

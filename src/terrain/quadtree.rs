@@ -6,14 +6,12 @@
 use glam::{DVec3, I64Vec2, IVec4, Vec3Swizzles};
 
 use super::horizon::Horizon;
-use super::lattice::{FINEST_LEVEL, QUADRANTS};
+use super::lattice::{FINEST_LEVEL, QUADRANTS, SIDES};
 use super::lod::Bounds;
 use super::tile::ERROR_STEP;
 use super::{Lattice, Slot, TileCache, TileKey};
 use crate::layout::{COARSER_LEVELS, LEVEL_ONE, LodView, TILE_CELLS};
 
-/// Sides are west, south, east, north.
-const SIDES: [I64Vec2; 4] = [I64Vec2::NEG_X, I64Vec2::NEG_Y, I64Vec2::X, I64Vec2::Y];
 const NONE: u32 = u32::MAX;
 
 /// What the selection is for.
@@ -127,7 +125,7 @@ impl Quadtree {
         let boxes = self.leaves.iter().map(|&(_, index)| &self.nodes[index as usize]).enumerate().filter_map(
             |(number, node)| {
                 let span = i64::from(patch_cells) << node.level;
-                let whole = survey.lattice.extent.is_none_or(|extent| (node.corner + span).cmple(extent).all());
+                let whole = survey.lattice.is_all_ground(node.corner, span);
                 let range = cache.tile(node.slot).patch(node.corner).own_range;
                 (whole && node.in_frustum)
                     .then(|| (number, Bounds::new(survey.lattice, survey.eye, node.corner, span, range)))
@@ -279,6 +277,6 @@ fn new_node(survey: Survey, cache: &TileCache, slot: Slot, corner: I64Vec2, patc
 fn freedom_to_coarsen(view: &LodView, parent_demand: f32) -> i32 {
     const HOLD_UNTIL: f32 = 1.03;
     let eased = ((parent_demand - HOLD_UNTIL) / (ERROR_STEP - HOLD_UNTIL)).clamp(0.0, 1.0);
-    let eased = if view.morph_rate < LodView::NO_MORPH { eased } else { 1.0 };
+    let eased = if view.morphs() { eased } else { 1.0 };
     LEVEL_ONE - 1 + (eased * ((COARSER_LEVELS - 1) * LEVEL_ONE + 1) as f32).ceil() as i32
 }

@@ -33,6 +33,8 @@ pub struct Tile {
     pub key: TileKey,
     pub low: f32,
     pub high: f32,
+    /// Of its worst patch.
+    pub error: f32,
     patch_cells: i32,
     patches: Vec<PatchBounds>,
     /// Each cell's error, and its height from bottom to top.
@@ -49,14 +51,16 @@ impl Tile {
     /// `cells` includes the apron. `ancestors` starts with the parent.
     pub fn new(key: TileKey, cells: &[CellBounds], ancestors: &[&Tile], patch_cells: i32) -> Self {
         let cell_errors = cells.iter().map(|cell| (cell.error, cell.high - cell.low)).collect();
-        let mut tile = Self { key, low: f32::MAX, high: f32::MIN, patch_cells, patches: Vec::new(), cell_errors };
+        let mut tile =
+            Self { key, low: f32::MAX, high: f32::MIN, error: 0.0, patch_cells, patches: Vec::new(), cell_errors };
         let across = TILE_CELLS / patch_cells;
         for first in (0..across * across).map(|index| IVec2::new(index % across, index / across) * patch_cells) {
             let corner = key.corner() + (first.as_i64vec2() << key.level);
             let covered = || with_apron(first, patch_cells).map(|index| cells[index]);
             let (low, high) =
                 covered().fold((f32::MAX, f32::MIN), |(low, high), cell| (low.min(cell.low), high.max(cell.high)));
-            let error = covered().map(|cell| cell.twist * TWIST_WEIGHT).fold(tile.error(corner, patch_cells), f32::max);
+            let error =
+                covered().map(|cell| cell.twist * TWIST_WEIGHT).fold(tile.error_of(corner, patch_cells), f32::max);
             let own = with_apron(first + 1, patch_cells - 2).map(|index| cells[index]);
             let own_range =
                 own.fold([f32::MAX, f32::MIN], |[low, high], cell| [low.min(cell.low), high.max(cell.high)]);
@@ -70,11 +74,13 @@ impl Tile {
             }
             for up in 1..patch.errors.len() {
                 // Above the root nothing is measured: a cell is off by no more than the whole relief.
-                let measured = ancestors.get(up - 1).map_or(high - low, |above| above.error(corner, patch_cells >> up));
+                let measured =
+                    ancestors.get(up - 1).map_or(high - low, |above| above.error_of(corner, patch_cells >> up));
                 let limit = ancestors.first().map_or(f32::MAX, |parent| parent.patch(corner).errors[up - 1]);
                 patch.errors[up] = measured.min(limit).max(patch.errors[up - 1] * ERROR_STEP);
             }
             (tile.low, tile.high) = (tile.low.min(patch.low), tile.high.max(patch.high));
+            tile.error = tile.error.max(patch.errors[0]);
             tile.patches.push(patch);
         }
         tile
@@ -94,7 +100,7 @@ impl Tile {
 
     /// Of a square of cells and its apron. The typical error is a sixth-power mean in which tall cells
     /// count most, as they do on screen: a lone cliff or spike gets no allowance.
-    fn error(&self, corner: I64Vec2, side: i32) -> f32 {
+    fn error_of(&self, corner: I64Vec2, side: i32) -> f32 {
         let cells = || with_apron(self.cell(corner), side).map(|index| self.cell_errors[index]);
         let worst = cells().map(|(error, _)| error).fold(f32::MIN_POSITIVE, f32::max);
         let (sum, weights) = cells().fold((0.0, f32::MIN_POSITIVE), |(sum, weights), (error, rise)| {

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::TerrainSettings;
 use super::formats::{Raster, Stored};
+use super::grid::GridRoughness;
 
 const DEFAULT_SPACING: f64 = 10.0;
 /// A guessed scale gives hills of this mean slope, unless they would be taller than this part of the
@@ -26,11 +27,20 @@ pub struct Summary {
     /// Of the differences between neighbours in a row: their sum, their number, and the least but zero.
     steps: (f64, u64),
     pub least_step: f32,
+    /// Of the whole grid, once its voids are filled.
+    pub roughness: GridRoughness,
 }
 
 impl Summary {
-    pub const EMPTY: Self =
-        Self { min: f32::MAX, max: f32::MIN, sum: 0.0, valid: 0, steps: (0.0, 0), least_step: f32::MAX };
+    pub const EMPTY: Self = Self {
+        min: f32::MAX,
+        max: f32::MIN,
+        sum: 0.0,
+        valid: 0,
+        steps: (0.0, 0),
+        least_step: f32::MAX,
+        roughness: GridRoughness::FLAT,
+    };
 
     pub fn of_row(row: &[f32]) -> Self {
         let mut summary = Self::EMPTY;
@@ -58,6 +68,7 @@ impl Summary {
             valid: self.valid + other.valid,
             steps: (self.steps.0 + other.steps.0, self.steps.1 + other.steps.1),
             least_step: self.least_step.min(other.least_step),
+            roughness: self.roughness,
         }
     }
 }

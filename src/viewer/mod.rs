@@ -20,8 +20,9 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::WindowId;
 
 use self::window::Viewer;
-use crate::render::Shot;
-use crate::scene::Camera;
+use crate::gpu::Features;
+use crate::render::{Shot, default_path};
+use crate::scene::{Camera, Settings};
 use crate::terrain::Terrain;
 
 pub struct Launch {
@@ -31,8 +32,21 @@ pub struct Launch {
     pub replay: Vec<Camera>,
     /// The file that saving updates.
     pub scene: Option<PathBuf>,
+    /// If not, the device decides.
+    pub path_named: bool,
     pub device: Option<String>,
     pub validate: bool,
+}
+
+impl Launch {
+    fn settings_on(&self, features: &Features) -> Settings {
+        let settings = self.shot.settings;
+        if self.path_named {
+            settings
+        } else {
+            Settings { path: default_path(features, settings.has_wire_stage()), ..settings }
+        }
+    }
 }
 
 /// Opens a file that was dropped on the window.

@@ -111,7 +111,7 @@ fn geometry(ui: &mut Ui, state: &mut State) {
     }
     let mut lod = settings.lod();
     choose(ui, "Levels", &mut lod, |lod| {
-        (settings.path == Path::Classic && lod == Lod::Error).then_some("stored errors")
+        (Settings { lod: Some(lod), ..settings }.lod() != lod).then_some("another path")
     });
     if lod != settings.lod() {
         settings.lod = Some(lod);
@@ -132,6 +132,7 @@ fn geometry(ui: &mut Ui, state: &mut State) {
     ui.horizontal(|ui| {
         toggle(ui, state, state.shot.frozen.is_some(), "Freeze LOD", Action::Freeze);
         toggle(ui, state, state.rival.is_some(), "Split screen", Action::Split);
+        ui.checkbox(&mut settings.boxes, "Boxes").on_hover_text("Outline the quadtree's nodes");
     });
     state.change(settings);
 }

@@ -107,6 +107,7 @@ impl State {
             }
             Action::NextLod => self.change(Settings { lod: Some(next_choice::<Lod>(settings.lod())), ..settings }),
             Action::Wireframe => self.change(Settings { wireframe: !settings.wireframe, ..settings }),
+            Action::Boxes => self.shot.settings.boxes ^= true,
             Action::Normals => self.change(Settings { normals: next_choice::<Normals>(settings.normals), ..settings }),
             Action::NextView => self.change(Settings { show: next_choice(settings.show), ..settings }),
             Action::Record if self.recording.is_some() => self.save_recording(),

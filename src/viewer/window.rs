@@ -61,6 +61,7 @@ impl Viewer {
         let adapter = Adapter::choose(&instance, launch.device.as_deref(), Some(&surface))?;
         let gpu = Gpu::new(instance, adapter, Some(&surface))?;
         let swapchain = Swapchain::new(&gpu, surface, FRAMES_IN_FLIGHT)?;
+        let shot = &Shot { settings: launch.settings_on(&gpu.adapter.features), ..*shot };
         let max_texture = gpu.adapter.limits.max_image_dimension2_d as usize;
         Ok(Self {
             renderer: Renderer::new(&gpu, terrain, &shot.settings, SRGB)?,
@@ -172,7 +173,8 @@ impl Viewer {
         let Some(opening) = self.opening.take_if(|opening| opening.is_finished()) else { return Ok(()) };
         let state = &mut self.state;
         let opened = opening.join().unwrap_or_else(|_| Err(anyhow!("opening it failed"))).and_then(|launch| {
-            let settings = if launch.scene.is_some() { launch.shot.settings } else { state.shot.settings };
+            let settings =
+                if launch.scene.is_some() { launch.settings_on(&state.features) } else { state.shot.settings };
             require(&self.renderer.gpu.adapter, &settings)?;
             let mut renderer = Renderer::new(&self.renderer.gpu, &launch.terrain, &settings, SRGB)?;
             renderer.adapt_to(&Shot { settings, ..state.shot })?;

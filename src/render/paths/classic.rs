@@ -7,9 +7,8 @@ use anyhow::{Result, ensure};
 use ash::vk;
 use glam::{DVec2, Vec3Swizzles};
 
-use super::tess::Tess;
-use super::{GeometryPath, fragment_shader, geometry_shader};
-use crate::gpu::{Adapter, Commands, Features, Gpu, GraphicsDesc, Image, Shader};
+use super::{GeometryPath, Selection, fragment_shader, geometry_shader};
+use crate::gpu::{Adapter, Commands, Gpu, GraphicsDesc, Image, Shader, Topology};
 use crate::layout;
 use crate::render::{Probe, Shot};
 use crate::scene::Spacing;
@@ -23,8 +22,9 @@ pub const MAX_TEXTURE_SIDE: u32 = 16_384;
 pub struct Classic;
 
 impl GeometryPath for Classic {
-    fn missing(&self, features: &Features, wireframe: bool) -> Option<&'static str> {
-        Tess.missing(features, wireframe)
+    fn select(&mut self, Selection { shot, report, .. }: Selection) -> Result<()> {
+        report.patches = shot.settings.classic_grid.pow(2) as usize;
+        Ok(())
     }
 
     fn describe(&self, shot: &Shot, terrain: &Terrain, _: &Adapter) -> GraphicsDesc {
@@ -40,10 +40,10 @@ impl GeometryPath for Classic {
         ];
         shaders.extend(geometry_shader(shot));
         shaders.extend(fragment_shader(shot, terrain));
-        GraphicsDesc { shaders, patch_points: 4, ..Default::default() }
+        GraphicsDesc { shaders, topology: Topology::Patches(4), ..Default::default() }
     }
 
-    fn draw(&self, commands: &Commands, shot: &Shot, _: u32) {
+    fn draw(&self, commands: &Commands, shot: &Shot) {
         commands.draw_patches(shot.settings.classic_grid.pow(2), 4, MAX_LEVEL, shot.probe == Probe::Capture);
     }
 }

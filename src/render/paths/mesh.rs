@@ -1,16 +1,21 @@
 //! Task and mesh shaders, on the same patches and levels as tess.
 
-use super::{GeometryPath, fragment_shader, wire_stage};
-use crate::gpu::{Adapter, Commands, Features, GraphicsDesc, Shader};
-use crate::layout::{MESHLET_CELLS, PATCHES_PER_TASK};
+use anyhow::Result;
+
+use super::patches::Patches;
+use super::{GeometryPath, Selection, fragment_shader, wire_stage};
+use crate::gpu::{Adapter, Commands, GraphicsDesc, Shader};
+use crate::layout::{MESHLET_CELLS, NodeBox, PATCHES_PER_TASK};
 use crate::render::{Probe, Shot};
 use crate::terrain::Terrain;
 
-pub struct Mesh;
+#[derive(Default)]
+pub struct Mesh(Patches);
 
 impl GeometryPath for Mesh {
-    fn missing(&self, features: &Features, _: bool) -> Option<&'static str> {
-        (!features.mesh_shader).then_some("task and mesh shaders (VK_EXT_mesh_shader)")
+    fn select(&mut self, selection: Selection) -> Result<()> {
+        self.0.select(selection);
+        Ok(())
     }
 
     fn describe(&self, shot: &Shot, terrain: &Terrain, adapter: &Adapter) -> GraphicsDesc {
@@ -30,7 +35,11 @@ impl GeometryPath for Mesh {
         GraphicsDesc { shaders, constants: vec![shot.settings.patch_cells.into(), invocations], ..Default::default() }
     }
 
-    fn draw(&self, commands: &Commands, _: &Shot, patches: u32) {
-        commands.draw_mesh_tasks(patches.div_ceil(PATCHES_PER_TASK as u32));
+    fn draw(&self, commands: &Commands, _: &Shot) {
+        commands.draw_mesh_tasks(self.0.count.div_ceil(PATCHES_PER_TASK as u32));
+    }
+
+    fn boxes(&self) -> Vec<NodeBox> {
+        self.0.boxes()
     }
 }

@@ -1,36 +1,110 @@
-//! The geometry paths. Each describes a pipeline and records its draws, and that is all.
+//! The geometry paths. Each selects what to draw, describes a pipeline and records its draws.
 
+mod bintree;
+mod cdlod;
 pub mod classic;
 mod mesh;
+mod patches;
+mod pulled;
 mod tess;
+mod tin;
+
+use std::sync::Arc;
 
 use anyhow::{Result, bail};
+use glam::I64Vec2;
 
-use super::{Probe, Shot};
-use crate::gpu::{Adapter, Commands, Features, GraphicsDesc, Shader};
+use super::frame::Frame;
+use super::pipelines::Pipelines;
+use super::tiles::Tiles;
+use super::{FrameReport, Probe, Shot};
+use crate::gpu::{Adapter, Commands, Features, Gpu, GraphicsDesc, Shader};
+use crate::layout::{self, NodeBox};
 use crate::scene::{Path, Settings, Show};
-use crate::terrain::Terrain;
+use crate::terrain::{Survey, Terrain};
 
+/// What a path selects from, and where it leaves the results.
+pub struct Selection<'a> {
+    pub shot: &'a Shot,
+    pub survey: Survey<'a>,
+    /// The lattice point from which the shaders count.
+    pub origin: I64Vec2,
+    pub tiles: &'a mut Tiles,
+    pub frame: &'a mut Frame,
+    pub uniforms: &'a mut layout::Frame,
+    pub report: &'a mut FrameReport,
+}
+
+/// The methods that a frame calls come first, in its order.
 pub trait GeometryPath {
-    /// The feature that the device lacks for this path, if any.
-    fn missing(&self, features: &Features, wireframe: bool) -> Option<&'static str>;
+    fn select(&mut self, selection: Selection) -> Result<()>;
+
+    /// The tile cache now stands as it will for the rest of the frame.
+    fn tiles_filled(&mut self, _: &mut Frame, _: &Tiles) {}
+
+    /// Records its compute work. Without a shot, nothing will be drawn.
+    fn refine(&mut self, _: &Frame, _: &Pipelines, _: Option<&Shot>) -> Result<()> {
+        Ok(())
+    }
 
     fn describe(&self, shot: &Shot, terrain: &Terrain, adapter: &Adapter) -> GraphicsDesc;
 
-    /// `patches` is the number that the quadtree selected.
-    fn draw(&self, commands: &Commands, shot: &Shot, patches: u32);
-}
+    fn draw(&self, commands: &Commands, shot: &Shot);
 
-pub fn of(path: Path) -> &'static dyn GeometryPath {
-    match path {
-        Path::Tess => &tess::Tess,
-        Path::Mesh => &mesh::Mesh,
-        Path::Classic => &classic::Classic,
+    /// Of the nodes that it draws, if it has a quadtree.
+    fn boxes(&self) -> Vec<NodeBox> {
+        Vec::new()
+    }
+
+    /// The frame that had this turn has finished.
+    fn collect(&mut self, _turn: usize) {}
+
+    /// Whether what it holds is right for these settings.
+    fn suits(&self, _: &Settings) -> bool {
+        true
+    }
+
+    /// Whether the last frame had all that it wanted, apart from tiles.
+    fn is_settled(&self) -> bool {
+        true
+    }
+
+    fn wait_for_loads(&mut self) {}
+
+    /// A compute shader that stores its triangles. The other paths store them from within the draw.
+    fn capture_shader(&self) -> Option<Shader> {
+        None
     }
 }
 
+pub fn new(gpu: &Arc<Gpu>, terrain: &Terrain, settings: &Settings) -> Result<Box<dyn GeometryPath>> {
+    Ok(match settings.path {
+        Path::Tess => Box::<tess::Tess>::default(),
+        Path::Mesh => Box::<mesh::Mesh>::default(),
+        Path::Classic => Box::new(classic::Classic),
+        Path::Cdlod => Box::new(cdlod::Cdlod::new(gpu, terrain, settings)?),
+        Path::Bintree => Box::new(bintree::Bintree::new(gpu, terrain, settings)?),
+        Path::Tin => Box::new(tin::Tin::new(gpu, terrain, settings)?),
+    })
+}
+
+/// What the device lacks for a path, if anything.
 pub fn missing_feature(features: &Features, path: Path, wireframe: bool) -> Option<&'static str> {
-    if features.vulkan_1_3 { of(path).missing(features, wireframe) } else { Some("Vulkan 1.3") }
+    match path {
+        _ if !features.vulkan_1_3 => Some("Vulkan 1.3"),
+        Path::Tess | Path::Classic if !features.tessellation => Some("tessellation shaders"),
+        Path::Tess | Path::Classic if wireframe && !features.geometry_shader => {
+            Some("geometry shaders (for the wireframe and the inspection views)")
+        }
+        Path::Mesh if !features.mesh_shader => Some("task and mesh shaders (VK_EXT_mesh_shader)"),
+        _ => None,
+    }
+}
+
+/// For a user who names none.
+pub fn default_path(features: &Features, wireframe: bool) -> Path {
+    let runs = |&path: &Path| missing_feature(features, path, wireframe).is_none();
+    [Path::Tess, Path::Mesh].into_iter().find(runs).unwrap_or(Path::Cdlod)
 }
 
 pub fn require(adapter: &Adapter, settings: &Settings) -> Result<()> {

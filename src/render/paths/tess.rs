@@ -1,20 +1,21 @@
 //! Hardware tessellation: a patch is one control point, which the control shader turns into levels.
 
-use super::{GeometryPath, fragment_shader, geometry_shader};
-use crate::gpu::{Adapter, Commands, Features, GraphicsDesc, Shader};
+use anyhow::Result;
+
+use super::patches::Patches;
+use super::{GeometryPath, Selection, fragment_shader, geometry_shader};
+use crate::gpu::{Adapter, Commands, GraphicsDesc, Shader, Topology};
+use crate::layout::NodeBox;
 use crate::render::{Probe, Shot};
 use crate::terrain::Terrain;
 
-pub struct Tess;
+#[derive(Default)]
+pub struct Tess(Patches);
 
 impl GeometryPath for Tess {
-    fn missing(&self, features: &Features, wireframe: bool) -> Option<&'static str> {
-        if features.tessellation {
-            (wireframe && !features.geometry_shader)
-                .then_some("geometry shaders (for the wireframe and the inspection views)")
-        } else {
-            Some("tessellation shaders")
-        }
+    fn select(&mut self, selection: Selection) -> Result<()> {
+        self.0.select(selection);
+        Ok(())
     }
 
     fn describe(&self, shot: &Shot, terrain: &Terrain, _: &Adapter) -> GraphicsDesc {
@@ -31,12 +32,16 @@ impl GeometryPath for Tess {
         GraphicsDesc {
             shaders,
             constants: vec![shot.settings.patch_cells.into()],
-            patch_points: 1,
+            topology: Topology::Patches(1),
             ..Default::default()
         }
     }
 
-    fn draw(&self, commands: &Commands, shot: &Shot, patches: u32) {
-        commands.draw_patches(patches, 1, shot.settings.patch_cells.into(), shot.probe == Probe::Capture);
+    fn draw(&self, commands: &Commands, shot: &Shot) {
+        commands.draw_patches(self.0.count, 1, shot.settings.patch_cells.into(), shot.probe == Probe::Capture);
+    }
+
+    fn boxes(&self) -> Vec<NodeBox> {
+        self.0.boxes()
     }
 }

@@ -11,10 +11,11 @@ use crate::terrain::Resample;
 use crate::testing::{Random, cliffs_and_spikes, flow, gpu, grid, on, renderer, shot};
 
 const QUADTREE_PATHS: [Path; 2] = [Path::Tess, Path::Mesh];
+const BOUNDED_PATHS: [Path; 5] = [Path::Tess, Path::Mesh, Path::Cdlod, Path::Bintree, Path::Tin];
 /// Clearance in metres and pitch in degrees.
 const STANCES: [(f64, f64); 4] = [(2.0, -2.0), (60.0, -12.0), (900.0, -35.0), (300.0, -90.0)];
 
-fn assert_within_bound(renderer: &mut Renderer, shot: &Shot) {
+pub fn assert_within_bound(renderer: &mut Renderer, shot: &Shot) {
     let (depth, bound) = (renderer.depth_of(shot), shot.settings.max_error);
     let verdict = Verdict::of(&Judge::new(&renderer.terrain, shot).pixels(&depth, bound));
     assert!(verdict.within(bound), "{verdict:?} for {shot:?}");
@@ -30,10 +31,13 @@ fn cliffs_and_spikes_are_drawn_within_half_a_pixel_and_nothing_beyond_the_edge()
     for resample in [Resample::Bilinear, Resample::Cubic] {
         let mut renderer = renderer(&gpu, &cliffs_and_spikes(resample));
         for (path, (clearance, pitch)) in
-            QUADTREE_PATHS.into_iter().flat_map(|path| STANCES.map(|stance| (path, stance)))
+            BOUNDED_PATHS.into_iter().flat_map(|path| STANCES.map(|stance| (path, stance)))
         {
             let camera = random.camera(&renderer.terrain, 1900.0, clearance, pitch);
-            assert_within_bound(&mut renderer, &shot(Settings { max_error: 0.5, ..on(path) }, camera));
+            assert_within_bound(
+                &mut renderer,
+                &shot(Settings { max_error: 0.5, cache_tiles: 2048, pool_triangles: 3_000_000, ..on(path) }, camera),
+            );
         }
     }
 }
@@ -41,7 +45,7 @@ fn cliffs_and_spikes_are_drawn_within_half_a_pixel_and_nothing_beyond_the_edge()
 #[test]
 fn flow_is_within_bound_near_the_origin_and_ten_thousand_kilometres_out() {
     let (mut renderer, mut random) = (renderer(&gpu!(), &flow()), Random(0));
-    for (path, reach) in QUADTREE_PATHS.into_iter().zip([1e7, 2e4]) {
+    for (path, reach) in BOUNDED_PATHS.into_iter().zip([1e7, 2e4, 1e7, 1e7, 1e7]) {
         for (clearance, pitch) in STANCES {
             let camera = random.camera(&renderer.terrain, reach, clearance, pitch);
             assert_within_bound(&mut renderer, &shot(on(path), camera));
@@ -57,13 +61,14 @@ fn the_smallest_and_narrowest_grids_are_drawn_whole() {
         let terrain =
             grid(size, spacing, Resample::Cubic, |column, row| ((column * 7 + row * 3) % 5 + column * row % 3) as f32);
         let camera = Camera::looking_at(DVec3::new(-200.0, -280.0, 400.0), DVec3::ZERO, 80.0);
-        assert_within_bound(&mut renderer(&gpu, &terrain), &shot(on(Path::Tess), camera));
+        let mut renderer = renderer(&gpu, &terrain);
+        BOUNDED_PATHS.into_iter().for_each(|path| assert_within_bound(&mut renderer, &shot(on(path), camera)));
     }
 }
 
 /// Exact, where a picture could miss a crack: every edge inside the grid must be drawn once in each
-/// direction, between vertices that are the same to the bit.
-fn assert_watertight(renderer: &mut Renderer, shot: &Shot) {
+/// direction, between vertices that are the same to the bit. Returns the number of triangles.
+pub fn assert_watertight(renderer: &mut Renderer, shot: &Shot) -> usize {
     let triangles = renderer.capture(shot).unwrap().unwrap().triangles;
     let mut edges = HashMap::<_, i32>::new();
     for [a, b, c] in &triangles {
@@ -80,6 +85,7 @@ fn assert_watertight(renderer: &mut Renderer, shot: &Shot) {
     };
     let open = edges.iter().filter(|&(&(from, to), &balance)| balance != 0 && (inside(from) || inside(to))).count();
     assert!(open == 0 && triangles.len() > 1000, "{open} open edges among {} triangles in {shot:?}", triangles.len());
+    triangles.len()
 }
 
 #[test]
@@ -176,7 +182,7 @@ fn a_frozen_view_keeps_its_triangles_wherever_the_camera_goes() {
         Random(0).camera(&renderer.terrain, 1e4, 500.0, -10.0),
         Random(5).camera(&renderer.terrain, 3e4, 9000.0, -60.0),
     );
-    for path in [Path::Tess, Path::Mesh] {
+    for path in [Path::Tess, Path::Mesh, Path::Cdlod, Path::Tin] {
         let frozen = renderer.triangles_of(&Shot { frozen: Some(start), ..shot(on(path), away) });
         assert_eq!(frozen, renderer.triangles_of(&shot(on(path), start)));
         assert_ne!(frozen, renderer.triangles_of(&shot(on(path), away)));
@@ -248,12 +254,14 @@ fn a_teleporting_camera_with_a_tiny_cache_sees_no_crack_while_tiles_load() {
         300.0 * (column as f32 / 9.0).sin() * (row as f32 / 14.0).cos()
     });
     let (gpu, mut random) = (gpu!(), Random(0));
-    for terrain in [flow(), hills] {
+    let flow = flow();
+    for (terrain, path) in
+        [(&flow, Path::Tess), (&hills, Path::Tess), (&hills, Path::Cdlod), (&flow, Path::Bintree), (&hills, Path::Tin)]
+    {
+        let terrain = terrain.clone();
         let (mut renderer, mut unsettled) = (renderer(&gpu, &terrain), 0);
-        let mut shot = shot(
-            Settings { cache_tiles: 32, max_error: 0.3, ..on(Path::Tess) },
-            random.camera(&terrain, 1e4, 2500.0, -90.0),
-        );
+        let mut shot =
+            shot(Settings { cache_tiles: 32, max_error: 0.3, ..on(path) }, random.camera(&terrain, 1e4, 2500.0, -90.0));
         renderer.settle(&shot).unwrap();
         for frame in 0..40 {
             if frame % 4 == 0 {
@@ -261,8 +269,13 @@ fn a_teleporting_camera_with_a_tiny_cache_sees_no_crack_while_tiles_load() {
                 shot.camera = random.camera(&terrain, 1e4, 2500.0, -90.0);
             }
             renderer.record(&shot).unwrap();
-            unsettled += usize::from(renderer.submit_and_wait().unwrap().cache.misses > 0);
-            assert!(renderer.depth(&shot).unwrap().values.iter().all(|depth| depth.is_finite()), "frame {frame}");
+            unsettled += usize::from(
+                renderer.submit_and_wait().unwrap().cache.misses > 0 || !renderer.paths[&path].is_settled(),
+            );
+            assert!(
+                renderer.depth(&shot).unwrap().values.iter().all(|depth| depth.is_finite()),
+                "{path}, frame {frame}"
+            );
         }
         assert!(unsettled >= 10, "{unsettled}");
     }

@@ -1,5 +1,6 @@
 //! The real pipelines, under validation.
 
+mod alternatives;
 mod functions;
 mod geometry;
 mod picture;

@@ -1,4 +1,4 @@
-//! The two images that hold every cached tile side by side.
+//! The images that hold every cached tile side by side.
 
 use std::sync::Arc;
 
@@ -14,6 +14,7 @@ pub struct Atlas {
     columns: u32,
     heights: Image,
     pub surface: Image,
+    errors: Image,
     nearest: Sampler,
     linear: Sampler,
 }
@@ -30,11 +31,13 @@ impl Atlas {
             columns,
             heights: image("height atlas", TILE_HEIGHTS, vk::Format::R32G32_UINT)?,
             surface: image("surface atlas", TILE_TEXELS, vk::Format::R16G16B16A16_SFLOAT)?,
+            errors: image("error atlas", APRON_CELLS, vk::Format::R32_SFLOAT)?,
             nearest: Sampler::new(gpu, Filter::Nearest)?,
             linear: Sampler::new(gpu, Filter::Linear)?,
         };
         Commands::run(gpu, |commands| {
             commands.transition(&atlas.heights, Usage::NOTHING, Usage::SAMPLED_STORAGE);
+            commands.transition(&atlas.errors, Usage::NOTHING, Usage::SAMPLED_STORAGE);
             // Filtering reads a neighbouring slot at weight zero, which would not tame a stray NaN.
             commands.clear(&atlas.surface, Usage::SAMPLED_STORAGE);
         })?;
@@ -49,6 +52,8 @@ impl Atlas {
     pub fn bind(&self, bindings: &Bindings) {
         bindings.image(BINDING_HEIGHTS, &self.heights, Usage::SAMPLED_STORAGE, Some(&self.nearest));
         bindings.image(BINDING_SURFACE, &self.surface, Usage::SAMPLED_STORAGE, Some(&self.linear));
+        bindings.image(BINDING_ERRORS, &self.errors, Usage::SAMPLED_STORAGE, Some(&self.nearest));
+        bindings.image(BINDING_ERRORS_OUT, &self.errors, Usage::COMPUTE, None);
         bindings.image(BINDING_HEIGHTS_OUT, &self.heights, Usage::COMPUTE, None);
         bindings.image(BINDING_SURFACE_OUT, &self.surface, Usage::COMPUTE, None);
     }

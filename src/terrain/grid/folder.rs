@@ -1,4 +1,4 @@
-//! The user's cache folder, where large grids are kept once prepared.
+//! The user's cache folder, where large grids are kept once prepared, and tin's chunks once built.
 
 use std::fs::{File, OpenOptions};
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -9,12 +9,12 @@ use anyhow::{Context, Result, ensure};
 use indicatif::ProgressBar;
 
 use super::store::Store;
-use crate::terrain::TerrainSettings;
 use crate::terrain::formats::Raster;
 use crate::terrain::units::Summary;
+use crate::terrain::{Source, TerrainSettings};
 
 /// Raise it when anything about the files changes: older ones are then stale.
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 const DEFAULT_CAP_GIB: f64 = 32.0;
 const GIB: f64 = (1u64 << 30) as f64;
 /// Without voids. Filling them can double it.
@@ -36,7 +36,30 @@ fn lock_file(entry: &Path) -> std::io::Result<File> {
     OpenOptions::new().create(true).append(true).open(entry.with_extension("lock"))
 }
 
+/// Changes whenever a file of the raster does.
+fn stamp(raster: &Raster) -> Result<u64> {
+    let files = raster
+        .files
+        .iter()
+        .map(|file| Ok((file.canonicalize()?, file.metadata()?.len(), file.metadata()?.modified()?)));
+    Ok(hash((FORMAT, files.collect::<Result<Vec<_>>>()?, raster.size)))
+}
+
+/// Differs between any two terrains, and between releases.
+pub fn identity(raster: Option<&Raster>, settings: &TerrainSettings) -> Result<u64> {
+    let shape = match &settings.source {
+        // The stamp has its full name, and the seed only colours it.
+        Source::File(_) => TerrainSettings { source: Source::Flow, seed: 0, stream: false, ..settings.clone() },
+        _ => settings.clone(),
+    };
+    Ok(hash((env!("CARGO_PKG_VERSION"), raster.map(stamp).transpose()?, format!("{shape:?}"))))
+}
+
 impl CacheFolder {
+    pub fn of(settings: &TerrainSettings) -> Result<Self> {
+        settings.cache_folder.clone().map_or_else(Self::of_user, Ok)
+    }
+
     pub fn of_user() -> Result<Self> {
         let path = std::env::var_os("OROGEN_CACHE")
             .map(PathBuf::from)
@@ -49,7 +72,7 @@ impl CacheFolder {
         })
     }
 
-    /// Each prepared or half-built grid, with its size in bytes. The least recently used is first.
+    /// Each TIN and each prepared or half-built grid, with its size in bytes. The least recently used is first.
     pub fn entries(&self) -> Vec<(PathBuf, u64)> {
         let files = self
             .path
@@ -58,9 +81,10 @@ impl CacheFolder {
             .flatten()
             .flatten()
             .filter_map(|entry| Some((entry.path(), entry.metadata().ok()?)));
-        let mut ours = Vec::from_iter(
-            files.filter(|(path, _)| path.extension().is_some_and(|end| end == "orogen-grid" || end == "orogen-part")),
-        );
+        let mut ours = Vec::from_iter(files.filter(|(path, _)| {
+            path.extension()
+                .is_some_and(|end| ["orogen-grid", "orogen-part", "orogen-tin"].iter().any(|ours| end == *ours))
+        }));
         ours.sort_by_key(|(_, metadata)| metadata.modified().ok());
         ours.into_iter().map(|(path, metadata)| (path, metadata.len())).collect()
     }
@@ -89,11 +113,7 @@ impl CacheFolder {
         progress: &ProgressBar,
         build: impl FnOnce(&Store) -> Result<Summary>,
     ) -> Result<(Store, Summary)> {
-        let files = raster
-            .files
-            .iter()
-            .map(|file| Ok((file.canonicalize()?, file.metadata()?.len(), file.metadata()?.modified()?)));
-        let stamp = hash((FORMAT, files.collect::<Result<Vec<_>>>()?, raster.size));
+        let stamp = stamp(raster)?;
         let TerrainSettings { source, resample, raw_size, byte_order, encoding, channel, no_data, deterrace, .. } =
             settings;
         let reading = format!("{:?}", (resample, raw_size, byte_order, encoding, channel, no_data, deterrace));

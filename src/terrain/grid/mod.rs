@@ -4,6 +4,7 @@ mod folder;
 mod prepare;
 mod pyramid;
 mod resample;
+mod roughness;
 mod store;
 mod terraces;
 #[cfg(test)]
@@ -16,8 +17,9 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
 use anyhow::{Context, Result, anyhow, ensure};
 use glam::{DVec2, I64Vec2, USizeVec2};
 
-pub use self::folder::CacheFolder;
+pub use self::folder::{CacheFolder, identity};
 pub use self::resample::Resample;
+pub use self::roughness::GridRoughness;
 use self::store::{Damaged, Kind, Layer, Store};
 pub use self::tiles::TileData;
 use super::formats::{self, Georeference, Raster};
@@ -59,11 +61,7 @@ fn prepared(raster: &mut Raster, settings: &TerrainSettings, rebuild: bool) -> R
         let store = Store::new(raster.size, None);
         return build(&store).map(|summary| (store, summary));
     }
-    settings
-        .cache_folder
-        .clone()
-        .map_or_else(CacheFolder::of_user, Ok)?
-        .fetch(raster, settings, rebuild, &progress, build)
+    CacheFolder::of(settings)?.fetch(raster, settings, rebuild, &progress, build)
 }
 
 impl Grid {

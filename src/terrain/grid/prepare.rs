@@ -6,18 +6,18 @@ use indicatif::ProgressBar;
 use rayon::prelude::*;
 
 use super::store::{BLOCK, Kind, Store};
-use super::{pyramid, terraces, voids};
+use super::{GridRoughness, pyramid, terraces, voids};
 use crate::terrain::formats::Rows;
 use crate::terrain::units::Summary;
 use crate::terrain::{Plane, TerrainSettings};
 
-/// Sweeps over all the samples: reading, voids, and the pyramid's.
-const SWEEPS: u64 = 2 + pyramid::SWEEPS;
+/// Sweeps over all the samples: reading, voids, roughness, and the pyramid's.
+const SWEEPS: u64 = 3 + pyramid::SWEEPS;
 
 pub fn prepare(store: &Store, rows: Rows, settings: &TerrainSettings, progress: &ProgressBar) -> Result<Summary> {
     let samples = store.size.element_product() as u64;
     progress.set_length(SWEEPS * samples);
-    let summary = read(store, rows, progress)?;
+    let mut summary = read(store, rows, progress)?;
     ensure!(summary.valid > 0, "every sample is a void");
     if summary.valid < samples {
         progress.set_message("filling voids");
@@ -30,6 +30,7 @@ pub fn prepare(store: &Store, rows: Rows, settings: &TerrainSettings, progress: 
     progress.inc(samples);
     progress.set_message("building the pyramid");
     pyramid::build(store, settings.resample, progress)?;
+    summary.roughness = GridRoughness::measure(store, settings.resample, progress)?;
     Ok(summary)
 }
 

@@ -27,7 +27,7 @@ pub fn top_level(size: USizeVec2) -> usize {
 }
 
 /// One instruction, where `f32::max` spends several on NaN. These loops are most of the preparation.
-fn larger(a: f32, b: f32) -> f32 {
+pub fn larger(a: f32, b: f32) -> f32 {
     if a > b { a } else { b }
 }
 

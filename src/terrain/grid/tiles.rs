@@ -23,7 +23,16 @@ const CELLS: USizeVec2 = USizeVec2::splat(APRON_CELLS as usize);
 
 fn sample(height: f32, slope: DVec2) -> TileSample {
     let half = |value: f64| u32::from(f16::from_f32(value.clamp(-6e4, 6e4) as f32).to_bits());
-    TileSample { height, slope: half(slope.x) | half(slope.y) << 16, sum: 0.0 }
+    TileSample { height, slope: half(slope.x) | half(slope.y) << 16, measure: 0.0 }
+}
+
+impl TileData {
+    fn new(mut samples: Plane<TileSample>, cells: Plane<CellBounds>) -> Self {
+        for (index, cell) in cells.values.iter().enumerate() {
+            samples.values[(2 * (index / CELLS.x) + 1) * SAMPLES.x + 2 * (index % CELLS.x) + 1].measure = cell.error;
+        }
+        Self { samples: samples.values, cells: cells.values }
+    }
 }
 
 impl Grid {
@@ -61,7 +70,7 @@ impl Grid {
             let twist = (points.at(x, y) - points.at(x + 1, y)) + (points.at(x + 1, y + 1) - points.at(x, y + 1));
             CellBounds { low, high, error: error.at(x, y) * self.units.scale.abs() as f32, twist: twist.abs() / 2.0 }
         });
-        Ok(TileData { samples: samples.values, cells: cells.values })
+        Ok(TileData::new(samples, cells))
     }
 
     /// Measured on the true surface at every quarter cell.
@@ -123,6 +132,6 @@ impl Grid {
             };
             CellBounds { low: base as f32 + cell.low - overshoot, high: base as f32 + cell.high + overshoot, ..cell }
         });
-        Ok(TileData { samples: samples.values, cells: cells.values })
+        Ok(TileData::new(samples, cells))
     }
 }

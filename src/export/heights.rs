@@ -1,50 +1,30 @@
-//! Writes the true surface as a grid of heights.
+//! The surface as a grid of heights.
 
 use std::fs::File;
 use std::io::{BufWriter, Write};
 
 use anyhow::Result;
-use glam::{DVec2, USizeVec2};
-use indicatif::ProgressBar;
+use glam::DVec2;
 use rayon::prelude::*;
 use tiff::encoder::{TiffEncoder, TiffKind, colortype::Gray32Float};
 use tiff::tags::Tag;
 
-use crate::terrain::{Georeference, MapUnit, PNG_METADATA_KEY, Shape, Terrain};
+use super::Export;
+use crate::terrain::{Georeference, MapUnit, PNG_METADATA_KEY, Shape};
 
 const BAND_ROWS: usize = 32;
-
-/// A regular grid of places on a terrain.
-pub struct Export<'a> {
-    pub terrain: &'a Terrain,
-    pub north_west: DVec2,
-    pub step: DVec2,
-    pub size: USizeVec2,
-    pub progress: ProgressBar,
-}
 
 impl Export<'_> {
     /// A few rows at a time, from north to south.
     fn bands(&self, mut take: impl FnMut(&[f32]) -> Result<()>) -> Result<()> {
         self.progress.set_length(self.size.y as u64);
         for first in (0..self.size.y).step_by(BAND_ROWS) {
-            let rows = (first..(first + BAND_ROWS).min(self.size.y)).into_par_iter().map(|row| self.row(row));
+            let rows =
+                (first..(first + BAND_ROWS).min(self.size.y)).into_par_iter().map(|row| self.row(row, 0..self.size.x));
             take(&rows.collect::<Result<Vec<_>>>()?.concat())?;
             self.progress.set_position(first as u64);
         }
         Ok(())
-    }
-
-    fn row(&self, row: usize) -> Result<Vec<f32>> {
-        let points =
-            (0..self.size.x).map(|column| self.north_west + self.step * DVec2::new(column as f64, -(row as f64)));
-        let Shape::Grid(grid) = &self.terrain.shape else {
-            return Ok(points.map(|point| self.terrain.height(point) as f32).collect());
-        };
-        // Rounded, so that a grid's own samples come out to the bit.
-        let positions = Vec::from_iter(points.map(|point| (grid.position(point) * 1e6).round() / 1e6));
-        let surface = grid.surface(&Vec::from_iter(positions.iter().map(|position| position.x)), &[positions[0].y])?;
-        Ok(surface.values.into_iter().map(|height| height as f32).collect())
     }
 
     pub fn r32(&self, file: &mut BufWriter<&File>) -> Result<()> {

@@ -1,0 +1,74 @@
+// Decides which of a diamond's four triangles are too coarse, and forces the splits that must come
+// before theirs. With EMIT, it also lists the visible triangles that are not split, to be drawn.
+// variants: EMIT
+#version 460
+#define UPDATES
+#include "../common/indices.glsl"
+#include "../lib/lod.glsl"
+#include "diamond.glsl"
+
+layout(local_size_x = BISECTION_GROUP) in;
+
+// Walks up to ever larger neighbours, until it finds a child whose other parent is there.
+void force_split(uint diamond, uint k) {
+    for (uvec4 corners = diamonds[diamond].corners; !is_on_border(corners, k); corners = diamonds[diamond].corners) {
+        uvec2 place = place_of_mate(corners, diamonds[diamond].slots, k);
+        uint mate = diamonds[place.x].children[place.y];
+        if (mate != NO_DIAMOND) {
+            atomicOr(diamonds[diamond].forced, HAS_MATE << k);
+            atomicOr(diamonds[mate].forced, (HAS_MATE | 1u) << slot_in_mate(mate, place.x, k));
+            return;
+        }
+        diamond = place.x;
+        k = place.y;
+        // Someone else has gone on from here.
+        if ((atomicOr(diamonds[diamond].forced, 1u << k) >> k & 1) != 0) return;
+    }
+}
+
+uint bits(bvec4 flags) {
+    return uint(flags.x) | uint(flags.y) << 1 | uint(flags.z) << 2 | uint(flags.w) << 3;
+}
+
+void main() {
+    if (gl_GlobalInvocationID.x >= state.live) return;
+    uint index = LIVE(gl_GlobalInvocationID.x);
+    ivec2 point = diamonds[index].point;
+    vec2 range = diamonds[index].range;
+    vec4 metres = diamonds[index].errors;
+
+    int level = diamond_level(point);
+    vec2 reach = frame.unit * float(1 << level);
+    vec3 centre = vec3(vec2(frame.root_corner + point) * frame.unit + frame.origin_offset, 0.5 * (range.x + range.y) - frame.eye_height) - frame.lod_eye;
+    vec3 half_size = vec3(reach, 0.5 * (range.y - range.x));
+    // The margin covers rounding to f32.
+    half_size += 1e-6 * (abs(centre) + half_size + abs(range.y));
+    bool visible = within_view_distance(max(abs(centre) - half_size, 0.0)) && !box_outside(frame.lod, centre, half_size);
+    uint present = visible ? bits(greaterThanEqual(metres, vec4(0.0))) : 0;
+
+    bool square = is_square(point);
+    if (frame.lod.mode != LOD_ERROR) metres = vec4(max(reach.x, reach.y) * (square ? 1.4142 : 1.0));
+    uint wanted = present & bits(greaterThan(metres * box_scale(frame.lod, centre, half_size), vec4(frame.lod.threshold)));
+    // Wishes come down from the root. No branch can keep itself alive, so the tree forgets earlier views.
+    if (wanted != 0 && (level == 1 && !square || !is_wanted(index))) wanted = 0;
+    if (wanted != diamonds[index].wanted) {
+        diamonds[index].wanted = wanted;
+        state.wishes_changed = 1;
+    }
+
+    uint whole = bits(equal(diamonds[index].children, uvec4(NO_DIAMOND)));
+    for (uint left = wanted & whole; left != 0; left &= left - 1) force_split(index, findLSB(left));
+
+#ifdef EMIT
+    uint drawn = present & whole;
+    if (drawn == 0) return;
+    uint next = atomicAdd(state.index_count, 3 * bitCount(drawn));
+    uvec4 corners = diamonds[index].corners;
+    for (; drawn != 0; drawn &= drawn - 1, next += 3) {
+        int k = findLSB(drawn);
+        indices[next] = index;
+        indices[next + 1] = corners[k];
+        indices[next + 2] = corners[k + 1 & 3];
+    }
+#endif
+}

@@ -1,0 +1,107 @@
+// A new diamond's height, bounds and errors. They come from one tile, which it then needs no longer.
+#include "../lib/octave.glsl"
+#include "diamond.glsl"
+
+layout(binding = BINDING_PATCHES) readonly buffer DirectoryBlock { TileEntry directory[]; };
+layout(binding = BINDING_HEIGHTS) uniform usampler2D height_atlas;
+layout(binding = BINDING_ERRORS) uniform sampler2D error_atlas;
+
+// A triangle is as far off as its error at one point only, and the bound is a percentile.
+const float PEAK_ALLOWANCE = 1.05;
+
+// The ground's north-east corner, from the root's south-west one.
+ivec2 ground_end() {
+    return frame.lattice_max - frame.root_corner;
+}
+
+// The tile's slot in the atlases; or -1, and the CPU is asked for it.
+int find_tile(ivec2 index, int level) {
+    uint start = hash(uvec2(index), level), mask = frame.directory_size - 1;
+    for (uint place = start & mask; directory[place].level != 0; place = place + 1 & mask) {
+        if (directory[place].level == level && directory[place].index == index) return directory[place].slot;
+    }
+    if (atomicCompSwap(requests[start % TILE_REQUESTS].level, 0, level) == 0) requests[start % TILE_REQUESTS].index = index;
+    return -1;
+}
+
+float flow_height(ivec2 point) {
+    float sum = 0.0;
+    for (int index = 0; index < frame.flow_octaves; index++) {
+        sum += frame.octaves[index].amplitude * octave_on_lattice(frame.octaves[index], point, octave_seed(index)).x;
+    }
+    return frame.flow_height * damp(sum).x;
+}
+
+struct TileView {
+    ivec2 corner;
+    ivec2 slot;
+    int level;
+};
+
+float tile_height(TileView tile, ivec2 point) {
+    ivec2 cell = min(point, ground_end()) - tile.corner + (1 << tile.level) - 1 >> tile.level;
+    return uintBitsToFloat(texelFetch(height_atlas, tile.slot * TILE_HEIGHTS + cell, 0).x);
+}
+
+// Of the cell between the middle and a point diagonally off it.
+float cell_error(TileView tile, ivec2 middle, ivec2 toward) {
+    ivec2 cell = min(min(middle, toward) - tile.corner >> tile.level, TILE_CELLS);
+    return texelFetch(error_atlas, tile.slot * APRON_CELLS + cell + 1, 0).x;
+}
+
+// False if the tile is not there yet.
+bool measure(inout Diamond diamond) {
+    ivec2 middle = diamond.point, points[4];
+    vec4 heights;
+    for (int k = 0; k < 4; k++) {
+        uint corner = diamond.corners[k];
+        points[k] = corner == NO_DIAMOND ? middle : diamonds[corner].point;
+        heights[k] = diamonds[corner == NO_DIAMOND ? diamond.corners.x : corner].height;
+    }
+
+    // Tiles know nothing of cells larger than the top level's, so those are always split.
+    int level = diamond_level(middle);
+    bool too_large = level > frame.top_level;
+    diamond.errors = vec4(1e20);
+    diamond.range = frame.height_range;
+    TileView tile;
+    if (too_large && frame.flow_octaves > 0) {
+        diamond.height = flow_height(frame.root_corner + middle);
+    } else {
+        tile.level = min(level, frame.top_level);
+        int shift = tile.level + findLSB(TILE_CELLS);
+        ivec2 index = min(middle, min(ground_end(), 2 << frame.root_level) - 1) >> shift;
+        int slot = find_tile(index, tile.level);
+        if (slot < 0) return false;
+        tile.corner = index << shift;
+        tile.slot = ivec2(slot & 0xffff, slot >> 16);
+        diamond.height = tile_height(tile, middle);
+    }
+
+    float worst = 0.0;
+    for (int k = 0; k < 4; k++) {
+        ivec2 from = points[k], to = points[k + 1 & 3];
+        bool outside = diamond.corners[k] == NO_DIAMOND || diamond.corners[k + 1 & 3] == NO_DIAMOND
+            || any(greaterThanEqual(min(middle, min(from, to)), ground_end()));
+        if (outside) {
+            diamond.errors[k] = -1.0;
+        } else if (!too_large) {
+            float error = cell_error(tile, middle, from + to - middle);
+            if (is_square(middle)) {
+                // The triangle lies on two cells, and misses the sample between them by `gap`.
+                ivec2 halfway = (from + to) / 2;
+                vec2 start = vec2(min(from, ground_end()) - middle), end = vec2(min(to, ground_end()) - middle);
+                float along = distance(vec2(min(halfway, ground_end()) - middle), start) / max(distance(start, end), 1.0);
+                float gap = abs(tile_height(tile, halfway) - mix(heights[k], heights[k + 1 & 3], along));
+                error = max(gap, 0.5 * gap + max(cell_error(tile, middle, from), cell_error(tile, middle, to)));
+            }
+            diamond.errors[k] = error / PEAK_ALLOWANCE;
+            worst = max(worst, error);
+        }
+    }
+    if (!too_large) {
+        vec2 low = min(heights.xy, heights.zw), high = max(heights.xy, heights.zw);
+        diamond.range = vec2(min(min(low.x, low.y), diamond.height) - worst, max(max(high.x, high.y), diamond.height) + worst);
+    }
+    return true;
+}

@@ -1,0 +1,18 @@
+// A vertex is a diamond's middle, and an index is a place in the pool.
+#include "../lib/noise.glsl"
+#include "diamond.glsl"
+
+vec3 place_vertex(uint instance, uint index, out vec2 uv) {
+    // There are no patches to outline.
+    uv = vec2(0.5);
+    return lattice_position(frame.root_corner + diamonds[index].point, diamonds[index].height);
+}
+
+// A triangle's first corner is its diamond.
+float patch_name(uint instance, uint index) {
+    return float(hash(uvec2(diamonds[index].point), 0) >> 24) / 256.0;
+}
+
+uvec2 index_range(uint instance) {
+    return uvec2(0, state.index_count);
+}

@@ -1,0 +1,3 @@
+#version 460
+#include "vertex.glsl"
+#include "../capture/pulled.glsl"

@@ -1,0 +1,150 @@
+//! The surface as a TIN, in glTF's binary form or Wavefront OBJ.
+
+use std::io::Write;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use anyhow::{Result, ensure};
+use glam::{DVec3, USizeVec2, Vec3};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use serde_json::json;
+
+use super::Export;
+use crate::terrain::Plane;
+use crate::terrain::tin::{Samples, Triangulation};
+
+/// Squares of this many cells are triangulated in parallel, between borders that they agree on.
+const BLOCK: usize = 256;
+/// The mesh is held in memory, and a .glb must stay under 4 GiB.
+const MAX_TRIANGLES: usize = 50_000_000;
+
+pub struct Mesh {
+    pub vertices: Vec<DVec3>,
+    /// Anticlockwise from above.
+    pub triangles: Vec<[u32; 3]>,
+    /// The furthest that any sample lies above or below it.
+    pub error: f32,
+}
+
+/// One square's part. A vertex is a sample, counted from the south-west, with its height.
+struct Block {
+    vertices: Vec<([u32; 2], f32)>,
+    triangles: Vec<[u32; 3]>,
+    error: f32,
+}
+
+impl Export<'_> {
+    /// Keeps every sample within `error` metres.
+    pub fn mesh(&self, error: f32) -> Result<Mesh> {
+        let (blocks, count) = ((self.size - 1).map(|cells| cells.div_ceil(BLOCK)), AtomicUsize::new(0));
+        self.progress.set_length(blocks.element_product() as u64);
+        let blocks = (0..blocks.element_product()).into_par_iter().map(|index| {
+            let block = self.block(USizeVec2::new(index % blocks.x, index / blocks.x) * BLOCK, error)?;
+            ensure!(
+                count.fetch_add(block.triangles.len(), Relaxed) + block.triangles.len() <= MAX_TRIANGLES,
+                "the mesh would have over 50 million triangles: raise --error or --step, or take a smaller --region"
+            );
+            self.progress.inc(1);
+            Ok(block)
+        });
+
+        let (mut mesh, mut shared) =
+            (Mesh { vertices: Vec::new(), triangles: Vec::new(), error: 0.0 }, FxHashMap::default());
+        for block in blocks.collect::<Result<Vec<_>>>()? {
+            let numbers = Vec::from_iter(block.vertices.into_iter().map(|(sample @ [x, y], height)| {
+                let mut add = || {
+                    mesh.vertices.push(self.place(x as usize, self.size.y - 1 - y as usize).extend(height.into()));
+                    mesh.vertices.len() as u32 - 1
+                };
+                let on_border = sample.iter().any(|index| index.is_multiple_of(BLOCK as u32));
+                if on_border { *shared.entry(sample).or_insert_with(add) } else { add() }
+            }));
+            mesh.triangles.extend(block.triangles.iter().map(|corners| corners.map(|corner| numbers[corner as usize])));
+            mesh.error = mesh.error.max(block.error);
+        }
+        Ok(mesh)
+    }
+
+    fn block(&self, first: USizeVec2, error: f32) -> Result<Block> {
+        let size = (self.size - first).min(USizeVec2::splat(BLOCK + 1));
+        let rows = (first.y..first.y + size.y).map(|y| self.row(self.size.y - 1 - y, first.x..first.x + size.x));
+        let heights = Plane { size, values: rows.collect::<Result<Vec<_>>>()?.concat() };
+        let samples = Samples { heights, step: 1, end: size.as_i64vec2() - 1 };
+        let mesh = Triangulation::new(&samples, &samples.border(error), vec![error; size.element_product()]);
+        let (vertices, triangles) = samples.index(mesh.triangles());
+        let vertices = vertices.into_iter().map(|at| ((first + at).as_uvec2().into(), samples.heights.at(at.x, at.y)));
+        let mut block = Block { vertices: vertices.collect(), triangles, error: 0.0 };
+        mesh.residuals(|_, residual| block.error = block.error.max(residual));
+        Ok(block)
+    }
+}
+
+impl Mesh {
+    /// In the terrain's own coordinates.
+    pub fn obj(&self, file: &mut impl Write) -> Result<()> {
+        writeln!(file, "# A terrain from orogen. Metres: x east, y north, z up.")?;
+        for vertex in &self.vertices {
+            writeln!(
+                file,
+                "v {} {} {}",
+                (vertex.x * 1e6).round() / 1e6,
+                (vertex.y * 1e6).round() / 1e6,
+                vertex.z as f32
+            )?;
+        }
+        Ok(self.triangles.iter().try_for_each(|[a, b, c]| writeln!(file, "f {} {} {}", a + 1, b + 1, c + 1))?)
+    }
+
+    /// glTF has y up, and z to the south. Its positions are single floats, so they count from the
+    /// region's middle, and the node puts that in its place.
+    pub fn glb(&self, file: &mut impl Write) -> Result<()> {
+        let y_up = |point: DVec3| DVec3::new(point.x, point.z, -point.y);
+        let [low, high] = [DVec3::min, DVec3::max]
+            .map(|pick| self.vertices.iter().copied().map(y_up).reduce(pick).unwrap_or_default());
+        let middle = ((low + high) / 2.0).with_y(0.0);
+        let positions = Vec::from_iter(self.vertices.iter().map(|&vertex| (y_up(vertex) - middle).as_vec3()));
+        let mut normals = vec![Vec3::ZERO; positions.len()];
+        for corners in &self.triangles {
+            let [a, b, c] = corners.map(|corner| positions[corner as usize]);
+            corners.iter().for_each(|&corner| normals[corner as usize] += (b - a).cross(c - a));
+        }
+        normals.iter_mut().for_each(|normal| *normal = normal.normalize_or(Vec3::Y));
+
+        const FLOAT: u32 = 5126;
+        const UNSIGNED_INT: u32 = 5125;
+        const VERTICES: u32 = 34962;
+        const INDICES: u32 = 34963;
+        let parts: [&[u8]; 3] =
+            [bytemuck::cast_slice(&positions), bytemuck::cast_slice(&normals), bytemuck::cast_slice(&self.triangles)];
+        let (vertex_bytes, bytes) = (parts[0].len(), parts.iter().map(|part| part.len()).sum::<usize>());
+        let [low, high] = [low, high].map(|corner| (corner - middle).as_vec3().to_array());
+        let mut document = json!({
+            "asset": { "version": "2.0", "generator": concat!("orogen ", env!("CARGO_PKG_VERSION")) },
+            "scene": 0,
+            "scenes": [{ "nodes": [0] }],
+            "nodes": [{ "name": "terrain", "mesh": 0, "translation": middle.to_array() }],
+            "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0, "NORMAL": 1 }, "indices": 2, "material": 0 }] }],
+            "materials": [{ "pbrMetallicRoughness": { "baseColorFactor": [0.4, 0.38, 0.33, 1], "metallicFactor": 0 } }],
+            "accessors": [
+                { "bufferView": 0, "componentType": FLOAT, "type": "VEC3", "count": positions.len(), "min": low, "max": high },
+                { "bufferView": 1, "componentType": FLOAT, "type": "VEC3", "count": positions.len() },
+                { "bufferView": 2, "componentType": UNSIGNED_INT, "type": "SCALAR", "count": 3 * self.triangles.len() },
+            ],
+            "bufferViews": ([VERTICES, VERTICES, INDICES].iter().zip(parts).enumerate().map(|(index, (target, part))| {
+                json!({ "buffer": 0, "byteOffset": index * vertex_bytes, "byteLength": part.len(), "target": target })
+            }).collect::<Vec<_>>()),
+            "buffers": [{ "byteLength": bytes }],
+        })
+        .to_string()
+        .into_bytes();
+        document.resize(document.len().next_multiple_of(4), b' ');
+
+        let word = |value: usize| (value as u32).to_le_bytes();
+        file.write_all(
+            [*b"glTF", word(2), word(28 + document.len() + bytes), word(document.len()), *b"JSON"].as_flattened(),
+        )?;
+        file.write_all(&document)?;
+        file.write_all([word(bytes), *b"BIN\0"].as_flattened())?;
+        Ok(parts.iter().try_for_each(|part| file.write_all(part))?)
+    }
+}

@@ -1,0 +1,39 @@
+//! Writes the true surface for other programs: as a grid of heights, or as a mesh.
+
+mod heights;
+mod mesh;
+
+use std::ops::Range;
+
+use anyhow::Result;
+use glam::{DVec2, USizeVec2};
+use indicatif::ProgressBar;
+
+use crate::terrain::{Shape, Terrain};
+
+/// A regular grid of places on a terrain.
+pub struct Export<'a> {
+    pub terrain: &'a Terrain,
+    pub north_west: DVec2,
+    pub step: DVec2,
+    pub size: USizeVec2,
+    pub progress: ProgressBar,
+}
+
+impl Export<'_> {
+    /// Rows count from the north.
+    fn place(&self, column: usize, row: usize) -> DVec2 {
+        self.north_west + self.step * DVec2::new(column as f64, -(row as f64))
+    }
+
+    fn row(&self, row: usize, columns: Range<usize>) -> Result<Vec<f32>> {
+        let points = columns.map(|column| self.place(column, row));
+        let Shape::Grid(grid) = &self.terrain.shape else {
+            return Ok(points.map(|point| self.terrain.height(point) as f32).collect());
+        };
+        // Rounded, so that a grid's own samples come out to the bit.
+        let positions = Vec::from_iter(points.map(|point| (grid.position(point) * 1e6).round() / 1e6));
+        let surface = grid.surface(&Vec::from_iter(positions.iter().map(|position| position.x)), &[positions[0].y])?;
+        Ok(surface.values.into_iter().map(|height| height as f32).collect())
+    }
+}

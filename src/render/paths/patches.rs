@@ -1,0 +1,47 @@
+//! The list of patches that tess and mesh both draw.
+
+use glam::Vec3;
+
+use super::Selection;
+use crate::layout::{NodeBox, Patch, TILE_HEIGHTS};
+use crate::render::frame::MAX_PATCHES;
+use crate::terrain::Quadtree;
+
+#[derive(Default)]
+pub struct Patches {
+    quadtree: Quadtree,
+    /// To be drawn. The list goes on with those that serve only as neighbours.
+    pub count: u32,
+}
+
+impl Patches {
+    pub fn select(&mut self, Selection { shot, survey, origin, tiles, frame, uniforms, report }: Selection) {
+        self.quadtree.select(survey, &mut tiles.cache, shot.settings.patch_cells.into(), MAX_PATCHES);
+        for (index, (node, neighbours)) in self.quadtree.patches().enumerate() {
+            let tile = tiles.cache.tile(node.slot);
+            let patch = Patch {
+                centre: node.bounds.centre,
+                level: node.level,
+                half_size: node.bounds.half_size,
+                coarsest: node.coarsest,
+                errors: Vec3::from_slice(&tile.patch(node.corner).errors[1..]),
+                newborn: node.is_newborn().into(),
+                neighbours,
+                corner: (node.corner - origin).as_ivec2(),
+                texel: tiles.place(node.slot).as_ivec2() * TILE_HEIGHTS + tile.cell(node.corner),
+            };
+            let patch = &mut [patch];
+            #[cfg(test)]
+            (tiles.fault)(index, &mut patch[0]);
+            frame.patches.write(index, patch);
+        }
+        self.count = (self.quadtree.patches().len() - self.quadtree.counts.behind_horizon) as u32;
+        uniforms.patch_count = self.count;
+        (report.patches, report.selection) = (self.count as usize, self.quadtree.counts);
+    }
+
+    pub fn boxes(&self) -> Vec<NodeBox> {
+        let drawn = self.quadtree.patches().take(self.count as usize);
+        drawn.map(|(node, _)| NodeBox::new(node.bounds, node.level)).collect()
+    }
+}

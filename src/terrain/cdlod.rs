@@ -1,0 +1,221 @@
+//! Continuous distance-dependent level of detail (Strugar, 2009): which nodes to draw, by distance alone.
+//!
+//! A node is a square of two by two of the tile cache's patches, of which only the lowest and highest
+//! points are used. Where a quadrant lies within the next finer level's range, a child draws it.
+
+use glam::{FloatExt, I64Vec2, Vec3Swizzles};
+use rustc_hash::FxHashSet;
+
+use super::horizon::Horizon;
+use super::lattice::{FINEST_LEVEL, QUADRANTS, SIDES};
+use super::lod::{Bounds, Visibility};
+use super::{ERROR_STEP, Roughness, SelectionCounts, Slot, Survey, TileCache, TileKey};
+use crate::layout::{LOD_ERROR, NEAR, PAGE_LEVELS, TILE_CELLS};
+
+/// Vertices morph from this part of their level's range on: the last third of the way from the range before.
+pub const MORPH_START: f32 = 5.0 / 6.0;
+/// Only the worst patch in view comes near the bound, and only at the far end of its range.
+const RANGE_ALLOWANCE: f32 = 1.35;
+const LEVELS: usize = PAGE_LEVELS as usize;
+
+/// How far each level must reach for the tiles in view to meet the bound, and how surely, from 0 to 1.
+/// Every claim fades in before it is due, so the ranges never jump.
+fn claims(survey: Survey, cache: &mut TileCache) -> [(f32, f32); LEVELS] {
+    let (lattice, view) = (survey.lattice, survey.view);
+    let fade = |none: f32, full: f32, value: f32| f32::inverse_lerp(none, full, value).clamp(0.0, 1.0);
+    let margin = 0.15 * (1.0 - view.corner_cosine.powi(2)).sqrt();
+    let in_view = |bounds: &Bounds| {
+        let on_map =
+            if lattice.extent.is_some() { 0.0 } else { bounds.gap().xy().length() / survey.view_distance as f32 };
+        fade(margin, 0.0, view.outside_by(bounds) / bounds.distance().max(NEAR)) * fade(1.0, 0.95, on_map)
+    };
+    let (mut claims, mut queue, mut next) =
+        ([(0f32, 0f32); LEVELS], lattice.root_tiles(survey.eye.xy(), survey.view_distance), 0);
+    while let Some(&key) = queue.get(next) {
+        next += 1;
+        let Some(tile) = cache.want(key).filter(|_| key.level > FINEST_LEVEL).map(|slot| cache.tile(slot)) else {
+            continue;
+        };
+        let bounds = |key: TileKey| Bounds::new(lattice, survey.eye, key.corner(), key.span(), [tile.low, tile.high]);
+        let metres = if view.mode == LOD_ERROR {
+            tile.error / RANGE_ALLOWANCE
+        } else {
+            lattice.cell_size(key.level).max_element() as f32
+        };
+        let own = bounds(key);
+        let demand = metres * view.scale(&own) / view.threshold;
+        let weight = fade(0.75, 1.0, demand) * in_view(&own);
+        // The coarser ranges make room first, and only then does the level appear.
+        let reach = (own.distance().max(NEAR) * demand).min(own.furthest() / MORPH_START) * fade(0.5, 1.0, weight);
+        let claim = &mut claims[key.level as usize - 1];
+        *claim = (claim.0.max(reach), claim.1.max(fade(0.0, 0.5, weight)));
+        let matters = |child: &TileKey| lattice.has_ground_from(child.corner()) && in_view(&bounds(*child)) > 0.0;
+        queue.extend(key.children().into_iter().filter(|child| demand > 0.75 * ERROR_STEP && matters(child)));
+    }
+    claims
+}
+
+/// How far each level is drawn: at least twice as far as the level before, and as far as the bound asks.
+///
+/// A node that touches its range must end before the coarser level starts to morph, or the two would
+/// crack. On steep ground nodes are tall, and the ranges widen to suit.
+pub fn ranges(survey: Survey, cache: &mut TileCache, roughness: &Roughness, node_cells: i32) -> [f32; LEVELS] {
+    let (claims, mut ranges, mut in_use) = (claims(survey, cache), [0f32; LEVELS], 0f32);
+    for level in FINEST_LEVEL as usize..LEVELS {
+        let (finer, span) = (ranges[level - 1], i64::from(node_cells) << (level - 1));
+        let diagonal = (survey.lattice.unit * span as f64).as_vec2().extend(roughness.rise(span)).length();
+        in_use = in_use.max(claims[level - 1].1);
+        ranges[level] = claims[level].0.max(2.0 * finer).max((finer + 1.02 * diagonal * in_use) / MORPH_START);
+    }
+    ranges
+}
+
+/// One instance of the grid mesh: a whole node, or one quadrant that its children leave to it.
+#[derive(Clone, Copy)]
+pub struct Piece {
+    pub corner: I64Vec2,
+    pub level: i32,
+    pub cells: i32,
+    pub slot: Slot,
+    pub bounds: Bounds,
+}
+
+#[derive(Clone, Copy)]
+struct Quadrant {
+    piece: Piece,
+    /// Counts the nodes in the order of their visits.
+    node: usize,
+    inside_frustum: bool,
+}
+
+/// Kept from frame to frame for its allocations only.
+#[derive(Default)]
+pub struct CdlodTree {
+    /// The ranges in force, which are shorter than those asked for while tiles are missing.
+    pub ranges: [f32; LEVELS],
+    /// Whole nodes, then quadrants, each nearest first.
+    pub pieces: Vec<Piece>,
+    pub counts: SelectionCounts,
+    /// Of one level.
+    open: Vec<Quadrant>,
+    next: Vec<Quadrant>,
+    kept: Vec<Quadrant>,
+    /// The corners and levels of the quadrants that no child draws, when borders are to be snapped.
+    undivided: Option<FxHashSet<(I64Vec2, i32)>>,
+    horizon: Horizon,
+}
+
+impl CdlodTree {
+    pub fn select(&mut self, survey: Survey, ranges: [f32; LEVELS], cache: &mut TileCache, cells: i32, most: usize) {
+        (self.ranges, self.counts) = (ranges, SelectionCounts::default());
+        self.kept.clear();
+        self.undivided = (!survey.view.morphs()).then(FxHashSet::default);
+        let top = survey.lattice.top_level(survey.view_distance);
+        self.ranges[top as usize] = f32::MAX;
+
+        let across = i64::from(TILE_CELLS / cells / 2);
+        for key in survey.lattice.root_tiles(survey.eye.xy(), survey.view_distance) {
+            let Some(slot) = cache.want(key) else { continue };
+            for index in 0..across * across {
+                let corner = key.corner() + I64Vec2::new(index % across, index / across) * (key.span() / across);
+                self.visit(survey, cache, slot, corner, cells, false);
+            }
+        }
+        for level in (FINEST_LEVEL - 1..top).rev() {
+            std::mem::swap(&mut self.open, &mut self.next);
+            self.descend(survey, cache, level, most);
+        }
+
+        if survey.occlude {
+            let solid = |piece: &Piece| survey.lattice.is_all_ground(piece.corner, i64::from(cells) << piece.level);
+            self.counts.behind_horizon = self
+                .horizon
+                .retain_visible(survey.view, &mut self.kept, |kept| (kept.piece.bounds, solid(&kept.piece)));
+        }
+        self.gather();
+    }
+
+    /// Adds the visible quadrants of a node to `next`.
+    fn visit(&mut self, survey: Survey, cache: &TileCache, slot: Slot, corner: I64Vec2, cells: i32, inside: bool) {
+        let (tile, node) = (cache.tile(slot), self.counts.visited);
+        let (level, span) = (tile.key.level, i64::from(cells) << tile.key.level);
+        self.counts.visited += 1;
+        for corner in QUADRANTS.map(|quadrant| corner + quadrant * span) {
+            let bounds = Bounds::new(survey.lattice, survey.eye, corner, span, tile.patch(corner).own_range);
+            if let Some(undivided) = &mut self.undivided {
+                undivided.insert((corner, level));
+            }
+            if !survey.lattice.has_ground_from(corner) {
+                continue;
+            }
+            if survey.too_far(&bounds) {
+                self.counts.beyond_view_distance += 1;
+                continue;
+            }
+            match if inside { Visibility::Inside } else { survey.view.visibility(&bounds) } {
+                Visibility::Outside => self.counts.outside_frustum += 1,
+                seen => self.next.push(Quadrant {
+                    piece: Piece { corner, level, cells, slot, bounds },
+                    node,
+                    inside_frustum: seen == Visibility::Inside,
+                }),
+            }
+        }
+    }
+
+    /// Hands each open quadrant within the range of `level` to a child, and keeps the rest.
+    fn descend(&mut self, survey: Survey, cache: &mut TileCache, level: i32, most: usize) {
+        let (wanted, coarser_morph) = (self.ranges[level as usize], self.ranges[level as usize + 1] * MORPH_START);
+        let child_tile = |piece: &Piece| TileKey::holding(piece.corner, level);
+        // A child that cannot be drawn, or that would crack, pulls the whole range in to where it begins.
+        let (mut range, mut children) = (wanted, 0);
+        for Quadrant { piece, .. } in self.open.iter().filter(|open| open.piece.bounds.distance() < wanted) {
+            children += 1;
+            if cache.want(child_tile(piece)).is_none() || piece.bounds.furthest() > coarser_morph {
+                range = range.min(piece.bounds.distance());
+            }
+        }
+        if self.kept.len() + self.open.len() + 3 * children > most {
+            (range, self.counts.overflowed) = (0.0, true);
+        }
+        self.ranges[level as usize] = range;
+
+        for index in 0..self.open.len() {
+            let Quadrant { piece, inside_frustum, .. } = self.open[index];
+            match (piece.bounds.distance() < range).then(|| cache.want(child_tile(&piece))).flatten() {
+                Some(slot) => {
+                    if let Some(undivided) = &mut self.undivided {
+                        undivided.remove(&(piece.corner, piece.level));
+                    }
+                    self.visit(survey, cache, slot, piece.corner, piece.cells, inside_frustum);
+                }
+                None => self.kept.push(self.open[index]),
+            }
+        }
+        self.open.clear();
+    }
+
+    /// Makes one piece of each node that has all four of its quadrants left.
+    fn gather(&mut self) {
+        self.pieces.clear();
+        for siblings in self.kept.chunk_by(|a, b| a.node == b.node) {
+            match siblings {
+                [first, rest @ ..] if rest.len() == 3 => self.pieces.push(Piece {
+                    cells: 2 * first.piece.cells,
+                    bounds: rest.iter().fold(first.piece.bounds, |bounds, other| bounds.and(other.piece.bounds)),
+                    ..first.piece
+                }),
+                _ => self.pieces.extend(siblings.iter().map(|quadrant| quadrant.piece)),
+            }
+        }
+        self.pieces.sort_by_cached_key(|piece| (-piece.cells, piece.bounds.distance().to_bits()));
+    }
+
+    /// Without morphing, a bit for each of west, south, east and north where a coarser level adjoins.
+    pub fn coarser_sides(&self, piece: &Piece, node_cells: i32) -> u32 {
+        let Some(undivided) = &self.undivided else { return 0 };
+        let (span, node_span) = (i64::from(piece.cells) << piece.level, i64::from(node_cells) << piece.level);
+        let coarser = |side: I64Vec2| undivided.contains(&((piece.corner + side * span) & -node_span, piece.level + 1));
+        (0..4).map(|bit| u32::from(coarser(SIDES[bit])) << bit).sum()
+    }
+}

@@ -1,0 +1,221 @@
+//! Picks the chunks for a view, and joins those of different levels.
+
+use std::ops::Range;
+
+use glam::{I64Vec2, USizeVec2, Vec3Swizzles};
+use rustc_hash::FxHashMap;
+
+use super::Chunk;
+use super::chunk::BLOCKS;
+use crate::terrain::horizon::Horizon;
+use crate::terrain::lattice::{FINEST_LEVEL, QUADRANTS, SIDES};
+use crate::terrain::lod::Bounds;
+use crate::terrain::{Lattice, SelectionCounts, Survey, TileKey};
+
+/// A vertex on a border: how far along the lattice it lies, and its index on the GPU.
+type BorderVertex = (i64, u32);
+
+/// A chunk on the GPU.
+pub struct Resident {
+    pub chunk: Chunk,
+    /// Its place in the GPU's pool: three words for each vertex, then for each triangle.
+    pub words: Range<u32>,
+    pub last_wanted: u64,
+    /// West, south, east, north: where the side lies across the lattice, and its vertices in order.
+    sides: [(i64, Vec<BorderVertex>); 4],
+    /// The corners of the triangles that have an edge on the border.
+    rim: Vec<[(I64Vec2, u32); 3]>,
+    quadrant_ranges: [[f32; 2]; 4],
+    range: [f32; 2],
+}
+
+impl Resident {
+    pub fn new(lattice: &Lattice, chunk: Chunk, words: Range<u32>, last_wanted: u64) -> Self {
+        let vertex = |number: u16| (chunk.point(lattice, number), words.start / 3 + u32::from(number));
+        let ends = [chunk.key.corner(), lattice.clamp(chunk.key.corner() + chunk.key.span())];
+        let sides = std::array::from_fn(|side| {
+            let (axis, line) = (side % 2, ends[side / 2][side % 2]);
+            let on_side = (0..chunk.vertices.len() as u16).map(vertex).filter(|(point, _)| point[axis] == line);
+            let mut vertices = Vec::from_iter(on_side.map(|(point, index)| (point[1 - axis], index)));
+            vertices.sort_unstable();
+            (line, vertices)
+        });
+        let rim = &chunk.triangles[chunk.measures.inner_triangles as usize..];
+        Self {
+            sides,
+            rim: rim.iter().map(|corners| corners.map(vertex)).collect(),
+            quadrant_ranges: QUADRANTS.map(|quadrant| chunk.range(quadrant.as_usizevec2() * BLOCKS / 2, BLOCKS / 2)),
+            range: chunk.range(USizeVec2::ZERO, BLOCKS),
+            chunk,
+            words,
+            last_wanted,
+        }
+    }
+}
+
+pub struct Leaf {
+    pub key: TileKey,
+    pub bounds: Bounds,
+    /// If finer chunks adjoin it: the part of `ChunkTree::seams` to draw in place of its rim.
+    pub seam: Option<Range<u32>>,
+    /// By side, the chunks that do.
+    finer: [Vec<TileKey>; 4],
+}
+
+#[derive(Default)]
+pub struct ChunkTree {
+    pub residents: FxHashMap<TileKey, Resident>,
+    /// Nearest first.
+    pub leaves: Vec<Leaf>,
+    /// Indices of triangles' corners.
+    pub seams: Vec<u32>,
+    /// Coarsest first.
+    pub absent: Vec<TileKey>,
+    pub counts: SelectionCounts,
+    pub frame: u64,
+    /// Each visited chunk, with its place among the leaves unless it was split.
+    visited: FxHashMap<TileKey, Option<usize>>,
+    horizon: Horizon,
+}
+
+impl ChunkTree {
+    fn want(&mut self, key: TileKey) -> bool {
+        let resident = self.residents.get_mut(&key).map(|resident| resident.last_wanted = self.frame);
+        self.absent.extend(resident.is_none().then_some(key));
+        resident.is_some()
+    }
+
+    pub fn select(&mut self, survey: Survey, most_leaves: usize, most_seam_indices: usize) {
+        (self.frame, self.counts) = (self.frame + 1, SelectionCounts::default());
+        self.leaves.clear();
+        self.absent.clear();
+        self.visited.clear();
+        let mut queue = survey.lattice.root_tiles(survey.eye.xy(), survey.view_distance);
+        queue.retain(|&key| self.want(key));
+        let mut next = 0;
+        while let Some(&key) = queue.get(next) {
+            next += 1;
+            let (bounds, children) = self.visit(survey, key);
+            let has_room = queue.len() + 4 <= most_leaves;
+            self.counts.overflowed |= !has_room;
+            let children = children.filter(|_| has_room);
+            // All are asked for, even once one is found missing.
+            let split = children.filter(|children| children.iter().filter(|&&child| !self.want(child)).count() == 0);
+            self.visited.insert(key, split.is_none().then_some(self.leaves.len()));
+            match split {
+                Some(children) => queue.extend(children),
+                None => self.leaves.push(Leaf { key, bounds, seam: None, finer: Default::default() }),
+            }
+        }
+        self.counts.visited = queue.len();
+        self.find_finer_neighbours(survey.lattice.top_level(survey.view_distance));
+        if survey.occlude {
+            self.cull_hidden(survey);
+        }
+        self.leaves.sort_by_key(|leaf| leaf.bounds.distance().to_bits());
+        self.seams.clear();
+        for leaf in self.leaves.iter_mut().filter(|leaf| leaf.finer.iter().any(|keys| !keys.is_empty())) {
+            let first = self.seams.len() as u32;
+            stitch(&self.residents, leaf, &mut self.seams);
+            if self.seams.len() > most_seam_indices {
+                self.seams.truncate(first as usize);
+                self.counts.overflowed = true;
+                break;
+            }
+            leaf.seam = Some(first..self.seams.len() as u32);
+        }
+    }
+
+    /// The chunk's box and, if it is too coarse, its children in view.
+    fn visit(&mut self, survey: Survey, key: TileKey) -> (Bounds, Option<Vec<TileKey>>) {
+        let resident = &self.residents[&key];
+        let bounds = |key: TileKey, range| Bounds::new(survey.lattice, survey.eye, key.corner(), key.span(), range);
+        let (mut children, mut scale, mut counts) = (Vec::new(), 0f32, self.counts);
+        for (child, range) in key.children().into_iter().zip(resident.quadrant_ranges) {
+            let bounds = bounds(child, range);
+            if survey.too_far(&bounds) {
+                counts.beyond_view_distance += 1;
+            } else if survey.view.excludes(&bounds) {
+                counts.outside_frustum += 1;
+            } else if survey.lattice.has_ground_from(child.corner()) {
+                children.push(child);
+                scale = scale.max(survey.view.scale(&bounds));
+            }
+        }
+        let too_coarse = resident.chunk.measures.error * scale > survey.view.threshold && key.level > FINEST_LEVEL + 1;
+        let split = too_coarse || children.is_empty();
+        if split {
+            self.counts = counts;
+        }
+        (bounds(key, resident.range), split.then_some(children))
+    }
+
+    fn find_finer_neighbours(&mut self, top_level: i32) {
+        for index in 0..self.leaves.len() {
+            let key = self.leaves[index].key;
+            for (side, step) in SIDES.into_iter().enumerate() {
+                let above = |key: &TileKey| (key.level < top_level).then(|| key.parent());
+                let mut holders = std::iter::successors(Some(TileKey { index: key.index + step, ..key }), above);
+                if let Some(&Some(other)) = holders.find_map(|holder| self.visited.get(&holder))
+                    && self.leaves[other].key.level > key.level
+                {
+                    self.leaves[other].finer[side ^ 2].push(key);
+                }
+            }
+        }
+    }
+
+    /// By blocks, since a whole chunk is too tall a box to hide or be hidden.
+    fn cull_hidden(&mut self, survey: Survey) {
+        const STEP: usize = 2;
+        let mut blocks = Vec::new();
+        for (index, Leaf { key, .. }) in self.leaves.iter().enumerate() {
+            let (chunk, span) = (&self.residents[key].chunk, key.span() / (BLOCKS / STEP) as i64);
+            for block in (0..BLOCKS / STEP).flat_map(|y| (0..BLOCKS / STEP).map(move |x| USizeVec2::new(x, y))) {
+                let corner = key.corner() + block.as_i64vec2() * span;
+                let bounds = Bounds::new(survey.lattice, survey.eye, corner, span, chunk.range(block * STEP, STEP));
+                if survey.lattice.has_ground_from(corner) && !survey.view.excludes(&bounds) {
+                    blocks.push((index, bounds, survey.lattice.is_all_ground(corner, span)));
+                }
+            }
+        }
+        self.horizon.retain_visible(survey.view, &mut blocks, |&(_, bounds, solid)| (bounds, solid));
+        let (mut indices, count) = (0.., self.leaves.len());
+        self.leaves.retain(|_| {
+            indices.next().is_some_and(|index| blocks.binary_search_by_key(&index, |block| block.0).is_ok())
+        });
+        self.counts.behind_horizon = count - self.leaves.len();
+    }
+}
+
+/// Adds a leaf's rim to `seams`, with each triangle fanned out to the vertices that finer chunks have
+/// along its edge. They have all of the leaf's own, so both sides then share every edge.
+fn stitch(residents: &FxHashMap<TileKey, Resident>, leaf: &Leaf, seams: &mut Vec<u32>) {
+    let resident = &residents[&leaf.key];
+    let extra: [Vec<BorderVertex>; 4] = std::array::from_fn(|side| {
+        let mut vertices =
+            Vec::from_iter(leaf.finer[side].iter().flat_map(|key| &residents[key].sides[side ^ 2].1).copied());
+        vertices.sort();
+        vertices.dedup_by_key(|vertex| vertex.0);
+        vertices
+    });
+    let mut open = resident.rim.clone();
+    'triangles: while let Some([a, b, c]) = open.pop() {
+        for side in (0..4).filter(|&side| !extra[side].is_empty()) {
+            let (axis, line) = (side % 2, resident.sides[side].0);
+            let mut turns = [[a, b, c], [b, c, a], [c, a, b]].into_iter();
+            let Some([from, to, apex]) = turns.find(|[from, to, _]| from.0[axis] == line && to.0[axis] == line) else {
+                continue;
+            };
+            let (low, high) = (from.0.min(to.0)[1 - axis], from.0.max(to.0)[1 - axis]);
+            let next = extra[side].get(extra[side].partition_point(|vertex| vertex.0 <= low));
+            if let Some(&(along, index)) = next.filter(|vertex| vertex.0 < high) {
+                let mut between = (from.0, index);
+                between.0[1 - axis] = along;
+                open.extend([[from, between, apex], [between, to, apex]]);
+                continue 'triangles;
+            }
+        }
+        seams.extend([a.1, b.1, c.1]);
+    }
+}
