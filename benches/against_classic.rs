@@ -1,25 +1,29 @@
-//! tess and mesh at their defaults against classic at `--edge 4`, on flow at 1280x720, in one run.
-//! `against_classic.json` is its last result on lavapipe; `orogen results` sets yours beside it.
+//! All six paths at equal error and 1280x720, on `flow` and on a grid: `perlin`, or the file that
+//! `OROGEN_BENCH_GRID` names. `against_classic.json` is the last result for `flow` on lavapipe;
+//! `orogen results` sets yours beside it.
 
-use std::process::{Command, ExitCode, Stdio};
+mod common;
 
-const LEAST_SPEEDUP: f64 = 3.0;
+use common::{Targets, json, number, orogen};
 
-fn main() -> anyhow::Result<ExitCode> {
-    let arguments = "compare flow --as-set --edge 4 --size 1280x720 --paths tess,mesh,classic --json".split(' ');
-    let output = Command::new(env!("CARGO_BIN_EXE_orogen")).args(arguments).stderr(Stdio::inherit()).output()?;
-    anyhow::ensure!(output.status.success(), "the comparison failed");
-    let saved = concat!(env!("CARGO_TARGET_TMPDIR"), "/against_classic.json");
-    std::fs::write(saved, &output.stdout)?;
-    Command::new(env!("CARGO_BIN_EXE_orogen")).args(["results", saved]).status()?;
+fn main() -> anyhow::Result<std::process::ExitCode> {
+    let (grid, mut targets) = (std::env::var_os("OROGEN_BENCH_GRID").unwrap_or("perlin".into()), Targets::default());
+    for (name, terrain, speedup) in [("against_classic", "flow".into(), 10.0), ("against_classic_grid", grid, 5.0)] {
+        let results =
+            json(orogen("compare --bare --size 1280x720 --paths tess,mesh,classic,cdlod,bintree,tin").arg(terrain))?;
+        let saved = format!("{}/{name}.json", env!("CARGO_TARGET_TMPDIR"));
+        std::fs::write(&saved, serde_json::to_string_pretty(&results)?)?;
+        std::process::Command::new(env!("CARGO_BIN_EXE_orogen")).args(["results", &saved]).status()?;
 
-    let results: serde_json::Value = serde_json::from_slice(&output.stdout)?;
-    let [tess, mesh, classic] =
-        [0, 1, 2].map(|path| results["paths"][path]["frame_ms"]["median"].as_f64().unwrap_or(f64::NAN));
-    println!(
-        "tess is {:.2} and mesh {:.2} times as fast as classic; the target is {LEAST_SPEEDUP}.",
-        classic / tess,
-        classic / mesh
-    );
-    Ok(ExitCode::from(u8::from(classic < LEAST_SPEEDUP * tess.max(mesh))))
+        let [tess, mesh, classic] = [0, 1, 2].map(|index| &results["paths"][index]);
+        let faster = if number(&tess["frame_ms"]) < number(&mesh["frame_ms"]) { tess } else { mesh };
+        let of_classic = |key| number(&faster[key]) / number(&classic[key]);
+        targets.check(
+            &format!("{}, times as fast as classic", faster["path"]),
+            of_classic("frame_ms").recip(),
+            speedup..,
+        );
+        targets.check("its share of classic's triangles", of_classic("triangles"), ..=0.4);
+    }
+    Ok(targets.status())
 }

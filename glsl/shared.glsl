@@ -58,9 +58,6 @@ const int SHOW_NORMALS = 5;
 const int SHOW_HEIGHT = 6;
 const int SHOW_CONTOURS = 7;
 
-// Vertical error is never taken to be foreshortened further than this, even straight below.
-const float LEAST_LEAN = 0.25;
-
 const int MESHLET_CELLS = 8;
 const int PATCHES_PER_TASK = 32;
 
@@ -114,6 +111,9 @@ struct LodView {
     float morph_rate;
     // The tangent of the furthest that any pixel looks to the side of the heading, on the map.
     float widest_bearing;
+    vec3 padding;
+    // The least that a vertical metre is taken to be magnified, even straight below.
+    float least_lean;
 };
 
 // A leaf of the quadtree.
@@ -230,6 +230,8 @@ struct TileSample {
 };
 
 struct CellBounds {
+    // At its south-west corner.
+    float height;
     float low;
     float high;
     // The furthest that the true surface lies above or below the cell's two triangles.

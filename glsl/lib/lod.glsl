@@ -26,7 +26,7 @@ float box_scale(LodView view, vec3 centre, vec3 half_size) {
     precise float along = abs(dot(centre.xy, view.heading)) + dot(half_size.xy, abs(view.heading));
     precise float across = abs(dot(centre.xy, sideways)) + dot(half_size.xy, abs(sideways));
     precise float lean = length(vec2(along, across * view.forward.z)) / depth;
-    return view.focal / depth * max(min(lean, view.most_lean), LEAST_LEAN);
+    return view.focal / depth * max(min(lean, view.most_lean), view.least_lean);
 }
 
 // The fixed-point level at which to draw a patch. Its whole part picks the vertices; its fraction

@@ -9,11 +9,10 @@ struct Payload {
 };
 taskPayloadSharedEXT Payload payload;
 
-#ifdef WIRE
-// Wireframe triangles share no vertices, and a whole meshlet's 384 would not fit one workgroup.
-const uint GROUPS_PER_MESHLET = 2;
+#ifdef HALF
+const int GROUPS_PER_MESHLET = 2;
 #else
-const uint GROUPS_PER_MESHLET = 1;
+const int GROUPS_PER_MESHLET = 1;
 #endif
 
 // `lane` says which of the workgroup's patches, and `part` which of that patch's meshlets.

@@ -17,7 +17,7 @@ vec4 surface_at_level(uvec2 point, vec2 fraction, int level) {
         page = pages[(level * PAGE_SIDE + wrapped.y) * PAGE_SIDE + wrapped.x];
         if (page >> 14 == (tag.x | tag.y << 8 | 1u << 16) || level >= frame.top_level) break;
     }
-    vec2 within = (vec2(ivec2(point & (1u << tile_shift) - 1u)) + fraction) / float(1 << (level - 1));
+    vec2 within = (vec2(ivec2(point & (1u << tile_shift) - 1u)) + fraction) * intBitsToFloat(128 - level << 23);
     vec2 slot = vec2(ivec2(page, page >> 7) & 0x7f);
     return textureLod(surface_atlas, (slot * TILE_TEXELS + within + 0.5) * frame.surface_texel, 0.0);
 }
@@ -27,10 +27,11 @@ vec4 cached_surface(vec3 world, float distance) {
     vec2 whole = floor(units);
     uvec2 point = frame.origin_bits + uvec2(clamp(ivec2(whole), frame.lattice_min, frame.lattice_max - 1));
 
-    float level = clamp(log2(distance * frame.page_scale), frame.finest_page_level, frame.top_level);
-    vec4 surface = surface_at_level(point, units - whole, int(level));
+    // A float's exponent is its logarithm, and the rest says how far it is to the next.
+    int level = clamp(floatBitsToInt(distance * frame.page_scale) - (127 << 23), frame.finest_page_level << 23, frame.top_level << 23);
+    vec4 surface = surface_at_level(point, units - whole, level >> 23);
     // Only the far end of each level's range pays for a second lookup.
-    float fade = smoothstep(0.6, 1.0, fract(level));
-    if (fade > 0.0) surface = mix(surface, surface_at_level(point, units - whole, int(level) + 1), fade);
+    float fade = smoothstep(0.7, 1.0, float(level & 0x7fffff) / 0x800000);
+    if (fade > 0.0) surface = mix(surface, surface_at_level(point, units - whole, (level >> 23) + 1), fade);
     return surface;
 }

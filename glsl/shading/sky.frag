@@ -42,7 +42,7 @@ void main() {
     // Two layers drift apart, so that the clouds change shape as they go.
     vec2 ceiling = skewed(direction.xy / (max(direction.z, 0.0) + 0.12));
     float drift = frame.light.cloud_drift;
-    float density = 0.72 * texture(cloud_noise, ceiling * 0.075 + drift * vec2(2.0, 1.0)).x
+    float density = 0.72 * textureLod(cloud_noise, ceiling * 0.075 + drift * vec2(2.0, 1.0), 0.0).x
         + 0.28 * texture(cloud_noise, ceiling.yx * 0.19 + drift * vec2(1.0, 7.0)).x;
     vec3 lit = 0.5 * frame.light.key_color + 0.6 * frame.light.ambient + 0.25 * horizon_color(direction);
     vec3 cloud = lit * mix(vec3(0.95), vec3(0.66, 0.69, 0.76), smoothstep(0.64, 0.86, density));

@@ -52,5 +52,5 @@ void main() {
     // No other cell reads this sample.
     samples[sample_index(first + 1)].measure = error;
     uint cell = (gl_WorkGroupID.z * APRON_CELLS + gl_GlobalInvocationID.y) * APRON_CELLS + gl_GlobalInvocationID.x;
-    cells[cell] = CellBounds(height_of(low - unseen), height_of(high + unseen), error, abs(diagonals.x - diagonals.y));
+    cells[cell] = CellBounds(h[0][0], height_of(low - unseen), height_of(high + unseen), error, abs(diagonals.x - diagonals.y));
 }

@@ -9,7 +9,7 @@ use crate::terrain::CacheFolder;
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// Remove every prepared terrain
+    /// Remove every prepared terrain, TIN and compiled pipeline
     #[arg(long)]
     clear: bool,
     /// Print one JSON document
@@ -20,7 +20,7 @@ pub struct Options {
 pub fn run(options: &Options) -> Result<()> {
     let folder = CacheFolder::of_user()?;
     if options.clear {
-        folder.shrink_to(0);
+        folder.clear();
     }
     let entries = folder.entries();
     if options.clear && !entries.is_empty() {

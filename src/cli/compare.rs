@@ -31,7 +31,7 @@ pub struct Options {
     /// How often each frame is timed
     #[arg(long, value_name = "N", default_value = "9", value_parser = number(1..=10_000usize))]
     rounds: usize,
-    /// Repeat the comparison over a range [default with -o: error]
+    /// Repeat the comparison over a range, or with options changed [default with -o: error]
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     sweep: Vec<SweepKind>,
     /// A path leaves a sweep once its frames take longer [default: 5000 with --sweep, else 100]

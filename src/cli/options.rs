@@ -15,7 +15,7 @@ use crate::gpu::{Adapter, Gpu, Instance};
 use crate::layout::MAX_FLOW_OCTAVES;
 use crate::measure::Course;
 use crate::render::{Renderer, SRGB, Shot, default_path};
-use crate::scene::{Camera, Lod, Normals, Path, Settings, Shading, Show, Site, Spacing, Style};
+use crate::scene::{Camera, Lod, Meshlet, Normals, Path, Settings, Shading, Show, Site, Spacing, Style};
 use crate::terrain::{ByteOrder, Encoding, Resample, Terrain, TerrainSettings};
 
 /// Copies each option that was given over the setting of the same name.
@@ -170,6 +170,21 @@ pub struct DrawOptions {
     /// Cull whole patches against the frustum, and nothing else
     #[arg(long, switch())]
     plain_culling: bool,
+    /// Draw ground that nearer ground hides
+    #[arg(long, switch())]
+    no_horizon_culling: bool,
+    /// Have the mesh shader keep triangles that face away or cover no pixel
+    #[arg(long, switch())]
+    no_triangle_culling: bool,
+    /// Count vertical error in full, even when seen from above
+    #[arg(long, switch())]
+    no_foreshortening: bool,
+    /// The cells that one mesh workgroup draws [default: 8x8]
+    #[arg(long, value_name = "SHAPE")]
+    meshlet: Option<Meshlet>,
+    /// Invocations in a mesh workgroup, up to 128 [default: as the device prefers]
+    #[arg(long, value_name = "N", value_parser = number(1..=128u32))]
+    mesh_invocations: Option<u32>,
     /// Cells along a patch of tess and mesh, and half a node of cdlod: 8, 16 or 32 [default: 8]
     #[arg(long, value_name = "N", value_parser = values::patch_cells)]
     patch_cells: Option<u8>,
@@ -221,6 +236,10 @@ impl DrawOptions {
         overlay!(settings, self: shading, show, normals, style, time, view_distance, cache_tiles, pool_triangles);
         settings.morph &= !self.no_morph;
         settings.cull &= !self.no_culling;
+        overlay!(settings, self: meshlet, mesh_invocations);
+        settings.horizon_culling &= !self.no_horizon_culling;
+        settings.triangle_culling &= !self.no_triangle_culling;
+        settings.foreshorten &= !self.no_foreshortening;
         settings.plain_culling |= self.plain_culling;
         settings.wireframe |= self.wireframe;
         settings.boxes |= self.boxes;

@@ -8,7 +8,7 @@ use super::options::SceneOptions;
 use super::table::{interval, row, table};
 use super::values::number;
 use super::{print, progress_bar, warn};
-use crate::measure::{Profile, SOFTWARE_NOTICE, in_order, profile, trace};
+use crate::measure::{Profile, SOFTWARE_NOTICE, in_order, profile, streaming, trace};
 use crate::output::{self, grouped};
 
 #[derive(clap::Args)]
@@ -19,6 +19,9 @@ pub struct Options {
     /// How often each frame is timed
     #[arg(long, value_name = "N", default_value = "9", value_parser = number(1..=10_000usize))]
     rounds: usize,
+    /// Also fly every step while tiles load, and set that against the same views loaded
+    #[arg(long)]
+    streaming: bool,
     /// Print one JSON document
     #[arg(long)]
     json: bool,
@@ -29,7 +32,10 @@ pub struct Options {
 pub fn run(options: &Options) -> Result<()> {
     options.trace.as_deref().map(output::check_writable).transpose()?;
     let (mut renderer, course) = options.scene.for_measuring(6)?;
-    let profile = profile(&mut renderer, &course, options.rounds, &progress_bar(""))?;
+    let progress = progress_bar("");
+    let mut profile = profile(&mut renderer, &course, options.rounds, &progress)?;
+    profile.streaming = options.streaming.then(|| streaming(&mut renderer, &course, &progress)).transpose()?;
+    drop(progress);
     if let Some(path) = &options.trace {
         output::write(path, trace(&profile.frames, &profile.device).to_string())?;
     }
@@ -67,7 +73,23 @@ fn times(profile: &Profile) -> String {
     rows.push(row!["CPU"]);
     rows.extend(profile.cpu.iter().map(|(name, ms)| row![format!("  {name}"), interval(ms), ""]));
     let percentiles = Vec::from_iter(profile.frame_percentiles_ms.iter().map(|(name, ms)| format!("{name} {ms:.2}")));
-    format!("{}Single frames: {} ms\n", table(rows, true), percentiles.join(", "))
+    let streaming = profile.streaming.as_ref().map(|flown| {
+        format!(
+            "While loading ({} of {} frames): p50 {:.2}, p99 {:.2} ms. The same views loaded: p50 {:.2}, p99 {:.2} ms\n\
+             CPU {:.3} ms a frame, with {} allocations, {} new pipelines and {} idle waits in all\n",
+            flown.frames_that_fill_tiles,
+            flown.frames,
+            flown.median_ms,
+            flown.p99_ms,
+            flown.loaded_median_ms,
+            flown.loaded_p99_ms,
+            flown.cpu_ms.median,
+            flown.stalls.allocations,
+            flown.stalls.pipelines,
+            flown.stalls.idle_waits
+        )
+    });
+    format!("{}Single frames: {} ms\n{}", table(rows, true), percentiles.join(", "), streaming.unwrap_or_default())
 }
 
 fn counts(profile: &Profile) -> String {

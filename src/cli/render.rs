@@ -72,6 +72,7 @@ pub fn run(options: &Options) -> Result<()> {
         (&renderer.gpu.adapter.name, shot.settings.path, counters.map(|counters| counters.triangles));
     let document = json!({
         "device": device, "path": path, "triangles": triangles, "counters": counters, "frames": count,
+        "pipelines_ms": renderer.time_making_pipelines().as_secs_f64() * 1e3,
         "eye": camera.eye.to_array(), "target": camera.target().to_array(), "fov": camera.fov,
     });
     print(options.json, &document, || {

@@ -35,11 +35,13 @@ pub struct Adapter {
     pub driver: String,
     pub kind: vk::PhysicalDeviceType,
     pub api_version: u32,
+    /// Changes with the driver, whose compiled pipelines it names.
+    pub pipeline_cache_id: u128,
     pub features: Features,
     pub limits: vk::PhysicalDeviceLimits,
     pub preferred_mesh_invocations: u32,
-    /// A driver workaround. lavapipe indexes its tessellator's output with 16 bits: past that many
-    /// vertices in one draw, it silently loses ground and takes seconds.
+    /// A driver workaround. lavapipe indexes its tessellator's output with 16 bits: past 65,000
+    /// vertices in one draw, it silently loses ground. Well before that, clipping takes quadratic time.
     pub max_tessellated_vertices_per_draw: Option<u32>,
     /// A driver workaround. lavapipe takes coverage from vertices rounded to its subpixel grid, but depth
     /// from unrounded ones, so a triangle seen edge on gets depths far beyond its own. Shaders round first.
@@ -92,6 +94,7 @@ impl Adapter {
             driver: format!("{} {}", text(driver.driver_name_as_c_str()), text(driver.driver_info_as_c_str())),
             kind: basic.device_type,
             api_version: basic.api_version,
+            pipeline_cache_id: u128::from_be_bytes(basic.pipeline_cache_uuid),
             features: Features {
                 vulkan_1_3,
                 tessellation: core.tessellation_shader == vk::TRUE,
@@ -108,7 +111,7 @@ impl Adapter {
             } else {
                 mesh_limits.max_preferred_mesh_work_group_invocations
             },
-            max_tessellated_vertices_per_draw: lavapipe.then_some(65_000),
+            max_tessellated_vertices_per_draw: lavapipe.then_some(13_000),
             round_vertices_to_subpixels: lavapipe.then_some(1 << basic.limits.sub_pixel_precision_bits),
         })
     }

@@ -111,7 +111,7 @@ impl Drop for Bindings {
 pub enum Filter {
     Nearest,
     Linear,
-    /// Trilinear, and repeating where the others clamp.
+    /// Linear within the nearest mip level, and repeating where the others clamp.
     Tiling,
 }
 
@@ -126,7 +126,7 @@ impl Sampler {
         let info = vk::SamplerCreateInfo::default().mag_filter(texels).min_filter(texels);
         let clamp = vk::SamplerAddressMode::CLAMP_TO_EDGE;
         let info = match filter {
-            Filter::Tiling => info.mipmap_mode(vk::SamplerMipmapMode::LINEAR).max_lod(vk::LOD_CLAMP_NONE),
+            Filter::Tiling => info.max_lod(vk::LOD_CLAMP_NONE),
             _ => info.address_mode_u(clamp).address_mode_v(clamp),
         };
         // SAFETY: the info is complete and needs no feature.

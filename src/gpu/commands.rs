@@ -79,6 +79,7 @@ impl Commands {
 
     /// Records, submits and waits: for setting up and reading back, never for a frame.
     pub fn run(gpu: &Arc<Gpu>, record: impl FnOnce(&Self)) -> Result<()> {
+        gpu.count_stall().idle_waits += 1;
         let mut commands = Self::new(gpu)?;
         commands.begin()?;
         record(&commands);

@@ -23,7 +23,27 @@ impl Queue {
     }
 }
 
+/// How often the device has done what no steady frame should.
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
+pub struct Stalls {
+    pub allocations: u64,
+    pub pipelines: u64,
+    pub idle_waits: u64,
+}
+
+impl Stalls {
+    /// With those between two readings.
+    pub fn plus(self, after: Self, before: Self) -> Self {
+        Self {
+            allocations: self.allocations + after.allocations - before.allocations,
+            pipelines: self.pipelines + after.pipelines - before.pipelines,
+            idle_waits: self.idle_waits + after.idle_waits - before.idle_waits,
+        }
+    }
+}
+
 pub struct Gpu {
+    stalls: Mutex<Stalls>,
     pub(super) raw: ash::Device,
     pub(super) mesh: mesh_shader::Device,
     pub(super) debug: Option<debug_utils::Device>,
@@ -85,6 +105,7 @@ impl Gpu {
             debug: instance.has_debug_utils.then(|| debug_utils::Device::new(&instance.raw, &raw)),
             queues: families.map(queue).collect(),
             allocator: ManuallyDrop::new(Arc::new(Mutex::new(allocator))),
+            stalls: Mutex::default(),
             timestamp_bits,
             raw,
             adapter,
@@ -105,7 +126,16 @@ impl Gpu {
         self.allocator.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    pub fn stalls(&self) -> Stalls {
+        *self.count_stall()
+    }
+
+    pub fn count_stall(&self) -> MutexGuard<'_, Stalls> {
+        self.stalls.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     pub fn wait_idle(&self) -> Result<()> {
+        self.count_stall().idle_waits += 1;
         let _queues = Vec::from_iter(self.queues.iter().map(Queue::lock));
         // SAFETY: every queue is locked.
         Ok(unsafe { self.raw.device_wait_idle() }?)
@@ -123,6 +153,7 @@ impl Gpu {
         location: MemoryLocation,
         linear: bool,
     ) -> Result<Allocation> {
+        self.count_stall().allocations += 1;
         let allocation_scheme = AllocationScheme::GpuAllocatorManaged;
         self.allocator()
             .allocate(&AllocationCreateDesc { name, requirements, location, linear, allocation_scheme })

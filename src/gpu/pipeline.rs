@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use ash::vk;
 
-use super::{BindingLayout, Gpu, Shader};
+use super::{BindingLayout, Gpu, PipelineCache, Shader};
 
 /// Depth is reversed: greater is nearer, and the sky is zero.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -45,7 +45,7 @@ pub struct Pipeline {
 }
 
 impl Pipeline {
-    pub fn graphics(layout: &Arc<BindingLayout>, desc: &GraphicsDesc) -> Result<Self> {
+    pub fn graphics(layout: &Arc<BindingLayout>, cache: &PipelineCache, desc: &GraphicsDesc) -> Result<Self> {
         let gpu = &layout.gpu;
         let modules = desc.shaders.iter().map(|shader| Module::new(gpu, shader)).collect::<Result<Vec<_>>>()?;
         let entries = Vec::from_iter((0..desc.constants.len() as u32).map(|id| vk::SpecializationMapEntry {
@@ -103,15 +103,15 @@ impl Pipeline {
             .layout(layout.pipeline_layout)
             .push_next(&mut formats);
         // SAFETY: the modules and every state struct live through the call.
-        let created = unsafe { gpu.raw.create_graphics_pipelines(vk::PipelineCache::null(), &[info], None) };
+        let created = unsafe { gpu.raw.create_graphics_pipelines(cache.raw, &[info], None) };
         Self::finish(layout, created, vk::PipelineBindPoint::GRAPHICS, &desc.shaders)
     }
 
-    pub fn compute(layout: &Arc<BindingLayout>, shader: Shader) -> Result<Self> {
+    pub fn compute(layout: &Arc<BindingLayout>, cache: &PipelineCache, shader: Shader) -> Result<Self> {
         let module = Module::new(&layout.gpu, &shader)?;
         let info = vk::ComputePipelineCreateInfo::default().stage(module.stage_info()).layout(layout.pipeline_layout);
         // SAFETY: the module lives through the call.
-        let created = unsafe { layout.gpu.raw.create_compute_pipelines(vk::PipelineCache::null(), &[info], None) };
+        let created = unsafe { layout.gpu.raw.create_compute_pipelines(cache.raw, &[info], None) };
         Self::finish(layout, created, vk::PipelineBindPoint::COMPUTE, &[shader])
     }
 
@@ -124,6 +124,7 @@ impl Pipeline {
         let name = Vec::from_iter(shaders.iter().map(Shader::name)).join(" + ");
         let raw = created.map_err(|(_, error)| error).with_context(|| format!("the driver refused {name}"))?[0];
         layout.gpu.name(raw, &name);
+        layout.gpu.count_stall().pipelines += 1;
         Ok(Self { layout: layout.clone(), raw, bind_point })
     }
 }

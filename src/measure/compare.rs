@@ -6,7 +6,7 @@ use indicatif::ProgressBar;
 use super::results::{Row, SweepKind};
 use super::timing::{Rounds, drift_warning, time_interleaved};
 use super::tune::{Trial, Tuner};
-use super::{Course, Interval, Sweep, stages, sweep};
+use super::{Course, Interval, Sweep, stages, sweep, variations};
 use crate::render::{FrameReport, Probe, Renderer};
 use crate::scene::{Path, Settings, Shading};
 
@@ -49,7 +49,8 @@ pub fn compare(renderer: &mut Renderer, course: &Course, plan: &Plan, progress: 
     let variants =
         Vec::from_iter(settings.iter().map(|&settings| (settings, Probe::None)).chain([(floor, Probe::DepthGiven)]));
     let timings = time_interleaved(renderer, course, &variants, plan.rounds, progress)?;
-    let mut rows = rows(&trials, &timings, plan.bound, plan.as_set);
+    let mut rows =
+        rows(&trials, &timings, plan.bound, fastest(&trials, &timings, (!plan.as_set).then_some(plan.bound)));
 
     // Classic is left out: it differs in everything, so no single stage explains it.
     let staged = Vec::from_iter(settings.iter().copied().filter(|settings| settings.path != Path::Classic));
@@ -69,7 +70,10 @@ pub fn compare(renderer: &mut Renderer, course: &Course, plan: &Plan, progress: 
         sweeps: plan
             .sweeps
             .iter()
-            .map(|&kind| sweep::run(renderer, &course.shortened(), plan, kind, &settings, progress))
+            .map(|&kind| {
+                let run = if kind.is_variations() { variations::run } else { sweep::run };
+                run(renderer, &course.shortened(), plan, kind, &settings, progress)
+            })
             .collect::<Result<_>>()?,
         warnings: drift_warning(&totals).into_iter().chain(shortfalls).chain(no_ground).collect(),
         rows,
@@ -77,21 +81,24 @@ pub fn compare(renderer: &mut Renderer, course: &Course, plan: &Plan, progress: 
     })
 }
 
-/// Ratios are to the fastest path, of those within the bound unless `as_set`.
-pub fn rows(trials: &[Trial], timings: &[Rounds], bound: f64, as_set: bool) -> Vec<Row> {
-    let rank =
-        |index: usize| (!as_set && !trials[index].verdict.within(bound), timings[index].frame_ms().median.to_bits());
-    let fastest = (0..trials.len())
-        .min_by_key(|&index| rank(index))
-        .map(|index| timings[index].means(FrameReport::frame_ms))
-        .unwrap_or_default();
+/// Of those within the bound, if one is given and any is.
+pub fn fastest<'a>(trials: &[Trial], timings: &'a [Rounds], bound: Option<f64>) -> &'a Rounds {
+    let rank = |&index: &usize| {
+        (bound.is_some_and(|bound| !trials[index].verdict.within(bound)), timings[index].frame_ms().median.to_bits())
+    };
+    &timings[(0..trials.len()).min_by_key(rank).unwrap_or(0)]
+}
+
+/// Ratios are to the `reference`, round by round.
+pub fn rows(trials: &[Trial], timings: &[Rounds], bound: f64, reference: &Rounds) -> Vec<Row> {
+    let reference = reference.means(FrameReport::frame_ms);
     let row = |(trial, timing): (&Trial, &Rounds)| Row {
         path: trial.settings.path,
         options: trial.settings.level_options(),
         frame_ms: timing.frame_ms(),
         geometry_ms: timing.pass_ms("geometry"),
         shading_ms: timing.pass_ms("shading"),
-        ratio: Interval::of(timing.means(FrameReport::frame_ms).iter().zip(&fastest).map(|(ms, least)| ms / least)),
+        ratio: Interval::of(timing.means(FrameReport::frame_ms).iter().zip(&reference).map(|(ms, base)| ms / base)),
         triangles: trial.triangles,
         triangles_per_second: trial.triangles.map(|count| count as f64 * 1e3 / timing.pass_ms("geometry").median),
         verdict: trial.verdict,

@@ -11,12 +11,14 @@ mod profile;
 mod results;
 mod stages;
 mod stats;
+mod streaming;
 mod sweep;
 #[cfg(test)]
 mod tests;
 mod timing;
 mod trace;
 mod tune;
+mod variations;
 
 pub use audit::audit;
 pub use compare::{Plan, compare};
@@ -29,6 +31,7 @@ pub use profile::{Profile, profile};
 pub use results::{Results, Row, Sweep, SweepKind, VERSION as RESULTS_VERSION, conclude};
 pub use stages::in_order;
 pub use stats::Interval;
+pub use streaming::streaming;
 pub use trace::trace;
 
 pub const SOFTWARE_NOTICE: &str =

@@ -10,6 +10,7 @@ use serde::Serialize;
 
 use super::stages::{self, Stages};
 use super::stats::{percentile, sorted};
+use super::streaming::{STREAMED_STEPS, Streaming};
 use super::timing::{drift_warning, time_interleaved};
 use super::{Course, Interval};
 use crate::render::{CpuTimes, FrameReport, Probe, Renderer, Shot, Triangle};
@@ -17,8 +18,6 @@ use crate::scene::Path;
 
 /// The upper ends of the histogram's bins, in square pixels. One more bin holds the rest.
 pub const AREA_BINS: [f32; 6] = [0.25, 1.0, 4.0, 16.0, 64.0, 256.0];
-/// Of each flight, for the tile cache.
-const STREAMED_STEPS: usize = 600;
 
 /// Counts are means per frame.
 #[derive(Serialize)]
@@ -37,6 +36,8 @@ pub struct Profile {
     pub patches: Patches,
     pub triangle_sizes: Option<TriangleSizes>,
     pub cache: Cache,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub streaming: Option<Streaming>,
     pub memory_bytes: u64,
     pub warnings: Vec<String>,
     #[serde(skip)]
@@ -124,6 +125,7 @@ pub fn profile(renderer: &mut Renderer, course: &Course, rounds: usize, progress
         patches: Patches::default(),
         triangle_sizes: Some(TriangleSizes { area_up_to_px: AREA_BINS, ..Default::default() }),
         cache,
+        streaming: None,
         warnings: drift_warning(&timing.means(FrameReport::frame_ms))
             .into_iter()
             .chain(frames.iter().find_map(FrameReport::shortfall).map(Into::into))

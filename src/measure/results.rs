@@ -69,6 +69,19 @@ pub enum SweepKind {
     Edge,
     /// The resolution, up to 3840x2160
     Size,
+    /// Each optimisation, switched off in turn
+    Switches,
+    /// The shape of mesh's meshlets and the size of its workgroups
+    Meshlet,
+    /// Four times the view distance
+    Distance,
+}
+
+impl SweepKind {
+    /// Whether its steps change an option each, where the others go along a range.
+    pub fn is_variations(self) -> bool {
+        matches!(self, Self::Switches | Self::Meshlet | Self::Distance)
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -81,7 +94,7 @@ pub struct Sweep {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Step {
-    /// Pixels: of error, of edge, or in a column.
+    /// Pixels: of error, of edge, or in a column. For variations, its number.
     pub value: f64,
     pub label: String,
     pub paths: Vec<Row>,

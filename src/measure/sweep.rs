@@ -4,7 +4,7 @@ use anyhow::Result;
 use glam::UVec2;
 use indicatif::ProgressBar;
 
-use super::compare::{Plan, rows};
+use super::compare::{Plan, fastest, rows};
 use super::results::{Step, Sweep, SweepKind};
 use super::timing::time_interleaved;
 use super::tune::Tuner;
@@ -17,7 +17,7 @@ fn values(kind: SweepKind, bound: f64) -> Vec<f64> {
     match kind {
         SweepKind::Error => [8.0, 4.0, 2.0, 1.0, 0.5].map(|factor| factor * bound).into(),
         SweepKind::Edge => vec![32.0, 16.0, 8.0, 4.0, 2.0, 1.0, 0.5],
-        SweepKind::Size => vec![360.0, 720.0, 1080.0, 1440.0, 2160.0],
+        _ => vec![360.0, 720.0, 1080.0, 1440.0, 2160.0],
     }
 }
 
@@ -46,7 +46,7 @@ pub fn run(
         let (label, bound) = match kind {
             SweepKind::Error => (format!("a bound of {value} px"), value),
             SweepKind::Edge => (format!("edges of {value} px"), plan.bound),
-            SweepKind::Size => (format!("{}x{}", size.x, size.y), plan.bound),
+            _ => (format!("{}x{}", size.x, size.y), plan.bound),
         };
         let course = Course { base: Shot { size, ..course.base }, ..course.clone() };
         let mut tuner = Tuner::new(renderer, &course, progress);
@@ -62,7 +62,7 @@ pub fn run(
             SweepKind::Edge => {
                 tuner.measure(renderer, Settings { lod: Some(Lod::Edge), edge: value, ..settings }, bound)
             }
-            SweepKind::Size => tuner.measure(renderer, settings, bound),
+            _ => tuner.measure(renderer, settings, bound),
         };
         let trials = remaining.iter().map(trial).collect::<Result<Vec<_>>>()?;
         sweep.findings.extend(
@@ -75,7 +75,7 @@ pub fn run(
         let variants = Vec::from_iter(trials.iter().map(|trial| (trial.settings, Probe::None)));
         let timings =
             time_interleaved(renderer, &course, &variants, plan.rounds.min(Interval::LEAST_SAMPLES), progress)?;
-        let paths = rows(&trials, &timings, bound, true);
+        let paths = rows(&trials, &timings, bound, fastest(&trials, &timings, None));
         for slow in
             paths.iter().filter(|row| row.frame_ms.median > plan.sweep_limit_ms && Some(&value) != values.last())
         {

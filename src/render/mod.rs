@@ -1,6 +1,7 @@
 //! The frame, top to bottom: select, fill tiles, draw depth, shade.
 
 mod boxes;
+mod budget;
 mod capture;
 mod frame;
 mod loader;
@@ -16,30 +17,31 @@ mod tiles;
 mod uniforms;
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use ash::vk;
 use glam::{DVec2, UVec2};
 use rustc_hash::FxHashMap;
 
+use self::budget::Budget;
 pub use self::capture::Triangle;
 use self::frame::Frame;
 use self::paths::{GeometryPath, Selection};
 pub use self::paths::{default_path, missing_feature, require};
-use self::pipelines::Pipelines;
+use self::pipelines::{Desc, Pipelines};
 pub use self::probe::Probe;
 pub use self::report::{CpuTimes, FrameReport};
 use self::shading::Sky;
 use self::targets::Targets;
 pub use self::targets::{HDR, SRGB};
-use self::tiles::Tiles;
+use self::tiles::{TILES_PER_FRAME, Tiles};
 use self::uniforms::Uniforms;
 pub use self::uniforms::contour_interval;
 use crate::gpu::{Buffer, Commands, Gpu, GraphicsDesc, Image, PresentSync, Usage};
 use crate::layout::NEAR;
 use crate::scene::{Camera, Path, Settings};
-use crate::terrain::{Plane, Shape, Survey, Terrain};
+use crate::terrain::{CacheFolder, Plane, Shape, Survey, Terrain};
 
 pub const FRAMES_IN_FLIGHT: usize = 2;
 
@@ -71,6 +73,7 @@ pub struct Renderer {
     tiles: Tiles,
     /// Each is made when first drawn, and keeps its state while others are.
     paths: FxHashMap<Path, Box<dyn GeometryPath>>,
+    tile_budget: Budget,
     targets: Targets,
     sky: Sky,
     /// Classic's copy of a grid, made when first needed.
@@ -85,11 +88,12 @@ pub struct Renderer {
 impl Renderer {
     /// `format` is [`SRGB`] or [`HDR`].
     pub fn new(gpu: &Arc<Gpu>, terrain: &Terrain, settings: &Settings, format: vk::Format) -> Result<Self> {
-        let pipelines = Pipelines::new(gpu)?;
+        let pipelines = Pipelines::new(gpu, terrain.identity.and_then(|_| CacheFolder::of(&terrain.settings).ok()))?;
         let renderer = Self {
             frames: [Frame::new(gpu, &pipelines.layout, 0)?, Frame::new(gpu, &pipelines.layout, 1)?],
             tiles: Tiles::new(gpu, terrain, settings)?,
             paths: FxHashMap::default(),
+            tile_budget: Budget::default(),
             targets: Targets::new(gpu, UVec2::ONE, format)?,
             sky: Sky::new(gpu)?,
             grid_texture: None,
@@ -107,7 +111,7 @@ impl Renderer {
     /// Records a frame from the tiles that are ready, and asks for the rest. Follow with [`Self::submit`].
     /// Returns the commands, to add to, and the picture, ready to copy from.
     pub fn record(&mut self, shot: &Shot) -> Result<(&Commands, &Image)> {
-        let mut report = self.begin(shot)?;
+        let mut report = self.begin(shot, self.tile_budget.items(TILES_PER_FRAME))?;
         let started = Instant::now();
         if shot.probe != Probe::DepthGiven {
             self.record_geometry(shot)?;
@@ -120,7 +124,25 @@ impl Renderer {
         Ok((&self.frames[0].commands, &self.targets.color))
     }
 
+    fn describe_geometry(&self, shot: &Shot) -> GraphicsDesc {
+        let color = self.targets.geometry_format(&shot.settings);
+        GraphicsDesc { color, ..self.paths[&shot.settings.path].describe(shot, &self.terrain, &self.gpu.adapter) }
+    }
+
+    fn pipelines_for(&self, shot: &Shot) -> Vec<Desc> {
+        let graphics =
+            shading::describe(&self.targets, &shot.settings).into_iter().chain([self.describe_geometry(shot)]);
+        let compute =
+            self.tiles.passes().map(|(shader, _)| shader).chain(self.paths[&shot.settings.path].compute_shaders());
+        graphics.map(Desc::Graphics).chain(compute.map(Desc::Compute)).collect()
+    }
+
+    pub fn time_making_pipelines(&self) -> Duration {
+        self.pipelines.time_spent.get()
+    }
+
     fn record_geometry(&mut self, shot: &Shot) -> Result<()> {
+        let desc = self.describe_geometry(shot);
         let (settings, targets, frame) = (&shot.settings, &self.targets, &self.frames[0]);
         let Frame { commands, bindings, timers, statistics, .. } = frame;
         let path = self.paths.get_mut(&settings.path).expect("the frame has begun");
@@ -129,8 +151,6 @@ impl Renderer {
             commands.bind(&*self.pipelines.compute(shader)?, bindings);
             commands.dispatch(capture::GROUPS);
         } else {
-            let color = targets.geometry_format(settings);
-            let desc = GraphicsDesc { color, ..path.describe(shot, &self.terrain, &self.gpu.adapter) };
             let pipeline = self.pipelines.graphics(desc)?;
             timers.pass(commands, "geometry", || {
                 path.refine(frame, &self.pipelines, Some(shot))?;
@@ -175,11 +195,14 @@ impl Renderer {
     }
 
     /// Takes over the oldest frame, selects what to draw, and records the filling of tiles.
-    fn begin(&mut self, shot: &Shot) -> Result<FrameReport> {
+    fn begin(&mut self, shot: &Shot, most_tiles: usize) -> Result<FrameReport> {
         if shot.probe != Probe::DepthGiven {
             paths::require(&self.gpu.adapter, &shot.settings)?;
         }
         self.adapt_to(shot)?;
+        if shot.probe == Probe::None {
+            self.pipelines.prepare(self.pipelines_for(shot))?;
+        }
         let mut report = FrameReport::new(shot.settings.path);
         self.collect(0)?;
         report.cpu.waiting = report.started.elapsed();
@@ -192,7 +215,7 @@ impl Renderer {
         let started = Instant::now();
         let (settings, lattice, view) = (&shot.settings, &self.terrain.lattice, uniforms.lod);
         let eye = shot.frozen.unwrap_or(shot.camera).eye;
-        let occlude = settings.cull && !settings.plain_culling && self.terrain.is_under(eye);
+        let occlude = settings.culls_behind_horizon() && self.terrain.is_under(eye);
         let survey = Survey { lattice, eye, view: &view, view_distance: settings.view_distance, occlude };
         let (tiles, origin) = (&mut self.tiles, uniforms::origin(lattice, shot));
         let mut path = self.paths.get_mut(&settings.path).filter(|_| shot.probe != Probe::DepthGiven);
@@ -211,7 +234,9 @@ impl Renderer {
         if settings.path != Path::Classic {
             tiles.select_pages(shot, survey, &mut uniforms, frame);
             (report.cache, report.cpu.selection) = (tiles.cache.usage, started.elapsed());
-            report.tiles_filled = tiles.fill(shot, frame, &self.pipelines)?;
+            // After a cut, a sharp picture matters more than an even pace.
+            let most_tiles = if report.cache.misses * 3 > report.cache.hits { TILES_PER_FRAME } else { most_tiles };
+            report.tiles_filled = tiles.fill(shot, frame, &self.pipelines, most_tiles)?;
             path.into_iter().for_each(|path| path.tiles_filled(frame, tiles));
             report.cpu.recording = started.elapsed() - report.cpu.selection;
         }
@@ -228,6 +253,8 @@ impl Renderer {
         if let Some((mut report, counted)) = frame.pending.take() {
             report.passes = frame.timers.read()?;
             report.counters = if counted { frame.statistics.read()? } else { None };
+            let filling_ms = report.pass_ms("tiles");
+            self.tile_budget.learn(report.frame_ms() - filling_ms, filling_ms, report.tiles_filled);
             self.reports.push(report);
         }
         self.terrain.check()?;
@@ -247,6 +274,7 @@ impl Renderer {
         if !resized && !stale_tiles && !stale_path && grid.is_none() {
             return Ok(());
         }
+        self.gpu.count_stall().idle_waits += 1;
         self.wait()?;
         if resized {
             self.targets = Targets::new(&self.gpu, shot.size, self.targets.color.format)?;
@@ -301,7 +329,7 @@ impl Renderer {
 
     /// One frame's selection and loading with nothing drawn, as if the GPU and the workers kept pace.
     pub fn load_step(&mut self, shot: &Shot) -> Result<FrameReport> {
-        let report = self.begin(shot)?;
+        let report = self.begin(shot, TILES_PER_FRAME)?;
         if let Some(path) = self.paths.get_mut(&shot.settings.path).filter(|_| shot.probe != Probe::DepthGiven) {
             path.refine(&self.frames[0], &self.pipelines, None)?;
             path.wait_for_loads();
@@ -335,7 +363,7 @@ impl Renderer {
         self.submit_and_wait()
     }
 
-    fn submit_and_wait(&mut self) -> Result<FrameReport> {
+    pub fn submit_and_wait(&mut self) -> Result<FrameReport> {
         self.submit(None)?;
         self.wait()?;
         Ok(self.reports.pop().expect("a frame was drawn"))

@@ -1,15 +1,18 @@
 //! The layout that all pipelines share, and the pipelines made so far.
 
-use std::cell::RefCell;
-use std::collections::hash_map::Entry;
+use std::cell::{Cell, RefCell};
+use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use ash::vk::DescriptorType as Kind;
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::gpu::{BindingLayout, Gpu, GraphicsDesc, Pipeline, Shader};
+use crate::gpu::{BindingLayout, Gpu, GraphicsDesc, Pipeline, PipelineCache, Shader};
 use crate::layout::*;
+use crate::terrain::CacheFolder;
 
 const BINDINGS: &[(u32, Kind)] = &[
     (BINDING_FRAME, Kind::UNIFORM_BUFFER),
@@ -36,45 +39,67 @@ const BINDINGS: &[(u32, Kind)] = &[
 ];
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-enum Desc {
+pub enum Desc {
     Graphics(GraphicsDesc),
     Compute(Shader),
 }
 
-/// Each is made the first time it is asked for.
 pub struct Pipelines {
     pub layout: Arc<BindingLayout>,
+    cache: PipelineCache,
+    /// Where the cache is kept between runs.
+    file: Option<PathBuf>,
     made: RefCell<FxHashMap<Desc, Arc<Pipeline>>>,
+    /// In making them all.
+    pub time_spent: Cell<Duration>,
 }
 
 impl Pipelines {
-    pub fn new(gpu: &Arc<Gpu>) -> Result<Self> {
-        Ok(Self { layout: BindingLayout::new(gpu, BINDINGS)?, made: RefCell::default() })
+    pub fn new(gpu: &Arc<Gpu>, folder: Option<CacheFolder>) -> Result<Self> {
+        let file = folder.map(|folder| folder.pipeline_file(gpu.adapter.pipeline_cache_id));
+        let saved = file.as_ref().and_then(|file| std::fs::read(file).ok()).unwrap_or_default();
+        let (layout, cache) = (BindingLayout::new(gpu, BINDINGS)?, PipelineCache::new(gpu, &saved)?);
+        Ok(Self { layout, cache, file, made: RefCell::default(), time_spent: Cell::default() })
     }
 
-    fn make(&self, desc: &Desc) -> Result<Arc<Pipeline>> {
-        Ok(Arc::new(match desc {
-            Desc::Graphics(desc) => Pipeline::graphics(&self.layout, desc)?,
-            Desc::Compute(shader) => Pipeline::compute(&self.layout, shader.clone())?,
-        }))
+    /// On all cores. If one fails, none is kept.
+    fn make(&self, descs: Vec<Desc>) -> Result<()> {
+        let (layout, cache, started) = (&self.layout, &self.cache, Instant::now());
+        let made = descs.into_par_iter().map(|desc| {
+            let pipeline = match &desc {
+                Desc::Graphics(desc) => Pipeline::graphics(layout, cache, desc)?,
+                Desc::Compute(shader) => Pipeline::compute(layout, cache, shader.clone())?,
+            };
+            Ok((desc, Arc::new(pipeline)))
+        });
+        self.made.borrow_mut().extend(made.collect::<Result<Vec<_>>>()?);
+        self.time_spent.update(|spent| spent + started.elapsed());
+        if let Some(file) = &self.file {
+            // A folder that cannot be written costs only time, at the next start.
+            _ = file.parent().map(std::fs::create_dir_all);
+            _ = crate::output::write(file, self.cache.save()?);
+        }
+        Ok(())
+    }
+
+    /// Makes whichever are missing, all at once. Any other is made when it is first used.
+    pub fn prepare(&self, mut descs: Vec<Desc>) -> Result<()> {
+        descs.retain(|desc| !self.made.borrow().contains_key(desc));
+        if descs.is_empty() { Ok(()) } else { self.make(descs) }
     }
 
     #[cfg(feature = "hot-reload")]
     pub fn remake(&self) -> Result<()> {
-        let remade =
-            self.made.borrow().keys().map(|desc| Ok((desc.clone(), self.make(desc)?))).collect::<Result<_>>()?;
-        self.made.replace(remade);
-        Ok(())
+        let descs = self.made.borrow().keys().cloned().collect();
+        self.make(descs)
     }
 
     fn get(&self, desc: Desc) -> Result<Arc<Pipeline>> {
-        Ok(match self.made.borrow_mut().entry(desc) {
-            Entry::Occupied(entry) => entry.get().clone(),
-            Entry::Vacant(entry) => {
-                let pipeline = self.make(entry.key())?;
-                entry.insert(pipeline).clone()
-            }
-        })
+        if let Some(pipeline) = self.made.borrow().get(&desc) {
+            return Ok(pipeline.clone());
+        }
+        self.make(vec![desc.clone()])?;
+        self.get(desc)
     }
 
     pub fn graphics(&self, desc: GraphicsDesc) -> Result<Arc<Pipeline>> {

@@ -16,12 +16,18 @@ use crate::terrain::Plane;
 use crate::terrain::noise::{flow_noise, hash};
 
 /// Two draws, which the depth test sorts out: no sky pixel pays for ground, nor the reverse.
-pub fn draw(frame: &Frame, pipelines: &Pipelines, targets: &Targets, settings: &Settings) -> Result<()> {
+pub fn describe(targets: &Targets, settings: &Settings) -> Vec<GraphicsDesc> {
     let ground = (Shader::new("shading/ground.frag").with("WIRE", settings.wireframe), DepthTest::WhereDrawn);
     let sky = (Shader::new("shading/sky.frag"), DepthTest::InFront);
-    for (fragment, depth) in (!settings.shades_forward()).then_some(ground).into_iter().chain([sky]) {
+    let describe = |(fragment, depth)| {
         let shaders = vec![Shader::new("shading/fullscreen.vert"), fragment];
-        let desc = GraphicsDesc { shaders, depth, color: Some(targets.color.format), ..Default::default() };
+        GraphicsDesc { shaders, depth, color: Some(targets.color.format), ..Default::default() }
+    };
+    (!settings.shades_forward()).then_some(ground).into_iter().chain([sky]).map(describe).collect()
+}
+
+pub fn draw(frame: &Frame, pipelines: &Pipelines, targets: &Targets, settings: &Settings) -> Result<()> {
+    for desc in describe(targets, settings) {
         frame.commands.bind(&*pipelines.graphics(desc)?, &frame.bindings);
         frame.commands.draw(0..3);
     }

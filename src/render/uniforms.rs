@@ -119,6 +119,7 @@ pub fn lod_view(settings: &Settings, camera: &Camera, size: UVec2) -> LodView {
         Lod::Edge => (layout::LOD_EDGE, settings.edge),
         Lod::Distance => (layout::LOD_DISTANCE, settings.lod_range.recip()),
     };
+    let most_lean = (up.z + tangents.y * forward.z.abs()).hypot(tangents.x * forward.z) as f32;
     LodView {
         sides: sides
             .map(|normal| if settings.cull { normal.normalize().as_vec3().extend(0.0) } else { Default::default() }),
@@ -126,7 +127,9 @@ pub fn lod_view(settings: &Settings, camera: &Camera, size: UVec2) -> LodView {
         focal: camera.focal(size) as f32,
         heading: camera.bearing().as_vec2(),
         corner_cosine: tangents.extend(1.0).length_recip() as f32,
-        most_lean: (up.z + tangents.y * forward.z.abs()).hypot(tangents.x * forward.z) as f32,
+        most_lean,
+        least_lean: if settings.foreshorten { 0.25 } else { most_lean.max(1.0) },
+        padding: Default::default(),
         mode,
         threshold: threshold as f32,
         morph_rate: if settings.morph { (ERROR_STEP - 1.0).recip() } else { LodView::NO_MORPH },

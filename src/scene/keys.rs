@@ -11,7 +11,7 @@ use crate::terrain::TerrainSettings;
 pub type Entry = (&'static str, &'static str, Option<Value>);
 
 /// Keys whose options say the opposite.
-const NEGATED: [&str; 2] = ["morph", "culling"];
+const NEGATED: [&str; 5] = ["morph", "culling", "horizon_culling", "triangle_culling", "foreshortening"];
 
 fn list<T: Into<Value>>(values: impl IntoIterator<Item = T>) -> Value {
     values.into_iter().collect::<Array>().into()
@@ -56,6 +56,11 @@ pub fn settings_entries(terrain: &TerrainSettings, settings: &Settings) -> Vec<E
         ("settings", "morph", set(settings.morph.into())),
         ("settings", "culling", set(settings.cull.into())),
         ("settings", "plain_culling", set(settings.plain_culling.into())),
+        ("settings", "horizon_culling", set(settings.horizon_culling.into())),
+        ("settings", "triangle_culling", set(settings.triangle_culling.into())),
+        ("settings", "foreshortening", set(settings.foreshorten.into())),
+        ("settings", "meshlet", choice!(settings.meshlet)),
+        ("settings", "mesh_invocations", settings.mesh_invocations.and_then(whole)),
         ("settings", "patch_cells", whole(settings.patch_cells.into())),
         ("settings", "classic_grid", whole(settings.classic_grid)),
         ("settings", "classic_spacing", choice!(settings.classic_spacing)),

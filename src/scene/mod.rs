@@ -12,7 +12,7 @@ pub use camera::Camera;
 pub use file::{is_scene, read_scene, scene_text};
 pub use flight::{BUILT_IN, FLIGHT_NAMES, Flight, Pose, Recording, poses};
 pub use keys::{arguments, camera_arguments};
-pub use settings::{Lod, Normals, Path, Settings, Shading, Show, Spacing, Style, name_of};
+pub use settings::{Lod, Meshlet, Normals, Path, Settings, Shading, Show, Spacing, Style, name_of};
 pub use viewpoint::{Site, eye_level};
 
 fn read_text(path: &std::path::Path, max_bytes: u64) -> anyhow::Result<String> {

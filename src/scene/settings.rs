@@ -67,6 +67,18 @@ choice! {
 }
 
 choice! {
+    /// The cells that one mesh workgroup draws.
+    Meshlet {
+        /// 81 vertices and 128 triangles
+        #[value(name = "8x8")]
+        Whole,
+        /// 45 vertices and 64 triangles
+        #[value(name = "8x4")]
+        Half,
+    }
+}
+
+choice! {
     Style { Classic }
 }
 
@@ -115,7 +127,16 @@ pub struct Settings {
     pub lod_range: f64,
     pub morph: bool,
     pub cull: bool,
+    /// Overrules the next two.
     pub plain_culling: bool,
+    pub horizon_culling: bool,
+    /// In the mesh shader.
+    pub triangle_culling: bool,
+    /// Whether vertical error counts for less when seen from above.
+    pub foreshorten: bool,
+    /// Of a mesh workgroup. `None` leaves it to the device.
+    pub mesh_invocations: Option<u32>,
+    pub meshlet: Meshlet,
     /// Cells along a patch of tess and mesh, which is their highest level, and along half a node of cdlod.
     pub patch_cells: u8,
     pub classic_grid: u32,
@@ -147,6 +168,11 @@ impl Default for Settings {
             morph: true,
             cull: true,
             plain_culling: false,
+            horizon_culling: true,
+            triangle_culling: true,
+            foreshorten: true,
+            mesh_invocations: None,
+            meshlet: Meshlet::Whole,
             patch_cells: 8,
             classic_grid: 64,
             classic_spacing: Spacing::Fractional,
@@ -173,6 +199,14 @@ impl Settings {
             (Path::Tin, _) => Lod::Error,
             (_, lod) => lod,
         }
+    }
+
+    pub fn culls_behind_horizon(&self) -> bool {
+        self.cull && !self.plain_culling && self.horizon_culling
+    }
+
+    pub fn culls_triangles(&self) -> bool {
+        self.cull && !self.plain_culling && self.triangle_culling
     }
 
     pub fn shades_forward(&self) -> bool {

@@ -3,6 +3,8 @@
 //! A node is a square of two by two of the tile cache's patches, of which only the lowest and highest
 //! points are used. Where a quadrant lies within the next finer level's range, a child draws it.
 
+use std::ops::Range;
+
 use glam::{FloatExt, I64Vec2, Vec3Swizzles};
 use rustc_hash::FxHashSet;
 
@@ -83,9 +85,9 @@ pub struct Piece {
 #[derive(Clone, Copy)]
 struct Quadrant {
     piece: Piece,
-    /// Counts the nodes in the order of their visits.
-    node: usize,
-    inside_frustum: bool,
+    visibility: Visibility,
+    /// The node that draws it in its place.
+    child: Option<usize>,
 }
 
 /// Kept from frame to frame for its allocations only.
@@ -96,19 +98,16 @@ pub struct CdlodTree {
     /// Whole nodes, then quadrants, each nearest first.
     pub pieces: Vec<Piece>,
     pub counts: SelectionCounts,
-    /// Of one level.
-    open: Vec<Quadrant>,
-    next: Vec<Quadrant>,
-    kept: Vec<Quadrant>,
+    /// Four to a node, level by level from the top.
+    quadrants: Vec<Quadrant>,
     /// The corners and levels of the quadrants that no child draws, when borders are to be snapped.
     undivided: Option<FxHashSet<(I64Vec2, i32)>>,
-    horizon: Horizon,
 }
 
 impl CdlodTree {
     pub fn select(&mut self, survey: Survey, ranges: [f32; LEVELS], cache: &mut TileCache, cells: i32, most: usize) {
         (self.ranges, self.counts) = (ranges, SelectionCounts::default());
-        self.kept.clear();
+        self.quadrants.clear();
         self.undivided = (!survey.view.morphs()).then(FxHashSet::default);
         let top = survey.lattice.top_level(survey.view_distance);
         self.ranges[top as usize] = f32::MAX;
@@ -121,94 +120,106 @@ impl CdlodTree {
                 self.visit(survey, cache, slot, corner, cells, false);
             }
         }
-        for level in (FINEST_LEVEL - 1..top).rev() {
-            std::mem::swap(&mut self.open, &mut self.next);
-            self.descend(survey, cache, level, most);
+        let mut roots = Vec::from_iter(0..self.quadrants.len() / 4);
+        let mut open = 0..self.quadrants.len();
+        for level in (FINEST_LEVEL..top).rev() {
+            self.descend(survey, cache, open.clone(), level, most);
+            open = open.end..self.quadrants.len();
         }
 
-        if survey.occlude {
-            let solid = |piece: &Piece| survey.lattice.is_all_ground(piece.corner, i64::from(cells) << piece.level);
-            self.counts.behind_horizon = self
-                .horizon
-                .retain_visible(survey.view, &mut self.kept, |kept| (kept.piece.bounds, solid(&kept.piece)));
-        }
-        self.gather();
+        roots.sort_by_cached_key(|root| {
+            survey.steps_to(self.quadrants[4 * root].piece.corner, i64::from(2 * cells) << top)
+        });
+        self.pieces.clear();
+        let mut horizon = Horizon::new(survey);
+        roots.into_iter().for_each(|root| self.sweep(root, survey, &mut horizon, cache));
+        self.pieces.sort_by_key(|piece| -piece.cells);
     }
 
-    /// Adds the visible quadrants of a node to `next`.
-    fn visit(&mut self, survey: Survey, cache: &TileCache, slot: Slot, corner: I64Vec2, cells: i32, inside: bool) {
-        let (tile, node) = (cache.tile(slot), self.counts.visited);
+    /// Adds a node, and returns its number.
+    fn visit(
+        &mut self,
+        survey: Survey,
+        cache: &TileCache,
+        slot: Slot,
+        corner: I64Vec2,
+        cells: i32,
+        inside: bool,
+    ) -> usize {
+        let tile = cache.tile(slot);
         let (level, span) = (tile.key.level, i64::from(cells) << tile.key.level);
-        self.counts.visited += 1;
         for corner in QUADRANTS.map(|quadrant| corner + quadrant * span) {
             let bounds = Bounds::new(survey.lattice, survey.eye, corner, span, tile.patch(corner).own_range);
-            if let Some(undivided) = &mut self.undivided {
-                undivided.insert((corner, level));
+            let mut visibility = if inside { Visibility::Inside } else { survey.view.visibility(&bounds) };
+            self.counts.outside_frustum += usize::from(visibility == Visibility::Outside);
+            if visibility != Visibility::Outside && (survey.too_far(&bounds) || !survey.lattice.has_ground_from(corner))
+            {
+                self.counts.beyond_view_distance += usize::from(survey.too_far(&bounds));
+                visibility = Visibility::Outside;
             }
-            if !survey.lattice.has_ground_from(corner) {
-                continue;
-            }
-            if survey.too_far(&bounds) {
-                self.counts.beyond_view_distance += 1;
-                continue;
-            }
-            match if inside { Visibility::Inside } else { survey.view.visibility(&bounds) } {
-                Visibility::Outside => self.counts.outside_frustum += 1,
-                seen => self.next.push(Quadrant {
-                    piece: Piece { corner, level, cells, slot, bounds },
-                    node,
-                    inside_frustum: seen == Visibility::Inside,
-                }),
-            }
+            self.quadrants.push(Quadrant {
+                piece: Piece { corner, level, cells, slot, bounds },
+                visibility,
+                child: None,
+            });
         }
+        self.counts.visited += 1;
+        self.counts.visited - 1
     }
 
-    /// Hands each open quadrant within the range of `level` to a child, and keeps the rest.
-    fn descend(&mut self, survey: Survey, cache: &mut TileCache, level: i32, most: usize) {
+    /// Hands each of the `open` quadrants that lies within the range of `level` to a child.
+    fn descend(&mut self, survey: Survey, cache: &mut TileCache, open: Range<usize>, level: i32, most: usize) {
         let (wanted, coarser_morph) = (self.ranges[level as usize], self.ranges[level as usize + 1] * MORPH_START);
+        let within =
+            |open: &Quadrant, range| open.visibility != Visibility::Outside && open.piece.bounds.distance() < range;
         let child_tile = |piece: &Piece| TileKey::holding(piece.corner, level);
         // A child that cannot be drawn, or that would crack, pulls the whole range in to where it begins.
         let (mut range, mut children) = (wanted, 0);
-        for Quadrant { piece, .. } in self.open.iter().filter(|open| open.piece.bounds.distance() < wanted) {
+        for Quadrant { piece, .. } in self.quadrants[open.clone()].iter().filter(|open| within(open, wanted)) {
             children += 1;
             if cache.want(child_tile(piece)).is_none() || piece.bounds.furthest() > coarser_morph {
                 range = range.min(piece.bounds.distance());
             }
         }
-        if self.kept.len() + self.open.len() + 3 * children > most {
+        if open.end + 4 * children > most {
             (range, self.counts.overflowed) = (0.0, true);
         }
         self.ranges[level as usize] = range;
 
-        for index in 0..self.open.len() {
-            let Quadrant { piece, inside_frustum, .. } = self.open[index];
-            match (piece.bounds.distance() < range).then(|| cache.want(child_tile(&piece))).flatten() {
-                Some(slot) => {
-                    if let Some(undivided) = &mut self.undivided {
-                        undivided.remove(&(piece.corner, piece.level));
-                    }
-                    self.visit(survey, cache, slot, piece.corner, piece.cells, inside_frustum);
-                }
-                None => self.kept.push(self.open[index]),
+        for index in open {
+            let quadrant @ Quadrant { piece, visibility, .. } = self.quadrants[index];
+            if let Some(slot) = within(&quadrant, range).then(|| cache.want(child_tile(&piece))).flatten() {
+                let child =
+                    self.visit(survey, cache, slot, piece.corner, piece.cells, visibility == Visibility::Inside);
+                self.quadrants[index].child = Some(child);
+            } else if let Some(undivided) = &mut self.undivided {
+                undivided.insert((piece.corner, piece.level));
             }
         }
-        self.open.clear();
     }
 
-    /// Makes one piece of each node that has all four of its quadrants left.
-    fn gather(&mut self) {
-        self.pieces.clear();
-        for siblings in self.kept.chunk_by(|a, b| a.node == b.node) {
-            match siblings {
-                [first, rest @ ..] if rest.len() == 3 => self.pieces.push(Piece {
-                    cells: 2 * first.piece.cells,
-                    bounds: rest.iter().fold(first.piece.bounds, |bounds, other| bounds.and(other.piece.bounds)),
-                    ..first.piece
-                }),
-                _ => self.pieces.extend(siblings.iter().map(|quadrant| quadrant.piece)),
+    /// Lists the pieces under a node from near to far: the node whole, if all four quadrants are left to it.
+    fn sweep(&mut self, node: usize, survey: Survey, horizon: &mut Horizon, cache: &TileCache) {
+        let (first, listed, mut own) = (self.quadrants[4 * node].piece, self.pieces.len(), 0);
+        let span = i64::from(first.cells) << first.level;
+        for quadrant in survey.nearest_first(first.corner + span) {
+            let Quadrant { piece, visibility, child } = self.quadrants[4 * node + quadrant];
+            match child {
+                Some(child) => self.sweep(child, survey, horizon, cache),
+                None if visibility == Visibility::Outside => {}
+                None if horizon.hides(piece.corner, span, &cache.tile(piece.slot).patch(piece.corner).slab) => {
+                    self.counts.behind_horizon += 1;
+                }
+                None => {
+                    self.pieces.push(piece);
+                    own += 1;
+                }
             }
         }
-        self.pieces.sort_by_cached_key(|piece| (-piece.cells, piece.bounds.distance().to_bits()));
+        if own == 4 {
+            let bounds = self.pieces.drain(listed..).fold(first.bounds, |bounds, piece| bounds.and(piece.bounds));
+            self.pieces.push(Piece { cells: 2 * first.cells, bounds, ..first });
+        }
     }
 
     /// Without morphing, a bit for each of west, south, east and north where a coarser level adjoins.

@@ -73,7 +73,13 @@ impl Flow {
             let corners = DVec4::new(sums.at(x, y), sums.at(x + 1, y), sums.at(x, y + 1), sums.at(x + 1, y + 1));
             let [low, high] = [corners.min_element() - 3.0 * stray, corners.max_element() + 3.0 * stray].map(damp);
             let error = stray * damp(corners.max_element() + stray).1;
-            CellBounds { low: low.0 as f32, high: high.0 as f32, error: error as f32, twist: 0.0 }
+            CellBounds {
+                height: damp(corners.x).0 as f32,
+                low: low.0 as f32,
+                high: high.0 as f32,
+                error: error as f32,
+                twist: 0.0,
+            }
         });
         (Plane::from_fn(sums.size, |x, y| damp(sums.at(x, y)).0 as f32), bounds)
     }

@@ -3,7 +3,7 @@
 use glam::{DVec3, I64Vec2, Vec2, Vec3, Vec3Swizzles};
 
 use super::Lattice;
-use crate::layout::{LEAST_LEAN, LOD_DISTANCE, LOD_EDGE, LOD_ERROR, LodView, NEAR};
+use crate::layout::{LOD_DISTANCE, LOD_EDGE, LOD_ERROR, LodView, NEAR};
 
 /// An axis-aligned box, in metres from the eye.
 #[derive(Clone, Copy, Debug)]
@@ -62,7 +62,7 @@ impl LodView {
     }
 
     pub fn excludes(&self, bounds: &Bounds) -> bool {
-        self.outside_by(bounds) > 0.0
+        self.sides.iter().any(|side| bounds.reach(side.truncate()) < 0.0)
     }
 
     /// Metres from the box to the plane of the frustum that it is furthest behind.
@@ -92,7 +92,7 @@ impl LodView {
                 let furthest = |axis: Vec2| bounds.centre.xy().dot(axis).abs() + bounds.half_size.xy().dot(axis.abs());
                 let lean =
                     Vec2::new(furthest(self.heading), furthest(self.heading.perp()) * self.forward.z).length() / depth;
-                self.focal / depth * lean.min(self.most_lean).max(LEAST_LEAN)
+                self.focal / depth * lean.min(self.most_lean).max(self.least_lean)
             }
         }
     }

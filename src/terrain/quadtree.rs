@@ -4,6 +4,7 @@
 //! picks the levels, from what is listed here: each patch's bounds, errors and neighbours.
 
 use glam::{DVec3, I64Vec2, IVec4, Vec3Swizzles};
+use rustc_hash::FxHashMap;
 
 use super::horizon::Horizon;
 use super::lattice::{FINEST_LEVEL, QUADRANTS, SIDES};
@@ -29,6 +30,18 @@ pub struct Survey<'a> {
 impl Survey<'_> {
     pub fn too_far(&self, bounds: &Bounds) -> bool {
         self.lattice.extent.is_none() && f64::from(bounds.gap().xy().length()) > self.view_distance
+    }
+
+    /// The quadrants around a point, as indices into [`QUADRANTS`], in an order in which none hides an earlier one.
+    pub fn nearest_first(&self, middle: I64Vec2) -> [usize; 4] {
+        let nearest = self.eye.xy().cmpge(self.lattice.metres(middle)).bitmask() as usize;
+        [0, 1, 2, 3].map(|step| nearest ^ step)
+    }
+
+    /// The same for squares of one size: a key to sort them by.
+    pub fn steps_to(&self, corner: I64Vec2, span: i64) -> i64 {
+        let eye = ((self.eye.xy() - self.lattice.metres(corner)) / self.lattice.unit / span as f64).floor();
+        eye.abs().element_sum() as i64
     }
 }
 
@@ -67,7 +80,6 @@ pub struct SelectionCounts {
     pub visited: usize,
     pub beyond_view_distance: usize,
     pub outside_frustum: usize,
-    /// These come last among the patches, to serve as neighbours without being drawn.
     pub behind_horizon: usize,
     /// The view asked for more patches than fit.
     pub overflowed: bool,
@@ -77,18 +89,21 @@ pub struct SelectionCounts {
 #[derive(Default)]
 pub struct Quadtree {
     nodes: Vec<Node>,
-    /// Nearest first, so that the depth test rejects most of what is hidden.
-    leaves: Vec<(u32, u32)>,
+    roots: usize,
+    leaf_count: usize,
+    /// Those to draw, nearest first, so that the depth test rejects most of what is hidden. Then the rest,
+    /// which serve as their neighbours.
+    leaves: Vec<u32>,
+    undrawn: Vec<u32>,
     leaf_numbers: Vec<i32>,
-    horizon: Horizon,
-    hidden: Vec<usize>,
+    pub drawn: usize,
     pub counts: SelectionCounts,
 }
 
 impl Quadtree {
     pub fn select(&mut self, survey: Survey, cache: &mut TileCache, patch_cells: i32, max_patches: usize) {
         self.nodes.clear();
-        self.leaves.clear();
+        self.leaf_count = 0;
         self.counts = SelectionCounts::default();
         self.plant_roots(survey, cache, patch_cells);
 
@@ -96,45 +111,57 @@ impl Quadtree {
         let mut next = 0;
         while next < self.nodes.len() {
             if self.nodes[next].state == State::Leaf {
-                let has_room = self.leaves.len() + self.nodes.len() - next + 3 <= max_patches;
+                let has_room = self.leaf_count + self.nodes.len() - next + 3 <= max_patches;
                 self.nodes[next].state = self.visit(next, survey, cache, patch_cells, has_room);
             }
             next += 1;
         }
 
-        if survey.occlude {
-            self.cull_hidden(survey, cache, patch_cells);
-        }
-        self.leaves.sort_unstable();
+        let mut roots = Vec::from_iter(0..self.roots);
+        roots.sort_by_cached_key(|&root| {
+            survey.steps_to(self.nodes[root].corner, i64::from(patch_cells) << self.nodes[root].level)
+        });
+        self.leaves.clear();
+        let mut horizon = Horizon::new(survey);
+        roots.into_iter().for_each(|root| self.sweep(root, survey, &mut horizon, cache, patch_cells));
+        self.drawn = self.leaves.len();
+        self.leaves.append(&mut self.undrawn);
         self.leaf_numbers.clear();
         self.leaf_numbers.resize(self.nodes.len(), -1);
-        for (number, &(_, node)) in (0..).zip(&self.leaves) {
+        for (number, &node) in (0..).zip(&self.leaves) {
             self.leaf_numbers[node as usize] = number;
         }
     }
 
     /// Each patch, with the numbers in this order of its neighbours that are no smaller, or -1.
     pub fn patches(&self) -> impl ExactSizeIterator<Item = (&Node, IVec4)> {
-        self.leaves.iter().map(|&(_, index)| {
+        self.leaves.iter().map(|&index| {
             let node = &self.nodes[index as usize];
             (node, node.beside.map(|other| self.leaf_numbers.get(other as usize).copied().unwrap_or(-1)).into())
         })
     }
 
-    fn cull_hidden(&mut self, survey: Survey, cache: &TileCache, patch_cells: i32) {
-        let boxes = self.leaves.iter().map(|&(_, index)| &self.nodes[index as usize]).enumerate().filter_map(
-            |(number, node)| {
-                let span = i64::from(patch_cells) << node.level;
-                let whole = survey.lattice.is_all_ground(node.corner, span);
-                let range = cache.tile(node.slot).patch(node.corner).own_range;
-                (whole && node.in_frustum)
-                    .then(|| (number, Bounds::new(survey.lattice, survey.eye, node.corner, span, range)))
-            },
-        );
-        self.hidden.clear();
-        self.horizon.cull(survey.view, boxes, |number| self.hidden.push(number));
-        self.hidden.iter().for_each(|&number| self.leaves[number].0 = u32::MAX);
-        self.counts.behind_horizon = self.hidden.len();
+    /// Lists the leaves under a node from near to far.
+    fn sweep(&mut self, index: usize, survey: Survey, horizon: &mut Horizon, cache: &TileCache, patch_cells: i32) {
+        let Node { corner, level, slot, in_frustum, state, .. } = self.nodes[index];
+        let span = i64::from(patch_cells) << level;
+        match state {
+            State::Dropped => {}
+            State::Split(first) => {
+                for quadrant in survey.nearest_first(corner + span / 2) {
+                    self.sweep(first as usize + quadrant, survey, horizon, cache, patch_cells);
+                }
+            }
+            State::Leaf if !in_frustum => {
+                self.counts.outside_frustum += 1;
+                self.undrawn.push(index as u32);
+            }
+            State::Leaf if horizon.hides(corner, span, &cache.tile(slot).patch(corner).slab) => {
+                self.counts.behind_horizon += 1;
+                self.undrawn.push(index as u32);
+            }
+            State::Leaf => self.leaves.push(index as u32),
+        }
     }
 
     fn plant_roots(&mut self, survey: Survey, cache: &mut TileCache, patch_cells: i32) {
@@ -146,11 +173,13 @@ impl Quadtree {
                 self.nodes.push(new_node(survey, cache, slot, corner, patch_cells));
             }
         }
+        self.roots = self.nodes.len();
+        let numbers = FxHashMap::from_iter(self.nodes.iter().zip(0..).map(|(node, number)| (node.corner, number)));
         for index in 0..self.nodes.len() {
             let Node { corner, level, .. } = self.nodes[index];
             self.nodes[index].beside = SIDES.map(|side| {
                 let corner = corner + side * (i64::from(patch_cells) << level);
-                self.nodes.iter().position(|other| other.corner == corner).map_or(NONE, |found| found as u32)
+                numbers.get(&corner).copied().unwrap_or(NONE)
             });
         }
     }
@@ -180,7 +209,6 @@ impl Quadtree {
         let cell_size = survey.lattice.cell_size(node.level).max_element() as f32;
         let demand = survey.view.demand(&node.bounds, error, cell_size, patch_cells);
         if demand > 1.0 && node.level > FINEST_LEVEL {
-            // Only refinement is spared here: culling the leaves is the shaders' job.
             if !self.can_affect_view(&self.nodes[index]) {
                 self.counts.outside_frustum += 1;
                 return State::Dropped;
@@ -205,8 +233,7 @@ impl Quadtree {
                 larger.coarsest = larger.coarsest.min(size_level * LEVEL_ONE);
             }
         }
-        // The bits of positive floats sort as the floats do.
-        self.leaves.push((node.bounds.gap().length_squared().to_bits(), index as u32));
+        self.leaf_count += 1;
         State::Leaf
     }
 
@@ -232,10 +259,10 @@ impl Quadtree {
 
     fn split(&mut self, index: usize, coarsest: i32, child_at: impl Fn(I64Vec2) -> Node, patch_cells: i32) -> State {
         let (parent, first) = (self.nodes[index], self.nodes.len() as u32);
-        for quadrant in QUADRANTS {
+        for (number, quadrant) in (0..).zip(QUADRANTS) {
             let beside = std::array::from_fn(|side| {
-                let sibling = QUADRANTS.iter().position(|&other| other == quadrant + SIDES[side]);
-                sibling.map_or(parent.beside[side], |sibling| first + sibling as u32)
+                let (axis, outward) = (side % 2, side as i64 / 2);
+                if quadrant[axis] == outward { parent.beside[side] } else { first + (number ^ 1 << axis) }
             });
             let corner = parent.corner + quadrant * (i64::from(patch_cells) << (parent.level - 1));
             let child = child_at(corner);

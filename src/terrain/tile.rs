@@ -3,6 +3,7 @@
 use glam::{I64Vec2, IVec2};
 
 use super::TileKey;
+use super::horizon::Slab;
 use crate::layout::{APRON_CELLS, COARSER_LEVELS, CellBounds, TILE_CELLS};
 
 /// Each level's error is kept at least this many times the next finer one's. A level then has a
@@ -14,9 +15,11 @@ pub const ERROR_STEP: f32 = 1.2;
 const WORST_ALLOWANCE: f32 = 1.35;
 /// Where all cells are alike, so are many pixels, and the triangles that join a coarser edge do worse.
 const TYPICAL_MARGIN: f32 = 1.13;
+/// Only the triangles along an edge reach into the apron, and only with one side.
+const APRON_WEIGHT: f32 = 0.8;
 /// Splitting a patch changes its diagonals, and jumps by half the gap between them. Counting the gap as
-/// this much error holds the jump well under half the bound.
-const TWIST_WEIGHT: f32 = 1.2;
+/// this much error holds the jump under half the bound.
+const TWIST_WEIGHT: f32 = 1.1;
 
 /// A patch and the apron of one cell around it.
 #[derive(Clone, Copy, Debug)]
@@ -25,6 +28,8 @@ pub struct PatchBounds {
     pub high: f32,
     /// The same without the apron.
     pub own_range: [f32; 2],
+    /// Around its own vertices, and so around whatever is drawn of it.
+    pub slab: Slab,
     /// At the tile's level, which decides when the patch splits, then at each coarser one.
     pub errors: [f32; COARSER_LEVELS as usize + 1],
 }
@@ -59,12 +64,15 @@ impl Tile {
             let covered = || with_apron(first, patch_cells).map(|index| cells[index]);
             let (low, high) =
                 covered().fold((f32::MAX, f32::MIN), |(low, high), cell| (low.min(cell.low), high.max(cell.high)));
-            let error =
-                covered().map(|cell| cell.twist * TWIST_WEIGHT).fold(tile.error_of(corner, patch_cells), f32::max);
-            let own = with_apron(first + 1, patch_cells - 2).map(|index| cells[index]);
+            let own = || with_apron(first + 1, patch_cells - 2).map(|index| cells[index]);
+            let error = own().map(|cell| cell.twist * TWIST_WEIGHT).fold(tile.error_of(corner, patch_cells), f32::max);
             let own_range =
-                own.fold([f32::MAX, f32::MIN], |[low, high], cell| [low.min(cell.low), high.max(cell.high)]);
-            let mut patch = PatchBounds { low, high, own_range, errors: [error; _] };
+                own().fold([f32::MAX, f32::MIN], |[low, high], cell| [low.min(cell.low), high.max(cell.high)]);
+            let vertex = |x: usize, y: usize| {
+                cells[(first.y as usize + y + 1) * APRON_CELLS as usize + first.x as usize + x + 1].height
+            };
+            let slab = Slab::around(patch_cells as usize, 0.0, vertex);
+            let mut patch = PatchBounds { low, high, own_range, slab, errors: [error; _] };
 
             // A patch never asks for more than its parent did, or it would appear with a jump.
             if let Some(parent) = ancestors.first().map(|parent| parent.patch(corner)) {
@@ -101,9 +109,10 @@ impl Tile {
     /// Of a square of cells and its apron. The typical error is a sixth-power mean in which tall cells
     /// count most, as they do on screen: a lone cliff or spike gets no allowance.
     fn error_of(&self, corner: I64Vec2, side: i32) -> f32 {
-        let cells = || with_apron(self.cell(corner), side).map(|index| self.cell_errors[index]);
-        let worst = cells().map(|(error, _)| error).fold(f32::MIN_POSITIVE, f32::max);
-        let (sum, weights) = cells().fold((0.0, f32::MIN_POSITIVE), |(sum, weights), (error, rise)| {
+        let own = || with_apron(self.cell(corner) + 1, side - 2).map(|index| self.cell_errors[index]);
+        let around = with_apron(self.cell(corner), side).map(|index| APRON_WEIGHT * self.cell_errors[index].0);
+        let worst = own().map(|(error, _)| error).chain(around).fold(f32::MIN_POSITIVE, f32::max);
+        let (sum, weights) = own().fold((0.0, f32::MIN_POSITIVE), |(sum, weights), (error, rise)| {
             (sum + rise * (error / worst).powi(6), weights + rise)
         });
         worst * (sum / weights).powf(1.0 / 6.0).max(WORST_ALLOWANCE.recip() / TYPICAL_MARGIN) * TYPICAL_MARGIN

@@ -160,7 +160,13 @@ fn sweep_section(sweep: &Sweep, rows: &[Row]) -> Result<Markup> {
         let series: Vec<Series> = rows.iter().map(|row| (row.path, of_path(row.path))).collect();
         anyhow::Ok(figure(title, path_keys(rows), charts::log_lines(&series, x_label, y_label)?))
     };
+    let figures =
+        table(sweep.steps.iter().flat_map(|step| step.paths.iter().map(|row| (Some(step.label.as_str()), row))));
+    let listed = |title| Ok(html! { h2 { (title) } @for finding in &sweep.findings { p { (finding) } } (figures) });
     let (title, first) = match sweep.kind {
+        SweepKind::Switches => return listed("What each optimisation is worth"),
+        SweepKind::Meshlet => return listed("Meshlets and workgroups"),
+        SweepKind::Distance => return listed("Seeing further"),
         SweepKind::Error => (
             "Over the error bound",
             plot("Time against error", "measured error, px", "frame, ms", |_, row| {
@@ -186,7 +192,7 @@ fn sweep_section(sweep: &Sweep, rows: &[Row]) -> Result<Markup> {
                 (row.triangles.unwrap_or(0) as f64, row.triangles_per_second.unwrap_or(0.0))
             })?)
         }
-        details { summary { "All figures" } (table(sweep.steps.iter().flat_map(|step| step.paths.iter().map(|row| (Some(step.label.as_str()), row))))) }
+        details { summary { "All figures" } (figures) }
     })
 }
 

@@ -164,6 +164,12 @@ impl GeometryPath for Bintree {
         Some(Shader::new("bintree/capture.comp"))
     }
 
+    fn compute_shaders(&self) -> Vec<Shader> {
+        let all = ["bintree/classify.comp", "bintree/update.comp", "bintree/restart.comp", "bintree/list.comp"]
+            .map(Shader::new);
+        [all[0].clone().with("EMIT", true)].into_iter().chain(all).collect()
+    }
+
     fn select(&mut self, Selection { shot, survey, origin, tiles, frame, uniforms, report }: Selection) -> Result<()> {
         let root = Root::for_view(survey, self.root);
         if self.root.replace(root) != Some(root) {

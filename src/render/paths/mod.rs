@@ -51,6 +51,11 @@ pub trait GeometryPath {
 
     fn draw(&self, commands: &Commands, shot: &Shot);
 
+    /// Those that [`Self::refine`] runs.
+    fn compute_shaders(&self) -> Vec<Shader> {
+        Vec::new()
+    }
+
     /// Of the nodes that it draws, if it has a quadtree.
     fn boxes(&self) -> Vec<NodeBox> {
         Vec::new()

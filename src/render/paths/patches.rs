@@ -35,7 +35,7 @@ impl Patches {
             (tiles.fault)(index, &mut patch[0]);
             frame.patches.write(index, patch);
         }
-        self.count = (self.quadtree.patches().len() - self.quadtree.counts.behind_horizon) as u32;
+        self.count = self.quadtree.drawn as u32;
         uniforms.patch_count = self.count;
         (report.patches, report.selection) = (self.count as usize, self.quadtree.counts);
     }

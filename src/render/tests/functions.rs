@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3, I64Vec2, UVec3, Vec3, Vec3Swizzles, Vec4, Vec4Swizzles};
 
-use crate::gpu::{Buffer, Commands, Gpu, Memory, Pipeline, Shader, Usage};
+use crate::gpu::{Buffer, Commands, Gpu, Memory, Shader, Usage};
 use crate::layout::{BINDING_CAPTURE, NEAR};
 use crate::measure::Screen;
 use crate::render::{Shot, uniforms};
@@ -39,7 +39,7 @@ fn call<const N: usize>(
     frame.uniforms.write(0, &[renderer.uniforms.for_shot(shot)]);
     frame.bindings.buffer(BINDING_CAPTURE, &buffer);
     let shader = Shader::new("tests/functions.comp").with("GRID", terrain.half_extent().is_some());
-    let pipeline = Pipeline::compute(&renderer.pipelines.layout, shader).unwrap();
+    let pipeline = renderer.pipelines.compute(shader).unwrap();
     let run = |commands: &Commands| {
         commands.bind(&pipeline, &frame.bindings);
         commands.dispatch(UVec3::new(calls.len() as u32, 1, 1));

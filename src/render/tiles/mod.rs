@@ -82,11 +82,23 @@ impl Tiles {
         uniforms.surface_texel = self.atlas.surface.size.as_vec2().recip();
     }
 
-    /// Records the filling of some missing tiles, which later frames will draw. Returns how many.
-    pub fn fill(&mut self, shot: &Shot, frame: &mut Frame, pipelines: &Pipelines) -> Result<usize> {
+    /// The compute shaders that fill a tile, each with the side of its work.
+    pub fn passes(&self) -> impl Iterator<Item = (Shader, i32)> {
+        let all = [
+            ("tiles/flow_samples.comp", APRON_SAMPLES),
+            ("tiles/flow_cells.comp", APRON_CELLS),
+            ("tiles/store.comp", TILE_TEXELS),
+        ];
+        all.into_iter()
+            .skip(if self.terrain.grid().is_some() { 2 } else { 0 })
+            .map(|(file, side)| (Shader::new(file), side))
+    }
+
+    /// Records the filling of up to `most` missing tiles, which later frames will draw. Returns how many.
+    pub fn fill(&mut self, shot: &Shot, frame: &mut Frame, pipelines: &Pipelines, most: usize) -> Result<usize> {
         let mut tiles = Vec::new();
         if let Some(grid) = self.terrain.grid() {
-            for (key, loaded) in std::iter::from_fn(|| self.loader.take()).take(TILES_PER_FRAME) {
+            for (key, loaded) in std::iter::from_fn(|| self.loader.take()).take(most) {
                 let (slot, data) = loaded?;
                 frame.upload.staging.write(tiles.len() * SAMPLES_PER_TILE, &data.samples);
                 self.cache.finish(slot, &data.cells);
@@ -96,12 +108,12 @@ impl Tiles {
                 let bytes = tiles.len() * SAMPLES_PER_TILE * size_of::<layout::TileSample>();
                 frame.upload.send(bytes, &frame.tile_samples, &mut frame.commands)?;
             }
-            for (key, slot) in self.cache.reserve(2 * TILES_PER_FRAME - self.loader.outstanding()) {
+            for (key, slot) in self.cache.reserve((2 * most).saturating_sub(self.loader.outstanding())) {
                 let grid = grid.clone();
                 self.loader.start(key, move || Ok((slot, grid.tile(key)?)));
             }
         } else {
-            tiles = self.cache.reserve(TILES_PER_FRAME);
+            tiles = self.cache.reserve(most);
             frame.measured.extend(tiles.iter().map(|&(_, slot)| slot));
         }
         if tiles.is_empty() {
@@ -119,20 +131,14 @@ impl Tiles {
         }
 
         let Frame { commands, bindings, timers, .. } = frame;
-        let run = |file, side: i32| {
-            let groups = (side as u32).div_ceil(8);
-            commands.bind(&*pipelines.compute(Shader::new(file))?, bindings);
-            commands.dispatch(UVec3::new(groups, groups, tiles.len() as u32));
-            commands.barrier(Usage::COMPUTE, Usage::COMPUTE);
-            anyhow::Ok(())
-        };
         timers.pass(commands, "tiles", || {
             commands.barrier(Usage::SAMPLED_STORAGE, Usage::COMPUTE);
-            if self.terrain.grid().is_none() {
-                run("tiles/flow_samples.comp", APRON_SAMPLES)?;
-                run("tiles/flow_cells.comp", APRON_CELLS)?;
+            for (shader, side) in self.passes() {
+                let groups = (side as u32).div_ceil(8);
+                commands.bind(&*pipelines.compute(shader)?, bindings);
+                commands.dispatch(UVec3::new(groups, groups, tiles.len() as u32));
+                commands.barrier(Usage::COMPUTE, Usage::COMPUTE);
             }
-            run("tiles/store.comp", TILE_TEXELS)?;
             commands.barrier(Usage::COMPUTE, Usage::SAMPLED_STORAGE);
             commands.barrier(Usage::COMPUTE, Usage::HOST_READ);
             anyhow::Ok(())

@@ -1,4 +1,4 @@
-//! The user's cache folder, where large grids are kept once prepared, and tin's chunks once built.
+//! The user's cache folder, where large grids are kept once prepared, with tin's chunks and compiled pipelines.
 
 use std::fs::{File, OpenOptions};
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -70,6 +70,19 @@ impl CacheFolder {
             path: path.context("there is no cache folder: set OROGEN_CACHE")?,
             cap_bytes: (cap.context("OROGEN_CACHE_GIB must be a positive number")? * GIB) as u64,
         })
+    }
+
+    pub fn pipeline_file(&self, driver: u128) -> PathBuf {
+        self.path.join(format!("{driver:032x}.orogen-pipelines"))
+    }
+
+    /// Removes all but what is being built.
+    pub fn clear(&self) {
+        self.shrink_to(0);
+        let files = self.path.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+        files
+            .filter(|path| path.extension().is_some_and(|end| end == "orogen-pipelines"))
+            .for_each(|path| _ = std::fs::remove_file(path));
     }
 
     /// Each TIN and each prepared or half-built grid, with its size in bytes. The least recently used is first.

@@ -47,7 +47,7 @@ pub fn measure_cell<'a>(us: &[f32], vs: &[f32], row: impl Fn(usize) -> &'a [f32]
             (depth, high) = (larger(depth, -height), larger(high, height));
         }
     }
-    CellBounds { low: -depth, high, error, twist: twist.abs() / 2.0 }
+    CellBounds { height: south_west, low: -depth, high, error, twist: twist.abs() / 2.0 }
 }
 
 /// How far a smooth curve can bulge past straight lines, around the inner heights of the middle row.

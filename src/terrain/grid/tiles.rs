@@ -68,7 +68,13 @@ impl Grid {
         let cells = Plane::from_fn(CELLS, |x, y| {
             let [low, high] = self.units.range(low.at(x, y), high.at(x, y));
             let twist = (points.at(x, y) - points.at(x + 1, y)) + (points.at(x + 1, y + 1) - points.at(x, y + 1));
-            CellBounds { low, high, error: error.at(x, y) * self.units.scale.abs() as f32, twist: twist.abs() / 2.0 }
+            CellBounds {
+                height: points.at(x, y),
+                low,
+                high,
+                error: error.at(x, y) * self.units.scale.abs() as f32,
+                twist: twist.abs() / 2.0,
+            }
         });
         Ok(TileData::new(samples, cells))
     }
@@ -130,7 +136,12 @@ impl Grid {
                         .fold(0.0, f32::max)
                 }
             };
-            CellBounds { low: base as f32 + cell.low - overshoot, high: base as f32 + cell.high + overshoot, ..cell }
+            CellBounds {
+                height: base as f32,
+                low: base as f32 + cell.low - overshoot,
+                high: base as f32 + cell.high + overshoot,
+                ..cell
+            }
         });
         Ok(TileData::new(samples, cells))
     }

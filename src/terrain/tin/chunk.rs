@@ -1,16 +1,20 @@
 //! One square of one level of the TIN. It covers a tile, and is sampled twice as finely.
 
+use std::array::from_fn;
+
 use anyhow::Result;
 use bytemuck::{Pod, Zeroable};
 use glam::{I64Vec2, USizeVec2};
 
 use super::{Samples, Triangulation};
 use crate::layout::{APRON_CELLS, APRON_SAMPLES, CellBounds, TILE_CELLS};
+use crate::terrain::horizon::Slab;
+use crate::terrain::lattice::QUADRANTS;
 use crate::terrain::{Grid, Lattice, Plane, Roughness, SOURCE_LEVEL, Shape, Terrain, TileKey};
 
 pub const CELLS: usize = 2 * TILE_CELLS as usize;
 /// Along one side: the squares whose heights are bounded separately, for culling.
-pub const BLOCKS: usize = 8;
+pub const BLOCKS: usize = 4;
 /// A chunk's tolerance, in errors of the cells between its samples. More gives greedy insertion more
 /// samples to choose from for each triangle, and so fewer triangles, but takes longer to build.
 const TOLERANCE: f32 = 2.5;
@@ -31,8 +35,10 @@ pub struct Measures {
     pub error: f32,
     /// The first triangles have no edge on the border.
     pub inner_triangles: u32,
-    /// Of the true surface and the triangles alike: the lowest and highest point of each block.
-    pub blocks: [[[f32; 2]; BLOCKS]; BLOCKS],
+    /// Of the true surface and the triangles alike: the lowest and highest point of each quadrant.
+    pub quadrants: [[f32; 2]; 4],
+    /// Around the triangles of each block.
+    pub slabs: [[Slab; BLOCKS]; BLOCKS],
 }
 
 #[derive(Debug, PartialEq)]
@@ -102,7 +108,15 @@ impl Chunk {
         let measures = Measures {
             error: error / PEAK_ALLOWANCE,
             inner_triangles: inner.len() as u32,
-            blocks: block_ranges(&bounds, 1.5 * stray),
+            quadrants: QUADRANTS.map(|quadrant| range(&bounds, quadrant * i64::from(TILE_CELLS), stray)),
+            slabs: from_fn(|row| {
+                from_fn(|column| {
+                    const SIDE: usize = CELLS / BLOCKS;
+                    Slab::around(SIDE, stray, |x, y| {
+                        samples.heights.clamped((column * SIDE + x) as i64, (row * SIDE + y) as i64)
+                    })
+                })
+            }),
         };
         let (vertices, triangles) = samples.index([in_drawing_order(inner), rim].concat());
         let vertex = |at: USizeVec2| Vertex { sample: at.as_u16vec2().into(), height: samples.heights.at(at.x, at.y) };
@@ -114,25 +128,13 @@ impl Chunk {
         let sample = glam::U16Vec2::from(self.vertices[usize::from(vertex)].sample).as_i64vec2();
         lattice.clamp(self.key.corner() + (sample << (self.key.level - 1)))
     }
-
-    /// The lowest and highest point in a square of blocks.
-    pub fn range(&self, first: USizeVec2, blocks: usize) -> [f32; 2] {
-        let covered = self.measures.blocks[first.y..][..blocks].iter().flat_map(|row| &row[first.x..][..blocks]);
-        covered.fold([f32::MAX, f32::MIN], |[low, high], block| [low.min(block[0]), high.max(block[1])])
-    }
 }
 
-/// Blocks beyond a grid's edge repeat its last cells.
-fn block_ranges(cells: &Plane<CellBounds>, margin: f32) -> [[[f32; 2]; BLOCKS]; BLOCKS] {
-    const SIDE: i64 = (CELLS / BLOCKS) as i64;
-    std::array::from_fn(|row| {
-        std::array::from_fn(|column| {
-            let cell = |index| cells.clamped(column as i64 * SIDE + index % SIDE, row as i64 * SIDE + index / SIDE);
-            (0..SIDE * SIDE).map(cell).fold([f32::MAX, f32::MIN], |[low, high], cell| {
-                [low.min(cell.low - margin), high.max(cell.high + margin)]
-            })
-        })
-    })
+/// Of the quadrant from the cell `first`. Beyond a grid's edge, its last cells repeat.
+fn range(cells: &Plane<CellBounds>, first: I64Vec2, margin: f32) -> [f32; 2] {
+    const SIDE: i64 = TILE_CELLS as i64;
+    let covered = (0..SIDE * SIDE).map(|index| cells.clamped(first.x + index % SIDE, first.y + index / SIDE));
+    covered.fold([f32::MAX, f32::MIN], |[low, high], cell| [low.min(cell.low - margin), high.max(cell.high + margin)])
 }
 
 /// Along a Z curve, so that triangles which share a vertex find it in the GPU's cache.

@@ -13,7 +13,7 @@ use super::chunk::{Measures, Vertex};
 use crate::terrain::{CacheFolder, Roughness, Terrain, TileKey};
 
 /// Starts every record. Change it when chunks change: older files are then started afresh.
-const FORMAT: [u8; 4] = *b"TIN1";
+const FORMAT: [u8; 4] = *b"TIN2";
 /// Flow has no end, so its file needs one.
 const MAX_BYTES: u64 = 1 << 30;
 

@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use glam::{I64Vec2, USizeVec2, Vec3Swizzles};
+use glam::{I64Vec2, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
 use super::Chunk;
 use super::chunk::BLOCKS;
 use crate::terrain::horizon::Horizon;
-use crate::terrain::lattice::{FINEST_LEVEL, QUADRANTS, SIDES};
+use crate::terrain::lattice::{FINEST_LEVEL, SIDES};
 use crate::terrain::lod::Bounds;
 use crate::terrain::{Lattice, SelectionCounts, Survey, TileKey};
 
@@ -25,8 +25,6 @@ pub struct Resident {
     sides: [(i64, Vec<BorderVertex>); 4],
     /// The corners of the triangles that have an edge on the border.
     rim: Vec<[(I64Vec2, u32); 3]>,
-    quadrant_ranges: [[f32; 2]; 4],
-    range: [f32; 2],
 }
 
 impl Resident {
@@ -41,15 +39,7 @@ impl Resident {
             (line, vertices)
         });
         let rim = &chunk.triangles[chunk.measures.inner_triangles as usize..];
-        Self {
-            sides,
-            rim: rim.iter().map(|corners| corners.map(vertex)).collect(),
-            quadrant_ranges: QUADRANTS.map(|quadrant| chunk.range(quadrant.as_usizevec2() * BLOCKS / 2, BLOCKS / 2)),
-            range: chunk.range(USizeVec2::ZERO, BLOCKS),
-            chunk,
-            words,
-            last_wanted,
-        }
+        Self { sides, rim: rim.iter().map(|corners| corners.map(vertex)).collect(), chunk, words, last_wanted }
     }
 }
 
@@ -75,7 +65,6 @@ pub struct ChunkTree {
     pub frame: u64,
     /// Each visited chunk, with its place among the leaves unless it was split.
     visited: FxHashMap<TileKey, Option<usize>>,
-    horizon: Horizon,
 }
 
 impl ChunkTree {
@@ -92,7 +81,8 @@ impl ChunkTree {
         self.visited.clear();
         let mut queue = survey.lattice.root_tiles(survey.eye.xy(), survey.view_distance);
         queue.retain(|&key| self.want(key));
-        let mut next = 0;
+        queue.sort_by_key(|key| survey.steps_to(key.corner(), key.span()));
+        let (roots, mut next) = (queue.len(), 0);
         while let Some(&key) = queue.get(next) {
             next += 1;
             let (bounds, children) = self.visit(survey, key);
@@ -109,10 +99,11 @@ impl ChunkTree {
         }
         self.counts.visited = queue.len();
         self.find_finer_neighbours(survey.lattice.top_level(survey.view_distance));
-        if survey.occlude {
-            self.cull_hidden(survey);
-        }
-        self.leaves.sort_by_key(|leaf| leaf.bounds.distance().to_bits());
+        let (mut horizon, mut drawn) = (Horizon::new(survey), Vec::new());
+        queue[..roots].iter().for_each(|&root| self.sweep(root, survey, &mut horizon, &mut drawn));
+        self.counts.behind_horizon = self.leaves.len() - drawn.len();
+        let mut leaves = Vec::from_iter(self.leaves.drain(..).map(Some));
+        self.leaves.extend(drawn.into_iter().filter_map(|index| leaves[index].take()));
         self.seams.clear();
         for leaf in self.leaves.iter_mut().filter(|leaf| leaf.finer.iter().any(|keys| !keys.is_empty())) {
             let first = self.seams.len() as u32;
@@ -131,7 +122,7 @@ impl ChunkTree {
         let resident = &self.residents[&key];
         let bounds = |key: TileKey, range| Bounds::new(survey.lattice, survey.eye, key.corner(), key.span(), range);
         let (mut children, mut scale, mut counts) = (Vec::new(), 0f32, self.counts);
-        for (child, range) in key.children().into_iter().zip(resident.quadrant_ranges) {
+        for (child, range) in key.children().into_iter().zip(resident.chunk.measures.quadrants) {
             let bounds = bounds(child, range);
             if survey.too_far(&bounds) {
                 counts.beyond_view_distance += 1;
@@ -147,7 +138,8 @@ impl ChunkTree {
         if split {
             self.counts = counts;
         }
-        (bounds(key, resident.range), split.then_some(children))
+        let range = resident.chunk.measures.quadrants.into_iter().reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+        (bounds(key, range.unwrap_or_default()), split.then_some(children))
     }
 
     fn find_finer_neighbours(&mut self, top_level: i32) {
@@ -165,26 +157,23 @@ impl ChunkTree {
         }
     }
 
-    /// By blocks, since a whole chunk is too tall a box to hide or be hidden.
-    fn cull_hidden(&mut self, survey: Survey) {
-        const STEP: usize = 2;
-        let mut blocks = Vec::new();
-        for (index, Leaf { key, .. }) in self.leaves.iter().enumerate() {
-            let (chunk, span) = (&self.residents[key].chunk, key.span() / (BLOCKS / STEP) as i64);
-            for block in (0..BLOCKS / STEP).flat_map(|y| (0..BLOCKS / STEP).map(move |x| USizeVec2::new(x, y))) {
-                let corner = key.corner() + block.as_i64vec2() * span;
-                let bounds = Bounds::new(survey.lattice, survey.eye, corner, span, chunk.range(block * STEP, STEP));
-                if survey.lattice.has_ground_from(corner) && !survey.view.excludes(&bounds) {
-                    blocks.push((index, bounds, survey.lattice.is_all_ground(corner, span)));
-                }
+    /// Lists the leaves under a chunk that the horizon does not hide, from near to far. It goes by blocks,
+    /// since a whole chunk is too rough to hide or be hidden.
+    fn sweep(&self, key: TileKey, survey: Survey, horizon: &mut Horizon, drawn: &mut Vec<usize>) {
+        let Some(&leaf) = self.visited.get(&key) else { return };
+        let (children, mut hidden) = (key.children(), true);
+        for child in survey.nearest_first(children[3].corner()).map(|quadrant| children[quadrant]) {
+            if leaf.is_none() {
+                self.sweep(child, survey, horizon, drawn);
+                continue;
+            }
+            let (slabs, blocks) = (&self.residents[&key].chunk.measures.slabs, child.children());
+            for block in survey.nearest_first(blocks[3].corner()).map(|quadrant| blocks[quadrant]) {
+                let index = (block.index & (BLOCKS as i64 - 1)).as_usizevec2();
+                hidden &= horizon.hides(block.corner(), block.span(), &slabs[index.y][index.x]);
             }
         }
-        self.horizon.retain_visible(survey.view, &mut blocks, |&(_, bounds, solid)| (bounds, solid));
-        let (mut indices, count) = (0.., self.leaves.len());
-        self.leaves.retain(|_| {
-            indices.next().is_some_and(|index| blocks.binary_search_by_key(&index, |block| block.0).is_ok())
-        });
-        self.counts.behind_horizon = count - self.leaves.len();
+        drawn.extend(leaf.filter(|_| !hidden));
     }
 }
 

@@ -1,0 +1,56 @@
+//! Frames while tiles load, the CPU's share, the cost of seeing further, and the time to start.
+
+mod common;
+
+use std::time::Instant;
+
+use common::{Targets, json, number, orogen};
+
+/// Level and straight at 6 km a second, high over the peaks so that the views cost about the same.
+const FLIGHT: &str = "version = 1
+keys = [
+  { time = 0, eye = [-14000, 8000, 5000], target = [-13000, 10000, 3700] },
+  { time = 3, eye = [-6000, 24000, 5000], target = [-5000, 26000, 3700] },
+]";
+
+fn main() -> anyhow::Result<std::process::ExitCode> {
+    let (folder, mut targets) = (tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?, Targets::default());
+    std::fs::write(folder.path().join("fast.flight"), FLIGHT)?;
+    let run = |arguments: &str| {
+        // Mesa and NVIDIA keep shader caches of their own, and a cold start has none.
+        let caches =
+            ["OROGEN_CACHE", "MESA_SHADER_CACHE_DIR", "__GL_SHADER_DISK_CACHE_PATH"].map(|name| (name, folder.path()));
+        json(orogen(arguments).current_dir(folder.path()).envs(caches))
+    };
+
+    for start in ["cold", "warm"] {
+        let started = Instant::now();
+        let frame = run("render --bare -o first.png")?;
+        let seconds = started.elapsed().as_secs_f64();
+        println!(
+            "A {start} start to the first loaded frame: {seconds:.2} s, {:.0} ms of it making pipelines",
+            number(&frame["pipelines_ms"])
+        );
+    }
+    for path in ["tess", "mesh"] {
+        let flown = &run(&format!(
+            "profile --bare --path {path} --flight fast.flight --frames 1 --rounds 1 --streaming"
+        ))?["streaming"];
+        println!("{path}: {flown}");
+        targets.check(
+            "p99 while loading over the loaded median",
+            number(&flown["p99_ms"]) / number(&flown["loaded_median_ms"]),
+            ..=1.5,
+        );
+        targets.check("CPU ms a frame", number(&flown["cpu_ms"]), ..=1.0);
+        let stalls = ["allocations", "pipelines", "idle_waits"].map(|kind| number(&flown["stalls"][kind]));
+        targets.check("allocations, new pipelines and idle waits", stalls.iter().sum(), ..=0.0);
+    }
+    let steps = &run("compare --bare --paths tess,mesh --as-set --frames 3 --sweep distance")?["sweeps"][0]["steps"];
+    for index in [0, 1] {
+        let [near, far] = [0, 1].map(|step| &steps[step]["paths"][index]);
+        let what = format!("{}'s geometry time at four times the view distance", near["path"]);
+        targets.check(&what, number(&far["geometry_ms"]) / number(&near["geometry_ms"]), ..=1.3);
+    }
+    Ok(targets.status())
+}

@@ -1,0 +1,67 @@
+//! What loading costs a frame: a flight flown as the window would, against the same views fully loaded.
+
+use anyhow::Result;
+use indicatif::ProgressBar;
+use serde::Serialize;
+
+use super::stats::{percentile, sorted};
+use super::{Course, Interval};
+use crate::gpu::Stalls;
+use crate::render::{FrameReport, Renderer, SRGB, Shot};
+
+/// Of each flight.
+pub const STREAMED_STEPS: usize = 600;
+/// The two take turns of this many frames, so that a drifting clock slows both alike.
+const TURN: usize = 20;
+
+#[derive(Serialize)]
+pub struct Streaming {
+    pub frames: usize,
+    pub frames_that_fill_tiles: usize,
+    pub median_ms: f64,
+    pub p99_ms: f64,
+    pub loaded_median_ms: f64,
+    /// How much of the tail is the views' own, or noise.
+    pub loaded_p99_ms: f64,
+    /// Selecting and recording, with the device idle so that a software one does not compete for the CPU.
+    pub cpu_ms: Interval,
+    pub stalls: Stalls,
+}
+
+pub fn streaming(loaded: &mut Renderer, course: &Course, progress: &ProgressBar) -> Result<Streaming> {
+    let mut flying = Renderer::new(&loaded.gpu, &loaded.terrain, &course.base.settings, SRGB)?;
+    let (mut flown, mut settled, mut stalls) = (Vec::new(), Vec::new(), Stalls::default());
+    progress.set_message("flying while tiles load");
+    progress.set_position(0);
+    progress.set_length(course.flights.iter().map(|flight| flight.cameras.len().min(STREAMED_STEPS) as u64).sum());
+    for flight in &course.flights {
+        let shots =
+            Vec::from_iter(flight.cameras.iter().take(STREAMED_STEPS).map(|&camera| Shot { camera, ..course.base }));
+        flying.still(&shots[0])?;
+        for turn in shots.chunks(TURN) {
+            let before = flying.gpu.stalls();
+            for shot in turn {
+                flying.record(shot)?;
+                flown.push(flying.submit_and_wait()?);
+            }
+            stalls = stalls.plus(flying.gpu.stalls(), before);
+            for shot in turn {
+                loaded.settle(shot)?;
+                loaded.record(shot)?;
+                settled.push(loaded.submit_and_wait()?);
+            }
+            progress.inc(turn.len() as u64);
+        }
+    }
+    let [times, loaded_times] = [&flown, &settled].map(|frames| sorted(frames.iter().map(FrameReport::frame_ms)));
+    Ok(Streaming {
+        frames: flown.len(),
+        frames_that_fill_tiles: flown.iter().filter(|frame| frame.tiles_filled > 0).count(),
+        median_ms: percentile(&times, 50.0),
+        p99_ms: percentile(&times, 99.0),
+        loaded_median_ms: percentile(&loaded_times, 50.0),
+        loaded_p99_ms: percentile(&loaded_times, 99.0),
+        cpu_ms: Interval::of(flown.iter().map(|frame| (frame.cpu.selection + frame.cpu.recording).as_secs_f64() * 1e3)),
+        stalls,
+    })
+}
