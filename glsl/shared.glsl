@@ -176,16 +176,22 @@ struct Diamond {
     uint forced;
 };
 
+struct DrawArguments {
+    uint count;
+    uint instances;
+    uint first;
+    // Indexed or not, the rest is zero.
+    uint zeros[2];
+};
+
 // The counters of bintree's passes, which double as their indirect arguments.
 struct Bisection {
     uvec3 live_groups;
     uint live;
     uvec3 list_groups;
     uint vacant;
-    uint index_count;
-    uint instance_count;
-    // The draw's other arguments.
-    uint zeros[3];
+    // The triangles inside the frustum, from the start of the indices, and those at its sides, from the end.
+    DrawArguments draws[2];
     uint vacancies_wanted;
     // In the current step.
     uint splits;
@@ -195,6 +201,7 @@ struct Bisection {
     uint size;
     uint changes;
     uint refused;
+    uint padding[3];
 };
 
 // A tile, counted from bintree's root. Level 0 marks an empty entry.

@@ -73,7 +73,8 @@ fn profile_accounts_for_every_stage_patch_and_triangle_and_writes_a_trace() {
         ("--path cdlod --wireframe", vec!["rasterisation", "setup", "vertex"]),
         ("--path tin", vec!["rasterisation", "setup", "vertex"]),
     ] {
-        let profile = desk.json(&format!("profile {SMALL} {options} --flight view --rounds 3 --trace t.json"));
+        let profile = desk
+            .json(&format!("profile {SMALL} {options} --no-triangle-culling --flight view --rounds 3 --trace t.json"));
         assert!(
             median(&profile["frame_ms"])
                 > median(&profile["passes"]["geometry"]).max(median(&profile["passes"]["shading"]))
@@ -180,4 +181,41 @@ fn the_saved_benchmark_still_opens() {
     let desk = Desk::new();
     desk.write("old.json", include_str!("../benches/against_classic.json"));
     assert_eq!(desk.json("results old.json")["runs"][0]["results"]["paths"][2]["path"], "classic");
+}
+
+#[test]
+fn variations_are_timed_against_the_path_itself_and_streaming_against_loaded_views() {
+    let Some(desk) = Desk::with_gpu() else { return };
+    let options = "--paths mesh,classic --as-set --flight low --frames 1 --rounds 2 --sweep switches,meshlet,distance";
+    let results = desk.json(&format!("compare --size 96x54 {options} -o out"));
+    let steps = |sweep: usize| results["sweeps"][sweep]["steps"].as_array().unwrap();
+    assert_eq!([0, 1, 2].map(|sweep| steps(sweep).len()), [6, 13, 2]);
+    for (sweep, label) in [(0, "--no-horizon-culling"), (2, "--view-distance=200000")] {
+        let [base, changed] = [0, 1].map(|step| &steps(sweep)[step]["paths"][0]);
+        assert!(steps(sweep)[1]["label"] == label && changed["triangles"].as_u64() > base["triangles"].as_u64());
+        assert!(
+            median(&base["ratio"]) == 1.0
+                && changed["within_bound"] == true
+                && desk.read("out/index.html").contains(label)
+        );
+    }
+
+    desk.write("fast.flight", "version = 1\nkeys = [{time = 0, eye = [0,0,4e3], target = [0,1e3,3e3]}, {time = 0.5, eye = [0,3e4,4e3], target = [0,3.1e4,3e3]}]");
+    let flown = &desk.json("profile --size 96x54 --flight fast.flight --frames 1 --rounds 1 --streaming")["streaming"];
+    assert!(flown["frames"] == 31 && flown["frames_that_fill_tiles"].as_u64() > Some(3), "{flown}");
+    assert!(flown["stalls"].as_object().unwrap().values().all(|count| count == 0) && median(&flown["cpu_ms"]) > 0.0);
+}
+
+#[test]
+fn compiled_pipelines_are_kept_and_a_damaged_file_is_replaced() {
+    let Some(desk) = Desk::with_gpu() else { return };
+    let render = || desk.json("render --size 32x18 --validate -o a.png");
+    render();
+    let file = desk.0.path().join("cache").read_dir().unwrap().next().unwrap().unwrap().path();
+    let kept = std::fs::read(&file).unwrap();
+    std::fs::write(&file, &kept[..kept.len() - 5]).unwrap();
+    assert!(render()["pipelines_ms"].as_f64() > Some(0.0));
+    assert_eq!(std::fs::read(&file).unwrap()[..32], kept[..32]);
+    desk.json("cache --clear");
+    assert!(!file.exists());
 }

@@ -62,7 +62,10 @@ void main() {
 #ifdef EMIT
     uint drawn = present & whole;
     if (drawn == 0) return;
-    uint next = atomicAdd(state.index_count, 3 * bitCount(drawn));
+    // Some drivers clip a whole batch if one triangle needs it, so those that may are kept apart.
+    bool inside = box_inside(frame.lod, centre, half_size);
+    uint count = 3 * bitCount(drawn), next = atomicAdd(state.draws[inside ? 0 : 1].count, count);
+    if (!inside) next = atomicAdd(state.draws[1].first, -count) - count;
     uvec4 corners = diamonds[index].corners;
     for (; drawn != 0; drawn &= drawn - 1, next += 3) {
         int k = findLSB(drawn);

@@ -14,5 +14,5 @@ float patch_name(uint instance, uint index) {
 }
 
 uvec2 index_range(uint instance) {
-    return uvec2(0, state.index_count);
+    return state.draws[instance].first + uvec2(0, state.draws[instance].count);
 }

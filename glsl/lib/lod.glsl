@@ -11,6 +11,10 @@ bool box_outside(LodView view, vec3 centre, vec3 half_size) {
     return outside;
 }
 
+bool box_inside(LodView view, vec3 centre, vec3 half_size) {
+    return !box_outside(view, centre, -half_size);
+}
+
 // The most that one metre, anywhere in the visible part of a box, counts against the threshold.
 float box_scale(LodView view, vec3 centre, vec3 half_size) {
     precise float distance = max(length(max(abs(centre) - half_size, 0.0)), NEAR);

@@ -72,13 +72,20 @@ impl LodView {
 
     /// The box's sphere decides most cases, at half the cost.
     pub fn visibility(&self, bounds: &Bounds) -> Visibility {
-        let clearance = self.sides.iter().map(|side| side.truncate().dot(bounds.centre)).fold(f32::MAX, f32::min);
-        match clearance / bounds.half_size.length() {
-            1.0.. => Visibility::Inside,
-            ..-1.0 => Visibility::Outside,
-            _ if self.excludes(bounds) => Visibility::Outside,
-            _ => Visibility::Partial,
+        let clearances = self.sides.map(|side| side.truncate().dot(bounds.centre));
+        let (least, radius) = (clearances.into_iter().fold(f32::MAX, f32::min), bounds.half_size.length());
+        if least.abs() > radius {
+            return if least > 0.0 { Visibility::Inside } else { Visibility::Outside };
         }
+        let mut visibility = Visibility::Inside;
+        for (clearance, side) in clearances.into_iter().zip(self.sides) {
+            match bounds.half_size.dot(side.truncate().abs()) {
+                reach if clearance < -reach => return Visibility::Outside,
+                reach if clearance < reach => visibility = Visibility::Partial,
+                _ => {}
+            }
+        }
+        visibility
     }
 
     /// The most that one metre in the visible part of a box counts against the threshold.

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::horizon::Horizon;
 use super::lattice::{FINEST_LEVEL, QUADRANTS, SIDES};
-use super::lod::Bounds;
+use super::lod::{Bounds, Visibility};
 use super::tile::ERROR_STEP;
 use super::{Lattice, Slot, TileCache, TileKey};
 use crate::layout::{COARSER_LEVELS, LEVEL_ONE, LodView, TILE_CELLS};
@@ -64,7 +64,7 @@ pub struct Node {
     pub coarsest: i32,
     /// On each side, the node of the same size, or the larger leaf.
     beside: [u32; 4],
-    in_frustum: bool,
+    visibility: Visibility,
     state: State,
 }
 
@@ -94,6 +94,8 @@ pub struct Quadtree {
     /// Those to draw, nearest first, so that the depth test rejects most of what is hidden. Then the rest,
     /// which serve as their neighbours.
     leaves: Vec<u32>,
+    /// The drawn ones at the frustum's sides go last. Some drivers clip a whole batch if one triangle needs it.
+    straddling: Vec<u32>,
     undrawn: Vec<u32>,
     leaf_numbers: Vec<i32>,
     pub drawn: usize,
@@ -124,6 +126,7 @@ impl Quadtree {
         self.leaves.clear();
         let mut horizon = Horizon::new(survey);
         roots.into_iter().for_each(|root| self.sweep(root, survey, &mut horizon, cache, patch_cells));
+        self.leaves.append(&mut self.straddling);
         self.drawn = self.leaves.len();
         self.leaves.append(&mut self.undrawn);
         self.leaf_numbers.clear();
@@ -143,7 +146,7 @@ impl Quadtree {
 
     /// Lists the leaves under a node from near to far.
     fn sweep(&mut self, index: usize, survey: Survey, horizon: &mut Horizon, cache: &TileCache, patch_cells: i32) {
-        let Node { corner, level, slot, in_frustum, state, .. } = self.nodes[index];
+        let Node { corner, level, slot, visibility, state, .. } = self.nodes[index];
         let span = i64::from(patch_cells) << level;
         match state {
             State::Dropped => {}
@@ -152,7 +155,7 @@ impl Quadtree {
                     self.sweep(first as usize + quadrant, survey, horizon, cache, patch_cells);
                 }
             }
-            State::Leaf if !in_frustum => {
+            State::Leaf if visibility == Visibility::Outside => {
                 self.counts.outside_frustum += 1;
                 self.undrawn.push(index as u32);
             }
@@ -160,6 +163,7 @@ impl Quadtree {
                 self.counts.behind_horizon += 1;
                 self.undrawn.push(index as u32);
             }
+            State::Leaf if visibility == Visibility::Partial => self.straddling.push(index as u32),
             State::Leaf => self.leaves.push(index as u32),
         }
     }
@@ -240,7 +244,8 @@ impl Quadtree {
     /// A visible patch's edges depend on its neighbours, and how coarse those may be depends on theirs.
     fn can_affect_view(&self, node: &Node) -> bool {
         let around = |node: &Node| node.beside.into_iter().filter_map(|other| self.nodes.get(other as usize));
-        node.in_frustum || around(node).any(|near| near.in_frustum || around(near).any(|far| far.in_frustum))
+        let seen = |node: &Node| node.visibility != Visibility::Outside;
+        seen(node) || around(node).any(|near| seen(near) || around(near).any(seen))
     }
 
     /// A child starts with its parent's neighbours. Steps into those that were split.
@@ -288,7 +293,7 @@ fn new_node(survey: Survey, cache: &TileCache, slot: Slot, corner: I64Vec2, patc
         level,
         slot,
         bounds,
-        in_frustum: !survey.view.excludes(&bounds),
+        visibility: survey.view.visibility(&bounds),
         // Never a single quad, whose diagonal could run either way.
         coarsest: (level + COARSER_LEVELS.min(patch_cells.ilog2() as i32 - 1)) * LEVEL_ONE,
         beside: [NONE; 4],
@@ -302,7 +307,7 @@ fn new_node(survey: Survey, cache: &TileCache, slot: Slot, corner: I64Vec2, patc
 /// itself. Half its diagonals run the other way than the parent's did, so for a moment it is drawn one
 /// level finer, flat on the bilinear surface between the two: that halves the jump.
 fn freedom_to_coarsen(view: &LodView, parent_demand: f32) -> i32 {
-    const HOLD_UNTIL: f32 = 1.03;
+    const HOLD_UNTIL: f32 = 1.012;
     let eased = ((parent_demand - HOLD_UNTIL) / (ERROR_STEP - HOLD_UNTIL)).clamp(0.0, 1.0);
     let eased = if view.morphs() { eased } else { 1.0 };
     LEVEL_ONE - 1 + (eased * ((COARSER_LEVELS - 1) * LEVEL_ONE + 1) as f32).ceil() as i32

@@ -141,7 +141,6 @@ impl Bintree {
         commands.zero(&self.bisection, 0..self.bisection.size());
         commands.barrier(Usage::COPY_TO, Usage::COPY_TO);
         commands.update(&self.diamonds, 0, &root.diamonds(&self.terrain));
-        commands.update(&self.bisection, offset_of!(Bisection, instance_count), &[1u32]);
         commands.update(&self.bisection, FEEDBACK_BYTES + 8 * self.pool_size as usize, &[0b11111u32]);
         commands.barrier(Usage::COPY_TO, Usage::COPY_TO);
     }
@@ -187,7 +186,7 @@ impl GeometryPath for Bintree {
         uniforms.lod.threshold *= LOOSENING.powi(self.loosened);
         (uniforms.root_corner, uniforms.root_level) = ((root.corner - origin).as_ivec2(), root.level);
         (uniforms.pool_size, uniforms.directory_size) = (self.pool_size, directory_size(tiles) as u32);
-        uniforms.patch_count = 1;
+        uniforms.patch_count = 2;
         frame.bindings.buffer(BINDING_DIAMONDS, &self.diamonds);
         frame.bindings.buffer(BINDING_BISECTION, &self.bisection);
         frame.bindings.buffer(BINDING_INDICES, &self.indices);
@@ -222,7 +221,8 @@ impl GeometryPath for Bintree {
         if self.unplanted {
             self.plant(commands, root);
         }
-        commands.zero(&self.bisection, offset_of!(Bisection, index_count)..offset_of!(Bisection, instance_count));
+        let draws = [0, 6 * self.pool_size].map(|first| DrawArguments { instances: 1, first, ..Default::default() });
+        commands.update(&self.bisection, offset_of!(Bisection, draws), &draws);
         commands.zero(&self.bisection, size_of::<Bisection>()..FEEDBACK_BYTES);
         commands.barrier(Usage::NOTHING, Usage::INDIRECT_COMPUTE);
         if std::mem::take(&mut self.unplanted) {
@@ -249,11 +249,13 @@ impl GeometryPath for Bintree {
     fn draw(&self, commands: &Commands, shot: &Shot) {
         if shot.probe != Probe::StopAfterLevels {
             commands.bind_indices(&self.indices);
-            commands.draw_indirect(
-                &self.bisection,
-                offset_of!(Bisection, index_count),
-                !shot.settings.has_wire_stage(),
-            );
+            for offset in [0, size_of::<DrawArguments>()] {
+                commands.draw_indirect(
+                    &self.bisection,
+                    offset_of!(Bisection, draws) + offset,
+                    !shot.settings.has_wire_stage(),
+                );
+            }
         }
     }
 

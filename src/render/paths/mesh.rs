@@ -39,7 +39,11 @@ impl GeometryPath for Mesh {
         let work = if wire { MESHLET_CELLS.pow(2) } else { (MESHLET_CELLS + 1) * (rows + 1) } as u32;
         let preferred = adapter.preferred_mesh_invocations.min(work.next_multiple_of(32)).max(1);
         let invocations = settings.mesh_invocations.unwrap_or(preferred);
-        GraphicsDesc { shaders, constants: vec![shot.settings.patch_cells.into(), invocations, adapter.limits.sub_pixel_precision_bits], ..Default::default() }
+        GraphicsDesc {
+            shaders,
+            constants: vec![shot.settings.patch_cells.into(), invocations, adapter.limits.sub_pixel_precision_bits],
+            ..Default::default()
+        }
     }
 
     fn draw(&self, commands: &Commands, _: &Shot) {

@@ -233,16 +233,16 @@ fn the_horizon_hides_much_and_nothing_that_shows() {
     let (gpu, mut random, mut triangles) = (gpu!(), Random(3), [0, 0]);
     for (terrain, reach) in [(flow(), 5e4), (cliffs_and_spikes(Resample::Cubic), 2600.0)] {
         let mut renderer = renderer(&gpu, &terrain);
-        for _ in 0..12 {
+        for path in [Path::Tess, Path::Mesh, Path::Cdlod, Path::Tin].repeat(4) {
             let (clearance, pitch, fov) =
                 (random.between(0.0, 6.0).exp(), random.between(-70.0, 20.0), random.between(15.0, 110.0));
             let camera = Camera { fov, ..random.camera(&terrain, reach, clearance, pitch) };
             let depths = [false, true].map(|plain_culling| {
-                let shot = shot(Settings { plain_culling, ..on(Path::Tess) }, camera);
+                let shot = shot(Settings { plain_culling, max_error: 2.0, ..on(path) }, camera);
                 triangles[usize::from(plain_culling)] += renderer.triangles_of(&shot);
                 renderer.depth(&shot).unwrap()
             });
-            assert!(depths[0] == depths[1], "{camera:?}");
+            assert!(depths[0] == depths[1], "{path}, {camera:?}");
         }
     }
     assert!(triangles[0] * 10 < triangles[1] * 8, "{triangles:?}");

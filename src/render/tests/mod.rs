@@ -4,4 +4,5 @@ mod alternatives;
 mod functions;
 mod geometry;
 mod picture;
+mod speed;
 mod wireframe;

@@ -1,0 +1,58 @@
+//! The optimisations change nothing that shows, and a steady frame does nothing slow.
+
+use glam::DVec3;
+
+use crate::gpu::Stalls;
+use crate::render::Shot;
+use crate::scene::{Camera, Meshlet, Path, Settings};
+use crate::terrain::Resample;
+use crate::testing::{ALTERNATIVES, Random, cliffs_and_spikes, flow, gpu, on, renderer, shot};
+
+#[test]
+fn every_meshlet_shape_and_triangle_culling_draw_the_same_depth() {
+    let (gpu, mut random) = (gpu!(), Random(0));
+    for (terrain, patch_cells) in [(flow(), 8), (cliffs_and_spikes(Resample::Bilinear), 16)] {
+        let mut renderer = renderer(&gpu, &terrain);
+        let plain = Settings { triangle_culling: false, patch_cells, ..on(Path::Mesh) };
+        let camera = random.camera(&terrain, 1500.0, 2.0, -5.0);
+        let (triangles, depth) = (renderer.triangles_of(&shot(plain, camera)), renderer.depth_of(&shot(plain, camera)));
+        for (meshlet, lanes, triangle_culling) in
+            [(Meshlet::Half, 5, false), (Meshlet::Whole, 128, true), (Meshlet::Half, 32, true)]
+        {
+            let shot = shot(Settings { meshlet, mesh_invocations: Some(lanes), triangle_culling, ..plain }, camera);
+            assert!(renderer.depth_of(&shot) == depth, "{shot:?}");
+            assert_eq!(renderer.triangles_of(&shot) < triangles * 9 / 10, triangle_culling);
+        }
+    }
+}
+
+#[test]
+fn foreshortening_saves_triangles_from_above() {
+    let mut renderer = renderer(&gpu!(), &flow());
+    let camera = Random(0).camera(&renderer.terrain, 1e4, 6000.0, -80.0);
+    let [with, without] = [true, false]
+        .map(|foreshorten| renderer.triangles_of(&shot(Settings { foreshorten, ..on(Path::Tess) }, camera)));
+    assert!(with * 13 < without * 10, "{with} {without}");
+}
+
+#[test]
+fn a_flight_that_loads_allocates_nothing_makes_no_pipeline_and_never_idles() {
+    let (gpu, mut random) = (gpu!(), Random(0));
+    for terrain in [flow(), cliffs_and_spikes(Resample::Cubic)] {
+        let mut renderer = renderer(&gpu, &terrain);
+        for path in [Path::Tess, Path::Mesh].into_iter().chain(ALTERNATIVES) {
+            let first = shot(Settings { max_error: 4.0, ..on(path) }, random.camera(&terrain, 1500.0, 300.0, -20.0));
+            let unready = gpu.stalls();
+            renderer.still(&first).unwrap();
+            let ready = gpu.stalls();
+            for step in 0..12 {
+                let camera = Camera { eye: first.camera.eye + DVec3::X * 150.0 * f64::from(step), ..first.camera };
+                renderer.record(&Shot { camera, ..first }).unwrap();
+                renderer.submit(None).unwrap();
+            }
+            assert_eq!(Stalls::default().plus(gpu.stalls(), ready), Stalls::default(), "{path}");
+            assert!(ready.pipelines > unready.pipelines && ready.idle_waits > unready.idle_waits, "the counters count");
+        }
+        assert!(renderer.take_reports().iter().any(|frame| frame.tiles_filled > 0));
+    }
+}
