@@ -25,12 +25,8 @@ fn main() -> anyhow::Result<std::process::ExitCode> {
 
     for start in ["cold", "warm"] {
         let started = Instant::now();
-        let frame = run("render --bare -o first.png")?;
-        let seconds = started.elapsed().as_secs_f64();
-        println!(
-            "A {start} start to the first loaded frame: {seconds:.2} s, {:.0} ms of it making pipelines",
-            number(&frame["pipelines_ms"])
-        );
+        run("render --bare -o first.png")?;
+        println!("A {start} start to the first loaded frame: {:.2} s", started.elapsed().as_secs_f64());
     }
     for path in ["tess", "mesh"] {
         let flown = &run(&format!(

@@ -25,6 +25,20 @@ const uint BINDING_INDICES = 17;
 const uint BINDING_DIAMONDS = 18;
 const uint BINDING_BISECTION = 19;
 const uint BINDING_BOXES = 20;
+const uint BINDING_AIR = 21;
+const uint BINDING_AIR_OUT = 22;
+const uint BINDING_LAYER_COLORS = 23;
+const uint BINDING_LAYER_SHAPES = 24;
+const uint BINDING_PAGE_COLORS = 25;
+const uint BINDING_PAGE_COLORS_OUT = 26;
+const uint BINDING_PAGE_SHAPES = 27;
+const uint BINDING_PAGE_SHAPES_OUT = 28;
+const uint BINDING_HORIZONS = 29;
+const uint BINDING_HORIZONS_OUT = 30;
+const uint BINDING_ALIASED = 31;
+const uint BINDING_BAKES = 32;
+const uint BINDING_MATERIAL_TABLE = 33;
+const uint BINDING_PAGE_REQUESTS = 34;
 
 // Metres. Depth is NEAR / distance along the view axis: reversed, with no far plane.
 const float NEAR = 0.001;
@@ -40,6 +54,9 @@ const int APRON_SAMPLES = 133;
 // The page table holds PAGE_SIDE x PAGE_SIDE tiles per level, wrapping around.
 const int PAGE_SIDE = 32;
 const int PAGE_LEVELS = 25;
+const uint PAGE_IN_USE = 0x40000000;
+// The tile's horizons are baked.
+const uint PAGE_LIT = 0x80000000;
 
 // Levels of detail are fixed-point numbers, so that neighbours agree on them exactly.
 const int LEVEL_ONE = 256;
@@ -64,6 +81,32 @@ const int PATCHES_PER_TASK = 32;
 const uint NO_DIAMOND = 0xffffffff;
 const uint BISECTION_GROUP = 64;
 const uint TILE_REQUESTS = 128;
+
+const uint WITH_SHADOWS = 1;
+const uint WITH_CLOUDS = 2;
+const uint WITH_DETAIL = 4;
+const uint WITH_PARALLAX = 8;
+const uint WITH_TONE_MAP = 16;
+const uint WITH_PAGES_SHOWN = 32;
+
+const int BLEND_HEIGHT = 0;
+const int BLEND_LINEAR = 1;
+const int BLEND_HIGHEST = 2;
+
+const int AIR_TABLE_SIDE = 256;
+const int LAYER_SIDE = 512;
+// After the materials come two layers of shape alone.
+const int RELIEF_LAYER = 8;
+const int SWELL_LAYER = 9;
+// The steepest gradient that a layer's texture can hold.
+const float STEEPEST_TEXEL = 2.5;
+// Metres. Every layer's repeat divides the first.
+const float MATERIAL_PERIOD = 4096.0;
+const float CLOUD_REPEAT = 42000.0;
+// Pages, and tiles' horizons, in one frame.
+const uint MOST_BAKES = 48;
+// One pixel in a square of this side asks for its page.
+const uint REQUEST_STRIDE = 4;
 
 // Where each fractal sum lies in Frame.octaves.
 const int MAX_FLOW_OCTAVES = 16;
@@ -261,6 +304,47 @@ struct Light {
     float cloud_drift;
 };
 
+// A page of the virtual texture, or a tile's horizons.
+struct Bake {
+    ivec2 corner;
+    ivec2 slot;
+    // The corner, wrapped to MATERIAL_PERIOD.
+    vec2 metres;
+    int level;
+    int padding;
+};
+
+struct Natural {
+    // The camera's place, wrapped to MATERIAL_PERIOD.
+    vec3 material_origin;
+    uint features;
+    // The same in the clouds' texture.
+    vec2 cloud_origin;
+    float cloud_height;
+    float cloud_threshold;
+
+    float water_level;
+    float water_deepening;
+    float exposure;
+    // How much of the way from lowland to summit the terrain's own range counts for.
+    float alpine;
+
+    int blend;
+    float blend_depth;
+    // Levels of tiles.
+    int curvature_level;
+    int finest_shadow;
+
+    vec2 page_texel;
+    int finest_page;
+    // A footprint of f metres reads the pages of level log2(f * pages_per_metre).
+    float pages_per_metre;
+    vec2 shadow_bearing;
+    vec2 padding;
+    // Each layer's mean colour, and the metres after which it repeats.
+    vec4 layers[10];
+};
+
 struct Frame {
     mat4 clip_from_world;
     // The ray through pixel p is ray_corner + p.x * ray_right + p.y * ray_down.
@@ -333,5 +417,6 @@ struct Frame {
 
     LodView lod;
     Light light;
+    Natural natural;
     Octave octaves[ALL_OCTAVES];
 };

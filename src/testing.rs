@@ -93,7 +93,7 @@ pub fn cliffs_and_spikes(resample: Resample) -> Terrain {
 pub const ALTERNATIVES: [Path; 3] = [Path::Cdlod, Path::Bintree, Path::Tin];
 
 pub fn on(path: Path) -> Settings {
-    Settings { path, cache_tiles: 512, pool_triangles: 1_000_000, ..Default::default() }
+    Settings { path, cache_tiles: 512, pool_triangles: 1_000_000, bare: true, ..Default::default() }
 }
 
 pub fn shot(settings: Settings, camera: Camera) -> Shot {

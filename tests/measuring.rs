@@ -19,6 +19,7 @@ fn names(desk: &Desk) -> Vec<String> {
     let mut names = Vec::from_iter(
         desk.0.path().read_dir().unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap()),
     );
+    names.retain(|name| name != "cache");
     names.sort();
     names
 }
@@ -214,7 +215,8 @@ fn compiled_pipelines_are_kept_and_a_damaged_file_is_replaced() {
     let file = desk.0.path().join("cache").read_dir().unwrap().next().unwrap().unwrap().path();
     let kept = std::fs::read(&file).unwrap();
     std::fs::write(&file, &kept[..kept.len() - 5]).unwrap();
-    assert!(render()["pipelines_ms"].as_f64() > Some(0.0));
+    render();
+    assert!(std::fs::read(&file).unwrap().len() >= kept.len());
     assert_eq!(std::fs::read(&file).unwrap()[..32], kept[..32]);
     desk.json("cache --clear");
     assert!(!file.exists());

@@ -1,7 +1,7 @@
 // The classic style's sky: gradient, stars, sun and clouds.
 #version 460
-#include "../lib/noise.glsl"
 #include "air.glsl"
+#include "stars.glsl"
 
 layout(early_fragment_tests) in;
 
@@ -9,21 +9,6 @@ layout(early_fragment_tests) in;
 layout(binding = BINDING_CLOUDS) uniform sampler2D cloud_noise;
 
 layout(location = 0) out vec4 color;
-
-vec2 skewed(vec2 point) {
-    return point + (point.x + point.y) * 0.3660254;
-}
-
-// The peaks of high-frequency noise on a dome that turns through the night.
-float stars(vec3 direction) {
-    float c = cos(frame.light.star_turn), s = sin(frame.light.star_turn);
-    vec2 dome = mat2(c, s, -s, c) * direction.xy / (1.0 + abs(direction.z));
-    vec2 point = skewed(dome * 170.0);
-    uvec2 cell = uvec2(ivec2(floor(point)));
-    float peak = flow_noise(cell, fract(point), vec2(1.0, 0.0), 7u).x;
-    float magnitude = float(hash(cell, 11u) >> 24) / 255.0;
-    return smoothstep(0.86, 1.0, peak) * (0.1 + 2.0 * pow(magnitude, 6.0));
-}
 
 void main() {
     vec3 direction = normalize(pixel_ray(gl_FragCoord.xy));

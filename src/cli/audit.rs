@@ -11,7 +11,7 @@ use super::values::{ending_in, number};
 use super::{print, progress_bar, warn};
 use crate::measure::{NO_CAPTURE, Verdict, audit};
 use crate::output;
-use crate::scene::camera_arguments;
+use crate::scene::{Style, camera_arguments};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -33,7 +33,7 @@ pub struct Options {
 
 pub fn run(options: &Options) -> Result<()> {
     output::check_writable(&options.output)?;
-    let (mut renderer, course) = options.scene.for_measuring(24)?;
+    let (mut renderer, course) = options.scene.for_measuring(24, Style::Classic)?;
     let (path, bound) = (course.base.settings.path, options.bound.unwrap_or(course.base.settings.max_error));
     let audit = audit(&mut renderer, &course, bound, &progress_bar("auditing"))?;
     output::write(&options.output, output::png(&audit.worst.1)?)?;

@@ -15,7 +15,7 @@ use crate::measure::{
 };
 use crate::output::{self, grouped};
 use crate::render::{Renderer, missing_feature};
-use crate::scene::{Path, Settings, arguments, camera_arguments, name_of};
+use crate::scene::{Path, Settings, Style, arguments, camera_arguments, name_of};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -48,7 +48,7 @@ pub struct Options {
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    let (mut renderer, course) = options.scene.for_measuring(9)?;
+    let (mut renderer, course) = options.scene.for_measuring(9, Style::Classic)?;
     let plan = plan(options, &renderer, &course.base.settings)?;
     if let Some(folder) = &options.output {
         std::fs::create_dir_all(folder).with_context(|| format!("cannot create the folder {}", folder.display()))?;
@@ -127,7 +127,8 @@ fn plan(options: &Options, renderer: &Renderer, settings: &Settings) -> Result<P
 /// The same on any machine that is given the same job, wherever it keeps the terrain's file.
 fn workload(renderer: &Renderer, course: &Course, as_set: bool) -> String {
     let (terrain, base) = (&renderer.terrain.settings, &course.base);
-    let mut words = arguments(terrain, &Settings { path: Path::Tess, ..base.settings });
+    let mut words = arguments(terrain, &Settings { path: Path::Tess, style: Style::Natural, ..base.settings });
+    words.extend((base.settings.style == Style::Natural).then(|| "--style=natural".into()));
     words[0] =
         std::path::Path::new(&terrain.source.to_string()).file_name().unwrap_or_default().to_string_lossy().into();
     words.extend([format!("--size={}x{}", base.size.x, base.size.y), format!("--frames={}", course.poses.len())]);

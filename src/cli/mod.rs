@@ -7,6 +7,7 @@ mod devices;
 mod export;
 mod flights;
 mod info;
+mod look;
 mod options;
 mod profile;
 mod render;

@@ -9,6 +9,7 @@ use clap::Args;
 use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 
 use super::flights::FlightOptions;
+use super::look::LookOptions;
 use super::values::{self, Switch, number};
 use super::{Usage, warn};
 use crate::gpu::{Adapter, Gpu, Instance};
@@ -24,6 +25,8 @@ macro_rules! overlay {
         $(if let Some(value) = $options.$field { $settings.$field = value.into(); })*
     };
 }
+
+pub(super) use overlay;
 
 #[derive(Args, Clone, Debug)]
 #[command(next_help_heading = "Terrain")]
@@ -209,7 +212,7 @@ pub struct DrawOptions {
     /// Flow's normals [default: analytic]
     #[arg(long)]
     normals: Option<Normals>,
-    /// The look of land and sky [default: classic]
+    /// The look of land and sky [default: natural; classic for audit and compare]
     #[arg(long)]
     style: Option<Style>,
     /// The ground alone, in the classic style
@@ -283,12 +286,15 @@ pub struct SceneOptions {
     #[command(flatten)]
     pub draw: DrawOptions,
     #[command(flatten)]
+    look: LookOptions,
+    #[command(flatten)]
     pub device: DeviceOptions,
 }
 
 impl SceneOptions {
-    pub fn for_measuring(&self, default_frames: usize) -> Result<(Renderer, Course)> {
+    pub fn for_measuring(&self, default_frames: usize, default_style: Style) -> Result<(Renderer, Course)> {
         let (terrain, mut shot) = self.open()?;
+        shot.settings.style = self.draw.style.unwrap_or(default_style);
         let mut course = self.flights.course(&terrain, shot, self.camera.placed(), default_frames)?;
         let renderer = self.renderer(&terrain, &mut shot.settings, SRGB)?;
         course.base = shot;
@@ -303,7 +309,7 @@ impl SceneOptions {
     }
 
     pub fn open(&self) -> Result<(Terrain, Shot)> {
-        let settings = self.draw.settings()?;
+        let settings = Settings { look: self.look.look(), ..self.draw.settings()? };
         let terrain = self.terrain.open()?;
         let shot =
             Shot::new(settings, self.camera.camera(&terrain)?, self.camera.size.unwrap_or(UVec2::new(1280, 720)));

@@ -8,8 +8,9 @@ use super::options::SceneOptions;
 use super::table::{interval, row, table};
 use super::values::number;
 use super::{print, progress_bar, warn};
-use crate::measure::{Profile, SOFTWARE_NOTICE, in_order, profile, streaming, trace};
+use crate::measure::{FILLING_PASSES, Profile, SOFTWARE_NOTICE, in_order, profile, streaming, trace};
 use crate::output::{self, grouped};
+use crate::scene::Style;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -31,7 +32,7 @@ pub struct Options {
 
 pub fn run(options: &Options) -> Result<()> {
     options.trace.as_deref().map(output::check_writable).transpose()?;
-    let (mut renderer, course) = options.scene.for_measuring(6)?;
+    let (mut renderer, course) = options.scene.for_measuring(6, Style::Natural)?;
     let progress = progress_bar("");
     let mut profile = profile(&mut renderer, &course, options.rounds, &progress)?;
     profile.streaming = options.streaming.then(|| streaming(&mut renderer, &course, &progress)).transpose()?;
@@ -60,7 +61,7 @@ fn times(profile: &Profile) -> String {
         rows.push(row![
             format!("  {name}"),
             interval(ms),
-            if name == "tiles" { "only in frames that fill some" } else { "" }
+            if FILLING_PASSES.contains(&name) { "only in frames that fill some" } else { "" }
         ]);
         rows.extend(in_order(&profile.stages).filter(|_| name == "geometry").map(|(name, stage)| {
             row![

@@ -3,14 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use glam::Vec4;
 use serde_json::json;
 
 use super::options::SceneOptions;
-use super::values::ending_in;
+use super::values::{ending_in, number};
 use super::{Usage, print, progress_bar, warn};
 use crate::measure::Course;
 use crate::output;
-use crate::render::{HDR, SRGB};
+use crate::render::{HDR, SRGB, Shot};
+use crate::scene::Settings;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -20,6 +22,9 @@ pub struct Options {
     /// Also write the depth: float32 metres along the view axis, +inf for sky
     #[arg(long, value_name = "FILE.npy", value_parser = ending_in(&["npy"]))]
     depth: Option<PathBuf>,
+    /// Draw N x N samples for each pixel, up to 4
+    #[arg(long, value_name = "N", default_value = "1", value_parser = number(1..=4u32))]
+    supersample: u32,
     /// Print one JSON document
     #[arg(long)]
     json: bool,
@@ -53,11 +58,23 @@ pub fn run(options: &Options) -> Result<()> {
     progress.set_length(count as u64);
     for (number, pose) in course.poses.iter().enumerate() {
         let shot = course.shot(pose, shot.settings);
-        reports.push(renderer.still(&shot)?);
-        let picture =
-            if format == HDR { output::exr(&renderer.picture()?)? } else { output::png(&renderer.picture()?)? };
+        let (samples, settings) = (options.supersample, shot.settings);
+        // The bound and the edges stay as they are in the pixels that are written.
+        let settings = Settings {
+            max_error: settings.max_error * f64::from(samples),
+            edge: settings.edge * f64::from(samples),
+            ..settings
+        };
+        reports.push(renderer.still(&Shot { size: shot.size * samples, settings, ..shot })?);
+        let picture = match format {
+            HDR => output::exr(&output::shrink(renderer.picture()?, samples, Vec4::from, Into::into))?,
+            _ => output::png(&output::shrink_srgb(renderer.picture()?, samples))?,
+        };
         output::write(&name(&options.output, number), picture)?;
         if let Some(path) = &options.depth {
+            if samples > 1 {
+                renderer.still(&shot)?;
+            }
             output::write(&name(path, number), output::npy(&renderer.depth(&shot)?))?;
         }
         progress.inc(1);
@@ -72,7 +89,6 @@ pub fn run(options: &Options) -> Result<()> {
         (&renderer.gpu.adapter.name, shot.settings.path, counters.map(|counters| counters.triangles));
     let document = json!({
         "device": device, "path": path, "triangles": triangles, "counters": counters, "frames": count,
-        "pipelines_ms": renderer.time_making_pipelines().as_secs_f64() * 1e3,
         "eye": camera.eye.to_array(), "target": camera.target().to_array(), "fov": camera.fov,
     });
     print(options.json, &document, || {

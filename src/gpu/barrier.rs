@@ -64,7 +64,7 @@ impl Usage {
     );
     /// Tested against and sampled at once.
     pub const DEPTH_READ: Self = usage(
-        &[Stage::EARLY_FRAGMENT_TESTS, Stage::LATE_FRAGMENT_TESTS, Stage::FRAGMENT_SHADER],
+        &[Stage::EARLY_FRAGMENT_TESTS, Stage::LATE_FRAGMENT_TESTS, Stage::FRAGMENT_SHADER, Stage::COMPUTE_SHADER],
         &[Access::DEPTH_STENCIL_ATTACHMENT_READ, Access::SHADER_SAMPLED_READ],
         Layout::READ_ONLY_OPTIMAL,
     );

@@ -113,6 +113,8 @@ pub enum Filter {
     Linear,
     /// Linear within the nearest mip level, and repeating where the others clamp.
     Tiling,
+    /// The same between mip levels too.
+    Trilinear,
 }
 
 pub struct Sampler {
@@ -127,6 +129,7 @@ impl Sampler {
         let clamp = vk::SamplerAddressMode::CLAMP_TO_EDGE;
         let info = match filter {
             Filter::Tiling => info.max_lod(vk::LOD_CLAMP_NONE),
+            Filter::Trilinear => info.mipmap_mode(vk::SamplerMipmapMode::LINEAR).max_lod(vk::LOD_CLAMP_NONE),
             _ => info.address_mode_u(clamp).address_mode_v(clamp),
         };
         // SAFETY: the info is complete and needs no feature.

@@ -17,6 +17,7 @@ pub struct ImageRef {
     pub(super) view: vk::ImageView,
     pub format: vk::Format,
     pub size: UVec2,
+    pub(super) layers: u32,
 }
 
 impl ImageRef {
@@ -28,11 +29,11 @@ impl ImageRef {
         vk::ImageSubresourceRange::default()
             .aspect_mask(self.aspect())
             .level_count(vk::REMAINING_MIP_LEVELS)
-            .layer_count(1)
+            .layer_count(self.layers)
     }
 
     pub(super) fn mip(&self, level: u32) -> vk::ImageSubresourceLayers {
-        vk::ImageSubresourceLayers::default().aspect_mask(self.aspect()).mip_level(level).layer_count(1)
+        vk::ImageSubresourceLayers::default().aspect_mask(self.aspect()).mip_level(level).layer_count(self.layers)
     }
 
     fn copy_region(&self, level: u32, offset: usize) -> vk::BufferImageCopy {
@@ -46,7 +47,7 @@ impl ImageRef {
     pub(super) fn create_view(&mut self, gpu: &Gpu) -> Result<()> {
         let info = vk::ImageViewCreateInfo::default()
             .image(self.raw)
-            .view_type(vk::ImageViewType::TYPE_2D)
+            .view_type(if self.layers > 1 { vk::ImageViewType::TYPE_2D_ARRAY } else { vk::ImageViewType::TYPE_2D })
             .format(self.format)
             .subresource_range(self.range());
         // SAFETY: the image is alive and has memory.
@@ -77,7 +78,7 @@ impl Image {
         format: vk::Format,
         usage: vk::ImageUsageFlags,
     ) -> Result<Self> {
-        Self::with_mips(gpu, name, size, format, usage, 1)
+        Self::with_mips(gpu, name, size, format, usage, [1, 1])
     }
 
     fn with_mips(
@@ -86,7 +87,7 @@ impl Image {
         size: UVec2,
         format: vk::Format,
         usage: vk::ImageUsageFlags,
-        mips: u32,
+        [mips, layers]: [u32; 2],
     ) -> Result<Self> {
         let most = gpu.adapter.limits.max_image_dimension2_d;
         ensure!(
@@ -101,14 +102,14 @@ impl Image {
             .format(format)
             .extent(vk::Extent3D { width: size.x, height: size.y, depth: 1 })
             .mip_levels(mips)
-            .array_layers(1)
+            .array_layers(layers)
             .samples(vk::SampleCountFlags::TYPE_1)
             .usage(usage);
         let device = &gpu.raw;
         // SAFETY: the image is new, and is bound once to memory that meets its requirements.
         unsafe {
             let raw = device.create_image(&info, None)?;
-            let image = ImageRef { raw, view: vk::ImageView::null(), format, size };
+            let image = ImageRef { raw, view: vk::ImageView::null(), format, size, layers };
             let mut owner = Self { gpu: gpu.clone(), image, allocation: Allocation::default() };
             owner.allocation = gpu.allocate(name, device.get_image_memory_requirements(raw), Memory::GpuOnly, false)?;
             device.bind_image_memory(raw, owner.allocation.memory(), owner.allocation.offset())?;
@@ -118,7 +119,7 @@ impl Image {
         }
     }
 
-    /// A texture ready to sample, from one list of texels per mip level. Waits for the copy.
+    /// A texture ready to sample, from one list of texels per mip level; an array if they hold several. Waits for the copy.
     pub fn texture<T: Pod>(
         gpu: &Arc<Gpu>,
         name: &str,
@@ -127,7 +128,14 @@ impl Image {
         mips: &[Vec<T>],
     ) -> Result<Self> {
         let usage = vk::ImageUsageFlags::SAMPLED | vk::ImageUsageFlags::TRANSFER_DST;
-        let image = Self::with_mips(gpu, name, size, format, usage, mips.len() as u32)?;
+        let image = Self::with_mips(
+            gpu,
+            name,
+            size,
+            format,
+            usage,
+            [mips.len() as u32, mips[0].len() as u32 / size.element_product()],
+        )?;
         let bytes = mips.iter().map(|mip| size_of_val(&mip[..])).sum();
         let mut staging = Buffer::new(gpu, name, bytes, vk::BufferUsageFlags::TRANSFER_SRC, Memory::CpuToGpu)?;
         let (mut regions, mut first) = (Vec::new(), 0);

@@ -16,6 +16,7 @@ pub enum DepthTest {
     WhereDrawn,
     /// Writes no depth either. At depth zero, that is only where nothing has been drawn.
     InFront,
+    Everywhere,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -79,6 +80,7 @@ impl Pipeline {
                 DepthTest::KeepNearest => vk::CompareOp::GREATER,
                 DepthTest::WhereDrawn => vk::CompareOp::LESS,
                 DepthTest::InFront => vk::CompareOp::GREATER_OR_EQUAL,
+                DepthTest::Everywhere => vk::CompareOp::ALWAYS,
             });
         let opaque = desc
             .color

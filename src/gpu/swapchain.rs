@@ -159,7 +159,7 @@ impl Swapchain {
         self.raw = raw;
         // SAFETY: the swapchain was just created.
         for raw in unsafe { self.api.get_swapchain_images(raw) }? {
-            let mut image = ImageRef { raw, view: vk::ImageView::null(), format: self.format.format, size };
+            let mut image = ImageRef { layers: 1, raw, view: vk::ImageView::null(), format: self.format.format, size };
             image.create_view(&self.gpu)?;
             self.images.push((image, semaphore(&self.gpu)?));
         }

@@ -27,7 +27,7 @@ pub use judge::Verdict;
 #[cfg(test)]
 pub use judge::{Judge, Screen};
 pub use page::{Pictures, page};
-pub use profile::{Profile, profile};
+pub use profile::{FILLING_PASSES, Profile, profile};
 pub use results::{Results, Row, Sweep, SweepKind, VERSION as RESULTS_VERSION, conclude};
 pub use stages::in_order;
 pub use stats::Interval;

@@ -19,6 +19,9 @@ use crate::scene::Path;
 /// The upper ends of the histogram's bins, in square pixels. One more bin holds the rest.
 pub const AREA_BINS: [f32; 6] = [0.25, 1.0, 4.0, 16.0, 64.0, 256.0];
 
+/// These run only when a cache is out of date.
+pub const FILLING_PASSES: [&str; 4] = ["tiles", "air", "pages", "shadows"];
+
 /// Counts are means per frame.
 #[derive(Serialize)]
 pub struct Profile {
@@ -39,6 +42,8 @@ pub struct Profile {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub streaming: Option<Streaming>,
     pub memory_bytes: u64,
+    /// In making those of the first frame.
+    pub pipelines_ms: f64,
     pub warnings: Vec<String>,
     #[serde(skip)]
     pub frames: Vec<FrameReport>,
@@ -89,7 +94,8 @@ impl TriangleSizes {
 
 pub fn profile(renderer: &mut Renderer, course: &Course, rounds: usize, progress: &ProgressBar) -> Result<Profile> {
     let settings = course.base.settings;
-    let (cache, tile_ms) = stream(renderer, course, progress)?;
+    let (cache, filling) = stream(renderer, course, progress)?;
+    let pipelines_ms = renderer.time_making_pipelines().as_secs_f64() * 1e3;
     progress.set_message("timing the passes");
     let timing = time_interleaved(renderer, course, &[(settings, Probe::None)], rounds, progress)?.remove(0);
     let frames = timing.0.concat();
@@ -105,12 +111,7 @@ pub fn profile(renderer: &mut Renderer, course: &Course, rounds: usize, progress
         frame_percentiles_ms: [("p50", 50.0), ("p90", 90.0), ("p95", 95.0), ("p99", 99.0)]
             .map(|(name, rank)| (name, percentile(&frame_times, rank)))
             .into(),
-        passes: frames[0]
-            .passes
-            .iter()
-            .map(|pass| (pass.name, timing.pass_ms(pass.name)))
-            .chain(tile_ms.map(|ms| ("tiles", ms)))
-            .collect(),
+        passes: frames[0].passes.iter().map(|pass| (pass.name, timing.pass_ms(pass.name))).chain(filling).collect(),
         cpu: [
             ("selection", cpu(|cpu| cpu.selection)),
             ("recording", cpu(|cpu| cpu.recording)),
@@ -126,6 +127,7 @@ pub fn profile(renderer: &mut Renderer, course: &Course, rounds: usize, progress
         triangle_sizes: Some(TriangleSizes { area_up_to_px: AREA_BINS, ..Default::default() }),
         cache,
         streaming: None,
+        pipelines_ms,
         warnings: drift_warning(&timing.means(FrameReport::frame_ms))
             .into_iter()
             .chain(frames.iter().find_map(FrameReport::shortfall).map(Into::into))
@@ -137,10 +139,14 @@ pub fn profile(renderer: &mut Renderer, course: &Course, rounds: usize, progress
     Ok(profile)
 }
 
-/// Flies without drawing. Also gives the time of the tile pass, in the frames that have one.
-fn stream(renderer: &mut Renderer, course: &Course, progress: &ProgressBar) -> Result<(Cache, Option<Interval>)> {
+/// Flies without drawing. Also gives the time of each filling pass, in the frames that have it.
+fn stream(
+    renderer: &mut Renderer,
+    course: &Course,
+    progress: &ProgressBar,
+) -> Result<(Cache, Vec<(&'static str, Interval)>)> {
     let mut cache = Cache { capacity: course.base.settings.cache_tiles, ..Default::default() };
-    let mut tile_ms = Vec::new();
+    let mut filling = FILLING_PASSES.map(|name| (name, Vec::new()));
     progress.set_message("flying through the tile cache");
     progress.set_length(course.flights.iter().map(|flight| flight.cameras.len().min(STREAMED_STEPS) as u64).sum());
     for flight in &course.flights {
@@ -151,11 +157,18 @@ fn stream(renderer: &mut Renderer, course: &Course, progress: &ProgressBar) -> R
             cache.misses += frame.cache.misses;
             cache.tiles_filled += frame.tiles_filled;
             cache.most_in_use = cache.most_in_use.max(frame.cache.hits);
-            tile_ms.extend((frame.tiles_filled > 0).then(|| frame.pass_ms("tiles")));
+            filling.iter_mut().for_each(|(name, times)| times.extend(Some(frame.pass_ms(name)).filter(|&ms| ms > 0.0)));
             progress.inc(1);
         }
     }
-    Ok((cache, (!tile_ms.is_empty()).then(|| Interval::of(tile_ms))))
+    Ok((
+        cache,
+        filling
+            .into_iter()
+            .filter(|(_, times)| !times.is_empty())
+            .map(|(name, times)| (name, Interval::of(times)))
+            .collect(),
+    ))
 }
 
 fn count(renderer: &mut Renderer, course: &Course, profile: &mut Profile) -> Result<()> {

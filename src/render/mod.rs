@@ -5,6 +5,7 @@ mod budget;
 mod capture;
 mod frame;
 mod loader;
+mod natural;
 mod paths;
 mod pipelines;
 mod probe;
@@ -27,6 +28,7 @@ use rustc_hash::FxHashMap;
 use self::budget::Budget;
 pub use self::capture::Triangle;
 use self::frame::Frame;
+use self::natural::Natural;
 use self::paths::{GeometryPath, Selection};
 pub use self::paths::{default_path, missing_feature, require};
 use self::pipelines::{Desc, Pipelines};
@@ -40,7 +42,7 @@ use self::uniforms::Uniforms;
 pub use self::uniforms::contour_interval;
 use crate::gpu::{Buffer, Commands, Gpu, GraphicsDesc, Image, PresentSync, Usage};
 use crate::layout::NEAR;
-use crate::scene::{Camera, Path, Settings};
+use crate::scene::{Camera, Materials, Path, Settings};
 use crate::terrain::{CacheFolder, Plane, Shape, Survey, Terrain};
 
 pub const FRAMES_IN_FLIGHT: usize = 2;
@@ -64,6 +66,14 @@ impl Shot {
     pub fn new(settings: Settings, camera: Camera, size: UVec2) -> Self {
         Self { settings, camera, size, frozen: None, seconds: 0.0, count: false, probe: Probe::None }
     }
+
+    fn is_natural(&self) -> bool {
+        self.settings.is_natural() && (self.probe.shades() || self.probe == Probe::RequestPages)
+    }
+
+    fn has_pages(&self) -> bool {
+        self.is_natural() && self.settings.look.materials == Materials::Virtual
+    }
 }
 
 pub struct Renderer {
@@ -76,6 +86,8 @@ pub struct Renderer {
     tile_budget: Budget,
     targets: Targets,
     sky: Sky,
+    /// Made when first needed.
+    natural: Option<Natural>,
     /// Classic's copy of a grid, made when first needed.
     grid_texture: Option<Image>,
     capture_buffer: Option<Buffer>,
@@ -96,6 +108,7 @@ impl Renderer {
             tile_budget: Budget::default(),
             targets: Targets::new(gpu, UVec2::ONE, format)?,
             sky: Sky::new(gpu)?,
+            natural: None,
             grid_texture: None,
             capture_buffer: None,
             uniforms: Uniforms::new(terrain),
@@ -111,10 +124,14 @@ impl Renderer {
     /// Records a frame from the tiles that are ready, and asks for the rest. Follow with [`Self::submit`].
     /// Returns the commands, to add to, and the picture, ready to copy from.
     pub fn record(&mut self, shot: &Shot) -> Result<(&Commands, &Image)> {
-        let mut report = self.begin(shot, self.tile_budget.items(TILES_PER_FRAME))?;
+        let mut report = self.begin(shot, false)?;
         let started = Instant::now();
         if shot.probe != Probe::DepthGiven {
             self.record_geometry(shot)?;
+        }
+        if let Some(natural) = self.natural.as_mut().filter(|_| shot.has_pages()) {
+            let frame = &self.frames[0];
+            frame.timers.pass(&frame.commands, "requests", || natural.request_pages(frame, &self.pipelines, shot))?;
         }
         if shot.probe.shades() {
             self.record_shading(shot)?;
@@ -130,11 +147,15 @@ impl Renderer {
     }
 
     fn pipelines_for(&self, shot: &Shot) -> Vec<Desc> {
-        let graphics =
-            shading::describe(&self.targets, &shot.settings).into_iter().chain([self.describe_geometry(shot)]);
+        let mut descs = vec![Desc::Graphics(self.describe_geometry(shot))];
+        match self.natural.as_ref().filter(|_| shot.is_natural()) {
+            Some(natural) => descs.extend(natural.pipelines(&shot.settings)),
+            None => descs.extend(shading::describe(&self.targets, &shot.settings).into_iter().map(Desc::Graphics)),
+        }
         let compute =
             self.tiles.passes().map(|(shader, _)| shader).chain(self.paths[&shot.settings.path].compute_shaders());
-        graphics.map(Desc::Graphics).chain(compute.map(Desc::Compute)).collect()
+        descs.extend(compute.map(Desc::Compute));
+        descs
     }
 
     pub fn time_making_pipelines(&self) -> Duration {
@@ -180,9 +201,19 @@ impl Renderer {
         let boxes = self.paths.get(&shot.settings.path).filter(|_| shot.settings.boxes).map(|path| path.boxes());
         self.frames[0].boxes.write(0, boxes.as_deref().unwrap_or_default());
         let (frame, pipelines, targets) = (&self.frames[0], &self.pipelines, &self.targets);
-        frame.timers.pass(&frame.commands, "shading", || {
-            targets.shading_pass(&frame.commands, &shot.settings, || {
-                shading::draw(frame, pipelines, targets, &shot.settings)?;
+        let (settings, natural) = (&shot.settings, self.natural.as_ref().filter(|_| shot.is_natural()));
+        let smoothed = natural.filter(|_| settings.look.has_antialiasing());
+        if let Some(natural) = smoothed {
+            frame
+                .timers
+                .pass(&frame.commands, "shading", || natural.shade_aliased(frame, pipelines, targets, settings))?;
+        }
+        frame.timers.pass(&frame.commands, if smoothed.is_some() { "antialiasing" } else { "shading" }, || {
+            targets.shading_pass(&frame.commands, settings, || {
+                match natural {
+                    Some(natural) => natural.draw(frame, pipelines, settings, smoothed.is_some())?,
+                    None => shading::draw(frame, pipelines, targets, settings)?,
+                }
                 boxes.map_or(Ok(()), |boxes| boxes::draw(frame, pipelines, targets, boxes.len()))
             })
         })
@@ -194,8 +225,9 @@ impl Renderer {
         Ok(())
     }
 
-    /// Takes over the oldest frame, selects what to draw, and records the filling of tiles.
-    fn begin(&mut self, shot: &Shot, most_tiles: usize) -> Result<FrameReport> {
+    /// Takes over the oldest frame, selects what to draw, and records the filling of caches: within
+    /// their budgets, unless `hurried`.
+    fn begin(&mut self, shot: &Shot, hurried: bool) -> Result<FrameReport> {
         if shot.probe != Probe::DepthGiven {
             paths::require(&self.gpu.adapter, &shot.settings)?;
         }
@@ -232,12 +264,17 @@ impl Renderer {
             })?;
         }
         if settings.path != Path::Classic {
-            tiles.select_pages(shot, survey, &mut uniforms, frame);
+            tiles.select_pages(shot, survey, &mut uniforms);
+            let mut natural = self.natural.as_mut().filter(|_| shot.is_natural());
+            natural.iter_mut().for_each(|natural| natural.select(shot, tiles, frame.turn, &mut uniforms, hurried));
+            frame.pages.write(0, &tiles.pages.entries);
             (report.cache, report.cpu.selection) = (tiles.cache.usage, started.elapsed());
             // After a cut, a sharp picture matters more than an even pace.
-            let most_tiles = if report.cache.misses * 3 > report.cache.hits { TILES_PER_FRAME } else { most_tiles };
+            let hurried = hurried || report.cache.misses * 3 > report.cache.hits;
+            let most_tiles = if hurried { TILES_PER_FRAME } else { self.tile_budget.items(TILES_PER_FRAME) };
             report.tiles_filled = tiles.fill(shot, frame, &self.pipelines, most_tiles)?;
             path.into_iter().for_each(|path| path.tiles_filled(frame, tiles));
+            natural.map_or(Ok(()), |natural| natural.bake(frame, &self.pipelines, &uniforms))?;
             report.cpu.recording = started.elapsed() - report.cpu.selection;
         }
         frame.uniforms.write(0, &[uniforms]);
@@ -250,13 +287,15 @@ impl Renderer {
         frame.commands.wait()?;
         self.tiles.collect(frame);
         self.paths.values_mut().for_each(|path| path.collect(frame.turn));
+        let mut finished = None;
         if let Some((mut report, counted)) = frame.pending.take() {
             report.passes = frame.timers.read()?;
             report.counters = if counted { frame.statistics.read()? } else { None };
-            let filling_ms = report.pass_ms("tiles");
-            self.tile_budget.learn(report.frame_ms() - filling_ms, filling_ms, report.tiles_filled);
-            self.reports.push(report);
+            self.tile_budget.learn(report.drawing_ms(), report.pass_ms("tiles"), report.tiles_filled);
+            finished = Some(report);
         }
+        self.natural.iter_mut().for_each(|natural| natural.collect(frame.turn, finished.as_ref()));
+        self.reports.extend(finished);
         self.terrain.check()?;
         self.gpu.instance.check_validation()
     }
@@ -271,7 +310,9 @@ impl Renderer {
         };
         let (resized, stale_tiles) = (self.targets.color.size != shot.size, !self.tiles.suit(&shot.settings));
         let stale_path = !self.paths.get(&shot.settings.path).is_some_and(|path| path.suits(&shot.settings));
-        if !resized && !stale_tiles && !stale_path && grid.is_none() {
+        let stale_natural = shot.is_natural()
+            && (stale_tiles || !self.natural.as_ref().is_some_and(|natural| natural.suits(&shot.settings)));
+        if !resized && !stale_tiles && !stale_path && !stale_natural && grid.is_none() {
             return Ok(());
         }
         self.gpu.count_stall().idle_waits += 1;
@@ -281,6 +322,14 @@ impl Renderer {
         }
         if stale_tiles {
             self.tiles = Tiles::new(&self.gpu, &self.terrain, &shot.settings)?;
+        }
+        self.natural.take_if(|_| stale_tiles || stale_natural);
+        match &mut self.natural {
+            Some(natural) if resized => natural.resize(&self.gpu, &self.targets)?,
+            empty if stale_natural => {
+                *empty = Some(Natural::new(&self.gpu, &self.terrain, &self.tiles, &self.targets, &shot.settings)?)
+            }
+            _ => {}
         }
         if stale_path {
             self.paths.insert(shot.settings.path, paths::new(&self.gpu, &self.terrain, &shot.settings)?);
@@ -293,7 +342,8 @@ impl Renderer {
     }
 
     fn bind_shared(&self) {
-        for Frame { bindings, .. } in &self.frames {
+        for frame @ Frame { bindings, .. } in &self.frames {
+            self.natural.iter().for_each(|natural| natural.bind(frame, &self.targets));
             self.tiles.bind(bindings);
             self.targets.bind(bindings);
             self.sky.bind(bindings);
@@ -317,11 +367,20 @@ impl Renderer {
     pub fn settle(&mut self, shot: &Shot) -> Result<()> {
         // Fetches the ground under the eye, which decides whether the horizon may cull.
         self.terrain.height(shot.frozen.unwrap_or(shot.camera).eye.truncate());
+        self.load_all(shot)?;
+        if shot.has_pages() && shot.probe != Probe::DepthGiven {
+            self.record(&Shot { probe: Probe::RequestPages, ..*shot })?;
+            self.submit_and_wait()?;
+            self.load_all(shot)?;
+        }
+        Ok(())
+    }
+
+    fn load_all(&mut self, shot: &Shot) -> Result<()> {
         loop {
-            let report = self.load_step(shot)?;
-            if report.cache.misses == 0
-                && (shot.probe == Probe::DepthGiven || self.paths[&shot.settings.path].is_settled())
-            {
+            let tiles = self.load_step(shot)?.cache.misses == 0;
+            let path = shot.probe == Probe::DepthGiven || self.paths[&shot.settings.path].is_settled();
+            if tiles && path && self.natural.as_ref().is_none_or(|natural| !shot.is_natural() || natural.is_settled()) {
                 return Ok(());
             }
         }
@@ -329,7 +388,7 @@ impl Renderer {
 
     /// One frame's selection and loading with nothing drawn, as if the GPU and the workers kept pace.
     pub fn load_step(&mut self, shot: &Shot) -> Result<FrameReport> {
-        let report = self.begin(shot, TILES_PER_FRAME)?;
+        let report = self.begin(shot, true)?;
         if let Some(path) = self.paths.get_mut(&shot.settings.path).filter(|_| shot.probe != Probe::DepthGiven) {
             path.refine(&self.frames[0], &self.pipelines, None)?;
             path.wait_for_loads();
@@ -345,7 +404,7 @@ impl Renderer {
         self.wait()?;
         let tiles = Tiles::new(&self.gpu, &self.terrain, settings)?;
         self.pipelines.remake()?;
-        self.tiles = tiles;
+        (self.tiles, self.natural) = (tiles, None);
         self.bind_shared();
         Ok(())
     }

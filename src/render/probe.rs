@@ -16,6 +16,8 @@ pub enum Probe {
     /// Every vertex is placed, beyond the far side of the clip volume.
     StopBeforeRaster,
     GeometryOnly,
+    /// Only as much as it takes to learn which pages are visible.
+    RequestPages,
 }
 
 impl Probe {

@@ -55,6 +55,11 @@ impl FrameReport {
             .map_or(0.0, |(first, last)| last.start_ms - first.start_ms + last.ms)
     }
 
+    /// Without the passes that fill caches.
+    pub fn drawing_ms(&self) -> f64 {
+        self.pass_ms("geometry") + self.pass_ms("shading") + self.pass_ms("antialiasing")
+    }
+
     pub fn pass_ms(&self, name: &str) -> f64 {
         self.passes.iter().find(|pass| pass.name == name).map_or(0.0, |pass| pass.ms)
     }

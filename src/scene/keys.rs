@@ -4,14 +4,24 @@
 use glam::UVec2;
 use toml_edit::{Array, Value};
 
-use super::{Camera, Settings, name_of};
+use super::{Camera, Settings, Water, name_of};
 use crate::terrain::TerrainSettings;
 
 /// A table's name, a key, and its value unless it is unset.
 pub type Entry = (&'static str, &'static str, Option<Value>);
 
 /// Keys whose options say the opposite.
-const NEGATED: [&str; 5] = ["morph", "culling", "horizon_culling", "triangle_culling", "foreshortening"];
+const NEGATED: [&str; 9] = [
+    "morph",
+    "culling",
+    "horizon_culling",
+    "triangle_culling",
+    "foreshortening",
+    "shadows",
+    "detail",
+    "parallax",
+    "antialiasing",
+];
 
 fn list<T: Into<Value>>(values: impl IntoIterator<Item = T>) -> Value {
     values.into_iter().collect::<Array>().into()
@@ -24,6 +34,12 @@ pub fn settings_entries(terrain: &TerrainSettings, settings: &Settings) -> Vec<E
             Some(name_of(&$choice).into())
         };
     }
+    let look = &settings.look;
+    let water = match look.water {
+        Water::Auto => "auto".into(),
+        Water::None => "none".into(),
+        Water::At(level) => level.into(),
+    };
     vec![
         ("terrain", "seed", whole(terrain.seed)),
         ("terrain", "octaves", whole(terrain.octaves.into())),
@@ -48,6 +64,18 @@ pub fn settings_entries(terrain: &TerrainSettings, settings: &Settings) -> Vec<E
         ("look", "show", choice!(settings.show)),
         ("look", "normals", choice!(settings.normals)),
         ("look", "view_distance", set(settings.view_distance.into())),
+        ("look", "quality", choice!(look.quality)),
+        ("look", "materials", choice!(look.materials)),
+        ("look", "blend", choice!(look.blend)),
+        ("look", "blend_depth", set(look.blend_depth.into())),
+        ("look", "water", set(water)),
+        ("look", "clouds", set(look.clouds.into())),
+        ("look", "exposure", set(look.exposure.into())),
+        ("look", "shadows", set(look.shadows.into())),
+        ("look", "detail", set(look.detail.into())),
+        ("look", "parallax", set(look.parallax.into())),
+        ("look", "antialiasing", set(look.antialiasing.into())),
+        ("look", "show_pages", set(look.show_pages.into())),
         ("settings", "path", choice!(settings.path)),
         ("settings", "lod", settings.lod.filter(|&lod| lod == settings.lod()).map(|lod| name_of(&lod).into())),
         ("settings", "max_error", set(settings.max_error.into())),

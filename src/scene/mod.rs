@@ -5,6 +5,7 @@ mod file;
 mod flight;
 mod keys;
 mod light;
+mod look;
 mod settings;
 mod viewpoint;
 
@@ -12,6 +13,7 @@ pub use camera::Camera;
 pub use file::{is_scene, read_scene, scene_text};
 pub use flight::{BUILT_IN, FLIGHT_NAMES, Flight, Pose, Recording, poses};
 pub use keys::{arguments, camera_arguments};
+pub use look::{Blend, Look, Materials, Quality, Water};
 pub use settings::{Lod, Meshlet, Normals, Path, Settings, Shading, Show, Spacing, Style, name_of};
 pub use viewpoint::{Site, eye_level};
 

@@ -1,17 +1,20 @@
 //! How the ground is drawn.
 
 use clap::ValueEnum;
-use serde::{Deserialize, Serialize};
+
+use super::Look;
 
 /// An enum whose values have the same names on the command line and in files.
 macro_rules! choice {
     ($(#[$doc:meta])* $name:ident { $($body:tt)* }) => {
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, ValueEnum, Serialize, Deserialize)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, clap::ValueEnum, serde::Serialize, serde::Deserialize)]
         #[serde(rename_all = "kebab-case")]
         pub enum $name { $($body)* }
     };
 }
+
+pub(super) use choice;
 
 choice! {
     /// The pipeline that draws the ground.
@@ -79,7 +82,12 @@ choice! {
 }
 
 choice! {
-    Style { Classic }
+    Style {
+        /// Textured land under a physical sky, with shadows and water
+        Natural,
+        /// Four colour zones and a painted sky
+        Classic,
+    }
 }
 
 choice! {
@@ -148,6 +156,7 @@ pub struct Settings {
     pub normals: Normals,
     pub style: Style,
     pub bare: bool,
+    pub look: Look,
     /// Hours.
     pub time: f64,
     /// Metres, on the map.
@@ -181,7 +190,8 @@ impl Default for Settings {
             boxes: false,
             show: Show::Shaded,
             normals: Normals::Analytic,
-            style: Style::Classic,
+            style: Style::Natural,
+            look: Look::default(),
             bare: false,
             time: 16.2,
             view_distance: 50_000.0,
@@ -211,6 +221,11 @@ impl Settings {
 
     pub fn shades_forward(&self) -> bool {
         self.path == Path::Classic || self.shading == Shading::Forward || self.inspects()
+    }
+
+    /// The natural style is a pass over the depth, so whatever shades in the geometry pass is classic.
+    pub fn is_natural(&self) -> bool {
+        self.style == Style::Natural && !self.bare && !self.shades_forward()
     }
 
     pub fn inspects(&self) -> bool {

@@ -30,7 +30,7 @@ pub use self::formats::{ByteOrder, Encoding, Georeference, MAX_SIDE, MapUnit, PN
 pub use self::grid::{CacheFolder, Grid, Resample, SOURCE_LEVEL, TileData};
 pub use self::lattice::{Lattice, TileKey};
 pub use self::lod::Bounds;
-pub use self::pages::PageTable;
+pub use self::pages::{PageTable, table_entry};
 pub use self::plane::Plane;
 pub use self::quadtree::{Quadtree, SelectionCounts, Survey};
 pub use self::roughness::Roughness;

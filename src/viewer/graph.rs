@@ -11,10 +11,13 @@ use crate::scene::Path;
 const FRAMES_KEPT: usize = 120;
 /// Figures are averaged over this many, to be readable.
 const FRAMES_AVERAGED: usize = 20;
-const PASSES: [(&str, Color32); 3] = [
+const PASSES: [(&str, Color32); 6] = [
     ("geometry", Color32::from_rgb(240, 150, 60)),
     ("shading", Color32::from_rgb(90, 160, 235)),
     ("tiles", Color32::from_rgb(120, 200, 120)),
+    ("antialiasing", Color32::from_rgb(150, 210, 235)),
+    ("pages", Color32::from_rgb(220, 130, 200)),
+    ("shadows", Color32::from_rgb(170, 160, 235)),
 ];
 
 #[derive(Default)]
@@ -64,7 +67,9 @@ impl History {
         );
 
         egui::Grid::new("times").min_col_width(100.0).show(ui, |ui| {
-            for (name, color) in PASSES {
+            for (name, color) in
+                PASSES.into_iter().filter(|(name, _)| self.frames.iter().any(|frame| frame.pass_ms(name) > 0.0))
+            {
                 ui.colored_label(color, name);
                 ui.monospace(format!("{:8.2} ms", self.mean(path, |frame| frame.pass_ms(name))));
                 ui.end_row();

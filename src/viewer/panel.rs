@@ -10,7 +10,7 @@ use super::actions::{Action, FLIGHT_KEYS, KEYS};
 use super::graph::History;
 use super::state::State;
 use crate::render::{contour_interval, missing_feature};
-use crate::scene::{Lod, Path, Settings, Show, name_of};
+use crate::scene::{Lod, Path, Settings, Show, Water, name_of};
 
 const MESSAGE_SECONDS: f32 = 5.0;
 
@@ -36,6 +36,7 @@ pub fn show(context: &Context, state: &mut State, speed: &mut f64, history: &His
                 ui.small(device);
                 section(ui, "Geometry", true, |ui| geometry(ui, state));
                 section(ui, "Look", true, |ui| look(ui, state));
+                section(ui, "Natural style", false, |ui| natural(ui, state));
                 section(ui, "Camera", false, |ui| camera(ui, state, speed));
                 section(ui, "Time per pass", true, |ui| history.show_times(ui, state.shot.settings.path));
                 section(ui, "Counters", true, |ui| history.show_counters(ui, state.shot.settings.path));
@@ -163,6 +164,35 @@ fn look(ui: &mut Ui, state: &mut State) {
     ui.horizontal(|ui| {
         ui.add(slider(time, 0.0..=24.0, "h").logarithmic(false).max_decimals(2));
         ui.checkbox(&mut state.clock_runs, "Run");
+    });
+}
+
+fn natural(ui: &mut Ui, state: &mut State) {
+    let [low, high] = state.terrain.usual_range();
+    let Settings { style, bare, look, .. } = &mut state.shot.settings;
+    choose(ui, "Style", style, |_| bare.then_some("a start without --bare"));
+    choose(ui, "Quality", &mut look.quality, |_| None);
+    choose(ui, "Materials", &mut look.materials, |_| None);
+    choose(ui, "Blend", &mut look.blend, |_| None);
+    ui.add(slider(&mut look.clouds, 0.0..=1.0, "clouds").logarithmic(false));
+    ui.add(slider(&mut look.exposure, -3.0..=3.0, "stops").logarithmic(false));
+    ui.horizontal(|ui| {
+        ui.label("Water");
+        ui.selectable_value(&mut look.water, Water::Auto, "auto");
+        ui.selectable_value(&mut look.water, Water::None, "none");
+        if ui.selectable_label(matches!(look.water, Water::At(_)), "at a level").clicked() {
+            look.water = Water::At((0.9 * low + 0.1 * high).round());
+        }
+    });
+    if let Water::At(level) = &mut look.water {
+        ui.add(slider(level, low..=high, "m").logarithmic(false));
+    }
+    ui.horizontal_wrapped(|ui| {
+        ui.checkbox(&mut look.shadows, "Shadows");
+        ui.checkbox(&mut look.detail, "Detail");
+        ui.checkbox(&mut look.parallax, "Parallax");
+        ui.checkbox(&mut look.antialiasing, "Anti-aliasing");
+        ui.checkbox(&mut look.show_pages, "Show pages");
     });
 }
 

@@ -3,6 +3,7 @@
 mod alternatives;
 mod functions;
 mod geometry;
+mod natural;
 mod picture;
 mod speed;
 mod wireframe;

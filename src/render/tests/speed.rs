@@ -28,8 +28,8 @@ fn every_meshlet_shape_and_triangle_culling_draw_the_same_depth() {
 
 #[test]
 fn foreshortening_saves_triangles_from_above() {
-    let mut renderer = renderer(&gpu!(), &flow());
-    let camera = Random(0).camera(&renderer.terrain, 1e4, 6000.0, -80.0);
+    let mut renderer = renderer(&gpu!(), &cliffs_and_spikes(Resample::Cubic));
+    let camera = Random(0).camera(&renderer.terrain, 1e3, 3000.0, -80.0);
     let [with, without] = [true, false]
         .map(|foreshorten| renderer.triangles_of(&shot(Settings { foreshorten, ..on(Path::Tess) }, camera)));
     assert!(with * 13 < without * 10, "{with} {without}");

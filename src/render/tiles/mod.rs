@@ -15,7 +15,7 @@ use super::{Shot, uniforms};
 use crate::gpu::{Bindings, Gpu, Shader, Usage};
 use crate::layout::{self, APRON_CELLS, APRON_SAMPLES, CellBounds, TILE_TEXELS, TileJob};
 use crate::scene::{Normals, Settings};
-use crate::terrain::{PageTable, Slot, Survey, Terrain, TileCache, TileData};
+use crate::terrain::{PageTable, Slot, Survey, Terrain, TileCache, TileData, TileKey};
 
 pub const TILES_PER_FRAME: usize = 16;
 /// Lighting tiles are chosen as for a picture no taller than this, and for a lens no longer: their
@@ -28,7 +28,7 @@ pub struct Tiles {
     made_for: (u32, u8, Normals),
     atlas: Atlas,
     pub cache: TileCache,
-    pages: PageTable,
+    pub pages: PageTable,
     /// Cuts a grid's tiles. Flow's come from compute shaders, which also measure the cells for the CPU.
     loader: Loader<(Slot, TileData)>,
     #[cfg(test)]
@@ -67,19 +67,30 @@ impl Tiles {
         self.atlas.place(slot)
     }
 
-    /// Writes the frame's page table. Geometry asks first, so it is lighting that goes short when the cache is full.
-    pub fn select_pages(&mut self, shot: &Shot, survey: Survey, uniforms: &mut layout::Frame, frame: &mut Frame) {
+    /// Fills the page table. Geometry asks first, so it is lighting that goes short when the cache is full.
+    pub fn select_pages(&mut self, shot: &Shot, survey: Survey, uniforms: &mut layout::Frame) {
         // Lighting follows the camera even while the geometry is frozen.
         let view = uniforms::lod_view(&shot.settings, &shot.camera, shot.size);
         let focal = (shot.camera.focal(shot.size) * (MAX_LIGHTING_ROWS / f64::from(shot.size.y)).min(1.0))
             .min(MAX_LIGHTING_FOCAL);
         let survey = Survey { eye: shot.camera.eye, view: &view, ..survey };
         self.pages.select(survey, focal as f32, &mut self.cache, |slot| self.atlas.place(slot));
-        frame.pages.write(0, &self.pages.entries);
 
         uniforms.page_scale = self.pages.scale;
         uniforms.finest_page_level = self.pages.finest_level.min(uniforms.top_level);
         uniforms.surface_texel = self.atlas.surface.size.as_vec2().recip();
+    }
+
+    /// Asks for a tile and its ancestors, in view or not. Returns whether shaders can now find them all.
+    pub fn offer(&mut self, key: TileKey, top_level: i32) -> bool {
+        self.pages.holds(key)
+            || (key.level >= top_level || self.offer(key.parent(), top_level))
+                && self.cache.want(key).map(|slot| self.pages.insert(key, self.atlas.place(slot))).is_some()
+    }
+
+    /// Columns and rows in the atlases.
+    pub fn slots(&self) -> UVec2 {
+        self.atlas.surface.size / TILE_TEXELS as u32
     }
 
     /// The compute shaders that fill a tile, each with the side of its work.

@@ -1,0 +1,67 @@
+// The atmosphere's lookup tables, side by side in one image.
+#include "../common/frame.glsl"
+#include "../lib/atmosphere.glsl"
+
+layout(binding = BINDING_AIR) uniform sampler2D air_tables;
+
+// Each table's corner and size. These two never change.
+const ivec4 TRANSMITTANCE = ivec4(0, 0, 256, 64), MULTIPLE = ivec4(0, 64, 32, 32);
+// These follow the sun and the eye's altitude. Aerial perspective has a slice for each of eight distances.
+const ivec4 AERIAL = ivec4(0, 96, 32, 64), SKY = ivec4(0, 160, 128, 96);
+const int AERIAL_SLICES = 8;
+// Single texels. Skylight on level ground and the exposure; the key light on the lowest and highest ground,
+// and on the clouds.
+const ivec2 AMBIENT = ivec2(64, 64), KEY_LOW = ivec2(65, 64), KEY_HIGH = ivec2(66, 64), KEY_CLOUDS = ivec2(67, 64);
+
+// Far brighter than the real moon, or half floats could not hold both.
+const vec3 SUN = vec3(100.0), MOON = vec3(0.012, 0.018, 0.03);
+
+vec3 look_up(ivec4 table, vec2 place) {
+    return textureLod(air_tables, (vec2(table.xy) + 0.5 + clamp(place, 0.0, 1.0) * vec2(table.zw - 1)) / AIR_TABLE_SIDE, 0.0).rgb;
+}
+
+float kilometres_up(float height) {
+    return clamp(height / 1000.0, 0.001, 95.0);
+}
+
+// Sines from -1 to 1 are kept as 0 to 1, most finely around the horizon.
+float pack_sine(float sine) {
+    return 0.5 + 0.5 * sign(sine) * sqrt(abs(sine));
+}
+
+float unpack_sine(float place) {
+    return (2.0 * place - 1.0) * abs(2.0 * place - 1.0);
+}
+
+// From space, along a direction whose cosine to the zenith is `up`.
+vec3 transmittance(float altitude, float up) {
+    return look_up(TRANSMITTANCE, vec2(pack_sine(up), sqrt(max(altitude, 0.0) / 100.0)));
+}
+
+// 0 toward the sun, and 1 away from it.
+float bearing_from_sun(vec3 direction) {
+    vec2 sun = frame.light.sun_direction.xy;
+    return sqrt(max(0.5 - 0.5 * dot(direction.xy, sun) * inversesqrt(dot(direction.xy, direction.xy) * dot(sun, sun) + 1e-12), 0.0));
+}
+
+// In kilometres: 1, 2.5, and so on to 610.
+float slice_distance(int slice) {
+    return pow(2.5, float(slice));
+}
+
+vec3 sky_light(vec3 direction) {
+    return look_up(SKY, vec2(bearing_from_sun(direction), sqrt(max(direction.z, 0.0))));
+}
+
+// The table holds the colour of the air alone. How much of it there is has a closed form, which keeps
+// near ground exact with few slices.
+vec3 through_air(vec3 light, vec3 world, float distance) {
+    // Photographs, and so expectations, show land through less air than there is.
+    const float CLARITY = 0.6;
+    vec3 direction = world / distance;
+    float slice = clamp(log2(distance / 1000.0) / log2(2.5), 0.0, AERIAL_SLICES - 1.001);
+    vec2 place = vec2(bearing_from_sun(direction), pack_sine(direction.z));
+    ivec4 nearer = AERIAL + ivec4(int(slice) * AERIAL.z, 0, 0, 0);
+    vec3 air = mix(look_up(nearer, place), look_up(nearer + ivec4(AERIAL.z, 0, 0, 0), place), fract(slice));
+    return mix(air, light, flat_transmittance(frame.eye_height / 1000.0, (frame.eye_height + world.z) / 1000.0, CLARITY * distance / 1000.0));
+}

@@ -1,0 +1,26 @@
+// Blends the materials of a page, once.
+#version 460
+#include "pages.glsl"
+
+layout(local_size_x = 8, local_size_y = 8) in;
+
+layout(binding = BINDING_BAKES) readonly buffer BakeBlock { Bake bakes[]; };
+layout(binding = BINDING_PAGE_COLORS_OUT, rgba8) writeonly uniform image2D colors_out;
+layout(binding = BINDING_PAGE_SHAPES_OUT, rgba8) writeonly uniform image2D shapes_out;
+
+void main() {
+    ivec2 texel = ivec2(gl_GlobalInvocationID.xy);
+    if (any(greaterThanEqual(texel, ivec2(TILE_TEXELS)))) return;
+    Bake page = bakes[gl_WorkGroupID.z];
+    int span = 1 << page.level;
+    vec2 units = vec2(texel) * (float(span) / (TILE_TEXELS - 1));
+    // The border comes from the page's own tile, which has the same values there as the next.
+    ivec2 whole = min(ivec2(units), span - 1);
+    Spot spot = spot_from(page.corner + whole, vec2(0.0));
+    spot.fraction = units - vec2(whole);
+
+    Ground ground = ground_at(spot, tile_for_page(page.level), page.metres + units * frame.unit, page_footprint(page.level));
+    vec2 lean = ground.slope * inversesqrt(1.0 + dot(ground.slope, ground.slope));
+    imageStore(colors_out, page.slot * TILE_TEXELS + texel, vec4(sqrt(max(ground.color, 0.0)), ground.roughness));
+    imageStore(shapes_out, page.slot * TILE_TEXELS + texel, vec4(0.5 * lean + 128.0 / 255.0, ground.height, ground.steep));
+}

@@ -1,0 +1,69 @@
+// The layers' textures, laid on a plane.
+#include "../common/frame.glsl"
+#include "../lib/noise.glsl"
+
+// Colour and height; then the height's gradient, and roughness.
+layout(binding = BINDING_LAYER_COLORS) uniform sampler2DArray layer_colors;
+layout(binding = BINDING_LAYER_SHAPES) uniform sampler2DArray layer_shapes;
+
+struct Material {
+    vec3 color;
+    float height;
+    // Metres per metre, along the plane's two axes.
+    vec2 gradient;
+    float roughness;
+};
+
+Material mixed(Material a, Material b, float t) {
+    return Material(mix(a.color, b.color, t), mix(a.height, b.height, t), mix(a.gradient, b.gradient, t), mix(a.roughness, b.roughness, t));
+}
+
+Material layer_texel(int layer, vec2 uv, float lod) {
+    vec4 color = textureLod(layer_colors, vec3(uv, layer), lod), shape = textureLod(layer_shapes, vec3(uv, layer), lod);
+    return Material(color.rgb, color.a, (shape.xy - 128.0 / 255.0) * (2.0 * STEEPEST_TEXEL), shape.z);
+}
+
+// Value noise from 0 to 1, which repeats after `period` cells, a power of two.
+float patchwork(vec2 place, uint period) {
+    uvec2 cell = uvec2(ivec2(floor(place)));
+    vec2 t = smoothstep(0.0, 1.0, fract(place));
+    uvec4 ends = uvec4(cell, cell + 1u) & period - 1u;
+    vec4 corners = vec4(uvec4(hash(ends.xy, 3u), hash(ends.zy, 3u), hash(ends.xw, 3u), hash(ends.zw, 3u)) >> 16) / 65535.0;
+    return mix(mix(corners.x, corners.y, t.x), mix(corners.z, corners.w, t.x), t.y);
+}
+
+// Noise picks among shifted copies of the texture, and the higher of two shows where they meet, so no
+// repeat lines up with the next (after Quilez). Too far away to show any detail, it is just its mean.
+Material layer_at(int layer, float repeat, vec2 metres, float footprint) {
+    Material mean = Material(frame.natural.layers[layer].rgb, 0.5, vec2(0.0), 0.85);
+    float lod = log2(footprint / repeat * LAYER_SIDE), faded = smoothstep(4.5, 6.5, lod);
+    if (faded == 1.0) return mean;
+    float pick = 5.0 * patchwork(metres / repeat * 0.5, max(uint(MATERIAL_PERIOD / repeat * 0.5), 1u));
+    vec2 shift = vec2(0.382, 0.755), uv = metres / repeat + floor(pick + 0.5) * shift;
+    Material material = layer_texel(layer, uv, lod);
+    float off_middle = fract(pick + 0.5) - 0.5;
+    if (abs(off_middle) > 0.25) {
+        Material other = layer_texel(layer, uv + sign(off_middle) * shift, lod);
+        float share = 2.0 * abs(off_middle) - 0.5;
+        material = mixed(material, other, clamp(share + 8.0 * share * (1.0 - share) * (other.height - material.height), 0.0, 1.0));
+    }
+    return mixed(material, mean, faded);
+}
+
+Material layer_at(int layer, vec2 metres, float footprint) {
+    return layer_at(layer, frame.natural.layers[layer].w, metres, footprint);
+}
+
+// Crags and gullies at four sizes, finer than most elevation data: a gradient, and a height around zero.
+// The largest gives way as the eye comes close, where the true shape shows.
+vec3 relief_at(vec2 metres, float footprint) {
+    vec3 relief = vec3(0.0);
+    if ((frame.natural.features & WITH_DETAIL) == 0) return relief;
+    for (float repeat = 8.0; repeat <= MATERIAL_PERIOD; repeat *= 8.0) {
+        float weight = smoothstep(0.02, 0.16, footprint / repeat * LAYER_SIDE) * (repeat == MATERIAL_PERIOD ? 0.6 : 1.0);
+        if (weight == 0.0) break;
+        Material crags = layer_at(RELIEF_LAYER, repeat, metres, footprint);
+        relief += weight * vec3(crags.gradient, crags.height - 0.5);
+    }
+    return relief;
+}

@@ -1,0 +1,122 @@
+// The natural style, once per pixel from its depth, whichever path drew it.
+// variants: DIRECT WIRE
+#version 460
+#include "../lib/wire.glsl"
+#include "../materials/pages.glsl"
+#include "water.glsl"
+
+layout(binding = BINDING_DEPTH) uniform sampler2D depth_image;
+#ifdef WIRE
+layout(binding = BINDING_WIRE) uniform sampler2D wire_image;
+#endif
+
+layout(location = 0) out vec4 color;
+
+Ground ground_of_level(vec2 world, int level) {
+#ifdef DIRECT
+    return ground_at(spot_under(world), tile_for_page(level), frame.natural.material_origin.xy + world, page_footprint(level));
+#else
+    return paged_ground(spot_under(world), level);
+#endif
+}
+
+Ground filtered_ground(vec3 world, float distance, float footprint) {
+    vec2 level = page_level(footprint);
+    // Parallax: what stands high in the texture is met a little sooner along the ray.
+    const float BUMP_METRES = 0.05, PARALLAX_REACH = 12.0;
+    if (has(WITH_PARALLAX) && distance < PARALLAX_REACH) {
+        float raised = ground_of_level(world.xy, int(level.x) + 1).height - 0.5;
+        world.xy -= world.xy / distance * raised * BUMP_METRES * smoothstep(PARALLAX_REACH, 0.5 * PARALLAX_REACH, distance);
+    }
+    Ground ground = ground_of_level(world.xy, int(level.x));
+    if (level.y == 0.0) return ground;
+    Ground next = ground_of_level(world.xy, int(level.x) + 1);
+    return Ground(mix(ground.color, next.color, level.y), mix(ground.roughness, next.roughness, level.y),
+        mix(ground.slope, next.slope, level.y), ground.height, mix(ground.steep, next.steep, level.y));
+}
+
+// Pages are seen from above, so cliffs take their rock from the two sides instead.
+void add_cliff(inout Ground ground, inout vec3 normal, vec3 world, float distance) {
+    vec4 surface = cached_surface(world, distance);
+    vec3 metres = frame.natural.material_origin + world, facing = normalize(vec3(-surface.xy, 1.0));
+    vec3 rock = vec3(0.0), gradient = vec3(0.0);
+    float footprint = 1.2 * distance / frame.focal, eastward = smoothstep(0.35, 0.65, facing.x * facing.x / dot(facing.xy, facing.xy));
+    for (int side = 0; side < 2; side++) {
+        float share = side == 0 ? eastward : 1.0 - eastward;
+        if (!(share > 0.0)) continue;
+        vec2 plane = side == 0 ? metres.yz : metres.xz;
+        Material wall = layer_at(ROCK, plane, footprint);
+        vec3 relief = 1.35 * relief_at(plane, footprint);
+        vec2 rise = wall.gradient + relief.xy;
+        rock += share * wall.color * weathering(surface, relief.z);
+        gradient += share * (side == 0 ? vec3(0.0, rise) : vec3(rise.x, 0.0, rise.y));
+    }
+    ground.color = mix(ground.color, rock, ground.steep);
+    normal = normalize(mix(normal, normalize(facing - (gradient - facing * dot(gradient, facing))), ground.steep));
+}
+
+vec3 shade_land(vec3 world, float distance, float footprint) {
+    Ground ground = filtered_ground(world, distance, footprint);
+    vec3 normal = normalize(vec3(-ground.slope, 1.0));
+    if (ground.steep > 0.01) add_cliff(ground, normal, world, distance);
+    return reflected(lighting_at(world, distance), ground.color, normal, ground.roughness, -world / distance);
+}
+
+// The shore is where the cached heights cross the level, so it stays put whatever is drawn.
+vec3 land_or_water(vec3 world, float distance, float footprint) {
+    vec3 light = shade_land(world, distance, footprint);
+    float level = frame.natural.water_level - frame.eye_height, pixel = distance / frame.focal;
+    if (level < 0.0 && world.z < min(level + 3.0 * frame.error_bound * pixel, 0.0)) {
+        float reach = distance * level / world.z;
+        vec3 surface = world * (level / world.z);
+        vec2 units = (surface.xy - frame.origin_offset) / frame.unit;
+        float depth = frame.natural.water_level - cached_height(surface, reach);
+        // A little ground that rises through the surface further on is in the way of nothing.
+        if (depth > 0.0 && clamp(units, vec2(frame.lattice_min), vec2(frame.lattice_max)) == units) {
+            vec3 water = shade_water(surface, reach, depth * frame.natural.water_deepening, light);
+            return through_air(mix(light, water, smoothstep(0.0, 0.08, depth)), surface, reach);
+        }
+    }
+    return through_air(light, world, distance);
+}
+
+// Where the terrain ends, a plain goes on to the horizon.
+vec3 background(vec3 direction) {
+    if (direction.z >= 0.0) return open_sky(direction);
+    float distance = min(max(frame.eye_height - frame.zone_range.x, 1.0) / -direction.z, 1e6);
+    vec3 lit = texelFetch(air_tables, KEY_LOW, 0).rgb * max(frame.light.key_direction.z, 0.0) + ambient_and_exposure().rgb;
+    vec3 plain = through_air(mix(frame.natural.layers[GRASS].rgb, frame.natural.layers[FOREST].rgb, 0.5) / PI * lit, direction * distance, distance);
+    return mix(plain, sky_light(direction), smoothstep(-0.1, 0.0, direction.z));
+}
+
+void main() {
+    float depth = texelFetch(depth_image, ivec2(gl_FragCoord.xy), 0).x;
+    vec3 ray = pixel_ray(gl_FragCoord.xy), direction = normalize(ray), world = ray * (NEAR / max(depth, 1e-14));
+    float distance = length(world);
+    // A pixel covers a strip of ground. Textures are filtered for a square between its width and its length.
+    float stretch = max(length(dFdx(world.xy)), length(dFdy(world.xy))) * frame.focal / distance;
+    float footprint = distance / frame.focal * clamp(sqrt(0.5 * stretch), 1.0, 2.5);
+
+    float gone = depth == 0.0 ? 1.0 : frame.view_distance > 0.0 ? smoothstep(0.75, 1.0, length(world.xy) / frame.view_distance) : 0.0;
+    vec3 light = vec3(0.0);
+    if (gone < 1.0) light = land_or_water(world, distance, footprint);
+    // Fading land must not let the sun or the stars through.
+    if (gone > 0.0) light = mix(light, gone < 1.0 && direction.z >= 0.0 ? sky_light(direction) : background(direction), gone);
+    light = with_clouds(light, vec3(0.0), direction, distance) * ambient_and_exposure().w;
+
+    if (has(WITH_TONE_MAP)) {
+        // Half a step of noise hides the bands in a smooth sky.
+        light = tone_map(light);
+        light += sqrt(light) * (float(hash(uvec2(gl_FragCoord.xy), 1u) >> 24) / 255.0 - 0.5) / 128.0;
+    }
+    if (has(WITH_PAGES_SHOWN) && gone < 1.0) {
+        int level = int(page_level(footprint).x);
+        vec2 within = place_in(0, spot_under(world.xy), level, level).within;
+        vec3 hue = 0.42 + 0.38 * cos(6.2832 * (0.19 * level + vec3(0.0, 0.667, 0.333)));
+        light = mix(light, hue, 0.5) * (min(within.x, within.y) < 0.02 ? 0.1 : 1.0);
+    }
+#ifdef WIRE
+    if (gone < 1.0) light = with_wire(light, texelFetch(wire_image, ivec2(gl_FragCoord.xy), 0).xy);
+#endif
+    color = vec4(light, 1.0);
+}

@@ -1,0 +1,321 @@
+//! The natural style: materials through a virtual texture, a physical sky, shadows and water.
+//!
+//! Nearly all of it is cached. A steady frame pays for one full-screen pass and one that smooths silhouettes.
+
+mod layers;
+mod pages;
+mod shadows;
+mod uniforms;
+
+use std::sync::{Arc, LazyLock};
+
+use anyhow::Result;
+use ash::vk::{self, AttachmentLoadOp as Load, ImageUsageFlags as Use};
+use glam::{I64Vec2, UVec2, UVec3, Vec3Swizzles};
+
+use self::layers::{LAYERS, Textures};
+use self::pages::{Page, PageCache, TABLE_LEN};
+use self::shadows::Shadows;
+use super::budget::Budget;
+use super::frame::Frame;
+use super::pipelines::{Desc, Pipelines};
+use super::targets::{HDR, Targets};
+use super::tiles::Tiles;
+use super::{FRAMES_IN_FLIGHT, FrameReport, Shot};
+use crate::gpu::*;
+use crate::layout::{self, *};
+use crate::scene::{Blend, Look, Materials, Settings};
+use crate::terrain::{Slot, Terrain, TileKey};
+
+static TEXTURES: LazyLock<Textures> = LazyLock::new(Textures::generate);
+
+/// The shaders that fill the atmosphere's tables, with their sizes. The first two run once.
+fn air_passes() -> [(Shader, UVec2); 5] {
+    [
+        (Shader::new("air/transmittance.comp"), UVec2::new(256, 64)),
+        (Shader::new("air/multiple.comp"), UVec2::new(32, 32)),
+        (Shader::new("air/views.comp"), UVec2::new(128, 96)),
+        (Shader::new("air/views.comp").with("AERIAL_VIEW", true), UVec2::new(256, 64)),
+        (Shader::new("air/daylight.comp"), UVec2::ONE),
+    ]
+}
+
+/// What each frame in flight has to itself.
+struct Turn {
+    /// Pages, then from `MOST_BAKES` on, horizons.
+    bakes: Buffer,
+    table: Buffer,
+    requests: Buffer,
+    /// The origin and top page level of the frame that wrote the requests.
+    requested: Option<(I64Vec2, i32)>,
+    baked: [usize; 2],
+}
+
+pub struct Natural {
+    terrain: Terrain,
+    turns: [Turn; FRAMES_IN_FLIGHT],
+    layers: [Image; 2],
+    air: Image,
+    /// The sun, the eye's height and the exposure that the tables are for.
+    air_for: Option<[f32; 5]>,
+    pages: PageCache,
+    page_images: [Image; 2],
+    /// All that is baked into pages.
+    pages_for: (f32, Blend, f32, bool),
+    shadows: Shadows,
+    horizons: Image,
+    /// For pages, and for horizons.
+    budgets: [Budget; 2],
+    /// The picture before its silhouettes are smoothed.
+    aliased: Image,
+    samplers: [Sampler; 2],
+    page_capacity: u32,
+    settled: bool,
+}
+
+fn page_capacity(settings: &Settings) -> u32 {
+    if settings.look.materials == Materials::Virtual { settings.look.quality.pages() } else { 1 }
+}
+
+impl Natural {
+    pub fn new(
+        gpu: &Arc<Gpu>,
+        terrain: &Terrain,
+        tiles: &Tiles,
+        targets: &Targets,
+        settings: &Settings,
+    ) -> Result<Self> {
+        let baked =
+            |name, size, format| Image::new(gpu, name, size, format, Use::STORAGE | Use::SAMPLED | Use::TRANSFER_DST);
+        let page_capacity = page_capacity(settings);
+        let page_size = UVec2::splat(((page_capacity - 1).isqrt() + 1) * TILE_TEXELS as u32);
+        let array = |name, format, mips| Image::texture(gpu, name, UVec2::splat(LAYER_SIDE as u32), format, mips);
+        let turn = || {
+            anyhow::Ok(Turn {
+                bakes: Buffer::storage::<Bake>(gpu, "bakes", 2 * MOST_BAKES as usize, Memory::CpuToGpu)?,
+                table: Buffer::storage::<u32>(gpu, "material page table", TABLE_LEN, Memory::CpuToGpu)?,
+                requests: Buffer::storage::<u32>(gpu, "page requests", TABLE_LEN, Memory::GpuToCpu)?,
+                requested: None,
+                baked: [0; 2],
+            })
+        };
+        const BYTES: vk::Format = vk::Format::R8G8B8A8_UNORM;
+        let natural = Self {
+            terrain: terrain.clone(),
+            turns: [turn()?, turn()?],
+            layers: [
+                array("layer colours", vk::Format::R8G8B8A8_SRGB, &TEXTURES.colors)?,
+                array("layer shapes", BYTES, &TEXTURES.shapes)?,
+            ],
+            air: baked("atmosphere", UVec2::splat(AIR_TABLE_SIDE as u32), vk::Format::R16G16B16A16_SFLOAT)?,
+            air_for: None,
+            pages: PageCache::new(page_capacity as usize),
+            page_images: [baked("page colours", page_size, BYTES)?, baked("page shapes", page_size, BYTES)?],
+            pages_for: (0.0, Blend::Height, 0.0, false),
+            shadows: Shadows::default(),
+            horizons: baked("horizon atlas", tiles.slots() * TILE_HEIGHTS as u32, BYTES)?,
+            budgets: Default::default(),
+            aliased: Self::aliased(gpu, targets)?,
+            samplers: [Sampler::new(gpu, Filter::Linear)?, Sampler::new(gpu, Filter::Trilinear)?],
+            page_capacity,
+            settled: false,
+        };
+        let images = natural.page_images.iter().chain([&natural.air, &natural.horizons]);
+        Commands::run(gpu, |commands| images.for_each(|image| commands.clear(image, Usage::SAMPLED_STORAGE)))?;
+        Ok(natural)
+    }
+
+    fn aliased(gpu: &Arc<Gpu>, targets: &Targets) -> Result<Image> {
+        Image::new(
+            gpu,
+            "aliased picture",
+            targets.color.size,
+            targets.color.format,
+            Use::COLOR_ATTACHMENT | Use::SAMPLED,
+        )
+    }
+
+    pub fn resize(&mut self, gpu: &Arc<Gpu>, targets: &Targets) -> Result<()> {
+        self.aliased = Self::aliased(gpu, targets)?;
+        Ok(())
+    }
+
+    pub fn suits(&self, settings: &Settings) -> bool {
+        self.page_capacity == page_capacity(settings)
+    }
+
+    pub fn bind(&self, Frame { bindings, turn, .. }: &Frame, targets: &Targets) {
+        let ([linear, trilinear], turn) = (&self.samplers, &self.turns[*turn]);
+        bindings.image(BINDING_LAYER_COLORS, &self.layers[0], Usage::SAMPLED, Some(trilinear));
+        bindings.image(BINDING_LAYER_SHAPES, &self.layers[1], Usage::SAMPLED, Some(trilinear));
+        bindings.image(BINDING_ALIASED, &self.aliased, Usage::SAMPLED, Some(&targets.nearest));
+        for (image, read, written) in [
+            (&self.air, BINDING_AIR, BINDING_AIR_OUT),
+            (&self.page_images[0], BINDING_PAGE_COLORS, BINDING_PAGE_COLORS_OUT),
+            (&self.page_images[1], BINDING_PAGE_SHAPES, BINDING_PAGE_SHAPES_OUT),
+            (&self.horizons, BINDING_HORIZONS, BINDING_HORIZONS_OUT),
+        ] {
+            bindings.image(read, image, Usage::SAMPLED_STORAGE, Some(linear));
+            bindings.image(written, image, Usage::COMPUTE, None);
+        }
+        bindings.buffer(BINDING_BAKES, &turn.bakes);
+        bindings.buffer(BINDING_MATERIAL_TABLE, &turn.table);
+        bindings.buffer(BINDING_PAGE_REQUESTS, &turn.requests);
+    }
+
+    /// Asks for the tiles that its pages and shadows need, and picks those to bake. A `hurried` frame bakes all it can.
+    pub fn select(&mut self, shot: &Shot, tiles: &mut Tiles, turn: usize, uniforms: &mut layout::Frame, hurried: bool) {
+        let (look, lattice) = (&shot.settings.look, &self.terrain.lattice);
+        uniforms.natural = uniforms::for_shot(&self.terrain, shot, uniforms, &TEXTURES.mean_colors);
+        uniforms.natural.page_texel = self.page_images[0].size.as_vec2().recip();
+        uniforms.natural.features |= if self.aliased.format == HDR { 0 } else { WITH_TONE_MAP };
+        let pages_for = (uniforms.natural.water_level, look.blend, uniforms.natural.blend_depth, look.detail);
+        if std::mem::replace(&mut self.pages_for, pages_for) != pages_for {
+            self.pages.invalidate(I64Vec2::MIN, I64Vec2::MAX);
+        }
+
+        let waiting = [self.pages.waiting, self.shadows.waiting];
+        let most = |kind: usize| {
+            // After a cut, a sharp picture matters more than an even pace.
+            if hurried {
+                MOST_BAKES as usize
+            } else {
+                self.budgets[kind].items(MOST_BAKES as usize).max(waiting[kind] / 16).min(MOST_BAKES as usize)
+            }
+        };
+        let (finest, top, columns) =
+            (uniforms.finest_page_level, uniforms.top_level, self.page_images[0].size.x / TILE_TEXELS as u32);
+        let place = |slot: Slot| UVec2::new(slot as u32 % columns, slot as u32 / columns);
+        let has_tile =
+            |page: Page| tiles.offer(TileKey::holding(page.corner(), (page.level - 5).clamp(finest, top)), top);
+        let pages = self.pages.plan(most(0), has_tile, place);
+        self.shadows.waiting = 0;
+        let horizons = if look.shadows {
+            self.shadows.plan(tiles, lattice, uniforms.light.key_direction.xy(), most(1))
+        } else {
+            Vec::new()
+        };
+        uniforms.natural.shadow_bearing = self.shadows.bearing;
+
+        let (origin, turn) = (super::uniforms::origin(lattice, shot), &mut self.turns[turn]);
+        let bake = |corner: I64Vec2, level, slot: UVec2| Bake {
+            corner: (corner - origin).as_ivec2(),
+            slot: slot.as_ivec2(),
+            metres: uniforms::wrapped(lattice.metres(corner).extend(0.0)).xy(),
+            level,
+            padding: 0,
+        };
+        turn.bakes
+            .write(0, &Vec::from_iter(pages.iter().map(|&(page, slot)| bake(page.corner(), page.level, place(slot)))));
+        let bakes = horizons.iter().map(|&(key, slot)| bake(key.corner(), key.level, tiles.place(slot)));
+        turn.bakes.write(MOST_BAKES as usize, &Vec::from_iter(bakes));
+        turn.table.write(0, &self.pages.table);
+        turn.baked = [pages.len(), horizons.len()];
+        self.settled = turn.baked == [0; 2];
+    }
+
+    /// Records the filling of whichever caches are out of date.
+    pub fn bake(&mut self, frame: &Frame, pipelines: &Pipelines, uniforms: &layout::Frame) -> Result<()> {
+        let Frame { commands, bindings, timers, .. } = frame;
+        let pass = |name, work: &[(Shader, UVec3)]| {
+            timers.pass(commands, name, || {
+                for (shader, size) in work {
+                    commands.barrier(Usage::SAMPLED_STORAGE, Usage::COMPUTE);
+                    commands.bind(&*pipelines.compute(shader.clone())?, bindings);
+                    commands.dispatch(UVec3::new(size.x.div_ceil(8), size.y.div_ceil(8), size.z));
+                    commands.barrier(Usage::COMPUTE, Usage::SAMPLED_STORAGE);
+                    commands.barrier(Usage::COMPUTE, Usage::COMPUTE);
+                }
+                anyhow::Ok(())
+            })
+        };
+        // The air does not change within a few metres of height.
+        let [x, y, z] = uniforms.light.sun_direction.to_array();
+        let air_for = Some([x, y, z, (uniforms.eye_height / 8.0).round(), uniforms.natural.exposure]);
+        if self.air_for != air_for {
+            let due = air_passes().into_iter().skip(if self.air_for.is_some() { 2 } else { 0 });
+            pass("air", &Vec::from_iter(due.map(|(shader, size)| (shader, size.extend(1)))))?;
+            self.air_for = air_for;
+        }
+        let kinds = [("pages", "materials/bake.comp", TILE_TEXELS), ("shadows", "natural/horizons.comp", TILE_HEIGHTS)];
+        for ((name, file, side), count) in
+            kinds.into_iter().zip(self.turns[frame.turn].baked).filter(|(_, count)| *count > 0)
+        {
+            pass(name, &[(Shader::new(file), UVec2::splat(side as u32).extend(count as u32))])?;
+        }
+        Ok(())
+    }
+
+    /// Once the depth is drawn.
+    pub fn request_pages(&mut self, frame: &Frame, pipelines: &Pipelines, shot: &Shot) -> Result<()> {
+        let (Frame { commands, bindings, .. }, turn, lattice) =
+            (frame, &mut self.turns[frame.turn], &self.terrain.lattice);
+        let top_level = lattice.top_level(shot.settings.view_distance) + TILE_CELLS.ilog2() as i32;
+        turn.requested = Some((super::uniforms::origin(lattice, shot), top_level));
+        commands.zero(&turn.requests, 0..turn.requests.size());
+        commands.barrier(Usage::COPY_TO, Usage::COMPUTE);
+        commands.bind(&*pipelines.compute(Shader::new("materials/request.comp"))?, bindings);
+        commands.dispatch(shot.size.map(|side| side.div_ceil(8 * REQUEST_STRIDE)).extend(1));
+        commands.barrier(Usage::COMPUTE, Usage::HOST_READ);
+        Ok(())
+    }
+
+    /// Takes in what a finished frame asked for and what it cost.
+    pub fn collect(&mut self, turn: usize, report: Option<&FrameReport>) {
+        let turn = &mut self.turns[turn];
+        if let Some((origin, top_level)) = turn.requested.take() {
+            self.pages.request(turn.requests.read(), origin, top_level);
+        }
+        for ((budget, name), count) in
+            self.budgets.iter_mut().zip(["pages", "shadows"]).zip(std::mem::take(&mut turn.baked))
+        {
+            report.inspect(|report| budget.learn(report.drawing_ms(), report.pass_ms(name), count));
+        }
+    }
+
+    /// Whether the last frame found nothing to bake.
+    pub fn is_settled(&self) -> bool {
+        self.settled
+    }
+
+    fn describe(&self, look: &Look, wireframe: bool) -> [GraphicsDesc; 2] {
+        let land = Shader::new("natural/land.frag")
+            .with("DIRECT", look.materials == Materials::Direct)
+            .with("WIRE", wireframe);
+        [land, Shader::new("natural/silhouettes.frag")].map(|fragment| GraphicsDesc {
+            shaders: vec![Shader::new("shading/fullscreen.vert"), fragment],
+            depth: DepthTest::Everywhere,
+            color: Some(self.aliased.format),
+            ..Default::default()
+        })
+    }
+
+    pub fn pipelines(&self, settings: &Settings) -> impl Iterator<Item = Desc> {
+        let baking = ["materials/bake.comp", "materials/request.comp", "natural/horizons.comp"].map(Shader::new);
+        let compute = air_passes().map(|(shader, _)| shader).into_iter().chain(baking).map(Desc::Compute);
+        self.describe(&settings.look, settings.wireframe).map(Desc::Graphics).into_iter().chain(compute)
+    }
+
+    /// Within the shading pass, after [`Self::shade_aliased`] if silhouettes are smoothed.
+    pub fn draw(&self, frame: &Frame, pipelines: &Pipelines, settings: &Settings, smoothing: bool) -> Result<()> {
+        let [land, silhouettes] = self.describe(&settings.look, settings.wireframe);
+        frame.commands.bind(&*pipelines.graphics(if smoothing { silhouettes } else { land })?, &frame.bindings);
+        frame.commands.draw(0..3);
+        Ok(())
+    }
+
+    pub fn shade_aliased(
+        &self,
+        frame: &Frame,
+        pipelines: &Pipelines,
+        targets: &Targets,
+        settings: &Settings,
+    ) -> Result<()> {
+        frame.commands.transition(&self.aliased, Usage::NOTHING, Usage::COLOR_TARGET);
+        let attachments =
+            Attachments { color: Some((&self.aliased, Load::DONT_CARE)), depth: Some(Depth::ReadOnly(&targets.depth)) };
+        frame.commands.render(attachments, || self.draw(frame, pipelines, settings, false))?;
+        frame.commands.transition(&self.aliased, Usage::COLOR_TARGET, Usage::SAMPLED);
+        Ok(())
+    }
+}

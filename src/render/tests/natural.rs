@@ -1,0 +1,152 @@
+//! The natural style, by what its pictures show.
+
+use glam::{DVec3, UVec2, Vec3};
+
+use crate::render::{HDR, Renderer, Shot};
+use crate::scene::{Blend, Camera, Look, Materials, Path, Settings, Site, Water};
+use crate::terrain::{Plane, Resample, Terrain};
+use crate::testing::{ALTERNATIVES, Random, difference, flow, gpu, grid, on, renderer};
+
+fn natural(look: Look, time: f64, camera: Camera) -> Shot {
+    Shot::new(Settings { bare: false, look, time, cache_tiles: 1024, ..on(Path::Tess) }, camera, UVec2::new(192, 108))
+}
+
+fn overview(terrain: &Terrain) -> Camera {
+    Site::find(terrain, Default::default()).camera(terrain, 60.0)
+}
+
+fn clear() -> Look {
+    Look { clouds: 0.0, ..Default::default() }
+}
+
+fn light_of(renderer: &mut Renderer, shot: &Shot) -> Plane<Vec3> {
+    renderer.still(shot).unwrap();
+    let picture = renderer.picture::<[f32; 4]>().unwrap();
+    assert!(picture.values.as_flattened().iter().all(|&value| (0.0..1e6).contains(&value)), "{shot:?}");
+    Plane::from_fn(picture.size, |x, y| Vec3::from_slice(&picture.at(x, y)))
+}
+
+#[test]
+fn pages_match_direct_blending_near_and_far_and_a_settled_frame_bakes_nothing() {
+    let mut renderer = renderer(&gpu!(), &flow());
+    let far_out = Random(0).camera(&renderer.terrain, 9e6, 2.0, -25.0);
+    for camera in [overview(&renderer.terrain), far_out] {
+        let [direct, paged] = [Materials::Direct, Materials::Virtual]
+            .map(|materials| renderer.picture_of(&natural(Look { materials, ..clear() }, 15.0, camera)));
+        assert!(difference(&direct, &paged) < 2.5, "{}", difference(&direct, &paged));
+        renderer.record(&natural(clear(), 15.0, camera)).unwrap();
+        let passes = renderer.submit_and_wait().unwrap().passes;
+        assert_eq!(
+            Vec::from_iter(passes.iter().map(|pass| pass.name)),
+            ["geometry", "requests", "shading", "antialiasing"]
+        );
+    }
+}
+
+#[test]
+fn every_path_gets_the_same_picture_and_every_switch_changes_it() {
+    let mut renderer = renderer(&gpu!(), &flow());
+    let base = natural(Look::default(), 16.5, overview(&renderer.terrain));
+    let picture = renderer.picture_of(&base);
+    for path in [Path::Mesh].into_iter().chain(ALTERNATIVES) {
+        let other = renderer.picture_of(&Shot { settings: Settings { path, ..base.settings }, ..base });
+        assert!(difference(&picture, &other) < 1.5, "{path}: {}", difference(&picture, &other));
+    }
+    let look = Look::default();
+    for changed in [
+        Look { shadows: false, ..look },
+        Look { detail: false, ..look },
+        Look { antialiasing: false, ..look },
+        Look { clouds: 0.0, ..look },
+        Look { water: Water::None, ..look },
+        Look { blend: Blend::Highest, ..look },
+        Look { show_pages: true, ..look },
+    ] {
+        assert!(difference(&picture, &renderer.picture_of(&natural(changed, 16.5, base.camera))) > 0.02, "{changed:?}");
+    }
+    assert!(renderer.picture_of(&base) == picture, "nothing of them is left in a cache");
+}
+
+#[test]
+fn a_ridge_off_screen_casts_its_shadow_as_far_as_the_sun_says_and_no_speckle_beyond() {
+    let ridge = grid([401, 401], [20.0; 2], Resample::Bilinear, |column, _| {
+        (400.0 - 20.0 * (column as f32 - 100.0).abs()).max(0.0)
+    });
+    let mut renderer = Renderer::new(&gpu!(), &ridge, &on(Path::Tess), HDR).unwrap();
+    // The crest is at x = -2000, and the picture runs from -1026 to 1026.
+    let camera = Camera::looking_at(DVec3::Z * 1000.0, DVec3::ZERO, 60.0);
+    for time in [17.0, 17.3] {
+        let [shadowed, open] =
+            [true, false].map(|shadows| light_of(&mut renderer, &natural(Look { shadows, ..clear() }, time, camera)));
+        let lit = Vec::from_iter((0..192).map(|x| shadowed.at(x, 54).x / open.at(x, 54).x));
+        let sun = crate::layout::Light::at(time, 0.0).sun_direction;
+        let (expected, half) = (-2000.0 - 400.0 * sun.x / sun.z, (lit[0] + lit[191]) / 2.0);
+        let edge = (lit.partition_point(|&share| share < half) as f32 - 96.0) * 1026.0 / 96.0;
+        assert!(
+            lit[0] < 0.6 && lit[191] > 0.93 && (edge - expected).abs() < 0.12 * (expected + 2000.0),
+            "{edge} for {expected}: {lit:.2?}"
+        );
+        assert!(lit.windows(2).all(|pair| pair[1] > pair[0] - 0.03), "{lit:.2?}");
+    }
+}
+
+#[test]
+fn the_shore_stays_put_whatever_the_bound_and_deep_water_is_darker() {
+    let bowl = grid([129, 129], [20.0; 2], Resample::Cubic, |x, y| {
+        0.02 * (x as f32 - 64.0).hypot(y as f32 - 64.0).powi(2) + 3.0 * (x as f32 / 2.0).sin() * (y as f32 / 3.0).sin()
+    });
+    let mut renderer = Renderer::new(&gpu!(), &bowl, &on(Path::Tess), HDR).unwrap();
+    let look = Look { water: Water::At(25.0), antialiasing: false, shadows: false, ..clear() };
+    let base = natural(look, 12.0, Camera::looking_at(DVec3::new(0.0, -700.0, 1300.0), DVec3::ZERO, 60.0));
+    let [fine, coarse] = [0.25, 4.0]
+        .map(|max_error| light_of(&mut renderer, &Shot { settings: Settings { max_error, ..base.settings }, ..base }));
+    let wet = |light: &Vec3| light.z > light.x;
+    let moved = fine.values.iter().zip(&coarse.values).filter(|(a, b)| wet(a) != wet(b)).count();
+    let lake = fine.values.iter().filter(|light| wet(light)).count();
+    assert!(lake > 3000 && moved * 100 < lake, "{moved} of {lake}");
+    let shallow = (96..192).map(|x| fine.at(x, 54)).take_while(wet).last().unwrap();
+    assert!(fine.at(96, 54).y * 1.5 < shallow.y, "{shallow}");
+}
+
+#[test]
+fn the_sky_is_blue_by_day_red_toward_the_sunset_and_dark_with_stars_at_night() {
+    let plain = grid([2, 2], [1000.0; 2], Resample::Bilinear, |_, _| 0.0);
+    let mut renderer = Renderer::new(&gpu!(), &plain, &on(Path::Tess), HDR).unwrap();
+    let west = Camera::looking_at(DVec3::Z * 10.0, DVec3::new(-1000.0, 0.0, 500.0), 60.0);
+    let [noon, dusk, twilight, night] =
+        [12.0, 17.9, 18.4, 0.0].map(|time| light_of(&mut renderer, &natural(clear(), time, west)));
+    let (high, low) = (|sky: &Plane<Vec3>| sky.at(96, 2), |sky: &Plane<Vec3>| sky.at(110, 97));
+    assert!(
+        high(&noon).z > 2.5 * high(&noon).x && low(&noon).x > 2.0 * high(&noon).x,
+        "{} {}",
+        high(&noon),
+        low(&noon)
+    );
+    assert!([&dusk, &twilight].iter().all(|sky| low(sky).x > 1.5 * low(sky).z), "{} {}", low(&dusk), low(&twilight));
+    assert!(high(&night).y < high(&noon).y / 3.0, "{}", high(&night));
+    let specks =
+        |sky: &Plane<Vec3>| sky.values[..192 * 60].windows(2).filter(|pair| pair[0].y > 1.5 * pair[1].y).count();
+    assert!(specks(&night) > 10 && specks(&noon) == 0, "{}", specks(&night));
+}
+
+/// `OROGEN_BLESS=1` writes them anew.
+#[test]
+fn pictures_match_their_references() {
+    let mut renderer = renderer(&gpu!(), &flow());
+    let (far, near) = (overview(&renderer.terrain), Random(4).camera(&renderer.terrain, 2e4, 2.0, -12.0));
+    for (name, time, camera) in [("dawn", 6.4, far), ("noon", 12.0, near), ("night", 23.0, far)] {
+        let (picture, file) =
+            (renderer.picture_of(&natural(Look::default(), time, camera)), format!("tests/pictures/{name}.png"));
+        if std::env::var_os("OROGEN_BLESS").is_some() {
+            crate::output::write(file.as_ref(), crate::output::png(&picture).unwrap()).unwrap();
+        }
+        let mut reader = png::Decoder::new(std::io::Cursor::new(std::fs::read(&file).unwrap())).read_info().unwrap();
+        let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
+        reader.next_frame(&mut bytes).unwrap();
+        let reference =
+            Plane { size: picture.size, values: bytes.chunks(3).map(|rgb| [rgb[0], rgb[1], rgb[2], 255]).collect() };
+        // The eye does not see one pixel's worth of noise, which differs between devices.
+        let [picture, reference] = [picture, reference].map(|picture| crate::output::shrink_srgb(picture, 4));
+        assert!(difference(&picture, &reference) < 1.5, "{name}: {}", difference(&picture, &reference));
+    }
+}
