@@ -40,6 +40,8 @@ pub use self::targets::{HDR, SRGB};
 use self::tiles::{TILES_PER_FRAME, Tiles};
 use self::uniforms::Uniforms;
 pub use self::uniforms::contour_interval;
+#[cfg(test)]
+pub use self::uniforms::lod_view;
 use crate::gpu::{Buffer, Commands, Gpu, GraphicsDesc, Image, PresentSync, Usage};
 use crate::layout::NEAR;
 use crate::scene::{Camera, Materials, Path, Settings};

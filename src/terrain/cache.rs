@@ -78,6 +78,7 @@ impl TileCache {
     }
 
     /// The tile in a slot that [`Self::want`] gave this frame.
+    #[inline]
     pub fn tile(&self, slot: Slot) -> &Tile {
         self.entries[slot].tile.as_ref().expect("only ready slots are handed out")
     }

@@ -58,21 +58,23 @@ impl Skyline {
         }
     }
 
-    /// For each column from `first` on: its lowest within the column, or with `Vec4::max` its highest.
-    fn from(&self, first: usize, pick: fn(Vec4, Vec4) -> Vec4) -> impl Iterator<Item = f32> {
-        let start = self.heights + pick(self.slopes, Vec4::ZERO);
-        (first..).map(move |column| (start + self.slopes * (column as f32 - self.columns)).min_element())
+    /// Its lowest in each of four columns with a `lean` of -1, and its highest with 1.
+    #[inline]
+    fn at(&self, columns: Vec4, lean: f32) -> Vec4 {
+        let start = self.heights + (self.slopes + lean * self.slopes.abs()) / 2.0;
+        let line = |edge: usize| start[edge] + self.slopes[edge] * (columns - self.columns[edge]);
+        line(0).min(line(1)).min(line(2).min(line(3)))
     }
 }
 
 pub struct Horizon<'a> {
     survey: Survey<'a>,
-    heights: [f32; COLUMNS],
+    heights: [Vec4; COLUMNS / 4],
 }
 
 impl<'a> Horizon<'a> {
     pub fn new(survey: Survey<'a>) -> Self {
-        Self { survey, heights: [f32::MIN; COLUMNS] }
+        Self { survey, heights: [Vec4::MIN; _] }
     }
 
     /// Whether the ground so far hides this square. If not, the square may hide later ones. No square may
@@ -100,19 +102,22 @@ impl<'a> Horizon<'a> {
         let skyline = |base: f32| {
             Skyline::new(columns, (base - eye.z as f32 + slab.rise.x * EAST + slab.rise.y * NORTH) * per_depth)
         };
-        let between = |left: f32, right: f32| (left as usize).min(COLUMNS)..(right.max(left) as usize).min(COLUMNS);
+        let fours = (left as usize / 4).min(COLUMNS / 4)..((right + 4.0) as usize / 4).min(COLUMNS / 4);
+        let starts = |four: usize| Vec4::new(0.0, 1.0, 2.0, 3.0) + (4 * four as i32) as f32;
 
         // To be hidden it must be so in all the columns that it touches, and it hides in those that it fills.
-        let (touched, top) = (between(left, right + 1.0), skyline(slab.high + margin));
-        let covered = !touched.is_empty() && (view.widest_bearing <= WIDEST || left >= 0.0 && right < COLUMNS as f32);
-        if covered
-            && top.from(touched.start, Vec4::max).zip(&self.heights[touched]).all(|(top, &horizon)| top < horizon)
-        {
+        let (top, bottom) = (skyline(slab.high + margin), skyline(slab.low - margin));
+        let shows = |four: usize| {
+            let touched = starts(four).cmpge(Vec4::splat(left - 1.0)) & starts(four).cmple(Vec4::splat(right));
+            (touched & top.at(starts(four), 1.0).cmpge(self.heights[four])).any()
+        };
+        let covered = !fours.is_empty() && (view.widest_bearing <= WIDEST || left >= 0.0 && right < COLUMNS as f32);
+        if covered && !fours.clone().any(shows) {
             return true;
         }
-        let (filled, bottom) = (between(left + 1.0, right), skyline(slab.low - margin));
-        for (bottom, horizon) in bottom.from(filled.start, Vec4::min).zip(&mut self.heights[filled]) {
-            *horizon = horizon.max(bottom);
+        for four in fours {
+            let filled = starts(four).cmpge(Vec4::splat(left)) & starts(four).cmple(Vec4::splat(right - 1.0));
+            self.heights[four] = self.heights[four].max(Vec4::select(filled, bottom.at(starts(four), -1.0), Vec4::MIN));
         }
         false
     }

@@ -18,10 +18,12 @@ pub struct Lattice {
 }
 
 impl Lattice {
+    #[inline]
     pub fn metres(&self, point: I64Vec2) -> DVec2 {
         self.origin + point.as_dvec2() * self.unit
     }
 
+    #[inline]
     pub fn cell_size(&self, level: i32) -> DVec2 {
         self.unit * (1u64 << level) as f64
     }
@@ -33,16 +35,19 @@ impl Lattice {
     }
 
     /// Whether a square with this south-west corner, itself on or past point zero, holds any ground.
+    #[inline]
     pub fn has_ground_from(&self, corner: I64Vec2) -> bool {
         self.extent.is_none_or(|extent| corner.cmplt(extent).all())
     }
 
     /// Whether all of a square is ground.
+    #[inline]
     pub fn is_all_ground(&self, corner: I64Vec2, span: i64) -> bool {
         self.clamp(corner + span) == corner + span
     }
 
     /// Brings a point past a grid's north or east edge back onto it.
+    #[inline]
     pub fn clamp(&self, point: I64Vec2) -> I64Vec2 {
         self.extent.map_or(point, |extent| point.min(extent))
     }
@@ -80,15 +85,18 @@ pub struct TileKey {
 }
 
 impl TileKey {
+    #[inline]
     pub fn holding(point: I64Vec2, level: i32) -> Self {
         Self { level, index: point >> (level + TILE_CELLS.ilog2() as i32) }
     }
 
     /// Lattice units to a side.
+    #[inline]
     pub fn span(&self) -> i64 {
         i64::from(TILE_CELLS) << self.level
     }
 
+    #[inline]
     pub fn corner(&self) -> I64Vec2 {
         self.index * self.span()
     }

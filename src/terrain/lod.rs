@@ -3,7 +3,7 @@
 use glam::{DVec3, I64Vec2, Vec2, Vec3, Vec3Swizzles};
 
 use super::Lattice;
-use crate::layout::{LOD_DISTANCE, LOD_EDGE, LOD_ERROR, LodView, NEAR};
+use crate::layout::{LOD_DISTANCE, LOD_EDGE, LodView, NEAR};
 
 /// An axis-aligned box, in metres from the eye.
 #[derive(Clone, Copy, Debug)]
@@ -102,15 +102,5 @@ impl LodView {
                 self.focal / depth * lean.min(self.most_lean).max(self.least_lean)
             }
         }
-    }
-
-    /// Above one, a patch's own cells are too coarse and the next level starts to show.
-    pub fn demand(&self, bounds: &Bounds, error: f32, cell_size: f32, patch_cells: i32) -> f32 {
-        let metres = match self.mode {
-            LOD_ERROR => error,
-            LOD_EDGE => cell_size.hypot(2.0 * bounds.half_size.z / patch_cells as f32),
-            _ => cell_size,
-        };
-        metres * self.scale(bounds) / self.threshold
     }
 }

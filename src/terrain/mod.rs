@@ -15,6 +15,7 @@ mod plane;
 mod quadtree;
 mod roughness;
 mod settings;
+mod siblings;
 mod tile;
 pub mod tin;
 mod units;

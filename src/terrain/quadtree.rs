@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use super::horizon::Horizon;
 use super::lattice::{FINEST_LEVEL, QUADRANTS, SIDES};
 use super::lod::{Bounds, Visibility};
+use super::siblings::Siblings;
 use super::tile::ERROR_STEP;
 use super::{Lattice, Slot, TileCache, TileKey};
 use crate::layout::{COARSER_LEVELS, LEVEL_ONE, LodView, TILE_CELLS};
@@ -64,6 +65,7 @@ pub struct Node {
     pub coarsest: i32,
     /// On each side, the node of the same size, or the larger leaf.
     beside: [u32; 4],
+    demand: f32,
     visibility: Visibility,
     state: State,
 }
@@ -91,12 +93,11 @@ pub struct Quadtree {
     nodes: Vec<Node>,
     roots: usize,
     leaf_count: usize,
-    /// Those to draw, nearest first, so that the depth test rejects most of what is hidden. Then the rest,
-    /// which serve as their neighbours.
+    /// Those to draw, nearest first, so that the depth test rejects most of what is hidden. Then the others
+    /// that serve as their neighbours.
     leaves: Vec<u32>,
     /// The drawn ones at the frustum's sides go last. Some drivers clip a whole batch if one triangle needs it.
     straddling: Vec<u32>,
-    undrawn: Vec<u32>,
     leaf_numbers: Vec<i32>,
     pub drawn: usize,
     pub counts: SelectionCounts,
@@ -125,14 +126,22 @@ impl Quadtree {
         });
         self.leaves.clear();
         let mut horizon = Horizon::new(survey);
-        roots.into_iter().for_each(|root| self.sweep(root, survey, &mut horizon, cache, patch_cells));
+        roots.into_iter().for_each(|root| self.sweep(root, &survey, &mut horizon, cache, patch_cells));
         self.leaves.append(&mut self.straddling);
         self.drawn = self.leaves.len();
-        self.leaves.append(&mut self.undrawn);
         self.leaf_numbers.clear();
         self.leaf_numbers.resize(self.nodes.len(), -1);
         for (number, &node) in (0..).zip(&self.leaves) {
             self.leaf_numbers[node as usize] = number;
+        }
+        for drawn in 0..self.drawn {
+            for other in self.nodes[self.leaves[drawn] as usize].beside {
+                if self.leaf_numbers.get(other as usize) == Some(&-1) && self.nodes[other as usize].state == State::Leaf
+                {
+                    self.leaf_numbers[other as usize] = self.leaves.len() as i32;
+                    self.leaves.push(other);
+                }
+            }
         }
     }
 
@@ -145,7 +154,7 @@ impl Quadtree {
     }
 
     /// Lists the leaves under a node from near to far.
-    fn sweep(&mut self, index: usize, survey: Survey, horizon: &mut Horizon, cache: &TileCache, patch_cells: i32) {
+    fn sweep(&mut self, index: usize, survey: &Survey, horizon: &mut Horizon, cache: &TileCache, patch_cells: i32) {
         let Node { corner, level, slot, visibility, state, .. } = self.nodes[index];
         let span = i64::from(patch_cells) << level;
         match state {
@@ -157,11 +166,9 @@ impl Quadtree {
             }
             State::Leaf if visibility == Visibility::Outside => {
                 self.counts.outside_frustum += 1;
-                self.undrawn.push(index as u32);
             }
             State::Leaf if horizon.hides(corner, span, &cache.tile(slot).patch(corner).slab) => {
                 self.counts.behind_horizon += 1;
-                self.undrawn.push(index as u32);
             }
             State::Leaf if visibility == Visibility::Partial => self.straddling.push(index as u32),
             State::Leaf => self.leaves.push(index as u32),
@@ -169,14 +176,15 @@ impl Quadtree {
     }
 
     fn plant_roots(&mut self, survey: Survey, cache: &mut TileCache, patch_cells: i32) {
-        let across = i64::from(TILE_CELLS / patch_cells);
+        let across = i64::from(TILE_CELLS / patch_cells / 2);
         for key in survey.lattice.root_tiles(survey.eye.xy(), survey.view_distance) {
             let Some(slot) = cache.want(key) else { continue };
             for index in 0..across * across {
                 let corner = key.corner() + I64Vec2::new(index % across, index / across) * (key.span() / across);
-                self.nodes.push(new_node(survey, cache, slot, corner, patch_cells));
+                self.add_siblings(survey, cache, slot, corner, patch_cells, ([NONE; 4], i32::MAX));
             }
         }
+        self.nodes.retain(|node| node.state != State::Dropped);
         self.roots = self.nodes.len();
         let numbers = FxHashMap::from_iter(self.nodes.iter().zip(0..).map(|(node, number)| (node.corner, number)));
         for index in 0..self.nodes.len() {
@@ -197,38 +205,27 @@ impl Quadtree {
         has_room: bool,
     ) -> State {
         self.counts.visited += 1;
-        let node = self.nodes[index];
-        if survey.too_far(&node.bounds) {
-            self.counts.beyond_view_distance += 1;
-            return State::Dropped;
-        }
-        let beside = self.step_down(&node, patch_cells);
+        let beside = self.step_down(&self.nodes[index], patch_cells);
         self.nodes[index].beside = beside;
+        let Node { corner, level, demand, .. } = self.nodes[index];
         // A patch's corners must be vertices of its larger neighbours.
-        let size_level = node.level + patch_cells.ilog2() as i32;
-        let fits_if_split =
-            beside.iter().filter_map(|&other| self.nodes.get(other as usize)).all(|other| other.level < size_level);
-
-        let error = cache.tile(node.slot).patch(node.corner).errors[0];
-        let cell_size = survey.lattice.cell_size(node.level).max_element() as f32;
-        let demand = survey.view.demand(&node.bounds, error, cell_size, patch_cells);
-        if demand > 1.0 && node.level > FINEST_LEVEL {
+        let size_level = level + patch_cells.ilog2() as i32;
+        if demand > 1.0 && level > FINEST_LEVEL {
             if !self.can_affect_view(&self.nodes[index]) {
                 self.counts.outside_frustum += 1;
                 return State::Dropped;
             }
             self.counts.overflowed |= !has_room;
+            let fits =
+                beside.iter().filter_map(|&other| self.nodes.get(other as usize)).all(|other| other.level < size_level);
             if has_room
-                && fits_if_split
-                && let Some(slot) = cache.want(TileKey::holding(node.corner, node.level - 1))
+                && fits
+                && let Some(slot) = cache.want(TileKey::holding(corner, level - 1))
             {
-                let coarsest = (node.level - 1) * LEVEL_ONE + freedom_to_coarsen(survey.view, demand);
-                return self.split(
-                    index,
-                    coarsest,
-                    |corner| new_node(survey, cache, slot, corner, patch_cells),
-                    patch_cells,
-                );
+                let (first, coarsest) =
+                    (self.nodes.len() as u32, (level - 1) * LEVEL_ONE + freedom_to_coarsen(survey.view, demand));
+                self.add_siblings(survey, cache, slot, corner, patch_cells, (beside, coarsest));
+                return State::Split(first);
             }
         }
 
@@ -262,42 +259,43 @@ impl Quadtree {
         })
     }
 
-    fn split(&mut self, index: usize, coarsest: i32, child_at: impl Fn(I64Vec2) -> Node, patch_cells: i32) -> State {
-        let (parent, first) = (self.nodes[index], self.nodes.len() as u32);
-        for (number, quadrant) in (0..).zip(QUADRANTS) {
-            let beside = std::array::from_fn(|side| {
-                let (axis, outward) = (side % 2, side as i64 / 2);
-                if quadrant[axis] == outward { parent.beside[side] } else { first + (number ^ 1 << axis) }
-            });
-            let corner = parent.corner + quadrant * (i64::from(patch_cells) << (parent.level - 1));
-            let child = child_at(corner);
-            self.nodes.push(Node { beside, coarsest: child.coarsest.min(coarsest), ..child });
-        }
-        State::Split(first)
-    }
-}
-
-fn new_node(survey: Survey, cache: &TileCache, slot: Slot, corner: I64Vec2, patch_cells: i32) -> Node {
-    let tile = cache.tile(slot);
-    let (level, patch) = (tile.key.level, tile.patch(corner));
-    let apron = 1 << level;
-    let bounds = Bounds::new(
-        survey.lattice,
-        survey.eye,
-        corner - apron,
-        i64::from(patch_cells + 2) * apron,
-        [patch.low, patch.high],
-    );
-    Node {
-        corner,
-        level,
-        slot,
-        bounds,
-        visibility: survey.view.visibility(&bounds),
+    /// Four nodes, which inherit their parent's neighbours and the coarsest level that it allows them.
+    fn add_siblings(
+        &mut self,
+        survey: Survey,
+        cache: &TileCache,
+        slot: Slot,
+        corner: I64Vec2,
+        patch_cells: i32,
+        (around, coarsest): ([u32; 4], i32),
+    ) {
+        let (tile, first) = (cache.tile(slot), self.nodes.len() as u32);
+        let (level, [west, south, east, north]) = (tile.key.level, around);
+        let siblings = Siblings::new(survey, corner, level, patch_cells, tile.siblings(corner));
+        let beside = [
+            [west, south, first + 1, first + 2],
+            [first, south, east, first + 3],
+            [west, first, first + 3, north],
+            [first + 2, first + 1, east, north],
+        ];
         // Never a single quad, whose diagonal could run either way.
-        coarsest: (level + COARSER_LEVELS.min(patch_cells.ilog2() as i32 - 1)) * LEVEL_ONE,
-        beside: [NONE; 4],
-        state: if survey.lattice.has_ground_from(corner) { State::Leaf } else { State::Dropped },
+        let coarsest = coarsest.min((level + COARSER_LEVELS.min(patch_cells.ilog2() as i32 - 1)) * LEVEL_ONE);
+        self.nodes.extend((0..4).map(|child| {
+            let corner = corner + QUADRANTS[child] * (i64::from(patch_cells) << level);
+            self.counts.beyond_view_distance += usize::from(siblings.is_too_far(child));
+            let dropped = siblings.is_too_far(child) || !survey.lattice.has_ground_from(corner);
+            Node {
+                corner,
+                level,
+                slot,
+                coarsest,
+                bounds: siblings.bounds(child),
+                beside: beside[child],
+                demand: siblings.demand[child],
+                visibility: siblings.visibility(child),
+                state: if dropped { State::Dropped } else { State::Leaf },
+            }
+        }));
     }
 }
 

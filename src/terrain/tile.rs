@@ -95,15 +95,25 @@ impl Tile {
     }
 
     /// The cell of this tile at a lattice point.
+    #[inline]
     pub fn cell(&self, point: I64Vec2) -> IVec2 {
         ((point - self.key.corner()) >> self.key.level).as_ivec2()
     }
 
     /// The patch of this tile at a lattice point.
+    #[inline]
     pub fn patch(&self, point: I64Vec2) -> &PatchBounds {
         let shift = self.patch_cells.trailing_zeros();
         let index = self.cell(point) >> shift;
         &self.patches[(index.y * (TILE_CELLS >> shift) + index.x) as usize]
+    }
+
+    /// The two by two patches from a lattice point, row by row.
+    #[inline]
+    pub fn siblings(&self, point: I64Vec2) -> [&PatchBounds; 4] {
+        let shift = self.patch_cells.trailing_zeros();
+        let (index, row) = (self.cell(point) >> shift, TILE_CELLS >> shift);
+        [0, 1, row, row + 1].map(|step| &self.patches[(index.y * row + index.x + step) as usize])
     }
 
     /// Of a square of cells and its apron. The typical error is a sixth-power mean in which tall cells

@@ -10,6 +10,7 @@ use crate::terrain::Quadtree;
 #[derive(Default)]
 pub struct Patches {
     quadtree: Quadtree,
+    list: Vec<Patch>,
     /// To be drawn. The list goes on with those that serve only as neighbours.
     pub count: u32,
 }
@@ -17,9 +18,10 @@ pub struct Patches {
 impl Patches {
     pub fn select(&mut self, Selection { shot, survey, origin, tiles, frame, uniforms, report }: Selection) {
         self.quadtree.select(survey, &mut tiles.cache, shot.settings.patch_cells.into(), MAX_PATCHES);
-        for (index, (node, neighbours)) in self.quadtree.patches().enumerate() {
+        self.list.clear();
+        for (node, neighbours) in self.quadtree.patches() {
             let tile = tiles.cache.tile(node.slot);
-            let patch = Patch {
+            self.list.push(Patch {
                 centre: node.bounds.centre,
                 level: node.level,
                 half_size: node.bounds.half_size,
@@ -29,12 +31,11 @@ impl Patches {
                 neighbours,
                 corner: (node.corner - origin).as_ivec2(),
                 texel: tiles.place(node.slot).as_ivec2() * TILE_HEIGHTS + tile.cell(node.corner),
-            };
-            let patch = &mut [patch];
-            #[cfg(test)]
-            (tiles.fault)(index, &mut patch[0]);
-            frame.patches.write(index, patch);
+            });
         }
+        #[cfg(test)]
+        self.list.iter_mut().enumerate().for_each(|(index, patch)| (tiles.fault)(index, patch));
+        frame.patches.write(0, &self.list);
         self.count = self.quadtree.drawn as u32;
         uniforms.patch_count = self.count;
         (report.patches, report.selection) = (self.count as usize, self.quadtree.counts);

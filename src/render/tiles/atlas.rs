@@ -45,6 +45,7 @@ impl Atlas {
     }
 
     /// A slot's column and row.
+    #[inline]
     pub fn place(&self, slot: Slot) -> UVec2 {
         UVec2::new(slot as u32 % self.columns, slot as u32 / self.columns)
     }

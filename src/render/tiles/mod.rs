@@ -63,6 +63,7 @@ impl Tiles {
     }
 
     /// A slot's column and row in the atlases.
+    #[inline]
     pub fn place(&self, slot: Slot) -> UVec2 {
         self.atlas.place(slot)
     }
