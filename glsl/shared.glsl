@@ -121,6 +121,12 @@ const int ALL_OCTAVES = 29;
 const float FLOW_BIAS = 0.4;
 const float FLOW_PLAINS = 0.0625;
 const float FLOW_MOUNTAINS = 1.75;
+// A ridged octave is LIFT - FOLD * sqrt(noise^2 + ROUNDING^2), which stays within -1 to 1. It bends up to
+// BEND times as sharply as a plain one.
+const float RIDGE_LIFT = 0.75;
+const float RIDGE_FOLD = 1.7;
+const float RIDGE_ROUNDING = 0.1;
+const float RIDGE_BEND = 3.5;
 
 // One octave of noise, laid over the lattice.
 struct Octave {
@@ -412,8 +418,9 @@ struct Frame {
     ivec2 root_corner;
     int root_level;
     uint pool_size;
-    uvec3 padding;
+    uvec2 padding;
     uint directory_size;
+    float flow_ridges;
 
     LodView lod;
     Light light;

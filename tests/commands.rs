@@ -88,3 +88,18 @@ fn failures_say_what_to_do_and_leave_no_file() {
     let Some(desk) = Desk::with_gpu() else { return };
     assert_fails(desk.run("render -o a.png --device voodoo"), 1, "There is 0 (");
 }
+
+#[test]
+fn supersampling_keeps_the_size_and_the_depth_and_smooths_the_picture() {
+    let Some(desk) = Desk::with_gpu() else { return };
+    let [plain, smooth] = [1, 3].map(|samples| {
+        desk.json(&format!(
+            "render perlin --perlin-size 65 --bare --size 64x36 --supersample {samples} -o a.png --depth {samples}.npy"
+        ));
+        let (size, bytes) = desk.picture("a.png");
+        assert_eq!(size, [64, 36]);
+        bytes.iter().zip(&bytes[3 * 64..]).map(|(above, below)| u64::from(above.abs_diff(*below)).pow(2)).sum::<u64>()
+    });
+    let [one, three] = ["1.npy", "3.npy"].map(|name| std::fs::read(desk.0.path().join(name)).unwrap());
+    assert!(smooth < plain && one == three, "{smooth} {plain}");
+}

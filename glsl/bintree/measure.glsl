@@ -27,7 +27,8 @@ int find_tile(ivec2 index, int level) {
 float flow_height(ivec2 point) {
     float sum = 0.0;
     for (int index = 0; index < frame.flow_octaves; index++) {
-        sum += frame.octaves[index].amplitude * octave_on_lattice(frame.octaves[index], point, octave_seed(index)).x;
+        vec3 noise = octave_on_lattice(frame.octaves[index], point, octave_seed(index));
+        sum += frame.octaves[index].amplitude * ridged(noise, index, frame.flow_ridges).x;
     }
     return frame.flow_height * damp(sum).x;
 }

@@ -36,7 +36,7 @@ vec3 terrain(vec2 point, float footprint) {
     vec3 sum = vec3(0.0);
     for (int index = 0; index < frame.flow_octaves; index++) {
         Octave octave = frame.octaves[index];
-        vec3 noise = octave.amplitude * octave_in_metres(octave, point - frame.origin_offset, octave_seed(index));
+        vec3 noise = octave.amplitude * ridged(octave_in_metres(octave, point - frame.origin_offset, octave_seed(index)), index, frame.flow_ridges);
         sum += vec3(noise.x, noise.yz * octave_visibility(octave, footprint));
     }
     vec2 damped = frame.flow_height * damp(sum.x);

@@ -32,6 +32,14 @@ vec3 octave_in_metres(Octave octave, vec2 point, uint seed) {
     return octave_noise(octave, octave.origin.zw + uvec2(ivec2(whole)), skewed - whole, seed);
 }
 
+// Folds the noise at zero, into sharp crests between rounded valleys. The first octave stays as it is, and
+// with it the places of the mountains.
+vec3 ridged(vec3 noise, int index, float share) {
+    if (share == 0.0 || index == 0) return noise;
+    float rounded = length(vec2(noise.x, RIDGE_ROUNDING));
+    return mix(noise, vec3(RIDGE_LIFT - RIDGE_FOLD * rounded, -RIDGE_FOLD * noise.x / rounded * noise.yz), share);
+}
+
 // How much of an octave survives sampling every `footprint` metres without aliasing.
 float octave_visibility(Octave octave, float footprint) {
     return 1.0 - smoothstep(0.2, 0.5, footprint * octave.cells_per_metre);

@@ -2,6 +2,8 @@
 // variants: GRID
 #version 460
 #include "../classic/height.glsl"
+#include "../lib/atmosphere.glsl"
+#include "../lib/blend.glsl"
 #include "../lib/lod.glsl"
 #include "../lib/wire.glsl"
 
@@ -21,6 +23,13 @@ vec4 call(int function, vec4 a, vec4 b, vec4 c, vec4 d) {
         return vec4(terrain(a.xy, 0.0), 0.0);
     case 2:
         return vec4(box_scale(frame.lod, a.xyz, b.xyz), box_outside(frame.lod, a.xyz, b.xyz), 0.0, 0.0);
+    case 4:
+        return vec4(flat_transmittance(a.x, a.y, a.z), 0.0);
+    case 5:
+        bool meets_ground;
+        return vec4(air_phase(a.y), altitude_along(a.x, a.y, air_path(a.x, a.y, meets_ground)), meets_ground);
+    case 6:
+        return vec4(blend_layers(int(a.w), a.xyz, b.xyz, b.w), 0.0);
     default:
         WireDistances corners[3];
         wire_distances(vec4[](a, b, c), vec2[](vec2(0.0), vec2(0.5, 0.0), vec2(0.0, 0.5)), frame.viewport, corners);

@@ -41,7 +41,7 @@ void main() {
     float unseen = 0.0, unseen_squares = 0.0;
     for (int index = 0; index < frame.flow_octaves; index++) {
         float t = sample_spacing(job).x * frame.octaves[index].cells_per_metre;
-        float stray = frame.octaves[index].amplitude * min(BEND * t * t, 2.0);
+        float stray = frame.octaves[index].amplitude * min(BEND * mix(1.0, RIDGE_BEND, frame.flow_ridges) * t * t, 2.0);
         unseen += stray;
         unseen_squares += stray * stray;
     }

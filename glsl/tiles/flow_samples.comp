@@ -14,7 +14,7 @@ void main() {
     vec2 slope = vec2(0.0);
     for (int index = 0; index < frame.flow_octaves; index++) {
         Octave octave = frame.octaves[index];
-        vec3 noise = octave.amplitude * octave_on_lattice(octave, sample_point(job, texel), octave_seed(index));
+        vec3 noise = octave.amplitude * ridged(octave_on_lattice(octave, sample_point(job, texel), octave_seed(index)), index, frame.flow_ridges);
         sum += noise.x;
         slope += noise.yz * octave_visibility(octave, sample_spacing(job).x);
     }

@@ -47,6 +47,9 @@ pub struct TerrainOptions {
     /// Turns flow's gradients, which reshapes the land smoothly [default: 0]
     #[arg(long, value_name = "DEG", value_parser = number(-360.0..=360.0))]
     flow_angle: Option<f64>,
+    /// Folds flow into sharp crests and worn valleys, from 0 to 1 [default: 0]
+    #[arg(long, value_name = "SHARE", value_parser = number(0.0..=1.0))]
+    ridges: Option<f64>,
     /// Samples to a side of perlin, up to 4097 [default: 1025]
     #[arg(long, value_name = "N", value_parser = number(2..=4097u32))]
     perlin_size: Option<u32>,
@@ -91,7 +94,7 @@ impl TerrainOptions {
             source: self.source.clone().or(self.terrain.clone()).map(Into::into).unwrap_or_default(),
             ..Default::default()
         };
-        overlay!(settings, self: seed, octaves, flow_angle, perlin_size, resample, spacing, height_scale, height_offset, raw_size);
+        overlay!(settings, self: seed, octaves, flow_angle, ridges, perlin_size, resample, spacing, height_scale, height_offset, raw_size);
         overlay!(settings, self: byte_order, encoding, no_data);
         TerrainSettings { channel: self.channel.clone(), deterrace: self.deterrace, stream: self.stream, ..settings }
     }

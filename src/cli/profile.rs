@@ -77,14 +77,14 @@ fn times(profile: &Profile) -> String {
     let streaming = profile.streaming.as_ref().map(|flown| {
         format!(
             "While loading ({} of {} frames): p50 {:.2}, p99 {:.2} ms. The same views loaded: p50 {:.2}, p99 {:.2} ms\n\
-             CPU {:.3} ms a frame, with {} allocations, {} new pipelines and {} idle waits in all\n",
+             CPU {:.3} ms a frame ({:.3} with warm caches), with {} allocations, {} new pipelines and {} idle waits in all\n",
             flown.frames_that_fill_tiles,
             flown.frames,
             flown.median_ms,
             flown.p99_ms,
             flown.loaded_median_ms,
             flown.loaded_p99_ms,
-            flown.cpu_ms.median,
+            flown.cpu_ms.median, flown.cpu_warm_ms.median,
             flown.stalls.allocations,
             flown.stalls.pipelines,
             flown.stalls.idle_waits

@@ -25,12 +25,16 @@ pub struct Streaming {
     pub loaded_p99_ms: f64,
     /// Selecting and recording, with the device idle so that a software one does not compete for the CPU.
     pub cpu_ms: Interval,
+    /// The same straight after a frame that drew nothing. A software device empties the CPU's caches; a GPU does not.
+    pub cpu_warm_ms: Interval,
     pub stalls: Stalls,
 }
 
 pub fn streaming(loaded: &mut Renderer, course: &Course, progress: &ProgressBar) -> Result<Streaming> {
     let mut flying = Renderer::new(&loaded.gpu, &loaded.terrain, &course.base.settings, SRGB)?;
     let (mut flown, mut settled, mut stalls) = (Vec::new(), Vec::new(), Stalls::default());
+    let (mut warm, cpu_ms) =
+        (Vec::new(), |frame: &FrameReport| (frame.cpu.selection + frame.cpu.recording).as_secs_f64() * 1e3);
     progress.set_message("flying while tiles load");
     progress.set_position(0);
     progress.set_length(course.flights.iter().map(|flight| flight.cameras.len().min(STREAMED_STEPS) as u64).sum());
@@ -49,6 +53,7 @@ pub fn streaming(loaded: &mut Renderer, course: &Course, progress: &ProgressBar)
                 loaded.settle(shot)?;
                 loaded.record(shot)?;
                 settled.push(loaded.submit_and_wait()?);
+                warm.extend(settled.last().map(cpu_ms));
             }
             progress.inc(turn.len() as u64);
         }
@@ -61,7 +66,8 @@ pub fn streaming(loaded: &mut Renderer, course: &Course, progress: &ProgressBar)
         p99_ms: percentile(&times, 99.0),
         loaded_median_ms: percentile(&loaded_times, 50.0),
         loaded_p99_ms: percentile(&loaded_times, 99.0),
-        cpu_ms: Interval::of(flown.iter().map(|frame| (frame.cpu.selection + frame.cpu.recording).as_secs_f64() * 1e3)),
+        cpu_ms: Interval::of(flown.iter().map(cpu_ms)),
+        cpu_warm_ms: Interval::of(warm),
         stalls,
     })
 }

@@ -95,6 +95,7 @@ impl Uniforms {
             Shape::Flow(flow) => {
                 frame.view_distance = settings.view_distance as f32;
                 (frame.flow_octaves, frame.flow_height) = (flow.octaves.len() as i32, Flow::HEIGHT as f32);
+                frame.flow_ridges = flow.ridges as f32;
                 frame.numeric_normals = (settings.normals == Normals::Numeric).into();
             }
             Shape::Grid(grid) => frame.cubic = (grid.resample() == Resample::Cubic).into(),

@@ -44,6 +44,7 @@ pub fn settings_entries(terrain: &TerrainSettings, settings: &Settings) -> Vec<E
         ("terrain", "seed", whole(terrain.seed)),
         ("terrain", "octaves", whole(terrain.octaves.into())),
         ("terrain", "flow_angle", set(terrain.flow_angle.into())),
+        ("terrain", "ridges", set(terrain.ridges.into())),
         ("terrain", "perlin_size", whole(terrain.perlin_size)),
         ("terrain", "resample", choice!(terrain.resample)),
         ("terrain", "spacing", terrain.spacing.map(list)),

@@ -1,11 +1,13 @@
 //! `flow`: unbounded terrain from a damped fractal sum of flow noise. This f64 version is the truth
 //! that the shaders are held to.
 
-use glam::{DVec2, DVec4, I64Vec2, USizeVec2};
+use glam::{DVec2, DVec4, FloatExt, I64Vec2, USizeVec2};
 
 use super::noise::{Fractal, Octave};
 use super::{Lattice, Plane};
-use crate::layout::{CellBounds, FLOW_BIAS, FLOW_MOUNTAINS, FLOW_PLAINS};
+use crate::layout::{
+    CellBounds, FLOW_BIAS, FLOW_MOUNTAINS, FLOW_PLAINS, RIDGE_BEND, RIDGE_FOLD, RIDGE_LIFT, RIDGE_ROUNDING,
+};
 
 /// Metres per lattice unit.
 const UNIT: f64 = 1.0 / 128.0;
@@ -19,6 +21,8 @@ const STEEPEST: f64 = 9.0;
 
 pub struct Flow {
     pub octaves: Vec<Octave>,
+    /// From 0 for the plain sum, to 1.
+    pub ridges: f64,
 }
 
 impl Flow {
@@ -27,7 +31,7 @@ impl Flow {
     pub const LATTICE: Lattice = Lattice { origin: DVec2::ZERO, unit: DVec2::splat(UNIT), extent: None };
 
     /// `angle` is in degrees.
-    pub fn new(seed: u32, octaves: u8, angle: f64) -> Self {
+    pub fn new(seed: u32, octaves: u8, angle: f64, ridges: f64) -> Self {
         let sum = Fractal {
             first: 0,
             count: octaves.into(),
@@ -36,7 +40,7 @@ impl Flow {
             gain: 0.435,
             angle: angle.to_radians(),
         };
-        Self { octaves: sum.octaves(seed, Self::LATTICE.unit) }
+        Self { octaves: sum.octaves(seed, Self::LATTICE.unit), ridges }
     }
 
     pub fn height(&self, point: DVec2) -> f64 {
@@ -44,13 +48,33 @@ impl Flow {
     }
 
     fn sum(&self, point: DVec2) -> f64 {
-        self.octaves.iter().map(|octave| octave.at(point).0).sum()
+        self.terms(point).map(|(value, _)| value).sum()
+    }
+
+    /// Each octave's value and slope.
+    #[inline]
+    fn terms(&self, point: DVec2) -> impl Iterator<Item = (f64, DVec2)> {
+        self.octaves.iter().enumerate().map(move |(index, octave)| {
+            let (value, slope) = octave.at(point);
+            if index == 0 || self.ridges == 0.0 {
+                return (value, slope);
+            }
+            let [lift, fold, rounding] = [RIDGE_LIFT, RIDGE_FOLD, RIDGE_ROUNDING].map(f64::from);
+            let rounded = (value * value + (rounding * octave.amplitude).powi(2)).sqrt();
+            (
+                value.lerp(lift * octave.amplitude - fold * rounded, self.ridges),
+                slope.lerp(-fold * value / rounded * slope, self.ridges),
+            )
+        })
     }
 
     /// How far the sum strays within cells of this many metres, in all but a few of them.
     fn stray(&self, cell: f64) -> f64 {
-        let of_octave =
-            |octave: &Octave| octave.amplitude * (BEND * (cell / octave.cell_size).powi(2)).min(LARGEST_STRAY);
+        let of_octave = |octave: &Octave| {
+            octave.amplitude
+                * (BEND * 1f64.lerp(RIDGE_BEND.into(), self.ridges) * (cell / octave.cell_size).powi(2))
+                    .min(LARGEST_STRAY)
+        };
         self.octaves.iter().map(|octave| of_octave(octave).powi(2)).sum::<f64>().sqrt()
     }
 
@@ -61,7 +85,7 @@ impl Flow {
 
     pub fn steepest_slope(&self) -> f64 {
         let squares = self.octaves.iter().map(|octave| (octave.amplitude / octave.cell_size).powi(2));
-        STEEPEST * squares.sum::<f64>().sqrt() * steepest_damping()
+        STEEPEST * 1f64.lerp(RIDGE_FOLD.into(), self.ridges) * squares.sum::<f64>().sqrt() * steepest_damping()
     }
 
     /// The heights at the corners of a square of cells, and an estimate of each cell's bounds.
@@ -87,8 +111,7 @@ impl Flow {
     /// The analytic slope, carried through the damping.
     #[cfg(test)]
     pub fn slope(&self, point: DVec2) -> DVec2 {
-        let (sum, slope) =
-            self.octaves.iter().map(|octave| octave.at(point)).fold((0.0, DVec2::ZERO), |a, b| (a.0 + b.0, a.1 + b.1));
+        let (sum, slope) = self.terms(point).fold((0.0, DVec2::ZERO), |a, b| (a.0 + b.0, a.1 + b.1));
         damp(sum).1 * slope
     }
 
@@ -119,7 +142,7 @@ mod tests {
 
     #[test]
     fn analytic_slope_matches_four_samples_on_plains_foothills_and_peaks() {
-        let (flow, mut random) = (Flow::new(3, 10, 40.0), Random(1));
+        let (flow, mut random) = (Flow::new(3, 10, 40.0, 0.6), Random(1));
         let mut seen = [0; 3];
         for _ in 0..3000 {
             let point = random.point(1e5);
@@ -140,7 +163,7 @@ mod tests {
 
     #[test]
     fn seed_and_angle_each_change_the_land() {
-        let height = |seed, angle| Flow::new(seed, 10, angle).height(DVec2::new(700.0, -90.0));
+        let height = |seed, angle| Flow::new(seed, 10, angle, 0.0).height(DVec2::new(700.0, -90.0));
         assert_ne!(height(1, 0.0), height(2, 0.0));
         assert_ne!(height(1, 0.0), height(1, 30.0));
         assert!((height(1, 0.0) - height(1, 360.0)).abs() < 1e-6);

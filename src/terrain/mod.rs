@@ -58,7 +58,7 @@ impl Terrain {
     pub fn open(settings: &TerrainSettings) -> Result<Self> {
         let raster = match &settings.source {
             Source::Flow => {
-                let flow = Flow::new(settings.seed, settings.octaves, settings.flow_angle);
+                let flow = Flow::new(settings.seed, settings.octaves, settings.flow_angle, settings.ridges);
                 return Ok(Self {
                     shape: Shape::Flow(flow.into()),
                     lattice: Flow::LATTICE,

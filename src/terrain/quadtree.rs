@@ -247,16 +247,21 @@ impl Quadtree {
 
     /// A child starts with its parent's neighbours. Steps into those that were split.
     fn step_down(&self, node: &Node, patch_cells: i32) -> [u32; 4] {
-        std::array::from_fn(|side| {
-            let mut index = node.beside[side];
-            if let Some(&Node { state: State::Split(first), level, .. }) = self.nodes.get(index as usize)
-                && level > node.level
+        let place = (node.corner >> (node.level + patch_cells.ilog2() as i32)) & 1;
+        let (quadrant, mut beside) = ((place.x + 2 * place.y) as u32, node.beside);
+        for (side, index) in beside.iter_mut().enumerate() {
+            let Some(mut other) = self.nodes.get(*index as usize) else { continue };
+            if let State::Split(first) = other.state
+                && other.level > node.level
             {
-                let quadrant = ((node.corner >> (node.level + patch_cells.ilog2() as i32)) + SIDES[side]) & 1;
-                index = first + (quadrant.x + 2 * quadrant.y) as u32;
+                *index = first + (quadrant ^ 1 << (side % 2));
+                other = &self.nodes[*index as usize];
             }
-            if self.nodes.get(index as usize).is_some_and(|other| other.state != State::Dropped) { index } else { NONE }
-        })
+            if other.state == State::Dropped {
+                *index = NONE;
+            }
+        }
+        beside
     }
 
     /// Four nodes, which inherit their parent's neighbours and the coarsest level that it allows them.

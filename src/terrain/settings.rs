@@ -47,6 +47,8 @@ pub struct TerrainSettings {
     pub octaves: u8,
     /// Degrees through which flow's gradients turn.
     pub flow_angle: f64,
+    /// How far its octaves are folded into ridges, from 0 to 1.
+    pub ridges: f64,
     pub perlin_size: u32,
     pub resample: Resample,
     pub spacing: Option<[f64; 2]>,
@@ -71,6 +73,7 @@ impl Default for TerrainSettings {
             seed: 0,
             octaves: 10,
             flow_angle: 0.0,
+            ridges: 0.0,
             perlin_size: 1025,
             resample: Resample::Cubic,
             spacing: None,

@@ -73,10 +73,6 @@ pub struct Natural {
     settled: bool,
 }
 
-fn page_capacity(settings: &Settings) -> u32 {
-    if settings.look.materials == Materials::Virtual { settings.look.quality.pages() } else { 1 }
-}
-
 impl Natural {
     pub fn new(
         gpu: &Arc<Gpu>,
@@ -87,7 +83,7 @@ impl Natural {
     ) -> Result<Self> {
         let baked =
             |name, size, format| Image::new(gpu, name, size, format, Use::STORAGE | Use::SAMPLED | Use::TRANSFER_DST);
-        let page_capacity = page_capacity(settings);
+        let page_capacity = settings.look.quality.pages();
         let page_size = UVec2::splat(((page_capacity - 1).isqrt() + 1) * TILE_TEXELS as u32);
         let array = |name, format, mips| Image::texture(gpu, name, UVec2::splat(LAYER_SIDE as u32), format, mips);
         let turn = || {
@@ -141,7 +137,7 @@ impl Natural {
     }
 
     pub fn suits(&self, settings: &Settings) -> bool {
-        self.page_capacity == page_capacity(settings)
+        self.page_capacity == settings.look.quality.pages()
     }
 
     pub fn bind(&self, Frame { bindings, turn, .. }: &Frame, targets: &Targets) {
@@ -174,6 +170,8 @@ impl Natural {
             self.pages.invalidate(I64Vec2::MIN, I64Vec2::MAX);
         }
 
+        let origin = super::uniforms::origin(lattice, shot);
+        self.pages.forget_beyond_reach(origin);
         let waiting = [self.pages.waiting, self.shadows.waiting];
         let most = |kind: usize| {
             // After a cut, a sharp picture matters more than an even pace.
@@ -197,7 +195,7 @@ impl Natural {
         };
         uniforms.natural.shadow_bearing = self.shadows.bearing;
 
-        let (origin, turn) = (super::uniforms::origin(lattice, shot), &mut self.turns[turn]);
+        let turn = &mut self.turns[turn];
         let bake = |corner: I64Vec2, level, slot: UVec2| Bake {
             corner: (corner - origin).as_ivec2(),
             slot: slot.as_ivec2(),

@@ -68,6 +68,11 @@ impl PageCache {
         self.wanted.truncate(self.capacity);
     }
 
+    /// After a jump, drops the requests that lie too far from the new origin for shaders to count.
+    pub fn forget_beyond_reach(&mut self, origin: I64Vec2) {
+        self.wanted.retain(|page| (page.corner() - origin).abs().max_element() < 1 << 30);
+    }
+
     /// Has the pages that touch a box on the lattice baked again.
     pub fn invalidate(&mut self, low: I64Vec2, high: I64Vec2) {
         for (page, entry) in &mut self.resident {

@@ -19,6 +19,9 @@ enum Function {
     Terrain,
     BoxScale,
     WireDistances,
+    FlatTransmittance,
+    PhaseAndPath,
+    BlendLayers,
 }
 
 fn call<const N: usize>(
@@ -145,5 +148,50 @@ fn wire_distances_are_in_pixels_even_with_a_corner_behind_the_camera() {
         };
         let expected = Vec4::new(distance(b, c), distance(a, c), distance(a, b), distance(a, c));
         assert!(got.abs_diff_eq(expected, 0.01), "{got} for {expected}");
+    }
+}
+
+#[test]
+fn the_airs_closed_forms_match_integration() {
+    let (gpu, shot, mut random) = (gpu!(), from(DVec3::ZERO, 0.0), Random(0));
+    let rays = Vec::from_iter((0..100).map(|case| {
+        let start = random.between(0.0, 20.0);
+        let end = if case % 2 == 0 { random.between(0.0, 4.0) } else { start + random.between(0.0, 0.1) };
+        [DVec3::new(start, end, random.between(0.0, 200.0)).as_vec3().extend(0.0)]
+    }));
+    for ([ray], got) in rays.iter().zip(call(&gpu, &flow(), &shot, Function::FlatTransmittance, &rays)) {
+        let ray = ray.as_dvec4();
+        // Green light, with Hillaire's coefficient for molecules.
+        let extinction = |altitude: f64| 13.558e-3 * (-altitude / 8.0).exp() + 8.8e-3 * (-altitude / 1.2).exp();
+        let mean =
+            (0..2000).map(|step| extinction(ray.x + (ray.y - ray.x) * (f64::from(step) + 0.5) / 2000.0)).sum::<f64>()
+                / 2000.0;
+        assert!((f64::from(got.y) - (-mean * ray.z).exp()).abs() < 2e-4, "{ray}: {got}");
+    }
+
+    let cosines = Vec::from_iter((0..2000).map(|step| [Vec4::new(3.0, (step as f32 + 0.5) / 1000.0 - 1.0, 0.0, 0.0)]));
+    let results = call(&gpu, &flow(), &shot, Function::PhaseAndPath, &cosines);
+    let scattered = results.iter().map(|got| got.xy()).sum::<glam::Vec2>() * std::f32::consts::TAU / 1000.0;
+    assert!(scattered.abs_diff_eq(glam::Vec2::ONE, 2e-3), "the phase functions sum to {scattered}");
+    for ([arguments], got) in cosines.iter().zip(results) {
+        // From 3 km up, the horizon dips by this sine.
+        let below_horizon = arguments.y < -(1.0 - (6360f32 / 6363.0).powi(2)).sqrt();
+        assert!(
+            (got.w == 1.0) == below_horizon && (got.z - if below_horizon { 0.0 } else { 100.0 }).abs() < 0.02,
+            "{got}"
+        );
+    }
+}
+
+#[test]
+fn each_blend_shares_a_pixel_as_it_should() {
+    use crate::scene::Blend;
+    // Stones, sand that is a little lower in all, and a layer with no weight that would stand highest.
+    let (weights, heights) = (Vec3::new(0.4, 0.6, 0.0), Vec3::new(0.5, 0.25, 1.0));
+    let calls = [Blend::Linear, Blend::Highest, Blend::Height]
+        .map(|blend| [weights.extend(blend as u8 as f32), heights.extend(0.2)]);
+    let shares = call(&gpu!(), &flow(), &from(DVec3::ZERO, 0.0), Function::BlendLayers, &calls);
+    for (got, expected) in shares.into_iter().zip([weights, Vec3::X, Vec3::new(0.2, 0.15, 0.0) / 0.35]) {
+        assert!(got.xyz().abs_diff_eq(expected, 1e-5), "{got}");
     }
 }

@@ -7,7 +7,7 @@ use glam::{DVec3, Vec3Swizzles};
 use crate::measure::{Judge, Verdict};
 use crate::render::{Renderer, Shot, missing_feature};
 use crate::scene::{Camera, Lod, Path, Settings, Site};
-use crate::terrain::Resample;
+use crate::terrain::{Resample, Terrain, TerrainSettings};
 use crate::testing::{Random, cliffs_and_spikes, flow, gpu, grid, on, renderer, shot};
 
 const QUADTREE_PATHS: [Path; 2] = [Path::Tess, Path::Mesh];
@@ -49,6 +49,19 @@ fn flow_is_within_bound_near_the_origin_and_ten_thousand_kilometres_out() {
         for (clearance, pitch) in STANCES {
             let camera = random.camera(&renderer.terrain, reach, clearance, pitch);
             assert_within_bound(&mut renderer, &shot(on(path), camera));
+        }
+    }
+}
+
+#[test]
+fn ridged_flow_is_within_bound_on_every_path() {
+    let terrain = Terrain::open(&TerrainSettings { ridges: 1.0, ..Default::default() }).unwrap();
+    let mut renderer = renderer(&gpu!(), &Terrain { identity: None, ..terrain.clone() });
+    let site = Site::find(&terrain, Default::default());
+    let on_peak = Camera::looking_at(site.peak + DVec3::Z * 2.0, site.peak + site.approach.extend(-3000.0), 60.0);
+    for path in BOUNDED_PATHS {
+        for camera in [site.camera(&terrain, 30.0), on_peak] {
+            assert_within_bound(&mut renderer, &shot(Settings { cache_tiles: 1024, ..on(path) }, camera));
         }
     }
 }
