@@ -196,6 +196,8 @@ fn a_frozen_view_keeps_its_triangles_wherever_the_camera_goes() {
         Random(5).camera(&renderer.terrain, 3e4, 9000.0, -60.0),
     );
     for path in [Path::Tess, Path::Mesh, Path::Cdlod, Path::Tin] {
+        // The mesh shader culls triangles as the rasteriser would, and so by the real camera.
+        let on = |path| Settings { triangle_culling: false, ..on(path) };
         let frozen = renderer.triangles_of(&Shot { frozen: Some(start), ..shot(on(path), away) });
         assert_eq!(frozen, renderer.triangles_of(&shot(on(path), start)));
         assert_ne!(frozen, renderer.triangles_of(&shot(on(path), away)));
