@@ -130,7 +130,7 @@ impl GeometryPath for Tin {
             let end = if leaf.seam.is_some() { first + 3 * chunk.measures.inner_triangles } else { words.end };
             let corner = leaf.key.corner();
             let span = (survey.lattice.clamp(corner + leaf.key.span()) - corner).as_vec2();
-            for indices in [first..end].into_iter().chain(leaf.seam.clone()) {
+            for indices in std::iter::once(first..end).chain(leaf.seam.clone()) {
                 let draw = ChunkDraw {
                     corner: (corner - origin).as_ivec2(),
                     span,
