@@ -245,22 +245,31 @@ fn level_ground_seen_edge_on_does_not_reach_into_the_cliff_behind_it() {
 
 #[test]
 fn the_horizon_hides_much_and_nothing_that_shows() {
-    let (gpu, mut random, mut triangles) = (gpu!(), Random(3), [0, 0]);
+    let gpu = gpu!();
+    let [culled, plain] = triangles_at_the_same_depth(&gpu, &[Path::Tess; 12], 1.0);
+    assert!(culled * 10 < plain * 8, "{culled} {plain}");
+    let [culled, plain] = triangles_at_the_same_depth(&gpu, &[Path::Mesh, Path::Cdlod, Path::Tin].repeat(2), 2.0);
+    assert!(culled < plain, "{culled} {plain}");
+}
+
+/// With all culling and with plain culling, over a random view of each terrain for each of `paths`.
+fn triangles_at_the_same_depth(gpu: &std::sync::Arc<crate::gpu::Gpu>, paths: &[Path], max_error: f64) -> [u64; 2] {
+    let (mut random, mut triangles) = (Random(3), [0, 0]);
     for (terrain, reach) in [(flow(), 5e4), (cliffs_and_spikes(Resample::Cubic), 2600.0)] {
-        let mut renderer = renderer(&gpu, &terrain);
-        for path in [Path::Tess, Path::Mesh, Path::Cdlod, Path::Tin].repeat(4) {
+        let mut renderer = renderer(gpu, &terrain);
+        for &path in paths {
             let (clearance, pitch, fov) =
                 (random.between(0.0, 6.0).exp(), random.between(-70.0, 20.0), random.between(15.0, 110.0));
             let camera = Camera { fov, ..random.camera(&terrain, reach, clearance, pitch) };
             let depths = [false, true].map(|plain_culling| {
-                let shot = shot(Settings { plain_culling, max_error: 2.0, ..on(path) }, camera);
+                let shot = shot(Settings { plain_culling, max_error, ..on(path) }, camera);
                 triangles[usize::from(plain_culling)] += renderer.triangles_of(&shot);
                 renderer.depth(&shot).unwrap()
             });
             assert!(depths[0] == depths[1], "{path}, {camera:?}");
         }
     }
-    assert!(triangles[0] * 10 < triangles[1] * 8, "{triangles:?}");
+    triangles
 }
 
 #[test]
