@@ -115,7 +115,8 @@ impl Session {
 
 #[test]
 fn keys_panel_and_resizes_work_and_the_copied_view_renders_the_screenshot() {
-    let Some(mut session) = Session::open("") else { return };
+    // Clouds' shadows and waves would move between the screenshot and the copy.
+    let Some(mut session) = Session::open("--bare") else { return };
     for (keys, option) in [
         ("2", "--path=mesh"),
         ("x", "--wireframe"),
