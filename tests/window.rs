@@ -206,7 +206,7 @@ fn a_saved_shader_is_reloaded_and_a_broken_one_leaves_the_last_good_pipeline() {
             .unwrap()
             .success()
     );
-    let Some(mut session) = Session::open_with("", &[("OROGEN_GLSL", folder.path())]) else { return };
+    let Some(mut session) = Session::open_with("--style classic", &[("OROGEN_GLSL", folder.path())]) else { return };
     session.view();
     let red_sky = "#version 460\nlayout(location = 0) out vec4 color;\nvoid main() { color = vec4(1, 0, 0, 1); }";
     for (source, reply, screenshot) in [
