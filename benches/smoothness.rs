@@ -10,7 +10,7 @@ use common::{Targets, json, number, orogen};
 const FLIGHT: &str = "version = 1
 keys = [
   { time = 0, eye = [-14000, 8000, 5000], target = [-13000, 10000, 3700] },
-  { time = 5, eye = [-500, 35000, 5000], target = [500, 37000, 3700] },
+  { time = 3, eye = [-5900, 24200, 5000], target = [-4900, 26200, 3700] },
 ]";
 
 fn main() -> anyhow::Result<std::process::ExitCode> {
@@ -30,7 +30,7 @@ fn main() -> anyhow::Result<std::process::ExitCode> {
     }
     for path in ["tess", "mesh"] {
         let flown = &run(&format!(
-            "profile --bare --path {path} --flight fast.flight --frames 1 --rounds 1 --streaming"
+            "profile --bare --path {path} --flight fast.flight --frames 1 --rounds 3 --streaming"
         ))?["streaming"];
         println!("{path}: {flown}");
         targets.check(

@@ -35,7 +35,8 @@ pub fn run(options: &Options) -> Result<()> {
     let (mut renderer, course) = options.scene.for_measuring(6, Style::Natural)?;
     let progress = progress_bar("");
     let mut profile = profile(&mut renderer, &course, options.rounds, &progress)?;
-    profile.streaming = options.streaming.then(|| streaming(&mut renderer, &course, &progress)).transpose()?;
+    profile.streaming =
+        options.streaming.then(|| streaming(&mut renderer, &course, options.rounds, &progress)).transpose()?;
     drop(progress);
     if let Some(path) = &options.trace {
         output::write(path, trace(&profile.frames, &profile.device).to_string())?;

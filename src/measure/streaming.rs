@@ -13,6 +13,7 @@ use crate::render::{FrameReport, Renderer, SRGB, Shot};
 pub const STREAMED_STEPS: usize = 600;
 /// The two take turns of this many frames, so that a drifting clock slows both alike.
 const TURN: usize = 20;
+const MOST_ROUNDS: usize = 3;
 
 #[derive(Serialize)]
 pub struct Streaming {
@@ -28,17 +29,23 @@ pub struct Streaming {
     /// The same straight after a frame that drew nothing. A software device empties the CPU's caches; a GPU does not.
     pub cpu_warm_ms: Interval,
     pub stalls: Stalls,
+    /// Each step's time is its median over this many flights: a hitch from loading comes back, and noise does not.
+    pub rounds: usize,
+    /// Over single frames, noise and all.
+    pub single_p99_ms: f64,
 }
 
-pub fn streaming(loaded: &mut Renderer, course: &Course, progress: &ProgressBar) -> Result<Streaming> {
-    let mut flying = Renderer::new(&loaded.gpu, &loaded.terrain, &course.base.settings, SRGB)?;
+pub fn streaming(loaded: &mut Renderer, course: &Course, rounds: usize, progress: &ProgressBar) -> Result<Streaming> {
+    let rounds = rounds.min(MOST_ROUNDS);
     let (mut flown, mut settled, mut stalls) = (Vec::new(), Vec::new(), Stalls::default());
     let (mut warm, cpu_ms) =
         (Vec::new(), |frame: &FrameReport| (frame.cpu.selection + frame.cpu.recording).as_secs_f64() * 1e3);
     progress.set_message("flying while tiles load");
     progress.set_position(0);
-    progress.set_length(course.flights.iter().map(|flight| flight.cameras.len().min(STREAMED_STEPS) as u64).sum());
-    for flight in &course.flights {
+    let steps: usize = course.flights.iter().map(|flight| flight.cameras.len().min(STREAMED_STEPS)).sum();
+    progress.set_length((rounds * steps) as u64);
+    for flight in (0..rounds).flat_map(|_| &course.flights) {
+        let mut flying = Renderer::new(&loaded.gpu, &loaded.terrain, &course.base.settings, SRGB)?;
         let shots =
             Vec::from_iter(flight.cameras.iter().take(STREAMED_STEPS).map(|&camera| Shot { camera, ..course.base }));
         flying.still(&shots[0])?;
@@ -58,10 +65,16 @@ pub fn streaming(loaded: &mut Renderer, course: &Course, progress: &ProgressBar)
             progress.inc(turn.len() as u64);
         }
     }
-    let [times, loaded_times] = [&flown, &settled].map(|frames| sorted(frames.iter().map(FrameReport::frame_ms)));
+    let [times, loaded_times] = [&flown, &settled].map(|frames| {
+        sorted(
+            (0..steps).map(|step| Interval::of(frames[step..].iter().step_by(steps).map(FrameReport::frame_ms)).median),
+        )
+    });
     Ok(Streaming {
-        frames: flown.len(),
-        frames_that_fill_tiles: flown.iter().filter(|frame| frame.tiles_filled > 0).count(),
+        frames: steps,
+        frames_that_fill_tiles: flown.iter().filter(|frame| frame.tiles_filled > 0).count() / rounds,
+        rounds,
+        single_p99_ms: percentile(&sorted(flown.iter().map(FrameReport::frame_ms)), 99.0),
         median_ms: percentile(&times, 50.0),
         p99_ms: percentile(&times, 99.0),
         loaded_median_ms: percentile(&loaded_times, 50.0),

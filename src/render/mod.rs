@@ -1,5 +1,6 @@
 //! The frame, top to bottom: select, fill tiles, draw depth, shade.
 
+mod adapt;
 mod boxes;
 mod budget;
 mod capture;
@@ -11,6 +12,8 @@ mod pipelines;
 mod probe;
 mod report;
 mod shading;
+mod shot;
+mod still;
 mod targets;
 #[cfg(test)]
 mod tests;
@@ -22,7 +25,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use ash::vk;
-use glam::{DVec2, UVec2};
+use glam::UVec2;
 use rustc_hash::FxHashMap;
 
 use self::budget::Budget;
@@ -35,6 +38,7 @@ use self::pipelines::{Desc, Pipelines};
 pub use self::probe::Probe;
 pub use self::report::{CpuTimes, FrameReport};
 use self::shading::Sky;
+pub use self::shot::Shot;
 use self::targets::Targets;
 pub use self::targets::{HDR, SRGB};
 use self::tiles::{TILES_PER_FRAME, Tiles};
@@ -43,40 +47,10 @@ pub use self::uniforms::contour_interval;
 #[cfg(test)]
 pub use self::uniforms::lod_view;
 use crate::gpu::{Buffer, Commands, Gpu, GraphicsDesc, Image, PresentSync, Usage};
-use crate::layout::NEAR;
-use crate::scene::{Camera, Materials, Path, Settings};
-use crate::terrain::{CacheFolder, Plane, Shape, Survey, Terrain};
+use crate::scene::{Path, Settings};
+use crate::terrain::{CacheFolder, Survey, Terrain};
 
 pub const FRAMES_IN_FLIGHT: usize = 2;
-
-/// All that one frame depends on, besides the terrain.
-#[derive(Clone, Copy, Debug)]
-pub struct Shot {
-    pub settings: Settings,
-    pub camera: Camera,
-    pub size: UVec2,
-    /// Sets the levels and culls in the camera's place.
-    pub frozen: Option<Camera>,
-    /// Of animation.
-    pub seconds: f64,
-    /// Whether to count shader invocations, which may cost time.
-    pub count: bool,
-    pub probe: Probe,
-}
-
-impl Shot {
-    pub fn new(settings: Settings, camera: Camera, size: UVec2) -> Self {
-        Self { settings, camera, size, frozen: None, seconds: 0.0, count: false, probe: Probe::None }
-    }
-
-    fn is_natural(&self) -> bool {
-        self.settings.is_natural() && (self.probe.shades() || self.probe == Probe::RequestPages)
-    }
-
-    fn has_pages(&self) -> bool {
-        self.is_natural() && self.settings.look.materials == Materials::Virtual
-    }
-}
 
 pub struct Renderer {
     // First, so that dropping waits for the GPU before anything else goes. The next to use leads.
@@ -287,10 +261,12 @@ impl Renderer {
     fn collect(&mut self, index: usize) -> Result<()> {
         let frame = &mut self.frames[index];
         frame.commands.wait()?;
+        let started = Instant::now();
         self.tiles.collect(frame);
         self.paths.values_mut().for_each(|path| path.collect(frame.turn));
         let mut finished = None;
         if let Some((mut report, counted)) = frame.pending.take() {
+            report.cpu.selection += started.elapsed();
             report.passes = frame.timers.read()?;
             report.counters = if counted { frame.statistics.read()? } else { None };
             self.tile_budget.learn(report.drawing_ms(), report.pass_ms("tiles"), report.tiles_filled);
@@ -300,59 +276,6 @@ impl Renderer {
         self.reports.extend(finished);
         self.terrain.check()?;
         self.gpu.instance.check_validation()
-    }
-
-    /// Remakes whatever a change of size or settings has outdated. A steady frame finds nothing.
-    pub fn adapt_to(&mut self, shot: &Shot) -> Result<()> {
-        let grid = match &self.terrain.shape {
-            Shape::Grid(grid) if paths::reads_source(&shot.settings) && self.grid_texture.is_none() => {
-                Some(grid.clone())
-            }
-            _ => None,
-        };
-        let (resized, stale_tiles) = (self.targets.color.size != shot.size, !self.tiles.suit(&shot.settings));
-        let stale_path = !self.paths.get(&shot.settings.path).is_some_and(|path| path.suits(&shot.settings));
-        let stale_natural = shot.is_natural()
-            && (stale_tiles || !self.natural.as_ref().is_some_and(|natural| natural.suits(&shot.settings)));
-        if !resized && !stale_tiles && !stale_path && !stale_natural && grid.is_none() {
-            return Ok(());
-        }
-        self.gpu.count_stall().idle_waits += 1;
-        self.wait()?;
-        if resized {
-            self.targets = Targets::new(&self.gpu, shot.size, self.targets.color.format)?;
-        }
-        if stale_tiles {
-            self.tiles = Tiles::new(&self.gpu, &self.terrain, &shot.settings)?;
-        }
-        self.natural.take_if(|_| stale_tiles || stale_natural);
-        match &mut self.natural {
-            Some(natural) if resized => natural.resize(&self.gpu, &self.targets)?,
-            empty if stale_natural => {
-                *empty = Some(Natural::new(&self.gpu, &self.terrain, &self.tiles, &self.targets, &shot.settings)?)
-            }
-            _ => {}
-        }
-        if stale_path {
-            self.paths.insert(shot.settings.path, paths::new(&self.gpu, &self.terrain, &shot.settings)?);
-        }
-        if let Some(grid) = grid {
-            self.grid_texture = Some(paths::classic::grid_texture(&self.gpu, &grid)?);
-        }
-        self.bind_shared();
-        Ok(())
-    }
-
-    fn bind_shared(&self) {
-        for frame @ Frame { bindings, .. } in &self.frames {
-            self.natural.iter().for_each(|natural| natural.bind(frame, &self.targets));
-            self.tiles.bind(bindings);
-            self.targets.bind(bindings);
-            self.sky.bind(bindings);
-            if let Some(texture) = &self.grid_texture {
-                bindings.image(crate::layout::BINDING_GRID, texture, Usage::SAMPLED, Some(&self.targets.nearest));
-            }
-        }
     }
 
     /// Waits for every frame in flight.
@@ -365,90 +288,9 @@ impl Renderer {
         std::mem::take(&mut self.reports)
     }
 
-    /// Loads every tile that the shot needs, so that its picture is repeatable.
-    pub fn settle(&mut self, shot: &Shot) -> Result<()> {
-        // Fetches the ground under the eye, which decides whether the horizon may cull.
-        self.terrain.height(shot.frozen.unwrap_or(shot.camera).eye.truncate());
-        self.load_all(shot)?;
-        if shot.has_pages() && shot.probe != Probe::DepthGiven {
-            self.record(&Shot { probe: Probe::RequestPages, ..*shot })?;
-            self.submit_and_wait()?;
-            self.load_all(shot)?;
-        }
-        Ok(())
-    }
-
-    fn load_all(&mut self, shot: &Shot) -> Result<()> {
-        loop {
-            let tiles = self.load_step(shot)?.cache.misses == 0;
-            let path = shot.probe == Probe::DepthGiven || self.paths[&shot.settings.path].is_settled();
-            if tiles && path && self.natural.as_ref().is_none_or(|natural| !shot.is_natural() || natural.is_settled()) {
-                return Ok(());
-            }
-        }
-    }
-
-    /// One frame's selection and loading with nothing drawn, as if the GPU and the workers kept pace.
-    pub fn load_step(&mut self, shot: &Shot) -> Result<FrameReport> {
-        let report = self.begin(shot, true)?;
-        if let Some(path) = self.paths.get_mut(&shot.settings.path).filter(|_| shot.probe != Probe::DepthGiven) {
-            path.refine(&self.frames[0], &self.pipelines, None)?;
-            path.wait_for_loads();
-        }
-        self.frames[0].pending = Some((report, false));
-        self.tiles.wait_for_loads();
-        self.submit_and_wait()
-    }
-
-    /// Makes every pipeline again. If one fails, all stay as they were.
-    #[cfg(feature = "hot-reload")]
-    pub fn remake_pipelines(&mut self, settings: &Settings) -> Result<()> {
-        self.wait()?;
-        let tiles = Tiles::new(&self.gpu, &self.terrain, settings)?;
-        self.pipelines.remake()?;
-        (self.tiles, self.natural) = (tiles, None);
-        self.bind_shared();
-        Ok(())
-    }
-
     /// Has every later frame alter its patches, given with their place in the list.
     #[cfg(test)]
     pub fn plant(&mut self, fault: fn(usize, &mut crate::layout::Patch)) {
         self.tiles.fault = fault;
-    }
-
-    /// Settles, draws and waits.
-    pub fn still(&mut self, shot: &Shot) -> Result<FrameReport> {
-        self.settle(shot)?;
-        self.record(&Shot { count: true, ..*shot })?;
-        self.submit_and_wait()
-    }
-
-    pub fn submit_and_wait(&mut self) -> Result<FrameReport> {
-        self.submit(None)?;
-        self.wait()?;
-        Ok(self.reports.pop().expect("a frame was drawn"))
-    }
-
-    /// The last frame's pixels: `[u8; 4]` for [`SRGB`], `[f32; 4]` for [`HDR`].
-    pub fn picture<T: bytemuck::Pod>(&self) -> Result<Plane<T>> {
-        Ok(Plane {
-            size: self.targets.color.size.as_usizevec2(),
-            values: self.targets.color.download(Usage::COPY_FROM)?,
-        })
-    }
-
-    /// The depth of the last frame, which drew `shot`: metres along the view axis, infinite for sky.
-    pub fn depth(&self, shot: &Shot) -> Result<Plane<f32>> {
-        let reversed =
-            Plane { size: shot.size.as_usizevec2(), values: self.targets.depth.download::<f32>(Usage::DEPTH_READ)? };
-        let rays = self.uniforms.for_shot(shot);
-        Ok(Plane::from_fn(reversed.size, |x, y| {
-            let (depth, pixel) = (NEAR / reversed.at(x, y), (DVec2::new(x as f64, y as f64) + 0.5).as_vec2());
-            let ray = rays.ray_corner + pixel.x * rays.ray_right + pixel.y * rays.ray_down;
-            // Patches reach past the view distance, where shading has already turned them into sky.
-            let beyond = rays.view_distance > 0.0 && ray.truncate().length() * depth > rays.view_distance;
-            if beyond { f32::INFINITY } else { depth }
-        }))
     }
 }

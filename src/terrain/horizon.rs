@@ -29,9 +29,11 @@ impl Slab {
         let across = |at: usize| Vec2::new(height(cells, at) - height(0, at), height(at, cells) - height(at, 0));
         let rise = (0..=cells).map(across).sum::<Vec2>() / (cells + 1) as f32;
         let (mut low, mut high, per_cell) = (f32::MAX, f32::MIN, rise / cells as f32);
-        for (x, y) in (0..=cells).flat_map(|y| (0..=cells).map(move |x| (x, y))) {
-            let level = height(x, y) - per_cell.dot(Vec2::new(x as f32, y as f32));
-            (low, high) = (low.min(level), high.max(level));
+        for y in 0..cells + 1 {
+            for x in 0..cells + 1 {
+                let level = height(x, y) - per_cell.dot(Vec2::new(x as f32, y as f32));
+                (low, high) = (if level < low { level } else { low }, if level > high { level } else { high });
+            }
         }
         Self { low: low - margin, high: high + margin, rise }
     }

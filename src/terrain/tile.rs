@@ -1,6 +1,6 @@
 //! What the CPU keeps of a tile: enough to bound it and its patches, and to know their errors.
 
-use glam::{I64Vec2, IVec2};
+use glam::{I64Vec2, IVec2, Vec2, Vec4};
 
 use super::TileKey;
 use super::horizon::Slab;
@@ -43,31 +43,36 @@ pub struct Tile {
     patch_cells: i32,
     patches: Vec<PatchBounds>,
     /// Each cell's error, and its height from bottom to top.
-    cell_errors: Vec<(f32, f32)>,
+    cell_errors: Vec<Vec2>,
 }
 
-/// The indices of a square of a tile's cells and of the ring around it.
-fn with_apron(first: IVec2, side: i32) -> impl Iterator<Item = usize> {
-    (first.y..first.y + side + 2)
-        .flat_map(move |y| (first.x..first.x + side + 2).map(move |x| (y * APRON_CELLS + x) as usize))
+/// The rows of a square of a tile's cells and of the ring around it.
+fn with_apron<T>(cells: &[T], first: IVec2, side: i32) -> impl Iterator<Item = &[T]> {
+    let rows = cells.as_chunks::<{ APRON_CELLS as usize }>().0;
+    rows[first.y as usize..][..(side + 2) as usize]
+        .iter()
+        .map(move |row| &row[first.x as usize..][..(side + 2) as usize])
+}
+
+/// Of the cells' measures, each on its own. None is NaN, so this can be one instruction where `f32::max` cannot.
+fn greatest<'a>(rows: impl Iterator<Item = &'a [Vec4]>) -> Vec4 {
+    rows.fold(Vec4::MIN, |most, row| row.iter().fold(most, |most, &cell| most.max(cell)))
 }
 
 impl Tile {
     /// `cells` includes the apron. `ancestors` starts with the parent.
     pub fn new(key: TileKey, cells: &[CellBounds], ancestors: &[&Tile], patch_cells: i32) -> Self {
-        let cell_errors = cells.iter().map(|cell| (cell.error, cell.high - cell.low)).collect();
+        let cell_errors = cells.iter().map(|cell| Vec2::new(cell.error, cell.high - cell.low)).collect();
+        let extremes = Vec::from_iter(cells.iter().map(|cell| Vec4::new(-cell.low, cell.high, cell.twist, 0.0)));
         let mut tile =
             Self { key, low: f32::MAX, high: f32::MIN, error: 0.0, patch_cells, patches: Vec::new(), cell_errors };
         let across = TILE_CELLS / patch_cells;
         for first in (0..across * across).map(|index| IVec2::new(index % across, index / across) * patch_cells) {
             let corner = key.corner() + (first.as_i64vec2() << key.level);
-            let covered = || with_apron(first, patch_cells).map(|index| cells[index]);
-            let (low, high) =
-                covered().fold((f32::MAX, f32::MIN), |(low, high), cell| (low.min(cell.low), high.max(cell.high)));
-            let own = || with_apron(first + 1, patch_cells - 2).map(|index| cells[index]);
-            let error = own().map(|cell| cell.twist * TWIST_WEIGHT).fold(tile.error_of(corner, patch_cells), f32::max);
-            let own_range =
-                own().fold([f32::MAX, f32::MIN], |[low, high], cell| [low.min(cell.low), high.max(cell.high)]);
+            let around = greatest(with_apron(&extremes, first, patch_cells));
+            let own = greatest(with_apron(&extremes, first + 1, patch_cells - 2));
+            let (low, high, own_range) = (-around.x, around.y, [-own.x, own.y]);
+            let error = tile.error_of(corner, patch_cells).max(own.z * TWIST_WEIGHT);
             let vertex = |x: usize, y: usize| {
                 cells[(first.y as usize + y + 1) * APRON_CELLS as usize + first.x as usize + x + 1].height
             };
@@ -119,12 +124,17 @@ impl Tile {
     /// Of a square of cells and its apron. The typical error is a sixth-power mean in which tall cells
     /// count most, as they do on screen: a lone cliff or spike gets no allowance.
     fn error_of(&self, corner: I64Vec2, side: i32) -> f32 {
-        let own = || with_apron(self.cell(corner) + 1, side - 2).map(|index| self.cell_errors[index]);
-        let around = with_apron(self.cell(corner), side).map(|index| APRON_WEIGHT * self.cell_errors[index].0);
-        let worst = own().map(|(error, _)| error).chain(around).fold(f32::MIN_POSITIVE, f32::max);
-        let (sum, weights) = own().fold((0.0, f32::MIN_POSITIVE), |(sum, weights), (error, rise)| {
-            (sum + rise * (error / worst).powi(6), weights + rise)
-        });
+        let square = |inset| with_apron(&self.cell_errors, self.cell(corner) + inset, side - 2 * inset);
+        let worst_of = |inset| {
+            let worse = |worst: f32, cell: &Vec2| if cell.x > worst { cell.x } else { worst };
+            square(inset).map(|row| row.iter().fold(0.0, worse)).fold(f32::MIN_POSITIVE, f32::max)
+        };
+        let worst = worst_of(1).max(APRON_WEIGHT * worst_of(0));
+        let (mut sum, mut weights, per_worst) = (0.0, f32::MIN_POSITIVE, worst.recip());
+        for row in square(1) {
+            sum += row.iter().map(|cell| cell.y * (cell.x * per_worst).powi(6)).sum::<f32>();
+            weights += row.iter().map(|cell| cell.y).sum::<f32>();
+        }
         worst * (sum / weights).powf(1.0 / 6.0).max(WORST_ALLOWANCE.recip() / TYPICAL_MARGIN) * TYPICAL_MARGIN
     }
 }

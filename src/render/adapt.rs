@@ -1,0 +1,77 @@
+//! Remakes what the settings or the size have outdated, between frames.
+
+use anyhow::Result;
+
+use super::frame::Frame;
+use super::natural::Natural;
+use super::targets::Targets;
+use super::tiles::Tiles;
+use super::{Renderer, Shot, paths};
+use crate::gpu::Usage;
+use crate::terrain::Shape;
+
+impl Renderer {
+    /// Remakes whatever a change of size or settings has outdated. A steady frame finds nothing.
+    pub fn adapt_to(&mut self, shot: &Shot) -> Result<()> {
+        let grid = match &self.terrain.shape {
+            Shape::Grid(grid) if paths::reads_source(&shot.settings) && self.grid_texture.is_none() => {
+                Some(grid.clone())
+            }
+            _ => None,
+        };
+        let (resized, stale_tiles) = (self.targets.color.size != shot.size, !self.tiles.suit(&shot.settings));
+        let stale_path = !self.paths.get(&shot.settings.path).is_some_and(|path| path.suits(&shot.settings));
+        let stale_natural = shot.is_natural()
+            && (stale_tiles || !self.natural.as_ref().is_some_and(|natural| natural.suits(&shot.settings)));
+        if !resized && !stale_tiles && !stale_path && !stale_natural && grid.is_none() {
+            return Ok(());
+        }
+        self.gpu.count_stall().idle_waits += 1;
+        self.wait()?;
+        if resized {
+            self.targets = Targets::new(&self.gpu, shot.size, self.targets.color.format)?;
+        }
+        if stale_tiles {
+            self.tiles = Tiles::new(&self.gpu, &self.terrain, &shot.settings)?;
+        }
+        self.natural.take_if(|_| stale_tiles || stale_natural);
+        match &mut self.natural {
+            Some(natural) if resized => natural.resize(&self.gpu, &self.targets)?,
+            empty if stale_natural => {
+                *empty = Some(Natural::new(&self.gpu, &self.terrain, &self.tiles, &self.targets, &shot.settings)?)
+            }
+            _ => {}
+        }
+        if stale_path {
+            self.paths.insert(shot.settings.path, paths::new(&self.gpu, &self.terrain, &shot.settings)?);
+        }
+        if let Some(grid) = grid {
+            self.grid_texture = Some(paths::classic::grid_texture(&self.gpu, &grid)?);
+        }
+        self.bind_shared();
+        Ok(())
+    }
+
+    pub(super) fn bind_shared(&self) {
+        for frame @ Frame { bindings, .. } in &self.frames {
+            self.natural.iter().for_each(|natural| natural.bind(frame, &self.targets));
+            self.tiles.bind(bindings);
+            self.targets.bind(bindings);
+            self.sky.bind(bindings);
+            if let Some(texture) = &self.grid_texture {
+                bindings.image(crate::layout::BINDING_GRID, texture, Usage::SAMPLED, Some(&self.targets.nearest));
+            }
+        }
+    }
+
+    /// Makes every pipeline again. If one fails, all stay as they were.
+    #[cfg(feature = "hot-reload")]
+    pub fn remake_pipelines(&mut self, settings: &crate::scene::Settings) -> Result<()> {
+        self.wait()?;
+        let tiles = Tiles::new(&self.gpu, &self.terrain, settings)?;
+        self.pipelines.remake()?;
+        (self.tiles, self.natural) = (tiles, None);
+        self.bind_shared();
+        Ok(())
+    }
+}
