@@ -39,6 +39,11 @@ const uint BINDING_ALIASED = 31;
 const uint BINDING_BAKES = 32;
 const uint BINDING_MATERIAL_TABLE = 33;
 const uint BINDING_PAGE_REQUESTS = 34;
+const uint BINDING_LAYER_FACTS = 35;
+const uint BINDING_RULES = 36;
+const uint BINDING_SPLATS = 37;
+const uint BINDING_DRAPE = 38;
+const uint BINDING_OVERLAYS = 39;
 
 // Metres. Depth is NEAR / distance along the view axis: reversed, with no far plane.
 const float NEAR = 0.001;
@@ -88,18 +93,25 @@ const uint WITH_DETAIL = 4;
 const uint WITH_PARALLAX = 8;
 const uint WITH_TONE_MAP = 16;
 const uint WITH_PAGES_SHOWN = 32;
+const uint WITH_DISPLACEMENT = 64;
+const uint WITH_WATER = 128;
+const uint WITH_DRAPE = 256;
 
 const int BLEND_HEIGHT = 0;
 const int BLEND_LINEAR = 1;
 const int BLEND_HIGHEST = 2;
 
 const int AIR_TABLE_SIDE = 256;
+// Users' images may double it.
 const int LAYER_SIDE = 512;
-// After the materials come two layers of shape alone.
+// After the built-in materials come two layers of shape alone, and then the users' own.
 const int RELIEF_LAYER = 8;
 const int SWELL_LAYER = 9;
 // The steepest gradient that a layer's texture can hold.
 const float STEEPEST_TEXEL = 2.5;
+// Metres from the lowest to the highest that the layers can displace the ground.
+const float BUMP_METRES = 0.3;
+const int MOST_SPLATS = 8;
 // Metres. Every layer's repeat divides the first.
 const float MATERIAL_PERIOD = 4096.0;
 const float CLOUD_REPEAT = 42000.0;
@@ -107,6 +119,18 @@ const float CLOUD_REPEAT = 42000.0;
 const uint MOST_BAKES = 48;
 // One pixel in a square of this side asks for its page.
 const uint REQUEST_STRIDE = 4;
+
+// What a rule's curves run over, in the order of Rules.curves.
+const int BY_SLOPE = 0;
+const int BY_HEIGHT = 1;
+const int BY_ALTITUDE = 2;
+const int BY_ABOVE_WATER = 3;
+const int BY_WATER_DISTANCE = 4;
+const int BY_CURVATURE = 5;
+const int BY_NOISE = 6;
+const int CURVES = 7;
+// A rule's noise is laid over points this many to a metre.
+const float NOISE_POINTS = 16.0;
 
 // Where each fractal sum lies in Frame.octaves.
 const int MAX_FLOW_OCTAVES = 16;
@@ -160,7 +184,9 @@ struct LodView {
     float morph_rate;
     // The tangent of the furthest that any pixel looks to the side of the heading, on the map.
     float widest_bearing;
-    vec3 padding;
+    vec2 padding;
+    // Metres by which a vertex may be displaced, up or down.
+    float bump_height;
     // The least that a vertical metre is taken to be magnified, even straight below.
     float least_lean;
 };
@@ -317,7 +343,42 @@ struct Bake {
     // The corner, wrapped to MATERIAL_PERIOD.
     vec2 metres;
     int level;
-    int padding;
+    // Whether a page has an overlay.
+    uint overlaid;
+};
+
+// Up to eight straight pieces: where each starts, one over its length, and how far it rises.
+struct Curve {
+    vec4 starts[2];
+    vec4 rates[2];
+    vec4 rises[2];
+    vec3 padding;
+    float first;
+};
+
+// How much of a layer or of a plant there is: the product of the curves that are used, and the density.
+struct Rules {
+    Curve curves[CURVES];
+    uint used;
+    float density;
+    // Log2 of the largest noise cell, in points.
+    int noise_shift;
+    uint seed;
+    uvec3 padding;
+    // The layer that it lays.
+    int layer;
+};
+
+struct LayerFacts {
+    vec3 mean_color;
+    // Metres.
+    float repeat;
+    // The share of BUMP_METRES that its heights span.
+    float bumps;
+    // How strongly it takes the relief, and how thickly blades of grass grow on it.
+    float ruggedness;
+    float grass;
+    float mean_roughness;
 };
 
 struct Natural {
@@ -346,9 +407,18 @@ struct Natural {
     // A footprint of f metres reads the pages of level log2(f * pages_per_metre).
     float pages_per_metre;
     vec2 shadow_bearing;
-    vec2 padding;
-    // Each layer's mean colour, and the metres after which it repeats.
-    vec4 layers[10];
+    // Where the wrapped places start, in the rules' noise.
+    uvec2 noise_origin;
+
+    // Log2 of the layers' side over LAYER_SIDE.
+    float layer_lod;
+    int layer_rules;
+    int splats;
+    int padding;
+    // For each splat map and then the drape: its south-west corner from the camera, and one over its size.
+    vec4 map_places[9];
+    // The layer that each channel weighs, or -1.
+    ivec4 splat_layers[MOST_SPLATS];
 };
 
 struct Frame {

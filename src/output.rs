@@ -72,6 +72,14 @@ pub fn srgb(light: f32) -> f32 {
     if light <= 0.003_130_8 { 12.92 * light } else { 1.055 * light.powf(1.0 / 2.4) - 0.055 }
 }
 
+/// From a byte of sRGB.
+pub fn linear(byte: u8) -> f32 {
+    match f32::from(byte) / 255.0 {
+        value @ ..=0.04045 => value / 12.92,
+        value => ((value + 0.055) / 1.055).powf(2.4),
+    }
+}
+
 /// Averages the light in squares of `factor` pixels.
 pub fn shrink<T: Copy + Send + Sync>(
     picture: Plane<T>,
@@ -90,10 +98,6 @@ pub fn shrink<T: Copy + Send + Sync>(
 }
 
 pub fn shrink_srgb(picture: Plane<[u8; 4]>, factor: u32) -> Plane<[u8; 4]> {
-    let linear = |byte: u8| match f32::from(byte) / 255.0 {
-        value @ ..=0.04045 => value / 12.92,
-        value => ((value + 0.055) / 1.055).powf(2.4),
-    };
     shrink(
         picture,
         factor,

@@ -27,3 +27,8 @@ uint octave_seed(int octave) {
 bool within_view_distance(vec3 world) {
     return frame.view_distance == 0.0 || length(world.xy) <= frame.view_distance;
 }
+
+// Of the natural style.
+bool has(uint feature) {
+    return (frame.natural.features & feature) != 0;
+}

@@ -5,6 +5,9 @@
 #ifdef CAPTURE
 #include "../capture/append.glsl"
 #endif
+#ifdef DISPLACE
+#include "../materials/displacement.glsl"
+#endif
 
 layout(constant_id = 0) const int PATCH_CELLS = 8;
 
@@ -80,5 +83,8 @@ vec3 patch_vertex(PatchPlace place, ivec2 cell, int level) {
     int vertex_level = findLSB(cell.x | cell.y | PATCH_CELLS);
     float sunk = float(clamp(level - vertex_level * LEVEL_ONE, 0, LEVEL_ONE)) / LEVEL_ONE;
     precise vec3 world = lattice_position(place.corner + (cell << place.level), height.x) - vec3(0.0, 0.0, sunk * height.y);
+#ifdef DISPLACE
+    world.z += displacement(world);
+#endif
     return world;
 }

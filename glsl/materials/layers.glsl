@@ -6,6 +6,10 @@
 layout(binding = BINDING_LAYER_COLORS) uniform sampler2DArray layer_colors;
 layout(binding = BINDING_LAYER_SHAPES) uniform sampler2DArray layer_shapes;
 
+layout(binding = BINDING_LAYER_FACTS) readonly buffer LayerBlock { LayerFacts layer_facts[]; };
+
+const int GRASS = 0, HEATH = 1, FOREST = 2, SOIL = 3, SAND = 4, SCREE = 5, ROCK = 6, SNOW = 7, LAYERS = 8;
+
 struct Material {
     vec3 color;
     float height;
@@ -19,15 +23,15 @@ Material mixed(Material a, Material b, float t) {
 }
 
 Material layer_texel(int layer, vec2 uv, float lod) {
+    lod += frame.natural.layer_lod;
     vec4 color = textureLod(layer_colors, vec3(uv, layer), lod), shape = textureLod(layer_shapes, vec3(uv, layer), lod);
     return Material(color.rgb, color.a, (shape.xy - 128.0 / 255.0) * (2.0 * STEEPEST_TEXEL), shape.z);
 }
 
-// Value noise from 0 to 1, which repeats after `period` cells, a power of two.
-float patchwork(vec2 place, uint period) {
-    uvec2 cell = uvec2(ivec2(floor(place)));
+// Value noise from 0 to 1, which repeats after a whole `period` of cells.
+float patchwork(vec2 place, float period) {
     vec2 t = smoothstep(0.0, 1.0, fract(place));
-    uvec4 ends = uvec4(cell, cell + 1u) & period - 1u;
+    uvec4 ends = uvec4(ivec4(mod(floor(place).xyxy + vec4(0.5, 0.5, 1.5, 1.5), period)));
     vec4 corners = vec4(uvec4(hash(ends.xy, 3u), hash(ends.zy, 3u), hash(ends.xw, 3u), hash(ends.zw, 3u)) >> 16) / 65535.0;
     return mix(mix(corners.x, corners.y, t.x), mix(corners.z, corners.w, t.x), t.y);
 }
@@ -35,10 +39,10 @@ float patchwork(vec2 place, uint period) {
 // Noise picks among shifted copies of the texture, and the higher of two shows where they meet, so no
 // repeat lines up with the next (after Quilez). Too far away to show any detail, it is just its mean.
 Material layer_at(int layer, float repeat, vec2 metres, float footprint) {
-    Material mean = Material(frame.natural.layers[layer].rgb, 0.5, vec2(0.0), 0.85);
+    Material mean = Material(layer_facts[layer].mean_color, 0.5, vec2(0.0), layer_facts[layer].mean_roughness);
     float lod = log2(footprint / repeat * LAYER_SIDE), faded = smoothstep(4.5, 6.5, lod);
     if (faded == 1.0) return mean;
-    float pick = 5.0 * patchwork(metres / repeat * 0.5, max(uint(MATERIAL_PERIOD / repeat * 0.5), 1u));
+    float pick = 5.0 * patchwork(metres / repeat * 0.5, max(round(MATERIAL_PERIOD / repeat * 0.5), 1.0));
     vec2 shift = vec2(0.382, 0.755), uv = metres / repeat + floor(pick + 0.5) * shift;
     Material material = layer_texel(layer, uv, lod);
     float off_middle = fract(pick + 0.5) - 0.5;
@@ -51,14 +55,14 @@ Material layer_at(int layer, float repeat, vec2 metres, float footprint) {
 }
 
 Material layer_at(int layer, vec2 metres, float footprint) {
-    return layer_at(layer, frame.natural.layers[layer].w, metres, footprint);
+    return layer_at(layer, layer_facts[layer].repeat, metres, footprint);
 }
 
 // Crags and gullies at four sizes, finer than most elevation data: a gradient, and a height around zero.
 // The largest gives way as the eye comes close, where the true shape shows.
 vec3 relief_at(vec2 metres, float footprint) {
     vec3 relief = vec3(0.0);
-    if ((frame.natural.features & WITH_DETAIL) == 0) return relief;
+    if (!has(WITH_DETAIL)) return relief;
     for (float repeat = 8.0; repeat <= MATERIAL_PERIOD; repeat *= 8.0) {
         float weight = smoothstep(0.02, 0.16, footprint / repeat * LAYER_SIDE) * (repeat == MATERIAL_PERIOD ? 0.6 : 1.0);
         if (weight == 0.0) break;

@@ -1,6 +1,6 @@
 // Notes the pages that some of the frame's pixels would like, for the CPU to read.
 #version 460
-#include "pages.glsl"
+#include "page_lookup.glsl"
 
 layout(local_size_x = 8, local_size_y = 8) in;
 

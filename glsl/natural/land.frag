@@ -6,6 +6,10 @@
 #include "water.glsl"
 
 layout(binding = BINDING_DEPTH) uniform sampler2D depth_image;
+#ifdef DIRECT
+// The whole drape, reduced to fit.
+layout(binding = BINDING_DRAPE) uniform sampler2D drape_overview;
+#endif
 #ifdef WIRE
 layout(binding = BINDING_WIRE) uniform sampler2D wire_image;
 #endif
@@ -14,7 +18,13 @@ layout(location = 0) out vec4 color;
 
 Ground ground_of_level(vec2 world, int level) {
 #ifdef DIRECT
-    return ground_at(spot_under(world), tile_for_page(level), frame.natural.material_origin.xy + world, page_footprint(level));
+    vec2 place = place_on_map(MOST_SPLATS, world);
+    vec4 drape = vec4(0.0);
+    if (has(WITH_DRAPE) && clamp(place, 0.0, 1.0) == place) {
+        vec2 texels = page_footprint(level) * frame.natural.map_places[MOST_SPLATS].zw * textureSize(drape_overview, 0);
+        drape = textureLod(drape_overview, place, floor(log2(max(texels.x, texels.y))));
+    }
+    return ground_at(spot_under(world), tile_for_page(level), frame.natural.material_origin.xy + world, page_footprint(level), drape);
 #else
     return paged_ground(spot_under(world), level);
 #endif
@@ -23,9 +33,10 @@ Ground ground_of_level(vec2 world, int level) {
 Ground filtered_ground(vec3 world, float distance, float footprint) {
     vec2 level = page_level(footprint);
     // Parallax: what stands high in the texture is met a little sooner along the ray.
-    const float BUMP_METRES = 0.05, PARALLAX_REACH = 12.0;
+    const float PARALLAX_REACH = 12.0;
     if (has(WITH_PARALLAX) && distance < PARALLAX_REACH) {
-        float raised = ground_of_level(world.xy, int(level.x) + 1).height - 0.5;
+        // Displaced vertices have done most of that.
+        float raised = (ground_of_level(world.xy, int(level.x) + 1).height - 0.5) * (has(WITH_DISPLACEMENT) ? 0.3 : 1.0);
         world.xy -= world.xy / distance * raised * BUMP_METRES * smoothstep(PARALLAX_REACH, 0.5 * PARALLAX_REACH, distance);
     }
     Ground ground = ground_of_level(world.xy, int(level.x));
@@ -66,7 +77,7 @@ vec3 shade_land(vec3 world, float distance, float footprint) {
 vec3 land_or_water(vec3 world, float distance, float footprint) {
     vec3 light = shade_land(world, distance, footprint);
     float level = frame.natural.water_level - frame.eye_height, pixel = distance / frame.focal;
-    if (level < 0.0 && world.z < min(level + 3.0 * frame.error_bound * pixel, 0.0)) {
+    if (has(WITH_WATER) && level < 0.0 && world.z < min(level + BUMP_METRES + 3.0 * frame.error_bound * pixel, 0.0)) {
         float reach = distance * level / world.z;
         vec3 surface = world * (level / world.z);
         vec2 units = (surface.xy - frame.origin_offset) / frame.unit;
@@ -85,7 +96,7 @@ vec3 background(vec3 direction) {
     if (direction.z >= 0.0) return open_sky(direction);
     float distance = min(max(frame.eye_height - frame.zone_range.x, 1.0) / -direction.z, 1e6);
     vec3 lit = texelFetch(air_tables, KEY_LOW, 0).rgb * max(frame.light.key_direction.z, 0.0) + ambient_and_exposure().rgb;
-    vec3 plain = through_air(mix(frame.natural.layers[GRASS].rgb, frame.natural.layers[FOREST].rgb, 0.5) / PI * lit, direction * distance, distance);
+    vec3 plain = through_air(mix(layer_facts[GRASS].mean_color, layer_facts[FOREST].mean_color, 0.5) / PI * lit, direction * distance, distance);
     return mix(plain, sky_light(direction), smoothstep(-0.1, 0.0, direction.z));
 }
 

@@ -4,10 +4,6 @@
 
 layout(binding = BINDING_CLOUDS) uniform sampler2D cloud_noise;
 
-bool has(uint feature) {
-    return (frame.natural.features & feature) != 0;
-}
-
 vec4 ambient_and_exposure() {
     return texelFetch(air_tables, AMBIENT, 0);
 }

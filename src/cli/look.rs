@@ -37,6 +37,9 @@ pub struct LookOptions {
     /// Textures lie flat, even close up
     #[arg(long, switch())]
     no_parallax: bool,
+    /// The layers' heights do not move the vertices of tess and mesh
+    #[arg(long, switch())]
+    no_displacement: bool,
     /// Leave the steps in silhouettes
     #[arg(long, switch())]
     no_antialiasing: bool,
@@ -64,6 +67,7 @@ impl LookOptions {
             shadows: !self.no_shadows,
             detail: !self.no_detail,
             parallax: !self.no_parallax,
+            displacement: !self.no_displacement,
             antialiasing: !self.no_antialiasing,
             show_pages: self.show_pages,
             ..Default::default()

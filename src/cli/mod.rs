@@ -13,6 +13,7 @@ mod profile;
 mod render;
 mod results;
 mod scene;
+mod scenery;
 mod table;
 mod values;
 
@@ -121,6 +122,8 @@ fn launch(options: &SceneOptions) -> Result<Launch> {
     let (terrain, shot) = options.open()?;
     let flights = options.flights.flights(&terrain, &shot, options.camera.placed(), "view")?;
     Ok(Launch {
+        scenery: options.scenery.open(&terrain)?,
+        scenery_arguments: options.scenery.arguments(),
         terrain,
         shot,
         replay: flights.into_iter().flat_map(|flight| flight.cameras).collect(),

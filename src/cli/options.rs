@@ -10,6 +10,7 @@ use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 
 use super::flights::FlightOptions;
 use super::look::LookOptions;
+use super::scenery::SceneryOptions;
 use super::values::{self, Switch, number};
 use super::{Usage, warn};
 use crate::gpu::{Adapter, Gpu, Instance};
@@ -291,6 +292,8 @@ pub struct SceneOptions {
     #[command(flatten)]
     look: LookOptions,
     #[command(flatten)]
+    pub scenery: SceneryOptions,
+    #[command(flatten)]
     pub device: DeviceOptions,
 }
 
@@ -306,9 +309,9 @@ impl SceneOptions {
 
     /// Also picks the path, if the user has named none.
     pub fn renderer(&self, terrain: &Terrain, settings: &mut Settings, format: vk::Format) -> Result<Renderer> {
-        let gpu = self.device.open()?;
+        let (scenery, gpu) = (self.scenery.open(terrain)?, self.device.open()?);
         settings.path = self.draw.path.unwrap_or(default_path(&gpu.adapter.features, settings.has_wire_stage()));
-        Renderer::new(&gpu, terrain, settings, format)
+        Ok(Renderer::new(&gpu, terrain, settings, format)?.showing(&scenery))
     }
 
     pub fn open(&self) -> Result<(Terrain, Shot)> {

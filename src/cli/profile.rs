@@ -8,8 +8,9 @@ use super::options::SceneOptions;
 use super::table::{interval, row, table};
 use super::values::number;
 use super::{print, progress_bar, warn};
-use crate::measure::{FILLING_PASSES, Profile, SOFTWARE_NOTICE, in_order, profile, streaming, trace};
+use crate::measure::{Profile, SOFTWARE_NOTICE, Stage, in_order, profile, streaming, trace};
 use crate::output::{self, grouped};
+use crate::render::FILLING_PASSES;
 use crate::scene::Style;
 
 #[derive(clap::Args)]
@@ -57,6 +58,9 @@ pub fn run(options: &Options) -> Result<()> {
 }
 
 fn times(profile: &Profile) -> String {
+    let estimate = |name: String, stage: &Stage| {
+        row![name, interval(&stage.ms), if stage.lost_in_noise { "estimate, lost in the noise" } else { "estimate" }]
+    };
     let mut rows = vec![row!["GPU", "ms (95% interval)", ""], row!["  frame", interval(&profile.frame_ms), ""]];
     for (&name, ms) in &profile.passes {
         rows.push(row![
@@ -64,13 +68,17 @@ fn times(profile: &Profile) -> String {
             interval(ms),
             if FILLING_PASSES.contains(&name) { "only in frames that fill some" } else { "" }
         ]);
-        rows.extend(in_order(&profile.stages).filter(|_| name == "geometry").map(|(name, stage)| {
-            row![
-                format!("    {name}"),
-                interval(&stage.ms),
-                if stage.lost_in_noise { "estimate, lost in the noise" } else { "estimate" }
-            ]
-        }));
+        rows.extend(
+            in_order(&profile.stages)
+                .filter(|_| name == "geometry")
+                .map(|(name, stage)| estimate(format!("    {name}"), stage)),
+        );
+    }
+    rows.extend((!profile.features.is_empty()).then(|| row!["What each feature adds"]));
+    rows.extend(profile.features.iter().map(|(name, cost)| estimate(format!("  {}", name.replace('_', " ")), cost)));
+    if let Some(ratios) = &profile.direct_over_virtual {
+        rows.push(row!["With --materials direct"]);
+        rows.extend(ratios.iter().map(|(name, ratio)| row![format!("  {name}"), interval(ratio), "times as long"]));
     }
     rows.push(row!["CPU"]);
     rows.extend(profile.cpu.iter().map(|(name, ms)| row![format!("  {name}"), interval(ms), ""]));

@@ -31,6 +31,9 @@ pub fn parse(mut words: Vec<OsString>) -> Result<Cli> {
 
     let from_scene = || {
         let mut options = vec![OsString::from("--source=flow")];
+        if !["info", "export"].contains(&command) {
+            options.extend(["--content".into(), path.into()]);
+        }
         for entry in read_scene(path)? {
             matches(&["orogen".into(), entry.option.clone().into()]).map_err(|error| {
                 let text = error.to_string();

@@ -8,6 +8,7 @@ use std::str::FromStr;
 use glam::{DVec2, DVec3, UVec2};
 
 use crate::scene::Camera;
+use crate::terrain::Region;
 
 const MAX_PICTURE_SIDE: u32 = 16_384;
 
@@ -76,6 +77,11 @@ pub fn ending_in(extensions: &'static [&'static str]) -> impl clap::builder::Typ
 pub fn region(text: &str) -> Result<[DVec2; 2], String> {
     let [x0, y0, x1, y1] = several(text, &[','], "X0,Y0,X1,Y1", -Camera::REACH..=Camera::REACH)?;
     Ok([DVec2::new(x0.min(x1), y0.min(y1)), DVec2::new(x0.max(x1), y0.max(y1))])
+}
+
+/// The same with a width and a height.
+pub fn area(text: &str) -> Result<Region, String> {
+    Ok(several::<f64, 4>(text, &[','], "X0,Y0,X1,Y1", -Camera::REACH..=Camera::REACH)?.try_into()?)
 }
 
 pub trait Switch {

@@ -154,14 +154,17 @@ impl Adapter {
         self.kind == vk::PhysicalDeviceType::CPU
     }
 
-    /// A family that only copies: the device's DMA engine.
-    pub(super) fn transfer_family(&self, instance: &Instance) -> Option<u32> {
+    /// A family that only copies, the device's DMA engine; and one that computes but does not draw, with timestamps.
+    pub(super) fn side_families(&self, instance: &Instance, timestamp_bits: u32) -> [Option<u32>; 2] {
+        use vk::QueueFlags as Does;
         // SAFETY: `raw` came from this instance.
         let families = unsafe { instance.raw.get_physical_device_queue_family_properties(self.raw) };
-        let only_copies = |family: &vk::QueueFamilyProperties| {
-            family.queue_flags & !vk::QueueFlags::SPARSE_BINDING == vk::QueueFlags::TRANSFER
-        };
-        families.iter().position(only_copies).map(|index| index as u32)
+        let copies = families.iter().position(|family| family.queue_flags & !Does::SPARSE_BINDING == Does::TRANSFER);
+        let computes = families.iter().position(|family| {
+            family.queue_flags & (Does::GRAPHICS | Does::COMPUTE) == Does::COMPUTE
+                && family.timestamp_valid_bits == timestamp_bits
+        });
+        [copies, computes].map(|index| index.map(|index| index as u32))
     }
 
     /// A family that draws, computes and presents, and the valid bits of its timestamps.

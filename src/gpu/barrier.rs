@@ -45,6 +45,8 @@ impl Usage {
         &[Access::INDIRECT_COMMAND_READ, Access::INDEX_READ, Access::SHADER_STORAGE_READ],
         Layout::GENERAL,
     );
+    /// The same, by any stage of a draw.
+    pub const DRAWN: Self = Self { stage: Self::SAMPLED.stage, ..Self::GEOMETRY };
     pub const SAMPLED: Self = usage(
         &[Stage::ALL_GRAPHICS, Stage::COMPUTE_SHADER],
         &[Access::SHADER_SAMPLED_READ],

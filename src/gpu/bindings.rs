@@ -7,6 +7,9 @@ use ash::vk;
 
 use super::{Buffer, Gpu, Image, Usage};
 
+/// The push constants that any shader may read.
+pub type Pushed = [u32; 4];
+
 pub struct BindingLayout {
     pub(super) gpu: Arc<Gpu>,
     kinds: Vec<(u32, vk::DescriptorType)>,
@@ -35,8 +38,11 @@ impl BindingLayout {
             let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
             layout.set_layout = gpu.raw.create_descriptor_set_layout(&info, None)?;
             let sets = [layout.set_layout];
-            layout.pipeline_layout =
-                gpu.raw.create_pipeline_layout(&vk::PipelineLayoutCreateInfo::default().set_layouts(&sets), None)?;
+            let pushed = [vk::PushConstantRange::default()
+                .stage_flags(vk::ShaderStageFlags::ALL)
+                .size(size_of::<Pushed>() as u32)];
+            let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&sets).push_constant_ranges(&pushed);
+            layout.pipeline_layout = gpu.raw.create_pipeline_layout(&info, None)?;
         }
         Ok(Arc::new(layout))
     }
@@ -115,6 +121,8 @@ pub enum Filter {
     Tiling,
     /// The same between mip levels too.
     Trilinear,
+    /// Between mip levels too, and clamped.
+    Mipmapped,
 }
 
 pub struct Sampler {
@@ -130,6 +138,11 @@ impl Sampler {
         let info = match filter {
             Filter::Tiling => info.max_lod(vk::LOD_CLAMP_NONE),
             Filter::Trilinear => info.mipmap_mode(vk::SamplerMipmapMode::LINEAR).max_lod(vk::LOD_CLAMP_NONE),
+            Filter::Mipmapped => info
+                .mipmap_mode(vk::SamplerMipmapMode::LINEAR)
+                .max_lod(vk::LOD_CLAMP_NONE)
+                .address_mode_u(clamp)
+                .address_mode_v(clamp),
             _ => info.address_mode_u(clamp).address_mode_v(clamp),
         };
         // SAFETY: the info is complete and needs no feature.

@@ -59,7 +59,7 @@ impl Buffer {
         staging.write(0, values);
         Commands::run(gpu, |commands| {
             commands.copy(&staging, &buffer, [(0, 0..buffer.size)]);
-            commands.barrier(Usage::COPY_TO, Usage::GEOMETRY);
+            commands.barrier(Usage::COPY_TO, Usage::DRAWN);
         })?;
         Ok(buffer)
     }

@@ -5,10 +5,9 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use ash::vk;
-use glam::UVec3;
 
 use super::image::ImageRef;
-use super::{Bindings, Buffer, Gpu, Pipeline, Usage};
+use super::{Gpu, Usage};
 
 pub struct Commands {
     pub(super) gpu: Arc<Gpu>,
@@ -25,6 +24,10 @@ pub struct Commands {
 pub enum Depth<'a> {
     /// Cleared to zero, then written.
     Fresh(&'a ImageRef),
+    /// The same for one of the squares that it has side by side. The others stay.
+    FreshSquare(&'a ImageRef, u32),
+    /// Tested against and written.
+    Kept(&'a ImageRef),
     ReadOnly(&'a ImageRef),
 }
 
@@ -51,6 +54,11 @@ impl PresentSync {
 impl Commands {
     pub fn new(gpu: &Arc<Gpu>) -> Result<Self> {
         Self::on(gpu, 0)
+    }
+
+    /// For compute shaders and copies that run beside the frames, if the device has a queue for that.
+    pub fn beside_frames(gpu: &Arc<Gpu>) -> Result<Self> {
+        Self::on(gpu, gpu.compute_queue)
     }
 
     pub(super) fn on(gpu: &Arc<Gpu>, queue: usize) -> Result<Self> {
@@ -99,6 +107,12 @@ impl Commands {
         Ok(())
     }
 
+    /// Whether [`Self::wait`] would return at once.
+    pub fn has_finished(&self) -> Result<bool> {
+        // SAFETY: the fence is alive.
+        Ok(!self.pending || unsafe { self.gpu.raw.get_fence_status(self.fence) }.context("waiting for the GPU")?)
+    }
+
     pub fn begin(&mut self) -> Result<()> {
         self.wait()?;
         let info = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
@@ -140,7 +154,10 @@ impl Commands {
         use vk::{AttachmentLoadOp as Load, AttachmentStoreOp as Store};
         let color = attachments.color.map(|(image, load)| (image, Usage::COLOR_TARGET, load, Store::STORE));
         let depth = attachments.depth.map(|depth| match depth {
-            Depth::Fresh(image) => (image, Usage::DEPTH_TARGET, Load::CLEAR, Store::STORE),
+            Depth::Fresh(image) | Depth::FreshSquare(image, _) => {
+                (image, Usage::DEPTH_TARGET, Load::CLEAR, Store::STORE)
+            }
+            Depth::Kept(image) => (image, Usage::DEPTH_TARGET, Load::LOAD, Store::STORE),
             Depth::ReadOnly(image) => (image, Usage::DEPTH_READ, Load::LOAD, Store::NONE),
         });
         let size = color.or(depth).map(|(image, ..)| image.size).unwrap_or_default();
@@ -153,13 +170,20 @@ impl Commands {
                     .store_op(store)
             })
         });
-        let area = vk::Rect2D::from(vk::Extent2D { width: size.x, height: size.y });
+        let (left, width) = match attachments.depth {
+            Some(Depth::FreshSquare(_, index)) => (index * size.y, size.y),
+            _ => (0, size.x),
+        };
+        let area = vk::Rect2D {
+            offset: vk::Offset2D { x: left as i32, y: 0 },
+            extent: vk::Extent2D { width, height: size.y },
+        };
         let mut info =
             vk::RenderingInfo::default().render_area(area).layer_count(1).color_attachments(color.as_slice());
         if let Some(depth) = &depth {
             info = info.depth_attachment(depth);
         }
-        let viewport = vk::Viewport::default().width(size.x as f32).height(size.y as f32).max_depth(1.0);
+        let viewport = vk::Viewport::default().x(left as f32).width(width as f32).height(size.y as f32).max_depth(1.0);
         // SAFETY: the commands are being recorded, and the images outlive them.
         unsafe {
             self.gpu.raw.cmd_begin_rendering(self.raw, &info);
@@ -170,86 +194,6 @@ impl Commands {
         // SAFETY: rendering began above.
         unsafe { self.gpu.raw.cmd_end_rendering(self.raw) };
         result
-    }
-
-    pub fn bind(&self, pipeline: &Pipeline, bindings: &Bindings) {
-        let layout = bindings.layout.pipeline_layout;
-        // SAFETY: the commands are being recorded, and both objects outlive them.
-        unsafe {
-            self.gpu.raw.cmd_bind_pipeline(self.raw, pipeline.bind_point, pipeline.raw);
-            self.gpu.raw.cmd_bind_descriptor_sets(self.raw, pipeline.bind_point, layout, 0, &[bindings.set], &[]);
-        }
-    }
-
-    pub fn draw(&self, vertices: Range<u32>) {
-        self.draw_instances(vertices, 0..1);
-    }
-
-    pub fn draw_instances(&self, vertices: Range<u32>, instances: Range<u32>) {
-        // SAFETY: a graphics pipeline is bound, and it reads no vertex buffer.
-        unsafe {
-            self.gpu.raw.cmd_draw(
-                self.raw,
-                vertices.len() as u32,
-                instances.len() as u32,
-                vertices.start,
-                instances.start,
-            )
-        };
-    }
-
-    pub fn bind_indices(&self, indices: &Buffer) {
-        // SAFETY: the commands are being recorded, and the buffer outlives them.
-        unsafe { self.gpu.raw.cmd_bind_index_buffer(self.raw, indices.raw, 0, vk::IndexType::UINT32) };
-    }
-
-    pub fn draw_indexed(&self, indices: Range<u32>, instances: Range<u32>) {
-        // SAFETY: a graphics pipeline is bound, and an index buffer that holds the range.
-        unsafe {
-            self.gpu.raw.cmd_draw_indexed(
-                self.raw,
-                indices.len() as u32,
-                instances.len() as u32,
-                indices.start,
-                0,
-                instances.start,
-            )
-        };
-    }
-
-    pub fn draw_indirect(&self, arguments: &Buffer, offset: usize, indexed: bool) {
-        let draw = if indexed { ash::Device::cmd_draw_indexed_indirect } else { ash::Device::cmd_draw_indirect };
-        // SAFETY: a graphics pipeline is bound, and the buffer holds one draw's arguments there.
-        unsafe { draw(&self.gpu.raw, self.raw, arguments.raw, offset as u64, 1, 0) };
-    }
-
-    /// Draws `patches` of `points` control points, none tessellated past `max_level`: in one draw,
-    /// unless the driver needs several. Shaders that store must stay in `one_command`, or they would need
-    /// barriers between them: there a patch may be an instance, which the vertex shader must add in.
-    pub fn draw_patches(&self, patches: u32, points: u32, max_level: u32, one_command: bool) {
-        if one_command && self.gpu.adapter.max_tessellated_vertices_per_draw.is_some() {
-            return self.draw_instances(0..points, 0..patches);
-        }
-        let batch =
-            self.gpu.adapter.max_tessellated_vertices_per_draw.map_or(patches, |most| most / (max_level + 1).pow(2));
-        for first in (0..patches).step_by(batch.max(1) as usize) {
-            self.draw(first * points..(first + batch).min(patches) * points);
-        }
-    }
-
-    pub fn draw_mesh_tasks(&self, groups: u32) {
-        // SAFETY: a mesh pipeline is bound, so the extension is enabled.
-        unsafe { self.gpu.mesh.cmd_draw_mesh_tasks(self.raw, groups, 1, 1) };
-    }
-
-    pub fn dispatch(&self, groups: UVec3) {
-        // SAFETY: a compute pipeline is bound.
-        unsafe { self.gpu.raw.cmd_dispatch(self.raw, groups.x, groups.y, groups.z) };
-    }
-
-    pub fn dispatch_indirect(&self, arguments: &Buffer, offset: usize) {
-        // SAFETY: a compute pipeline is bound, and the buffer holds three group counts there.
-        unsafe { self.gpu.raw.cmd_dispatch_indirect(self.raw, arguments.raw, offset as u64) };
     }
 
     /// Fills a colour image with zeros, and leaves it ready for `next`.

@@ -47,8 +47,11 @@ pub struct Gpu {
     pub(super) raw: ash::Device,
     pub(super) mesh: mesh_shader::Device,
     pub(super) debug: Option<debug_utils::Device>,
-    /// The one that draws, then one for transfers if the device has a family for them alone.
+    /// The one that draws comes first.
     pub(super) queues: Vec<Queue>,
+    /// Indices into those: zero unless the device has a family apart for the job.
+    pub(super) transfer_queue: usize,
+    pub(super) compute_queue: usize,
     pub(super) timestamp_bits: u32,
     pub(super) allocator: ManuallyDrop<Arc<Mutex<Allocator>>>,
     pub adapter: Adapter,
@@ -68,13 +71,16 @@ impl Gpu {
         let mut modern = vk::PhysicalDeviceVulkan13Features::default()
             .dynamic_rendering(true)
             .synchronization2(true)
+            // `discard` compiles to this.
+            .shader_demote_to_helper_invocation(true)
             .maintenance4(true);
         let mut mesh = vk::PhysicalDeviceMeshShaderFeaturesEXT::default()
             .task_shader(true)
             .mesh_shader(true)
             .mesh_shader_queries(features.mesh_statistics);
         let mut extensions = Vec::from_iter(surface.map(|_| ash::khr::swapchain::NAME.as_ptr()));
-        let families = [queue_family].into_iter().chain(adapter.transfer_family(&instance));
+        let [transfer, compute] = adapter.side_families(&instance, timestamp_bits);
+        let families = [queue_family].into_iter().chain(transfer).chain(compute);
         let queues =
             Vec::from_iter(families.clone().map(|family| {
                 vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0])
@@ -103,6 +109,8 @@ impl Gpu {
         Ok(Arc::new(Self {
             mesh: mesh_shader::Device::new(&instance.raw, &raw),
             debug: instance.has_debug_utils.then(|| debug_utils::Device::new(&instance.raw, &raw)),
+            transfer_queue: transfer.is_some().into(),
+            compute_queue: compute.map_or(0, |_| queues.len() - 1),
             queues: families.map(queue).collect(),
             allocator: ManuallyDrop::new(Arc::new(Mutex::new(allocator))),
             stalls: Mutex::default(),
@@ -115,11 +123,6 @@ impl Gpu {
 
     pub(super) fn queue(&self) -> MutexGuard<'_, vk::Queue> {
         self.queues[0].lock()
-    }
-
-    /// Its index among `queues`.
-    pub(super) fn transfer_queue(&self) -> usize {
-        self.queues.len() - 1
     }
 
     fn allocator(&self) -> MutexGuard<'_, Allocator> {

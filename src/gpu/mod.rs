@@ -11,6 +11,7 @@ mod bindings;
 mod buffer;
 mod commands;
 mod device;
+mod draws;
 mod error;
 #[cfg(feature = "hot-reload")]
 pub mod glsl;
@@ -33,7 +34,7 @@ pub use buffer::{Buffer, Memory};
 pub use commands::{Attachments, Commands, Depth, PresentSync};
 pub use device::{Gpu, Stalls};
 pub use error::advice;
-pub use image::Image;
+pub use image::{Image, ImageRef};
 pub use instance::Instance;
 pub use overlay::Overlay;
 pub use pipeline::{DepthTest, GraphicsDesc, Pipeline, Topology};

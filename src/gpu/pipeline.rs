@@ -37,6 +37,7 @@ pub struct GraphicsDesc {
     pub topology: Topology,
     pub color: Option<vk::Format>,
     pub depth: DepthTest,
+    pub two_sided: bool,
 }
 
 pub struct Pipeline {
@@ -68,7 +69,7 @@ impl Pipeline {
         let tessellation = vk::PipelineTessellationStateCreateInfo::default().patch_control_points(patch_points);
         let viewport = vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
         let raster = vk::PipelineRasterizationStateCreateInfo::default()
-            .cull_mode(vk::CullModeFlags::BACK)
+            .cull_mode(if desc.two_sided { vk::CullModeFlags::NONE } else { vk::CullModeFlags::BACK })
             .front_face(vk::FrontFace::COUNTER_CLOCKWISE)
             .line_width(1.0);
         let one_sample =

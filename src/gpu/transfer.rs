@@ -17,7 +17,7 @@ pub struct Upload {
 impl Upload {
     pub fn new(gpu: &Arc<Gpu>, bytes: usize) -> Result<Self> {
         Ok(Self {
-            commands: Commands::on(gpu, gpu.transfer_queue())?,
+            commands: Commands::on(gpu, gpu.transfer_queue)?,
             staging: Buffer::new(gpu, "staging ring", bytes, Use::TRANSFER_SRC, Memory::CpuToGpu)?,
             // SAFETY: plain creation.
             copied: unsafe { gpu.raw.create_semaphore(&Default::default(), None) }?,

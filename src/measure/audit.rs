@@ -48,7 +48,7 @@ pub fn audit(renderer: &mut Renderer, course: &Course, bound: f64, progress: &Pr
     };
     progress.set_length(course.poses.len() as u64);
     for pose in &course.poses {
-        let shot = course.shot(pose, course.base.settings);
+        let shot = course.shot(pose, course.base.settings).ground_only();
         audit.shortfall = audit.shortfall.or(renderer.still(&shot)?.shortfall());
         let depth = renderer.depth(&shot)?;
         let pixels = Judge::new(&renderer.terrain, &shot).pixels(&depth, bound);

@@ -3,6 +3,7 @@
 mod audit;
 mod compare;
 mod course;
+mod features;
 mod horizons;
 mod judge;
 mod jump;
@@ -27,9 +28,9 @@ pub use judge::Verdict;
 #[cfg(test)]
 pub use judge::{Judge, Screen};
 pub use page::{Pictures, page};
-pub use profile::{FILLING_PASSES, Profile, profile};
+pub use profile::{Profile, profile};
 pub use results::{Results, Row, Sweep, SweepKind, VERSION as RESULTS_VERSION, conclude};
-pub use stages::in_order;
+pub use stages::{Stage, in_order};
 pub use stats::Interval;
 pub use streaming::streaming;
 pub use trace::trace;

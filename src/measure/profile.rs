@@ -8,19 +8,17 @@ use glam::{Vec4, Vec4Swizzles};
 use indicatif::ProgressBar;
 use serde::Serialize;
 
-use super::stages::{self, Stages};
+use super::features;
+use super::stages::{self, Stage, Stages};
 use super::stats::{percentile, sorted};
 use super::streaming::{STREAMED_STEPS, Streaming};
 use super::timing::{drift_warning, time_interleaved};
 use super::{Course, Interval};
-use crate::render::{CpuTimes, FrameReport, Probe, Renderer, Shot, Triangle};
+use crate::render::{CpuTimes, FILLING_PASSES, FrameReport, Probe, Renderer, Shot, Triangle};
 use crate::scene::Path;
 
 /// The upper ends of the histogram's bins, in square pixels. One more bin holds the rest.
 pub const AREA_BINS: [f32; 6] = [0.25, 1.0, 4.0, 16.0, 64.0, 256.0];
-
-/// These run only when a cache is out of date.
-pub const FILLING_PASSES: [&str; 4] = ["tiles", "air", "pages", "shadows"];
 
 /// Counts are means per frame.
 #[derive(Serialize)]
@@ -34,6 +32,10 @@ pub struct Profile {
     pub passes: BTreeMap<&'static str, Interval>,
     pub cpu: BTreeMap<&'static str, Interval>,
     pub stages: Stages,
+    /// What each of the natural style's adds to a steady frame.
+    pub features: BTreeMap<&'static str, Stage>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub direct_over_virtual: Option<BTreeMap<&'static str, Interval>>,
     pub triangles: Option<u64>,
     pub counters: BTreeMap<&'static str, u64>,
     pub patches: Patches,
@@ -103,7 +105,10 @@ pub fn profile(renderer: &mut Renderer, course: &Course, rounds: usize, progress
     let cpu =
         |part: fn(&CpuTimes) -> Duration| Interval::of(timing.means(|frame| part(&frame.cpu).as_secs_f64() * 1e3));
 
+    let features = features::estimate(renderer, course, rounds, progress)?;
     let mut profile = Profile {
+        features: features.costs,
+        direct_over_virtual: features.direct_over_virtual,
         device: renderer.gpu.adapter.name.clone(),
         path: settings.path,
         flights: course.flight_names(),
@@ -150,14 +155,17 @@ fn stream(
     progress.set_message("flying through the tile cache");
     progress.set_length(course.flights.iter().map(|flight| flight.cameras.len().min(STREAMED_STEPS) as u64).sum());
     for flight in &course.flights {
-        renderer.settle(&Shot { camera: flight.cameras[0], ..course.base })?;
+        let mut note = |frame: &FrameReport| {
+            filling.iter_mut().for_each(|(name, times)| times.extend(Some(frame.pass_ms(name)).filter(|&ms| ms > 0.0)));
+        };
+        renderer.settle(&Shot { camera: flight.cameras[0], ..course.base })?.iter().for_each(&mut note);
         for &camera in flight.cameras.iter().take(STREAMED_STEPS) {
             let frame = renderer.load_step(&Shot { camera, ..course.base })?;
             cache.hits += frame.cache.hits;
             cache.misses += frame.cache.misses;
             cache.tiles_filled += frame.tiles_filled;
             cache.most_in_use = cache.most_in_use.max(frame.cache.hits);
-            filling.iter_mut().for_each(|(name, times)| times.extend(Some(frame.pass_ms(name)).filter(|&ms| ms > 0.0)));
+            note(&frame);
             progress.inc(1);
         }
     }

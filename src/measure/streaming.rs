@@ -45,7 +45,8 @@ pub fn streaming(loaded: &mut Renderer, course: &Course, rounds: usize, progress
     let steps: usize = course.flights.iter().map(|flight| flight.cameras.len().min(STREAMED_STEPS)).sum();
     progress.set_length((rounds * steps) as u64);
     for flight in (0..rounds).flat_map(|_| &course.flights) {
-        let mut flying = Renderer::new(&loaded.gpu, &loaded.terrain, &course.base.settings, SRGB)?;
+        let mut flying =
+            Renderer::new(&loaded.gpu, &loaded.terrain, &course.base.settings, SRGB)?.showing(&loaded.scenery);
         let shots =
             Vec::from_iter(flight.cameras.iter().take(STREAMED_STEPS).map(|&camera| Shot { camera, ..course.base }));
         flying.still(&shots[0])?;

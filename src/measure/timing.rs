@@ -71,7 +71,7 @@ pub fn time_interleaved(
             let mut order = Vec::from_iter((0..variants.len()).map(|turn| (turn + round + pose) % variants.len()));
             // A frame whose depth is given takes it from the one before.
             order.sort_by_key(|&variant| variants[variant].1 == Probe::DepthGiven);
-            order.iter().try_for_each(|&variant| renderer.settle(&shot(pose, variant)))?;
+            order.iter().try_for_each(|&variant| renderer.settle(&shot(pose, variant)).map(drop))?;
             for variant in order {
                 renderer.record(&shot(pose, variant))?;
                 renderer.submit(None)?;

@@ -77,7 +77,7 @@ impl<'a> Tuner<'a> {
         for turn in 0..poses {
             let (pose, judge) = &self.judges[turn];
             let shot = self.course.shot(&self.course.poses[*pose], settings);
-            let frame = renderer.still(&shot)?;
+            let frame = renderer.still(&shot.ground_only())?;
             trial.verdict = trial.verdict.and(Verdict::of(&judge.pixels(&renderer.depth(&shot)?, bound)));
             trial.triangles = trial.triangles.zip(frame.counters).map(|(sum, counters)| sum + counters.triangles);
             trial.ms += frame.frame_ms() / poses as f64;

@@ -6,11 +6,12 @@ use indicatif::ProgressBar;
 
 use super::Course;
 use super::compare::{Plan, rows};
+use super::features::without_each;
 use super::results::{Step, Sweep, SweepKind};
 use super::timing::time_interleaved;
 use super::tune::Tuner;
 use crate::render::{Probe, Renderer, Shot};
-use crate::scene::{Look, Materials, Meshlet, Path, Settings, Shading, name_of};
+use crate::scene::{Meshlet, Path, Settings, Shading, name_of};
 
 /// Those that apply to the path, each with the options that make it.
 fn variations(kind: SweepKind, base: Settings, unbounded: bool) -> Vec<(String, Settings)> {
@@ -29,21 +30,20 @@ fn variations(kind: SweepKind, base: Settings, unbounded: bool) -> Vec<(String, 
             vec![(format!("--view-distance={further}"), Settings { view_distance: further, ..base })]
         }
         SweepKind::Switches if path != Path::Classic => {
-            let (natural, look, with) = (base.is_natural(), base.look, |look| Settings { look, ..base });
             let switches = [
                 (path != Path::Bintree, "--no-horizon-culling", Settings { horizon_culling: false, ..base }),
                 (path == Path::Mesh, "--no-triangle-culling", Settings { triangle_culling: false, ..base }),
                 (true, "--no-foreshortening", Settings { foreshorten: false, ..base }),
                 (!matches!(path, Path::Bintree | Path::Tin), "--no-morph", Settings { morph: false, ..base }),
-                (!natural, "--shading=forward", Settings { shading: Shading::Forward, ..base }),
-                (natural, "--materials=direct", with(Look { materials: Materials::Direct, ..look })),
-                (natural, "--no-shadows", with(Look { shadows: false, ..look })),
-                (natural, "--clouds=0", with(Look { clouds: 0.0, ..look })),
-                (natural, "--no-parallax", with(Look { parallax: false, ..look })),
-                (natural, "--no-antialiasing", with(Look { antialiasing: false, ..look })),
+                (!base.is_natural(), "--shading=forward", Settings { shading: Shading::Forward, ..base }),
             ];
+            let features = without_each(base).into_iter().map(|(_, option, settings)| (true, option, settings));
             Vec::from_iter(
-                switches.into_iter().filter(|switch| switch.0).map(|(_, options, settings)| (options.into(), settings)),
+                switches
+                    .into_iter()
+                    .chain(features)
+                    .filter(|switch| switch.0)
+                    .map(|(_, options, settings)| (options.into(), settings)),
             )
         }
         _ => Vec::new(),

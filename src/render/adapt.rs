@@ -38,7 +38,14 @@ impl Renderer {
         match &mut self.natural {
             Some(natural) if resized => natural.resize(&self.gpu, &self.targets)?,
             empty if stale_natural => {
-                *empty = Some(Natural::new(&self.gpu, &self.terrain, &self.tiles, &self.targets, &shot.settings)?)
+                *empty = Some(Natural::new(
+                    &self.gpu,
+                    &self.terrain,
+                    &self.scenery,
+                    &self.tiles,
+                    &self.targets,
+                    &shot.settings,
+                )?)
             }
             _ => {}
         }

@@ -1,35 +1,33 @@
-//! Makes tiles or chunks on worker threads, so that no frame waits for one.
+//! Makes tiles, chunks and the like on worker threads, so that no frame waits for one.
 
 use std::collections::VecDeque;
 use std::sync::mpsc::{Receiver, Sender, channel};
 
 use anyhow::Result;
 
-use crate::terrain::TileKey;
+type Loaded<K, T> = (K, Result<T>);
 
-type Loaded<T> = (TileKey, Result<T>);
-
-pub struct Loader<T> {
-    sender: Sender<Loaded<T>>,
-    receiver: Receiver<Loaded<T>>,
+pub struct Loader<K, T> {
+    sender: Sender<Loaded<K, T>>,
+    receiver: Receiver<Loaded<K, T>>,
     running: usize,
-    done: VecDeque<Loaded<T>>,
+    done: VecDeque<Loaded<K, T>>,
 }
 
-impl<T> Default for Loader<T> {
+impl<K, T> Default for Loader<K, T> {
     fn default() -> Self {
         let (sender, receiver) = channel();
         Self { sender, receiver, running: 0, done: VecDeque::new() }
     }
 }
 
-impl<T: Send + 'static> Loader<T> {
+impl<K: Send + 'static, T: Send + 'static> Loader<K, T> {
     /// Started and not yet taken.
     pub fn outstanding(&self) -> usize {
         self.running + self.done.len()
     }
 
-    pub fn start(&mut self, key: TileKey, make: impl FnOnce() -> Result<T> + Send + 'static) {
+    pub fn start(&mut self, key: K, make: impl FnOnce() -> Result<T> + Send + 'static) {
         self.running += 1;
         let sender = self.sender.clone();
         // Sending fails only once the loader is gone, and the result unwanted.
@@ -37,7 +35,7 @@ impl<T: Send + 'static> Loader<T> {
     }
 
     /// One that is done, if any is.
-    pub fn take(&mut self) -> Option<Loaded<T>> {
+    pub fn take(&mut self) -> Option<Loaded<K, T>> {
         self.done.pop_front().or_else(|| self.receiver.try_recv().ok().inspect(|_| self.running -= 1))
     }
 

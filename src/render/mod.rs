@@ -36,7 +36,7 @@ use self::paths::{GeometryPath, Selection};
 pub use self::paths::{default_path, missing_feature, require};
 use self::pipelines::{Desc, Pipelines};
 pub use self::probe::Probe;
-pub use self::report::{CpuTimes, FrameReport};
+pub use self::report::{CpuTimes, FILLING_PASSES, FrameReport};
 use self::shading::Sky;
 pub use self::shot::Shot;
 use self::targets::Targets;
@@ -47,7 +47,7 @@ pub use self::uniforms::contour_interval;
 #[cfg(test)]
 pub use self::uniforms::lod_view;
 use crate::gpu::{Buffer, Commands, Gpu, GraphicsDesc, Image, PresentSync, Usage};
-use crate::scene::{Path, Settings};
+use crate::scene::{Path, Scenery, Settings};
 use crate::terrain::{CacheFolder, Survey, Terrain};
 
 pub const FRAMES_IN_FLIGHT: usize = 2;
@@ -70,6 +70,7 @@ pub struct Renderer {
     uniforms: Uniforms,
     reports: Vec<FrameReport>,
     pub terrain: Terrain,
+    pub scenery: Arc<Scenery>,
     pub gpu: Arc<Gpu>,
 }
 
@@ -91,10 +92,17 @@ impl Renderer {
             reports: Vec::new(),
             pipelines,
             terrain: terrain.clone(),
+            scenery: Arc::default(),
             gpu: gpu.clone(),
         };
         renderer.bind_shared();
         Ok(renderer)
+    }
+
+    /// Before the first frame.
+    pub fn showing(mut self, scenery: &Arc<Scenery>) -> Self {
+        self.scenery = scenery.clone();
+        self
     }
 
     /// Records a frame from the tiles that are ready, and asks for the rest. Follow with [`Self::submit`].
@@ -242,7 +250,9 @@ impl Renderer {
         if settings.path != Path::Classic {
             tiles.select_pages(shot, survey, &mut uniforms);
             let mut natural = self.natural.as_mut().filter(|_| shot.is_natural());
-            natural.iter_mut().for_each(|natural| natural.select(shot, tiles, frame.turn, &mut uniforms, hurried));
+            natural
+                .iter_mut()
+                .try_for_each(|natural| natural.select(shot, tiles, frame.turn, &mut uniforms, hurried))?;
             frame.pages.write(0, &tiles.pages.entries);
             (report.cache, report.cpu.selection) = (tiles.cache.usage, started.elapsed());
             // After a cut, a sharp picture matters more than an even pace.

@@ -6,6 +6,9 @@ use crate::gpu::{Counters, PassTime};
 use crate::scene::Path;
 use crate::terrain::{CacheUse, SelectionCounts};
 
+/// These run only when a cache is out of date.
+pub const FILLING_PASSES: [&str; 4] = ["tiles", "air", "pages", "shadows"];
+
 #[derive(Clone, Copy, Debug, Default)]
 pub struct CpuTimes {
     /// For the frame before last to finish.
@@ -57,7 +60,7 @@ impl FrameReport {
 
     /// Without the passes that fill caches.
     pub fn drawing_ms(&self) -> f64 {
-        self.pass_ms("geometry") + self.pass_ms("shading") + self.pass_ms("antialiasing")
+        self.passes.iter().filter(|pass| !FILLING_PASSES.contains(&pass.name)).map(|pass| pass.ms).sum()
     }
 
     pub fn pass_ms(&self, name: &str) -> f64 {

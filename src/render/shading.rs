@@ -53,17 +53,8 @@ impl Sky {
             };
             (127.5 + 85.0 * (0..6).map(octave).sum::<f64>()) as u8
         });
-        let halve = |mip: &Plane<u8>| {
-            let mean = |x, y| {
-                [(0, 0), (1, 0), (0, 1), (1, 1)]
-                    .map(|(dx, dy)| u32::from(mip.at(2 * x + dx, 2 * y + dy)))
-                    .iter()
-                    .sum::<u32>()
-                    / 4
-            };
-            (mip.size.x > 2).then(|| Plane::from_fn(mip.size / 2, |x, y| mean(x, y) as u8))
-        };
-        let mips = Vec::from_iter(std::iter::successors(Some(density), halve).map(|mip| mip.values));
+        let mean = |four: [u8; 4]| (four.map(u32::from).iter().sum::<u32>() / 4) as u8;
+        let mips = Vec::from_iter(density.mips(mean).into_iter().map(|mip| mip.values));
         Ok(Self {
             clouds: Image::texture(gpu, "cloud noise", UVec2::splat(Self::SIDE as u32), vk::Format::R8_UNORM, &mips)?,
             sampler: Sampler::new(gpu, Filter::Tiling)?,

@@ -29,6 +29,16 @@ impl Shot {
         self.settings.is_natural() && (self.probe.shades() || self.probe == Probe::RequestPages)
     }
 
+    /// The frame that asks for pages is not displaced, so that what it asks for does not depend on what there is.
+    pub(super) fn displaces(&self) -> bool {
+        self.probe == Probe::None && self.settings.displaces()
+    }
+
+    /// The same with nothing on or over the ground, for measuring its error.
+    pub fn ground_only(self) -> Self {
+        if self.settings.is_natural() { Self { probe: Probe::GeometryOnly, ..self } } else { self }
+    }
+
     pub(super) fn has_pages(&self) -> bool {
         self.is_natural() && self.settings.look.materials == Materials::Virtual
     }

@@ -9,25 +9,28 @@ use crate::layout::NEAR;
 use crate::terrain::Plane;
 
 impl Renderer {
-    /// Loads every tile that the shot needs, so that its picture is repeatable.
-    pub fn settle(&mut self, shot: &Shot) -> Result<()> {
+    /// Loads every tile that the shot needs, so that its picture is repeatable. Returns the frames that took.
+    pub fn settle(&mut self, shot: &Shot) -> Result<Vec<FrameReport>> {
         // Fetches the ground under the eye, which decides whether the horizon may cull.
         self.terrain.height(shot.frozen.unwrap_or(shot.camera).eye.truncate());
-        self.load_all(shot)?;
+        let mut frames = self.load_all(shot)?;
         if shot.has_pages() && shot.probe != Probe::DepthGiven {
             self.record(&Shot { probe: Probe::RequestPages, ..*shot })?;
             self.submit_and_wait()?;
-            self.load_all(shot)?;
+            frames.extend(self.load_all(shot)?);
         }
-        Ok(())
+        Ok(frames)
     }
 
-    fn load_all(&mut self, shot: &Shot) -> Result<()> {
+    fn load_all(&mut self, shot: &Shot) -> Result<Vec<FrameReport>> {
+        let mut frames = Vec::new();
         loop {
-            let tiles = self.load_step(shot)?.cache.misses == 0;
+            let frame = self.load_step(shot)?;
+            let tiles = frame.cache.misses == 0;
+            frames.push(frame);
             let path = shot.probe == Probe::DepthGiven || self.paths[&shot.settings.path].is_settled();
             if tiles && path && self.natural.as_ref().is_none_or(|natural| !shot.is_natural() || natural.is_settled()) {
-                return Ok(());
+                return Ok(frames);
             }
         }
     }
@@ -41,6 +44,7 @@ impl Renderer {
         }
         self.frames[0].pending = Some((report, false));
         self.tiles.wait_for_loads();
+        self.natural.iter_mut().for_each(|natural| natural.wait_for_loads());
         self.submit_and_wait()
     }
 

@@ -82,7 +82,10 @@ impl Uniforms {
             seed: terrain.settings.seed,
             source_level: SOURCE_LEVEL,
             lod_eye: (lod_camera.eye - camera.eye).as_vec3(),
-            lod: lod_view(settings, &lod_camera, *size),
+            lod: LodView {
+                bump_height: if shot.displaces() { layout::BUMP_METRES / 2.0 } else { 0.0 },
+                ..lod_view(settings, &lod_camera, *size)
+            },
             show: settings.show as i32,
             wireframe: settings.wireframe.into(),
             has_tiles: (settings.path != Path::Classic).into(),
@@ -131,6 +134,7 @@ pub fn lod_view(settings: &Settings, camera: &Camera, size: UVec2) -> LodView {
         most_lean,
         least_lean: if settings.foreshorten { 0.25 } else { most_lean.max(1.0) },
         padding: Default::default(),
+        bump_height: 0.0,
         mode,
         threshold: threshold as f32,
         morph_rate: if settings.morph { (ERROR_STEP - 1.0).recip() } else { LodView::NO_MORPH },

@@ -6,8 +6,9 @@ use anyhow::{Context, Result, bail};
 use glam::UVec2;
 use toml_edit::{Document, DocumentMut, Item, Value};
 
+use super::content::{Content, TABLES};
 use super::keys::{camera_entries, default_entries, option, settings_entries};
-use super::{Camera, FLIGHT_NAMES, Settings, check_version, read_text};
+use super::{Camera, FLIGHT_NAMES, Scenery, Settings, check_version, read_text};
 use crate::terrain::{Source, TerrainSettings};
 
 const VERSION: u32 = 1;
@@ -49,11 +50,12 @@ pub fn read_scene(path: &Path) -> Result<Vec<SceneOption>> {
         Vec::from_iter(OTHER_KEYS.into_iter().chain(default_entries().into_iter().map(|(table, key, _)| (table, key))));
 
     let mut options = Vec::new();
-    for (name, table) in document.iter().filter(|(name, _)| *name != "version") {
+    for (name, table) in document.iter().filter(|(name, _)| *name != "version" && !TABLES.contains(name)) {
         let Some(table) = table.as_table_like().filter(|_| known.iter().any(|(table, _)| *table == name)) else {
             bail!(
-                "line {}: `{name}` is none of the tables [terrain], [camera], [look] and [settings]",
-                line_of(document.key(name))
+                "line {}: `{name}` is none of the tables [terrain], [camera], [look] and [settings], nor {}",
+                line_of(document.key(name)),
+                TABLES.join(", ")
             );
         };
         for (key, item) in table.iter() {
@@ -92,11 +94,21 @@ pub fn read_scene(path: &Path) -> Result<Vec<SceneOption>> {
     Ok(options)
 }
 
+pub fn read_content(path: &Path) -> Result<Content> {
+    let read = || {
+        let text = read_text(path, MAX_FILE_BYTES)?;
+        check_version(&text, VERSION)?;
+        Content::parse(&text, path.parent().unwrap_or(path))
+    };
+    read().with_context(|| format!("cannot read the scene {}", path.display()))
+}
+
 /// The text of the scene at `path` with these settings. If the file exists, its comments, order and
 /// unchanged values stay as they are.
 pub fn scene_text(
     path: &Path,
     terrain: &TerrainSettings,
+    scenery: &Scenery,
     settings: &Settings,
     camera: &Camera,
     size: UVec2,
@@ -144,6 +156,7 @@ pub fn scene_text(
             (None, _) => _ = table.remove(key),
         }
     }
+    scenery.content.add_to(&mut document, &folder)?;
     Ok(if before.contains("\r\n") {
         document.to_string().replace("\r\n", "\n").replace('\n', "\r\n")
     } else {

@@ -11,7 +11,7 @@ use crate::terrain::TerrainSettings;
 pub type Entry = (&'static str, &'static str, Option<Value>);
 
 /// Keys whose options say the opposite.
-const NEGATED: [&str; 9] = [
+const NEGATED: &[&str] = &[
     "morph",
     "culling",
     "horizon_culling",
@@ -20,6 +20,7 @@ const NEGATED: [&str; 9] = [
     "shadows",
     "detail",
     "parallax",
+    "displacement",
     "antialiasing",
 ];
 
@@ -75,6 +76,7 @@ pub fn settings_entries(terrain: &TerrainSettings, settings: &Settings) -> Vec<E
         ("look", "shadows", set(look.shadows.into())),
         ("look", "detail", set(look.detail.into())),
         ("look", "parallax", set(look.parallax.into())),
+        ("look", "displacement", set(look.displacement.into())),
         ("look", "antialiasing", set(look.antialiasing.into())),
         ("look", "show_pages", set(look.show_pages.into())),
         ("settings", "path", choice!(settings.path)),

@@ -1,6 +1,7 @@
 //! The settings of the natural style.
 
 use super::settings::choice;
+use crate::terrain::{Shape, Terrain};
 
 choice! {
     Materials {
@@ -25,7 +26,7 @@ choice! {
 
 choice! {
     Quality {
-        /// For integrated GPUs: coarser pages, and no parallax or anti-aliasing
+        /// For integrated GPUs: coarser pages, and no parallax, displacement or anti-aliasing
         Low,
         Medium,
         /// Sharper pages, and more of them
@@ -54,6 +55,26 @@ pub enum Water {
     At(f64),
 }
 
+impl Water {
+    /// Metres: far below any ground.
+    const NO_LEVEL: f64 = -1e9;
+
+    /// The level, and how many times deeper the water is taken to be than the ground says.
+    pub fn on(self, terrain: &Terrain) -> (f64, f32) {
+        match (self, &terrain.shape) {
+            (Self::At(level), _) => (level, 1.0),
+            (Self::Auto, Shape::Flow(_)) => (-32.0, 1.0),
+            // Most elevation models give the sea a height of zero, and no depth.
+            (Self::Auto, Shape::Grid(grid))
+                if grid.georeference.is_some() && grid.range()[0] <= 0.0 && grid.range()[1] > 5.0 =>
+            {
+                (0.5, 50.0)
+            }
+            _ => (Self::NO_LEVEL, 1.0),
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Look {
     pub quality: Quality,
@@ -68,6 +89,9 @@ pub struct Look {
     pub shadows: bool,
     pub detail: bool,
     pub parallax: bool,
+    pub displacement: bool,
+    /// Off only to time it: the shores stay as they are.
+    pub water_surface: bool,
     pub antialiasing: bool,
     pub show_pages: bool,
 }
@@ -85,6 +109,8 @@ impl Default for Look {
             shadows: true,
             detail: true,
             parallax: true,
+            displacement: true,
+            water_surface: true,
             antialiasing: true,
             show_pages: false,
         }
@@ -94,6 +120,10 @@ impl Default for Look {
 impl Look {
     pub fn has_parallax(&self) -> bool {
         self.parallax && self.quality != Quality::Low
+    }
+
+    pub fn has_displacement(&self) -> bool {
+        self.displacement && self.quality != Quality::Low
     }
 
     pub fn has_antialiasing(&self) -> bool {

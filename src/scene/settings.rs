@@ -2,7 +2,7 @@
 
 use clap::ValueEnum;
 
-use super::Look;
+use super::{Look, Materials};
 
 /// An enum whose values have the same names on the command line and in files.
 macro_rules! choice {
@@ -226,6 +226,12 @@ impl Settings {
     /// The natural style is a pass over the depth, so whatever shades in the geometry pass is classic.
     pub fn is_natural(&self) -> bool {
         self.style == Style::Natural && !self.bare && !self.shades_forward()
+    }
+
+    /// The heights come from the virtual texture.
+    pub fn displaces(&self) -> bool {
+        let wanted = self.look.has_displacement() && self.look.materials == Materials::Virtual;
+        wanted && self.is_natural() && matches!(self.path, Path::Tess | Path::Mesh)
     }
 
     pub fn inspects(&self) -> bool {

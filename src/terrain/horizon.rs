@@ -99,8 +99,8 @@ impl<'a> Horizon<'a> {
             (x * view.heading.y - y * view.heading.x) * per_depth * (half / view.widest_bearing.min(WIDEST)) + half;
         let (left, right) = (columns.min_element(), columns.max_element());
         // The margin covers rounding to f32, here and in the vertices.
-        let margin =
-            2e-6 * (depths.max_element() + slab.high.abs() + slab.rise.abs().element_sum() + eye.z.abs() as f32);
+        let margin = view.bump_height
+            + 2e-6 * (depths.max_element() + slab.high.abs() + slab.rise.abs().element_sum() + eye.z.abs() as f32);
         let skyline = |base: f32| {
             Skyline::new(columns, (base - eye.z as f32 + slab.rise.x * EAST + slab.rise.y * NORTH) * per_depth)
         };

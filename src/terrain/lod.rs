@@ -2,7 +2,7 @@
 
 use glam::{DVec3, I64Vec2, Vec2, Vec3, Vec3Swizzles};
 
-use super::Lattice;
+use super::{ERROR_STEP, Lattice};
 use crate::layout::{LOD_DISTANCE, LOD_EDGE, LodView, NEAR};
 
 /// An axis-aligned box, in metres from the eye.
@@ -59,6 +59,14 @@ impl LodView {
 
     pub fn morphs(&self) -> bool {
         self.morph_rate < Self::NO_MORPH
+    }
+
+    /// The least error that cells this wide have once they are displaced. It grows by [`ERROR_STEP`] a level or more.
+    pub fn bump_error(&self, cell: f32) -> f32 {
+        const SLOPE: f32 = 0.1;
+        // Wider cells than this miss whole bumps, of which few reach half the height that they may.
+        let width = self.bump_height / 4.0 / SLOPE;
+        if width == 0.0 { 0.0 } else { SLOPE * cell.min(width * (cell / width).powf(ERROR_STEP.log2())) }
     }
 
     pub fn excludes(&self, bounds: &Bounds) -> bool {

@@ -13,6 +13,7 @@ mod pages;
 mod perlin;
 mod plane;
 mod quadtree;
+mod region;
 mod roughness;
 mod settings;
 mod siblings;
@@ -28,12 +29,13 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 pub use self::cache::{CacheUse, Slot, TileCache};
 pub use self::flow::Flow;
 pub use self::formats::{ByteOrder, Encoding, Georeference, MAX_SIDE, MapUnit, PNG_METADATA_KEY, Raster};
-pub use self::grid::{CacheFolder, Grid, Resample, SOURCE_LEVEL, TileData};
+pub use self::grid::{CacheFolder, Drape, Grid, Resample, SOURCE_LEVEL, TileData};
 pub use self::lattice::{Lattice, TileKey};
 pub use self::lod::Bounds;
 pub use self::pages::{PageTable, table_entry};
 pub use self::plane::Plane;
 pub use self::quadtree::{Quadtree, SelectionCounts, Survey};
+pub use self::region::Region;
 pub use self::roughness::Roughness;
 pub use self::settings::{Source, TerrainSettings};
 pub use self::tile::{ERROR_STEP, Tile};
@@ -115,7 +117,12 @@ impl Terrain {
         }
     }
 
-    fn covers(&self, point: DVec2) -> bool {
+    /// All of a grid.
+    pub fn region(&self) -> Option<Region> {
+        self.half_extent().map(|half| Region { low: -half, high: half })
+    }
+
+    pub fn covers(&self, point: DVec2) -> bool {
         self.half_extent().is_none_or(|half| point.abs().cmple(half).all())
     }
 
@@ -150,6 +157,11 @@ impl Terrain {
                 [low, high.max(low + grid.units.spacing.min_element())]
             }
         }
+    }
+
+    /// How much of the way from lowland to summit its own range counts for: hills have no tree line and no snow.
+    pub fn alpine(&self) -> f64 {
+        (self.relief() / 2000.0).clamp(0.3, 1.0)
     }
 
     pub fn relief(&self) -> f64 {

@@ -44,6 +44,16 @@ impl<T: Copy + Send + Sync> Plane<T> {
         self.at(x.clamp(0, self.size.x as i64 - 1) as usize, y.clamp(0, self.size.y as i64 - 1) as usize)
     }
 
+    /// Itself and its halvings, down to a side of one. Its sides are powers of two.
+    pub fn mips(self, mean: impl Fn([T; 4]) -> T) -> Vec<Self> {
+        let halve = |mip: &Self| {
+            let four =
+                |x: usize, y: usize| [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(dx, dy)| mip.at(2 * x + dx, 2 * y + dy));
+            (mip.size.min_element() > 1).then(|| Self::from_fn(mip.size / 2, |x, y| mean(four(x, y))))
+        };
+        std::iter::successors(Some(self), halve).collect()
+    }
+
     pub fn crop(&self, corner: USizeVec2, size: USizeVec2) -> Self {
         Self::from_fn(size, |x, y| self.at(corner.x + x, corner.y + y))
     }

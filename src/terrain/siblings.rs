@@ -38,7 +38,8 @@ impl Siblings {
         ];
         // The margin covers rounding to f32, here and in the vertices.
         let margin = 1e-6 * (centre[2].abs() + high.abs() + low.abs() + (middle.abs() + 2.0 * half).max_element());
-        let half_size = [margin + (half.x + cell.x), margin + (half.y + cell.y), margin + (high - low) / 2.0];
+        let half_size =
+            [margin + (half.x + cell.x), margin + (half.y + cell.y), margin + view.bump_height + (high - low) / 2.0];
 
         let (mut outside, mut partial) = (BVec4A::FALSE, BVec4A::FALSE);
         for side in view.sides {
@@ -61,7 +62,9 @@ impl Siblings {
                 let (along, across) =
                     (furthest(view.heading.extend(0.0)), furthest(view.heading.perp().extend(0.0)) * view.forward.z);
                 let lean = ((along * along + across * across).sqrt() / depth).min(Vec4::splat(view.most_lean));
-                Vec4::from(patches.map(|patch| patch.errors[0])) * view.focal / depth
+                Vec4::from(patches.map(|patch| patch.errors[0])).max(Vec4::splat(view.bump_error(cell.max_element())))
+                    * view.focal
+                    / depth
                     * lean.max(Vec4::splat(view.least_lean))
             }
         };

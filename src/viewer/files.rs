@@ -36,7 +36,7 @@ impl State {
 
     pub fn save_scene(&mut self) {
         let (path, shot) = (self.scene.get_or_insert_with(|| unused_name("toml")).clone(), &self.shot);
-        let text = scene_text(&path, &self.terrain.settings, &shot.settings, &shot.camera, shot.size);
+        let text = scene_text(&path, &self.terrain.settings, &self.scenery, &shot.settings, &shot.camera, shot.size);
         let text = text.with_context(|| format!("cannot update {}", path.display()));
         self.report(text.and_then(|text| output::write(&path, text)).map(|()| path));
     }

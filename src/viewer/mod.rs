@@ -11,6 +11,7 @@ mod state;
 mod window;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
@@ -22,11 +23,14 @@ use winit::window::WindowId;
 use self::window::Viewer;
 use crate::gpu::Features;
 use crate::render::{Shot, default_path};
-use crate::scene::{Camera, Settings};
+use crate::scene::{Camera, Scenery, Settings};
 use crate::terrain::Terrain;
 
 pub struct Launch {
     pub terrain: Terrain,
+    pub scenery: Arc<Scenery>,
+    /// The options that gave it.
+    pub scenery_arguments: Vec<String>,
     pub shot: Shot,
     /// Flown one a frame before the user takes over.
     pub replay: Vec<Camera>,

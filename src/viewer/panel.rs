@@ -191,6 +191,7 @@ fn natural(ui: &mut Ui, state: &mut State) {
         ui.checkbox(&mut look.shadows, "Shadows");
         ui.checkbox(&mut look.detail, "Detail");
         ui.checkbox(&mut look.parallax, "Parallax");
+        ui.checkbox(&mut look.displacement, "Displacement");
         ui.checkbox(&mut look.antialiasing, "Anti-aliasing");
         ui.checkbox(&mut look.show_pages, "Show pages");
     });

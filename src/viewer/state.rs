@@ -1,14 +1,16 @@
 //! All that the user can change in the window. No Vulkan and no winit here.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Instant;
 
 use clap::ValueEnum;
 
+use super::Launch;
 use super::actions::Action;
 use crate::gpu::Features;
 use crate::render::{Shot, missing_feature};
-use crate::scene::{Camera, Lod, Normals, Path, Recording, Settings, arguments, camera_arguments};
+use crate::scene::{Camera, Lod, Normals, Path, Recording, Scenery, Settings, arguments, camera_arguments};
 use crate::terrain::Terrain;
 
 /// Hours per second while the clock runs.
@@ -16,6 +18,8 @@ const CLOCK_RATE: f64 = 0.4;
 
 pub struct State {
     pub terrain: Terrain,
+    pub scenery: Arc<Scenery>,
+    pub scenery_arguments: Vec<String>,
     pub features: Features,
     pub shot: Shot,
     pub home: Camera,
@@ -42,9 +46,11 @@ pub fn next_choice<T: ValueEnum + PartialEq + Copy>(current: T) -> T {
 }
 
 impl State {
-    pub fn new(terrain: Terrain, shot: Shot, features: Features) -> Self {
+    pub fn new(launch: &Launch, shot: Shot, features: Features) -> Self {
         let mut state = Self {
-            terrain,
+            terrain: launch.terrain.clone(),
+            scenery: launch.scenery.clone(),
+            scenery_arguments: launch.scenery_arguments.clone(),
             features,
             shot: Shot { count: true, ..shot },
             home: shot.camera,
@@ -56,7 +62,7 @@ impl State {
             show_panel: true,
             show_help: false,
             wants_screenshot: false,
-            scene: None,
+            scene: launch.scene.clone(),
             to_copy: None,
             message: None,
             recording: None,
@@ -132,7 +138,12 @@ impl State {
 
     fn copy_view(&mut self) {
         let Shot { settings, camera, size, .. } = self.shot;
-        let words = [arguments(&self.terrain.settings, &settings), camera_arguments(&camera, Some(size))].concat();
+        let words = [
+            arguments(&self.terrain.settings, &settings),
+            self.scenery_arguments.clone(),
+            camera_arguments(&camera, Some(size)),
+        ]
+        .concat();
         self.to_copy = Some(words.join(" "));
         self.say("The view is on the clipboard, as options");
     }

@@ -64,7 +64,7 @@ impl Viewer {
         let shot = &Shot { settings: launch.settings_on(&gpu.adapter.features), ..*shot };
         let max_texture = gpu.adapter.limits.max_image_dimension2_d as usize;
         Ok(Self {
-            renderer: Renderer::new(&gpu, terrain, &shot.settings, SRGB)?,
+            renderer: Renderer::new(&gpu, terrain, &shot.settings, SRGB)?.showing(&launch.scenery),
             overlay: Overlay::new(&gpu, swapchain.format(), FRAMES_IN_FLIGHT)?,
             swapchain,
             egui: egui_winit::State::new(
@@ -85,7 +85,7 @@ impl Viewer {
             fullscreen: false,
             opener,
             opening: None,
-            state: State { scene: launch.scene.clone(), ..State::new(terrain.clone(), *shot, gpu.adapter.features) },
+            state: State::new(&launch, *shot, gpu.adapter.features),
             window,
         })
     }
@@ -176,7 +176,8 @@ impl Viewer {
             let settings =
                 if launch.scene.is_some() { launch.settings_on(&state.features) } else { state.shot.settings };
             require(&self.renderer.gpu.adapter, &settings)?;
-            let mut renderer = Renderer::new(&self.renderer.gpu, &launch.terrain, &settings, SRGB)?;
+            let mut renderer =
+                Renderer::new(&self.renderer.gpu, &launch.terrain, &settings, SRGB)?.showing(&launch.scenery);
             renderer.adapt_to(&Shot { settings, ..state.shot })?;
             Ok((launch, settings, renderer))
         });
@@ -193,6 +194,7 @@ impl Viewer {
                 state.shot = Shot { settings, camera: launch.shot.camera, frozen: None, ..state.shot };
                 (state.terrain, state.scene, state.home, state.rival) =
                     (launch.terrain, launch.scene, launch.shot.camera, None);
+                (state.scenery, state.scenery_arguments) = (launch.scenery, launch.scenery_arguments);
                 (self.renderer, self.replay, self.pilot) = (renderer, launch.replay.into_iter(), Pilot::new());
             }
             Err(error) => state.report(Err(error)),

@@ -1,110 +1,32 @@
-//! The default material textures, generated from a few fields of noise that tile.
+//! The recipes of the default material textures.
 
-use glam::{FloatExt, IVec2, USizeVec2, Vec2, Vec3, Vec4, vec3};
-use rayon::prelude::*;
+use glam::{Vec3, vec3};
 
-use crate::layout::{LAYER_SIDE, STEEPEST_TEXEL};
-use crate::terrain::Plane;
-use crate::terrain::noise::hash;
-
-const SIDE: usize = LAYER_SIDE as usize;
-
-/// From 0 to 1, for a cell of a lattice that wraps after `cells`, a power of two.
-fn random(cell: IVec2, cells: i32, seed: u32) -> Vec3 {
-    let bits = hash((cell & (cells - 1)).as_uvec2(), seed);
-    vec3((bits & 0x3ff) as f32, (bits >> 10 & 0x3ff) as f32, (bits >> 20 & 0x3ff) as f32) / 1023.0
-}
-
-/// Gradient noise, from about -1 to 1.
-fn noise(place: Vec2, cells: i32, seed: u32) -> f32 {
-    let point = (place + 4.0) * cells as f32;
-    let (cell, offset) = (point.as_ivec2(), point - point.as_ivec2().as_vec2());
-    let ramp =
-        |x, y| (random(cell + IVec2::new(x, y), cells, seed).truncate() - 0.5).dot(offset - IVec2::new(x, y).as_vec2());
-    let t = offset * offset * offset * (offset * (offset * 6.0 - 15.0) + 10.0);
-    4.0 * ramp(0, 0).lerp(ramp(1, 0), t.x).lerp(ramp(0, 1).lerp(ramp(1, 1), t.x), t.y)
-}
-
-fn fractal(place: Vec2, cells: i32, octaves: u32, gain: f32, shape: fn(f32) -> f32) -> f32 {
-    let octave = |octave| {
-        shape(noise(place + 0.137 * octave as f32, cells << octave, cells as u32 + octave)) * gain.powi(octave as i32)
-    };
-    (0..octaves).map(octave).sum()
-}
-
-/// Worley's cells: the distance to the nearest point, to the border of its cell, and a number of its own.
-fn stones(place: Vec2, cells: i32) -> Vec3 {
-    let point = (place + 4.0) * cells as f32;
-    let (mut nearest, mut second, mut name) = (9f32, 9f32, 0.0);
-    for index in 0..9 {
-        let cell = point.as_ivec2() + IVec2::new(index % 3 - 1, index / 3 - 1);
-        let own = random(cell, cells, 77);
-        let distance = point.distance_squared(cell.as_vec2() + own.truncate());
-        second = second.min(distance.max(nearest));
-        if distance < nearest {
-            (nearest, name) = (distance, own.z);
-        }
-    }
-    vec3(nearest.sqrt(), second.sqrt() - nearest.sqrt(), name)
-}
-
-fn ramp(from: f32, to: f32, value: f32) -> f32 {
-    let t = f32::inverse_lerp(from, to, value).clamp(0.0, 1.0);
-    t * t * (3.0 - 2.0 * t)
-}
-
-/// What the layers are made from, at one texel.
-#[derive(Clone, Copy, Default)]
-struct Fields {
-    broad: f32,
-    fine: f32,
-    grain: f32,
-    ridges: f32,
-    blades: f32,
-    ripple: f32,
-    slabs: Vec3,
-    cobbles: Vec3,
-    pebbles: Vec3,
-}
-
-impl Fields {
-    fn at(x: usize, y: usize) -> Self {
-        let place = Vec2::new(x as f32, y as f32) / SIDE as f32;
-        let (broad, fine) = (fractal(place, 4, 4, 0.55, |value| value), fractal(place, 32, 3, 0.7, |value| value));
-        let warp = Vec2::new(broad, noise(place, 8, 9));
-        // Streaks that lean one way or another, tuft by tuft.
-        let streak = |along: Vec2, seed| noise(place * along + 0.03 * warp + fine * 0.004, 32, seed);
-        Self {
-            broad,
-            fine,
-            grain: noise(place + 0.0007, 256, 5),
-            ridges: fractal(place + 0.012 * warp, 8, 6, 0.5, |value| 0.3 - value.abs()),
-            blades: streak(Vec2::new(6.0, 1.0), 1).max(streak(Vec2::new(1.0, 6.0), 2)),
-            ripple: (std::f32::consts::TAU * (11.0 * place.x + 4.0 * place.y + 0.6 * broad)).sin(),
-            slabs: stones(place + 0.035 * warp + 0.002 * fine, 8),
-            cobbles: stones(place + 0.008 * warp + 0.0015 * fine, 16),
-            pebbles: stones(place + 0.001 * fine, 64),
-        }
-    }
-}
+use super::fields::{Fields, ramp};
 
 pub struct Layer {
     /// Metres after which it repeats: a power of two.
     pub repeat: f32,
     /// From its lowest to its highest point, over that length.
-    depth: f32,
-    roughness: f32,
+    pub depth: f32,
+    pub roughness: f32,
+    /// How strongly it takes the relief.
+    pub ruggedness: f32,
+    /// How thickly blades grow on it.
+    pub grass: f32,
     /// The colour, and the height from 0 to 1.
-    texel: fn(&Fields) -> (Vec3, f32),
+    pub texel: fn(&Fields) -> (Vec3, f32),
 }
 
-/// In the order of `glsl/materials/ground.glsl`, then the relief and the swell.
+/// In the order of `glsl/materials/layers.glsl`, then the relief and the swell.
 pub const LAYERS: [Layer; 10] = [
     // Grass.
     Layer {
         repeat: 2.0,
         depth: 0.012,
         roughness: 0.85,
+        ruggedness: 0.22,
+        grass: 1.0,
         texel: |at| {
             let height = 0.4 + 0.35 * at.blades + 0.16 * at.fine + 0.04 * at.broad;
             let color =
@@ -117,6 +39,8 @@ pub const LAYERS: [Layer; 10] = [
         repeat: 2.0,
         depth: 0.016,
         roughness: 0.9,
+        ruggedness: 0.34,
+        grass: 0.75,
         texel: |at| {
             let height = 0.5 + 0.26 * at.blades + 0.15 * at.fine + 0.4 * (0.3 - at.cobbles.x);
             let color =
@@ -129,6 +53,8 @@ pub const LAYERS: [Layer; 10] = [
         repeat: 256.0,
         depth: 0.014,
         roughness: 0.95,
+        ruggedness: 0.2,
+        grass: 0.3,
         texel: |at| {
             let crown = (1.0 - 1.6 * at.pebbles.x * at.pebbles.x).max(0.0) * (0.55 + 0.45 * at.pebbles.z);
             let color = vec3(0.022, 0.047, 0.022)
@@ -141,6 +67,8 @@ pub const LAYERS: [Layer; 10] = [
         repeat: 2.0,
         depth: 0.022,
         roughness: 0.9,
+        ruggedness: 0.4,
+        grass: 0.08,
         texel: |at| {
             let pebble = ramp(0.42, 0.2, at.pebbles.x) * ramp(0.72, 0.8, at.pebbles.z + 0.2 * at.broad);
             let earth = vec3(0.125, 0.095, 0.058) * (1.0 + 0.25 * at.broad + 0.25 * at.fine + 0.3 * at.grain);
@@ -155,6 +83,8 @@ pub const LAYERS: [Layer; 10] = [
         repeat: 2.0,
         depth: 0.03,
         roughness: 0.8,
+        ruggedness: 0.1,
+        grass: 0.0,
         texel: |at| {
             (
                 vec3(0.42, 0.34, 0.22) * (1.0 + 0.07 * at.broad + 0.18 * at.grain),
@@ -167,6 +97,8 @@ pub const LAYERS: [Layer; 10] = [
         repeat: 4.0,
         depth: 0.026,
         roughness: 0.8,
+        ruggedness: 0.5,
+        grass: 0.0,
         texel: |at| {
             let stone = |cell: Vec3, size: f32| ramp(0.0, 0.35, cell.y) * (size * (0.4 + 0.6 * cell.z) - 0.25 * cell.x);
             let (large, small) = (stone(at.cobbles, 0.95) * ramp(0.25, 0.35, at.cobbles.z), stone(at.pebbles, 0.45));
@@ -183,6 +115,8 @@ pub const LAYERS: [Layer; 10] = [
         repeat: 8.0,
         depth: 0.035,
         roughness: 0.7,
+        ruggedness: 1.0,
+        grass: 0.0,
         texel: |at| {
             let crack = ramp(0.07, 0.0, at.slabs.y) * ramp(-0.3, 0.4, at.broad);
             let height = 0.52 + 0.3 * at.ridges + 0.2 * (at.slabs.z - 0.5) * ramp(0.0, 0.15, at.slabs.y) - 0.15 * crack
@@ -197,6 +131,8 @@ pub const LAYERS: [Layer; 10] = [
         repeat: 4.0,
         depth: 0.03,
         roughness: 0.6,
+        ruggedness: 0.3,
+        grass: 0.0,
         texel: |at| {
             (
                 vec3(0.8, 0.83, 0.87) * (1.0 + 0.03 * at.grain),
@@ -205,75 +141,20 @@ pub const LAYERS: [Layer; 10] = [
         },
     },
     // The relief, and the swell.
-    Layer { repeat: 1.0, depth: 0.032, roughness: 1.0, texel: |at| (Vec3::ONE, 0.5 + 0.5 * at.ridges) },
+    Layer {
+        repeat: 1.0,
+        depth: 0.032,
+        roughness: 1.0,
+        ruggedness: 0.0,
+        grass: 0.0,
+        texel: |at| (Vec3::ONE, 0.5 + 0.5 * at.ridges),
+    },
     Layer {
         repeat: 1.0,
         depth: 0.1,
         roughness: 1.0,
+        ruggedness: 0.0,
+        grass: 0.0,
         texel: |at| (Vec3::ONE, 0.5 + 0.16 * at.broad + 0.04 * at.fine + 0.03 * at.ripple),
     },
 ];
-
-/// By mip level, each with every layer in turn.
-pub struct Textures {
-    /// sRGB, and the height.
-    pub colors: Vec<Vec<[u8; 4]>>,
-    /// The height's gradient, and the roughness.
-    pub shapes: Vec<Vec<[u8; 4]>>,
-    pub mean_colors: [Vec3; LAYERS.len()],
-}
-
-fn mips(first: Plane<Vec4>) -> Vec<Plane<Vec4>> {
-    let halve = |mip: &Plane<Vec4>| {
-        let mean = |x, y| {
-            (mip.at(2 * x, 2 * y) + mip.at(2 * x + 1, 2 * y) + mip.at(2 * x, 2 * y + 1) + mip.at(2 * x + 1, 2 * y + 1))
-                / 4.0
-        };
-        (mip.size.x > 1).then(|| Plane::from_fn(mip.size / 2, mean))
-    };
-    std::iter::successors(Some(first), halve).collect()
-}
-
-impl Textures {
-    pub fn generate() -> Self {
-        let fields = Plane::from_fn_parallel(USizeVec2::splat(SIDE), Fields::at);
-        let srgb =
-            Vec::from_iter((0..4096).map(|step| (255.0 * crate::output::srgb(step as f32 / 4095.0) + 0.5) as u8));
-        let bytes = |value: Vec4| (value * 255.0 + 0.5).as_u8vec4().to_array();
-        let layers = LAYERS.par_iter().map(|layer| {
-            let colors = Plane::from_fn(fields.size, |x, y| {
-                let (color, height) = (layer.texel)(&fields.at(x, y));
-                color.extend(height).clamp(Vec4::ZERO, Vec4::ONE)
-            });
-            let height = |x: usize, y: usize| colors.at(x % SIDE, y % SIDE).w;
-            let shapes = Plane::from_fn(fields.size, |x, y| {
-                let rise =
-                    Vec2::new(height(x + 1, y) - height(x + SIDE - 1, y), height(x, y + 1) - height(x, y + SIDE - 1));
-                let gradient = rise * layer.depth * SIDE as f32 / 2.0;
-                (gradient / (2.0 * STEEPEST_TEXEL) + 128.0 / 255.0)
-                    .extend(layer.roughness + 0.2 * (0.5 - height(x, y)))
-                    .extend(0.0)
-            });
-            let colors = mips(colors);
-            let encode = |texel: &Vec4| {
-                let [red, green, blue] = (texel.truncate() * 4095.0 + 0.5).to_array().map(|step| srgb[step as usize]);
-                [red, green, blue, bytes(*texel)[3]]
-            };
-            (
-                colors[colors.len() - 1].values[0].truncate(),
-                Vec::from_iter(colors.iter().map(|mip| Vec::from_iter(mip.values.iter().map(encode)))),
-                Vec::from_iter(mips(shapes).into_iter().map(|mip| Vec::from_iter(mip.values.into_iter().map(bytes)))),
-            )
-        });
-        let layers: Vec<_> = layers.collect();
-        let levels = 0..=SIDE.ilog2() as usize;
-        Self {
-            colors: levels
-                .clone()
-                .map(|mip| layers.iter().flat_map(|layer| &layer.1[mip]).copied().collect())
-                .collect(),
-            shapes: levels.map(|mip| layers.iter().flat_map(|layer| &layer.2[mip]).copied().collect()).collect(),
-            mean_colors: std::array::from_fn(|layer| layers[layer].0),
-        }
-    }
-}

@@ -2,18 +2,22 @@
 //!
 //! Nearly all of it is cached. A steady frame pays for one full-screen pass and one that smooths silhouettes.
 
+mod fields;
 mod layers;
+mod materials;
+mod overlays;
 mod pages;
 mod shadows;
+mod textures;
 mod uniforms;
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use anyhow::Result;
 use ash::vk::{self, AttachmentLoadOp as Load, ImageUsageFlags as Use};
 use glam::{I64Vec2, UVec2, UVec3, Vec3Swizzles};
 
-use self::layers::{LAYERS, Textures};
+use self::overlays::Overlays;
 use self::pages::{Page, PageCache, TABLE_LEN};
 use self::shadows::Shadows;
 use super::budget::Budget;
@@ -24,10 +28,8 @@ use super::tiles::Tiles;
 use super::{FRAMES_IN_FLIGHT, FrameReport, Shot};
 use crate::gpu::*;
 use crate::layout::{self, *};
-use crate::scene::{Blend, Look, Materials, Settings};
+use crate::scene::{Blend, Look, Materials, Scenery, Settings};
 use crate::terrain::{Slot, Terrain, TileKey};
-
-static TEXTURES: LazyLock<Textures> = LazyLock::new(Textures::generate);
 
 /// The shaders that fill the atmosphere's tables, with their sizes. The first two run once.
 fn air_passes() -> [(Shader, UVec2); 5] {
@@ -44,6 +46,8 @@ fn air_passes() -> [(Shader, UVec2); 5] {
 struct Turn {
     /// Pages, then from `MOST_BAKES` on, horizons.
     bakes: Buffer,
+    /// Written in place, and in the device's own memory where the CPU can reach that.
+    overlays: Buffer,
     table: Buffer,
     requests: Buffer,
     /// The origin and top page level of the frame that wrote the requests.
@@ -54,7 +58,8 @@ struct Turn {
 pub struct Natural {
     terrain: Terrain,
     turns: [Turn; FRAMES_IN_FLIGHT],
-    layers: [Image; 2],
+    materials: materials::Materials,
+    overlays: Overlays,
     air: Image,
     /// The sun, the eye's height and the exposure that the tables are for.
     air_for: Option<[f32; 5]>,
@@ -68,7 +73,7 @@ pub struct Natural {
     budgets: [Budget; 2],
     /// The picture before its silhouettes are smoothed.
     aliased: Image,
-    samplers: [Sampler; 2],
+    linear: Sampler,
     page_capacity: u32,
     settled: bool,
 }
@@ -77,6 +82,7 @@ impl Natural {
     pub fn new(
         gpu: &Arc<Gpu>,
         terrain: &Terrain,
+        scenery: &Arc<Scenery>,
         tiles: &Tiles,
         targets: &Targets,
         settings: &Settings,
@@ -85,10 +91,15 @@ impl Natural {
             |name, size, format| Image::new(gpu, name, size, format, Use::STORAGE | Use::SAMPLED | Use::TRANSFER_DST);
         let page_capacity = settings.look.quality.pages();
         let page_size = UVec2::splat(((page_capacity - 1).isqrt() + 1) * TILE_TEXELS as u32);
-        let array = |name, format, mips| Image::texture(gpu, name, UVec2::splat(LAYER_SIDE as u32), format, mips);
         let turn = || {
             anyhow::Ok(Turn {
                 bakes: Buffer::storage::<Bake>(gpu, "bakes", 2 * MOST_BAKES as usize, Memory::CpuToGpu)?,
+                overlays: Buffer::storage::<[u32; 2]>(
+                    gpu,
+                    "overlays",
+                    MOST_BAKES as usize * overlays::TEXELS,
+                    Memory::CpuToGpu,
+                )?,
                 table: Buffer::storage::<u32>(gpu, "material page table", TABLE_LEN, Memory::CpuToGpu)?,
                 requests: Buffer::storage::<u32>(gpu, "page requests", TABLE_LEN, Memory::GpuToCpu)?,
                 requested: None,
@@ -99,10 +110,8 @@ impl Natural {
         let natural = Self {
             terrain: terrain.clone(),
             turns: [turn()?, turn()?],
-            layers: [
-                array("layer colours", vk::Format::R8G8B8A8_SRGB, &TEXTURES.colors)?,
-                array("layer shapes", BYTES, &TEXTURES.shapes)?,
-            ],
+            materials: materials::Materials::new(gpu, scenery, terrain.settings.seed)?,
+            overlays: Overlays::new(scenery, terrain.lattice),
             air: baked("atmosphere", UVec2::splat(AIR_TABLE_SIDE as u32), vk::Format::R16G16B16A16_SFLOAT)?,
             air_for: None,
             pages: PageCache::new(page_capacity as usize),
@@ -112,7 +121,7 @@ impl Natural {
             horizons: baked("horizon atlas", tiles.slots() * TILE_HEIGHTS as u32, BYTES)?,
             budgets: Default::default(),
             aliased: Self::aliased(gpu, targets)?,
-            samplers: [Sampler::new(gpu, Filter::Linear)?, Sampler::new(gpu, Filter::Trilinear)?],
+            linear: Sampler::new(gpu, Filter::Linear)?,
             page_capacity,
             settled: false,
         };
@@ -141,9 +150,8 @@ impl Natural {
     }
 
     pub fn bind(&self, Frame { bindings, turn, .. }: &Frame, targets: &Targets) {
-        let ([linear, trilinear], turn) = (&self.samplers, &self.turns[*turn]);
-        bindings.image(BINDING_LAYER_COLORS, &self.layers[0], Usage::SAMPLED, Some(trilinear));
-        bindings.image(BINDING_LAYER_SHAPES, &self.layers[1], Usage::SAMPLED, Some(trilinear));
+        let (linear, turn) = (&self.linear, &self.turns[*turn]);
+        self.materials.bind(bindings);
         bindings.image(BINDING_ALIASED, &self.aliased, Usage::SAMPLED, Some(&targets.nearest));
         for (image, read, written) in [
             (&self.air, BINDING_AIR, BINDING_AIR_OUT),
@@ -155,14 +163,23 @@ impl Natural {
             bindings.image(written, image, Usage::COMPUTE, None);
         }
         bindings.buffer(BINDING_BAKES, &turn.bakes);
+        bindings.buffer(BINDING_OVERLAYS, &turn.overlays);
         bindings.buffer(BINDING_MATERIAL_TABLE, &turn.table);
         bindings.buffer(BINDING_PAGE_REQUESTS, &turn.requests);
     }
 
     /// Asks for the tiles that its pages and shadows need, and picks those to bake. A `hurried` frame bakes all it can.
-    pub fn select(&mut self, shot: &Shot, tiles: &mut Tiles, turn: usize, uniforms: &mut layout::Frame, hurried: bool) {
+    pub fn select(
+        &mut self,
+        shot: &Shot,
+        tiles: &mut Tiles,
+        turn: usize,
+        uniforms: &mut layout::Frame,
+        hurried: bool,
+    ) -> Result<()> {
         let (look, lattice) = (&shot.settings.look, &self.terrain.lattice);
-        uniforms.natural = uniforms::for_shot(&self.terrain, shot, uniforms, &TEXTURES.mean_colors);
+        uniforms.natural =
+            uniforms::for_shot(&self.terrain, shot, uniforms, self.materials.uniforms(shot.camera.eye.xy()));
         uniforms.natural.page_texel = self.page_images[0].size.as_vec2().recip();
         uniforms.natural.features |= if self.aliased.format == HDR { 0 } else { WITH_TONE_MAP };
         let pages_for = (uniforms.natural.water_level, look.blend, uniforms.natural.blend_depth, look.detail);
@@ -184,9 +201,12 @@ impl Natural {
         let (finest, top, columns) =
             (uniforms.finest_page_level, uniforms.top_level, self.page_images[0].size.x / TILE_TEXELS as u32);
         let place = |slot: Slot| UVec2::new(slot as u32 % columns, slot as u32 / columns);
-        let has_tile =
-            |page: Page| tiles.offer(TileKey::holding(page.corner(), (page.level - 5).clamp(finest, top)), top);
-        let pages = self.pages.plan(most(0), has_tile, place);
+        self.overlays.begin_frame()?;
+        let can_bake = |page: Page| {
+            tiles.offer(TileKey::holding(page.corner(), (page.level - 5).clamp(finest, top)), top)
+                && self.overlays.is_ready(page)
+        };
+        let pages = self.pages.plan(most(0), can_bake, place);
         self.shadows.waiting = 0;
         let horizons = if look.shadows {
             self.shadows.plan(tiles, lattice, uniforms.light.key_direction.xy(), most(1))
@@ -201,15 +221,26 @@ impl Natural {
             slot: slot.as_ivec2(),
             metres: uniforms::wrapped(lattice.metres(corner).extend(0.0)).xy(),
             level,
-            padding: 0,
+            overlaid: 0,
         };
-        turn.bakes
-            .write(0, &Vec::from_iter(pages.iter().map(|&(page, slot)| bake(page.corner(), page.level, place(slot)))));
+        for (index, &(page, slot)) in pages.iter().enumerate() {
+            let overlay =
+                self.overlays.take(page).inspect(|texels| turn.overlays.write(index * overlays::TEXELS, texels));
+            turn.bakes.write(
+                index,
+                &[Bake { overlaid: overlay.is_some().into(), ..bake(page.corner(), page.level, place(slot)) }],
+            );
+        }
         let bakes = horizons.iter().map(|&(key, slot)| bake(key.corner(), key.level, tiles.place(slot)));
         turn.bakes.write(MOST_BAKES as usize, &Vec::from_iter(bakes));
         turn.table.write(0, &self.pages.table);
         turn.baked = [pages.len(), horizons.len()];
-        self.settled = turn.baked == [0; 2];
+        self.settled = turn.baked == [0; 2] && self.overlays.is_idle();
+        Ok(())
+    }
+
+    pub fn wait_for_loads(&mut self) {
+        self.overlays.wait_for_loads();
     }
 
     /// Records the filling of whichever caches are out of date.

@@ -20,13 +20,14 @@ impl Patches {
         self.quadtree.select(survey, &mut tiles.cache, shot.settings.patch_cells.into(), MAX_PATCHES);
         self.list.clear();
         for (node, neighbours) in self.quadtree.patches() {
-            let tile = tiles.cache.tile(node.slot);
+            let (tile, cell) = (tiles.cache.tile(node.slot), survey.lattice.cell_size(node.level).max_element() as f32);
+            let bumps = Vec3::new(2.0, 4.0, 8.0).map(|wider| survey.view.bump_error(wider * cell));
             self.list.push(Patch {
                 centre: node.bounds.centre,
                 level: node.level,
                 half_size: node.bounds.half_size,
                 coarsest: node.coarsest,
-                errors: Vec3::from_slice(&tile.patch(node.corner).errors[1..]),
+                errors: Vec3::from_slice(&tile.patch(node.corner).errors[1..]).max(bumps),
                 newborn: node.is_newborn().into(),
                 neighbours,
                 corner: (node.corner - origin).as_ivec2(),

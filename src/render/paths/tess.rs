@@ -25,7 +25,8 @@ impl GeometryPath for Tess {
             Shader::new("tess/patch.tesc").with("CAPTURE", shot.probe == Probe::Capture),
             Shader::new("tess/patch.tese")
                 .with("WIRE", shot.settings.has_wire_stage())
-                .with("FORWARD", exports_position),
+                .with("FORWARD", exports_position)
+                .with("DISPLACE", shot.displaces()),
         ];
         shaders.extend(geometry_shader(shot));
         shaders.extend(fragment_shader(shot, terrain));

@@ -27,7 +27,7 @@ const MOST_BUILDING: usize = 64;
 pub struct Tin {
     tree: ChunkTree,
     source: Arc<ChunkSource>,
-    loader: Loader<Chunk>,
+    loader: Loader<crate::terrain::TileKey, Chunk>,
     building: FxHashSet<TileKey>,
     pool_triangles: u32,
     /// Each chunk's vertices, then its indices.

@@ -30,7 +30,7 @@ pub struct Tiles {
     pub cache: TileCache,
     pub pages: PageTable,
     /// Cuts a grid's tiles. Flow's come from compute shaders, which also measure the cells for the CPU.
-    loader: Loader<(Slot, TileData)>,
+    loader: Loader<TileKey, (Slot, TileData)>,
     #[cfg(test)]
     pub fault: fn(usize, &mut layout::Patch),
 }

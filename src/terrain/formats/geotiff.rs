@@ -12,7 +12,7 @@ use tiff::decoder::{ChunkType, DecodingResult, Limits};
 use tiff::tags::Tag;
 
 use super::geotiff_keys::Keys;
-use super::pixels::Pixels;
+use super::pixels::{Encoding, Pixels};
 use super::{MAX_BUFFER_BYTES, Raster, Rows, Stored, check_size, in_bands};
 use crate::terrain::TerrainSettings;
 
@@ -44,22 +44,32 @@ pub fn open(path: &Path, settings: &TerrainSettings) -> Result<Raster> {
     let size = vector(decoder.dimensions()?);
     check_size(size)?;
     let method = decoder.find_tag_unsigned::<u16>(Tag::Compression)?.unwrap_or(1);
+    let (draped, jpeg) = (settings.encoding == Some(Encoding::Colour), method == 7);
     ensure!(
-        COMPRESSIONS.contains(&method),
+        COMPRESSIONS.contains(&method) || draped && jpeg,
         "its compression ({method}) is none of LZW, deflate, zstd and PackBits. {CONVERT}"
     );
-    let (colour, alpha, bits) = match decoder.colortype().context(DAMAGED)? {
+    let kind = decoder.colortype().context(DAMAGED)?;
+    let (colour, alpha, bits) = match kind {
+        ColorType::YCbCr(8) if jpeg => (true, false, 8),
         ColorType::Gray(bits) | ColorType::Multiband { bit_depth: bits, .. } if bits >= 8 => (false, false, bits),
         ColorType::RGB(bits) if bits >= 8 => (true, false, bits),
         ColorType::RGBA(bits) if bits >= 8 => (true, true, bits),
-        other => bail!("its pixels are {other:?}, which are not heights"),
+        other => bail!("its pixels are {other:?}, which are not {}", if draped { "RGB or grey" } else { "heights" }),
     };
     let planar = decoder.find_tag_unsigned::<u16>(Tag::PlanarConfiguration)? == Some(2);
     ensure!(!(planar && colour), "it is a colour image in separate planes. Save it interleaved, or as one band");
     ensure!(bits.is_power_of_two(), "its samples have {bits} bits, not 8, 16, 32 or 64. {CONVERT}");
     let extra = decoder.find_tag_unsigned_vec::<u16>(Tag::ExtraSamples)?.unwrap_or_default();
     let grey_alpha = !colour && matches!(extra[..], [.., 1 | 2]);
-    let pixels = Pixels { channels: 1, colour, alpha: alpha || grey_alpha && !planar, encoding: settings.encoding };
+    let pixels = Pixels {
+        channels: 1,
+        bits,
+        ycbcr: kind == ColorType::YCbCr(8),
+        colour,
+        alpha: alpha || grey_alpha && !planar,
+        encoding: settings.encoding,
+    };
 
     let tiled = decoder.get_chunk_type() == ChunkType::Tile;
     let offsets = decoder.get_tag_u64_vec(if tiled { Tag::TileOffsets } else { Tag::StripOffsets })?;
@@ -80,7 +90,7 @@ pub fn open(path: &Path, settings: &TerrainSettings) -> Result<Raster> {
     let floats =
         decoder.find_tag_unsigned_vec::<u16>(Tag::SampleFormat)?.is_some_and(|formats| formats.first() != Some(&1));
     let plain = if floats { Stored::Floats } else { Stored::Unitless };
-    let stored = pixels.encoded(bits)?.or(keys.stored).unwrap_or(plain);
+    let stored = pixels.encoded()?.or(keys.stored).unwrap_or(plain);
     // The decoder inverts white-is-zero images for display. Heights are the values as stored.
     let white = (decoder.find_tag_unsigned::<u16>(Tag::PhotometricInterpretation)? == Some(0))
         .then(|| if floats { 1.0 } else { 2f32.powi(bits.into()) - 1.0 });
@@ -89,9 +99,10 @@ pub fn open(path: &Path, settings: &TerrainSettings) -> Result<Raster> {
         warnings
             .push("its mask is not read, so masked samples count as ground. Give their value with --no-data".into());
     }
+    let no_data = keys.no_data.map(|value| if draped { value * 0x01_0101 as f32 } else { value });
     let layout = Layout { white, path: path.to_owned(), size, chunk, lengths, pixels, flipped: keys.flipped };
     let raster = Raster::new(size, stored, || layout.rows())?;
-    Ok(Raster { georeference: keys.georeference, no_data: keys.no_data, notes: keys.notes, warnings, ..raster })
+    Ok(Raster { georeference: keys.georeference, no_data, notes: keys.notes, warnings, ..raster })
 }
 
 fn has_mask(decoder: &mut Decoder) -> bool {

@@ -87,6 +87,11 @@ impl Raster {
         })
     }
 
+    /// Its rows, which can be read only once.
+    pub fn take_rows(&mut self) -> Box<dyn FnOnce() -> Result<Rows> + Send> {
+        std::mem::replace(&mut self.rows, Box::new(|| bail!("already read")))
+    }
+
     /// Heights in metres from a function of column and row, evaluated on all cores.
     pub fn from_fn(
         size: USizeVec2,
@@ -121,7 +126,7 @@ fn check_size(size: USizeVec2) -> Result<()> {
     Ok(())
 }
 
-fn extension(path: &Path) -> String {
+pub fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 

@@ -33,11 +33,18 @@ pub fn open(path: &Path, settings: &TerrainSettings) -> Result<Raster> {
     );
 
     let channels = colour.samples();
-    let pixels = Pixels { channels, colour: channels >= 3, alpha: channels % 2 == 0, encoding: settings.encoding };
+    let pixels = Pixels {
+        channels,
+        bits: depth as u8,
+        ycbcr: false,
+        colour: channels >= 3,
+        alpha: channels % 2 == 0,
+        encoding: settings.encoding,
+    };
     let text = info.uncompressed_latin1_text.iter().find(|chunk| chunk.keyword == METADATA_KEY);
     let units: Option<[f64; 4]> = text
         .and_then(|chunk| Vec::from_iter(chunk.text.split(' ').filter_map(|word| word.parse().ok())).try_into().ok());
-    let stored = pixels.encoded(depth as u8)?.or(units.map(|[_, _, scale, offset]| Stored::Heights { scale, offset }));
+    let stored = pixels.encoded()?.or(units.map(|[_, _, scale, offset]| Stored::Heights { scale, offset }));
 
     let raster = Raster::new(size, stored.unwrap_or(Stored::Unitless), move || {
         let mut image = vec![0; if reader.info().interlaced { whole } else { 0 }];

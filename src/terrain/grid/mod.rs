@@ -1,5 +1,6 @@
 //! A grid of elevation samples as a continuous surface, and the tiles cut from it.
 
+mod drape;
 mod folder;
 mod prepare;
 mod pyramid;
@@ -17,6 +18,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
 use anyhow::{Context, Result, anyhow, ensure};
 use glam::{DVec2, I64Vec2, USizeVec2};
 
+pub use self::drape::Drape;
 pub use self::folder::{CacheFolder, identity};
 pub use self::resample::Resample;
 pub use self::roughness::GridRoughness;
@@ -49,10 +51,7 @@ pub struct Grid {
 }
 
 fn prepared(raster: &mut Raster, settings: &TerrainSettings, rebuild: bool) -> Result<(Store, Summary)> {
-    let (progress, start) = (
-        crate::output::progress_bar(""),
-        std::mem::replace(&mut raster.rows, Box::new(|| Err(anyhow!("already read")))),
-    );
+    let (progress, start) = (crate::output::progress_bar(""), raster.take_rows());
     let build = |store: &Store| {
         progress.set_message("reading the terrain");
         prepare::prepare(store, start()?, settings, &progress)

@@ -1,0 +1,18 @@
+// Raises a vertex by the layers' heights, from the virtual texture. That depends on the vertex and the view
+// alone, so patches that share an edge still meet.
+#include "page_lookup.glsl"
+
+float paged_bump(Spot spot, int level) {
+    vec2 uv = find_page(spot, level);
+    return uv.x < 0.0 ? 0.0 : textureLod(page_shapes, uv, 0.0).z - 0.5;
+}
+
+float displacement(vec3 world) {
+    // Metres that the bound allows here. The bumps go when they would no longer exceed it.
+    float allowed = length(world) / frame.focal * frame.error_bound, shown = smoothstep(0.25, 0.15, allowed / BUMP_METRES);
+    if (shown == 0.0) return 0.0;
+    // Filtered to the cells that LodView::bump_error asks for.
+    float level = clamp(log2(3.0 * allowed * frame.natural.pages_per_metre), frame.natural.finest_page, top_page_level() - 1);
+    Spot spot = spot_under(world.xy);
+    return shown * BUMP_METRES * mix(paged_bump(spot, int(level)), paged_bump(spot, int(level) + 1), fract(level));
+}

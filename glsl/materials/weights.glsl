@@ -1,0 +1,105 @@
+// Which layers lie where: the built-in rules, then the scene's own, then its splat maps.
+#include "../common/rules.glsl"
+#include "layers.glsl"
+
+layout(binding = BINDING_SPLATS) uniform sampler2DArray splat_maps;
+
+// The four heaviest layers, in order.
+struct Weights {
+    vec4 amounts;
+    ivec4 layers;
+};
+
+void insert_layer(inout Weights weights, int layer, float amount) {
+    bvec4 beaten = greaterThan(vec4(amount), weights.amounts), after = bvec4(false, beaten.xyz);
+    weights.amounts = mix(weights.amounts, mix(vec4(amount), weights.amounts.xxyz, after), beaten);
+    weights.layers = mix(weights.layers, mix(ivec4(layer), weights.layers.xxyz, after), beaten);
+}
+
+// The same for a layer that may be among them already.
+void add_layer(inout Weights weights, int layer, float amount) {
+    Weights before = weights;
+    weights = Weights(vec4(0.0), ivec4(0));
+    for (int index = 0; index < 4; index++) {
+        if (before.layers[index] == layer) amount += before.amounts[index];
+        else insert_layer(weights, before.layers[index], before.amounts[index]);
+    }
+    insert_layer(weights, layer, amount);
+}
+
+float altitude_of(float height) {
+    return (height - frame.zone_range.x) / (frame.zone_range.y - frame.zone_range.x) * frame.natural.alpine;
+}
+
+void cover(inout float weights[LAYERS], int layer, float share) {
+    for (int other = 0; other < LAYERS; other++) weights[other] *= 1.0 - share;
+    weights[layer] += share;
+}
+
+// Each layer is laid over those before it. Heights count as fractions of the terrain's own range.
+float[LAYERS] built_in_weights(float height, vec4 surface, float hollow, float crags, float footprint) {
+    float tint = surface.z, blotch = surface.w, slope = length(surface.xy);
+    float altitude = altitude_of(height);
+    float above_water = height - frame.natural.water_level;
+    // Slopes that face north are colder, and so are hollows.
+    float cold = altitude + 0.035 * tint + 0.012 * blotch - 0.07 * clamp(surface.y, -1.0, 1.0) + 0.04 * hollow;
+    float bare = slope + 0.05 * blotch + 0.35 * crags - 0.25 * hollow + 0.55 * (altitude - 0.5);
+
+    float weights[LAYERS] = float[](1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0);
+    cover(weights, HEATH, smoothstep(-0.1, 1.0, 1.3 * altitude - 0.42 * tint + 0.1 * blotch - 0.7 * hollow + 0.5 * crags));
+    cover(weights, SOIL, 0.62 * smoothstep(0.75, 1.5, 0.5 * blotch - 0.3 * tint + 0.9 * slope + 1.2 * crags));
+    float wooded = smoothstep(0.22, 0.42, 0.36 * tint + 0.07 * blotch + min(2.0 * slope, 0.62) + 0.5 * hollow);
+    wooded *= smoothstep(0.5, 0.42, altitude - 0.03 * tint + 0.02 * blotch - 0.08 * hollow) * smoothstep(2.0, 9.0, above_water);
+    // A canopy is a picture of trees from afar. Close up it is their floor.
+    float afar = smoothstep(0.06, 0.35, footprint);
+    cover(weights, SOIL, 0.45 * wooded * (1.0 - afar));
+    cover(weights, FOREST, wooded * afar);
+    cover(weights, SCREE, smoothstep(0.58, 0.8, bare + 0.4 * hollow) * smoothstep(0.25, 0.5, altitude));
+    cover(weights, SAND, smoothstep(2.2, 0.6, above_water + 0.35 * blotch + 2.0 * slope));
+    cover(weights, ROCK, smoothstep(0.72, 0.92, bare));
+    cover(weights, SNOW, smoothstep(0.66, 0.76, cold - 0.1 * crags) * smoothstep(1.0, 0.7, slope + 0.5 * crags - 0.4 * hollow + 0.04 * blotch));
+    return weights;
+}
+
+// From 0 to 1 across a splat map or the drape. `world` counts from the camera.
+vec2 place_on_map(int map, vec2 world) {
+    return (world - frame.natural.map_places[map].xy) * frame.natural.map_places[map].zw;
+}
+
+vec4 splat_at(int map, vec2 world, float footprint) {
+    vec2 place = place_on_map(map, world);
+    float side = textureSize(splat_maps, 0).x, lod = max(log2(footprint * side * frame.natural.map_places[map].z), 0.0);
+    float inset = min(exp2(ceil(lod) - 1.0) / side, 0.5);
+    vec4 amounts = textureLod(splat_maps, vec3(clamp(place, inset, 1.0 - inset), map), lod);
+    bool inside = all(lessThan(abs(place - 0.5), vec2(0.5001)));
+    return inside ? mix(amounts, vec4(0.0), lessThan(frame.natural.splat_layers[map], ivec4(0))) : vec4(0.0);
+}
+
+// All the maps' channels together take as much as they add up to, and the rules keep the rest.
+void add_splats(inout Weights weights, vec2 world, float footprint) {
+    float total = 0.0;
+    for (int map = 0; map < frame.natural.splats; map++) total += dot(splat_at(map, world, footprint), vec4(1.0));
+    weights.amounts *= max(1.0 - total, 0.0);
+    for (int map = 0; map < frame.natural.splats; map++) {
+        vec4 amounts = splat_at(map, world, footprint) / max(total, 1.0);
+        for (int channel = 0; channel < 4; channel++) {
+            if (amounts[channel] > 0.0) add_layer(weights, frame.natural.splat_layers[map][channel], amounts[channel]);
+        }
+    }
+}
+
+Weights layer_weights(vec2 world, float height, vec4 surface, float hollow, float crags, float footprint) {
+    float inputs[] = float[](degrees(atan(length(surface.xy))), height, altitude_of(height), height - frame.natural.water_level, 1e6, hollow);
+    uvec2 noise_point = frame.natural.noise_origin + uvec2(ivec2(floor((frame.natural.material_origin.xy + world) * NOISE_POINTS)));
+
+    float built_in[LAYERS] = built_in_weights(height, surface, hollow, crags, footprint);
+    Weights weights = Weights(vec4(0.0), ivec4(0));
+    for (int layer = 0; layer < LAYERS; layer++) insert_layer(weights, layer, built_in[layer]);
+    for (int index = 0; index < frame.natural.layer_rules; index++) {
+        float share = density_by(index, inputs, noise_point);
+        weights.amounts *= 1.0 - share;
+        add_layer(weights, rules[index].layer, share);
+    }
+    add_splats(weights, world, footprint);
+    return weights;
+}

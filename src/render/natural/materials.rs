@@ -1,0 +1,127 @@
+//! What pages are blended from: the layers, their rules, the splat maps and a reduced copy of the drape.
+
+use std::sync::{Arc, LazyLock};
+
+use anyhow::Result;
+use ash::vk::Format;
+use glam::{DVec2, IVec4, U16Vec4, USizeVec2, UVec2, Vec4};
+use image::imageops::{FilterType, resize};
+
+use super::textures::{Textures, by_level, layer_index};
+use crate::gpu::{Bindings, Buffer, Filter, Gpu, Image, Sampler, Usage};
+use crate::layout::{self, *};
+use crate::scene::Scenery;
+use crate::terrain::{Plane, Region};
+
+static BUILT_IN: LazyLock<Textures> = LazyLock::new(|| Textures::new(&Scenery::default()));
+
+/// Only `--materials direct` reads it.
+const MAX_OVERVIEW_SIDE: usize = 2048;
+
+pub struct Materials {
+    scenery: Arc<Scenery>,
+    layers: [Image; 2],
+    facts: Buffer,
+    rules: Buffer,
+    splats: Image,
+    overview: Image,
+    samplers: [Sampler; 2],
+    /// All that never changes.
+    uniforms: layout::Natural,
+}
+
+fn byte_mips(plane: Plane<[u8; 4]>) -> Vec<Vec<[u8; 4]>> {
+    let mean = |four: [[u8; 4]; 4]| {
+        ((four.iter().map(|&texel| U16Vec4::from(texel.map(u16::from))).sum::<U16Vec4>() + 2) / 4).as_u8vec4().into()
+    };
+    plane.mips(mean).into_iter().map(|mip| mip.values).collect()
+}
+
+fn splat_array(gpu: &Arc<Gpu>, scenery: &Scenery) -> Result<Image> {
+    let side =
+        scenery.splats.iter().map(|(image, _)| image.width().max(image.height())).fold(1, u32::max).next_power_of_two();
+    let size = USizeVec2::splat(side as usize);
+    let mut maps = Vec::from_iter(scenery.splats.iter().map(|(image, _)| {
+        byte_mips(Plane {
+            size,
+            values: resize(image, side, side, FilterType::Triangle).pixels().map(|pixel| pixel.0).collect(),
+        })
+    }));
+    // Fewer would be no array.
+    maps.resize_with(maps.len().max(2), || byte_mips(Plane::from_fn(size, |_, _| [0; 4])));
+    Image::texture(gpu, "splat maps", UVec2::splat(side), Format::R8G8B8A8_UNORM, &by_level(&maps))
+}
+
+fn overview(gpu: &Arc<Gpu>, scenery: &Scenery) -> Result<Image> {
+    let plane = match &scenery.drape {
+        Some(drape) => {
+            let size = USizeVec2::splat(drape.size().max_element().next_power_of_two().min(MAX_OVERVIEW_SIDE));
+            let step = drape.region.size() / size.as_dvec2();
+            drape.sample(drape.region.low + step / 2.0, step, size)?
+        }
+        None => Plane::from_fn(USizeVec2::ONE, |_, _| [0; 4]),
+    };
+    Image::texture(gpu, "drape overview", plane.size.as_uvec2(), Format::R8G8B8A8_UNORM, &byte_mips(plane))
+}
+
+impl Materials {
+    pub fn new(gpu: &Arc<Gpu>, scenery: &Arc<Scenery>, seed: u32) -> Result<Self> {
+        let own = (!scenery.content.layers.is_empty()).then(|| Textures::new(scenery));
+        let textures = own.as_ref().unwrap_or_else(|| &BUILT_IN);
+        let array = |name, format, mips| Image::texture(gpu, name, UVec2::splat(textures.side), format, mips);
+        let mut rules = Vec::from_iter(scenery.content.layers.iter().filter_map(|layer| {
+            Some(Rules {
+                layer: layer_index(scenery, &layer.name) as i32,
+                ..layer.rules.as_ref()?.for_shaders(&layer.name, seed)
+            })
+        }));
+        let mut uniforms = layout::Natural {
+            layer_lod: (textures.side as f32 / LAYER_SIDE as f32).log2(),
+            layer_rules: rules.len() as i32,
+            splats: scenery.splats.len() as i32,
+            features: if scenery.drape.is_some() { WITH_DRAPE } else { 0 },
+            ..Default::default()
+        };
+        for (layers, splat) in uniforms.splat_layers.iter_mut().zip(&scenery.content.splats) {
+            let name = |channel: usize| splat.layers.get(channel).filter(|name| !name.is_empty());
+            *layers = IVec4::from(
+                [0, 1, 2, 3].map(|channel| name(channel).map_or(-1, |name| layer_index(scenery, name) as i32)),
+            );
+        }
+        // A buffer cannot be empty.
+        rules.push(Rules::default());
+        Ok(Self {
+            scenery: scenery.clone(),
+            layers: [
+                array("layer colours", Format::R8G8B8A8_SRGB, &textures.colors)?,
+                array("layer shapes", Format::R8G8B8A8_UNORM, &textures.shapes)?,
+            ],
+            facts: Buffer::holding(gpu, "layer facts", &textures.facts)?,
+            rules: Buffer::holding(gpu, "layer rules", &rules)?,
+            splats: splat_array(gpu, scenery)?,
+            overview: overview(gpu, scenery)?,
+            samplers: [Sampler::new(gpu, Filter::Trilinear)?, Sampler::new(gpu, Filter::Mipmapped)?],
+            uniforms,
+        })
+    }
+
+    pub fn bind(&self, bindings: &Bindings) {
+        let [tiling, clamped] = self.samplers.each_ref().map(Some);
+        bindings.image(BINDING_LAYER_COLORS, &self.layers[0], Usage::SAMPLED, tiling);
+        bindings.image(BINDING_LAYER_SHAPES, &self.layers[1], Usage::SAMPLED, tiling);
+        bindings.image(BINDING_SPLATS, &self.splats, Usage::SAMPLED, clamped);
+        bindings.image(BINDING_DRAPE, &self.overview, Usage::SAMPLED, clamped);
+        bindings.buffer(BINDING_LAYER_FACTS, &self.facts);
+        bindings.buffer(BINDING_RULES, &self.rules);
+    }
+
+    /// Its part of the uniforms, for a camera there.
+    pub fn uniforms(&self, eye: DVec2) -> layout::Natural {
+        let place = |region: Region| Vec4::from(((region.low - eye).as_vec2(), region.size().recip().as_vec2()));
+        let mut uniforms = self.uniforms;
+        uniforms.map_places.iter_mut().zip(&self.scenery.splats).for_each(|(slot, splat)| *slot = place(splat.1));
+        uniforms.map_places[MOST_SPLATS as usize] =
+            self.scenery.drape.as_ref().map_or(Vec4::ZERO, |drape| place(drape.region));
+        uniforms
+    }
+}

@@ -1,0 +1,99 @@
+//! What a scene holds besides options: materials, plants and painting.
+
+mod materials;
+mod rules;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+use toml_edit::DocumentMut;
+
+pub use self::materials::{BUILT_IN_LAYERS, DrapeFile, Layer, Splat, read_image};
+pub use self::rules::{Curve, Rules};
+
+/// The scene's tables that are read here, and not as options.
+pub const TABLES: &[&str] = &["layers", "splats", "drape"];
+
+/// A number in a range, which is given in thousandths. Checked as it is read, so that an error shows its line.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(try_from = "f64")]
+pub struct Within<const LOW: u32, const HIGH: u32>(f64);
+
+impl<const LOW: u32, const HIGH: u32> Within<LOW, HIGH> {
+    pub fn get(self) -> f32 {
+        self.0 as f32
+    }
+}
+
+impl<const LOW: u32, const HIGH: u32> TryFrom<f64> for Within<LOW, HIGH> {
+    type Error = String;
+
+    fn try_from(number: f64) -> Result<Self, String> {
+        let [low, high] = [LOW, HIGH].map(|end| f64::from(end) / 1e3);
+        (low..=high).contains(&number).then_some(Self(number)).ok_or(format!("expected a number from {low} to {high}"))
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Content {
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub layers: Vec<Layer>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub splats: Vec<Splat>,
+    pub drape: Option<DrapeFile>,
+}
+
+fn check_names<'a>(kind: &str, names: impl Iterator<Item = &'a String>) -> Result<()> {
+    let mut seen = std::collections::HashSet::new();
+    for name in names {
+        ensure!(!name.trim().is_empty(), "a {kind} has an empty name");
+        ensure!(seen.insert(name), "there is more than one {kind} named `{name}`");
+    }
+    Ok(())
+}
+
+impl Content {
+    /// From a scene's text. Its files lie relative to `folder`.
+    pub fn parse(text: &str, folder: &Path) -> Result<Self> {
+        let mut content: Self = toml::from_str(text)?;
+        materials::check(&content.layers, &content.splats)?;
+        content.files().for_each(|file| *file = folder.join(&file));
+        Ok(content)
+    }
+
+    fn files(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        let images = self
+            .layers
+            .iter_mut()
+            .flat_map(|layer| [&mut layer.color, &mut layer.normal, &mut layer.roughness, &mut layer.height]);
+        let maps = self
+            .splats
+            .iter_mut()
+            .map(|splat| &mut splat.file)
+            .chain(self.drape.iter_mut().map(|drape| &mut drape.file));
+        images.flatten().chain(maps)
+    }
+
+    fn tables(mut self, folder: &Path) -> Result<DocumentMut> {
+        for file in self.files() {
+            let whole = file.canonicalize().unwrap_or(file.clone());
+            *file = pathdiff::diff_paths(&whole, folder).unwrap_or(whole);
+        }
+        Ok(toml::to_string(&self)?.parse()?)
+    }
+
+    /// Adds the tables that the scene in `folder` lacks. Those that it has are its author's, and stay.
+    pub fn add_to(&self, scene: &mut DocumentMut, folder: &Path) -> Result<()> {
+        for (name, table) in self.clone().tables(folder).context("a file's name is not text")?.iter() {
+            // Parsed anew, since a table remembers its place in the file that it came from.
+            if !scene.contains_key(name) {
+                *scene =
+                    format!("{scene}\n{}", DocumentMut::from(toml_edit::Table::from_iter([(name, table.clone())])))
+                        .parse()?;
+            }
+        }
+        Ok(())
+    }
+}

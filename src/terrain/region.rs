@@ -1,0 +1,42 @@
+//! A rectangle on the map.
+
+use glam::DVec2;
+use serde::{Deserialize, Serialize};
+
+/// In metres. A file gives it as `[X0, Y0, X1, Y1]`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "[f64; 4]", into = "[f64; 4]")]
+pub struct Region {
+    pub low: DVec2,
+    pub high: DVec2,
+}
+
+impl Region {
+    pub fn size(&self) -> DVec2 {
+        self.high - self.low
+    }
+
+    pub fn touches(&self, other: Self) -> bool {
+        self.low.cmple(other.high).all() && other.low.cmple(self.high).all()
+    }
+
+    pub fn grown(&self, by: f64) -> Self {
+        Self { low: self.low - by, high: self.high + by }
+    }
+}
+
+impl TryFrom<[f64; 4]> for Region {
+    type Error = &'static str;
+
+    fn try_from(numbers @ [x0, y0, x1, y1]: [f64; 4]) -> Result<Self, Self::Error> {
+        let region = Self { low: DVec2::new(x0.min(x1), y0.min(y1)), high: DVec2::new(x0.max(x1), y0.max(y1)) };
+        let sound = numbers.iter().all(|number| number.abs() <= 1e10) && region.size().min_element() > 0.0;
+        sound.then_some(region).ok_or("a region needs a width and a height, within 1e10 m of the origin")
+    }
+}
+
+impl From<Region> for [f64; 4] {
+    fn from(Region { low, high }: Region) -> Self {
+        [low.x, low.y, high.x, high.y]
+    }
+}
