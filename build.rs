@@ -20,7 +20,8 @@ fn main() {
 
 fn generate() -> Result<()> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    fs::write(out.join("layout.rs"), rust_layout(&fs::read_to_string("glsl/shared.glsl")?)?)?;
+    let shared = fs::read_to_string("glsl/shared.glsl")? + &fs::read_to_string("glsl/shared_plants.glsl")?;
+    fs::write(out.join("layout.rs"), rust_layout(&shared)?)?;
 
     let mut table = String::from("&[\n");
     for (index, (name, spirv)) in glsl::compile_all(Path::new("glsl"))?.iter().enumerate() {

@@ -44,6 +44,24 @@ const uint BINDING_RULES = 36;
 const uint BINDING_SPLATS = 37;
 const uint BINDING_DRAPE = 38;
 const uint BINDING_OVERLAYS = 39;
+const uint BINDING_PLANT_SHADOWS = 40;
+const uint BINDING_MODEL_TEXTURES = 41;
+const uint BINDING_IMPOSTORS = 42;
+const uint BINDING_PLANTS = 43;
+const uint BINDING_PLOTS = 44;
+const uint BINDING_SPECIES = 45;
+const uint BINDING_MODEL_VERTICES = 46;
+const uint BINDING_SIGHTINGS = 47;
+const uint BINDING_PLANT_DRAWS = 48;
+const uint BINDING_TUFTS = 49;
+const uint BINDING_PLACEMENT_JOBS = 50;
+const uint BINDING_PLACEMENT_STEPS = 51;
+const uint BINDING_PLACEMENT_WORDS = 52;
+const uint BINDING_PATTERN = 53;
+const uint BINDING_FIELDS = 54;
+const uint BINDING_BINS = 55;
+const uint BINDING_PLACED = 56;
+const uint BINDING_PLANT_COUNTS = 57;
 
 // Metres. Depth is NEAR / distance along the view axis: reversed, with no far plane.
 const float NEAR = 0.001;
@@ -381,6 +399,14 @@ struct LayerFacts {
     float mean_roughness;
 };
 
+// A shadow map of the plants. The rows take a position to clip space.
+struct Cascade {
+    vec4 rows[3];
+};
+
+const int CASCADES = 3;
+const int PLANT_SHADOW_SIDE = 1024;
+
 struct Natural {
     // The camera's place, wrapped to MATERIAL_PERIOD.
     vec3 material_origin;
@@ -414,7 +440,18 @@ struct Natural {
     float layer_lod;
     int layer_rules;
     int splats;
-    int padding;
+    // Of animation, wrapped to a whole number of turns of every wind.
+    float seconds;
+    // For each of two forests: its rules' index, and how many trees' rules follow that.
+    ivec4 forests;
+    // A plant this many pixels large has gone, turns into a mesh, and into the finer mesh.
+    vec3 plant_pixels;
+    float plant_focal;
+    // Metres from the eye out to which each cascade holds.
+    vec3 cascade_reaches;
+    // Metres out to which every tuft grows.
+    float grass_thickness;
+    Cascade cascades[CASCADES];
     // For each splat map and then the drape: its south-west corner from the camera, and one over its size.
     vec4 map_places[9];
     // The layer that each channel weighs, or -1.
@@ -497,3 +534,5 @@ struct Frame {
     Natural natural;
     Octave octaves[ALL_OCTAVES];
 };
+
+#include "shared_plants.glsl"

@@ -8,6 +8,7 @@ mod export;
 mod gpu;
 mod measure;
 mod output;
+mod plants;
 mod render;
 mod scene;
 mod terrain;

@@ -139,6 +139,11 @@ pub fn npy(plane: &Plane<f32>) -> Vec<u8> {
     bytes
 }
 
+/// A spreadsheet would run a field that starts like a formula.
+pub fn csv_text(text: &str) -> String {
+    if text.starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{text}") } else { text.to_owned() }
+}
+
 /// With commas between the thousands.
 pub fn grouped(count: u64) -> String {
     indicatif::HumanCount(count).to_string()

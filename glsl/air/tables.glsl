@@ -55,7 +55,7 @@ vec3 sky_light(vec3 direction) {
 
 // The table holds the colour of the air alone. How much of it there is has a closed form, which keeps
 // near ground exact with few slices.
-vec3 through_air(vec3 light, vec3 world, float distance) {
+vec3 air_in_front(vec3 world, float distance, out vec3 clear) {
     // Photographs, and so expectations, show land through less air than there is.
     const float CLARITY = 0.6;
     vec3 direction = world / distance;
@@ -63,5 +63,11 @@ vec3 through_air(vec3 light, vec3 world, float distance) {
     vec2 place = vec2(bearing_from_sun(direction), pack_sine(direction.z));
     ivec4 nearer = AERIAL + ivec4(int(slice) * AERIAL.z, 0, 0, 0);
     vec3 air = mix(look_up(nearer, place), look_up(nearer + ivec4(AERIAL.z, 0, 0, 0), place), fract(slice));
-    return mix(air, light, flat_transmittance(frame.eye_height / 1000.0, (frame.eye_height + world.z) / 1000.0, CLARITY * distance / 1000.0));
+    clear = flat_transmittance(frame.eye_height / 1000.0, (frame.eye_height + world.z) / 1000.0, CLARITY * distance / 1000.0);
+    return air * (1.0 - clear);
+}
+
+vec3 through_air(vec3 light, vec3 world, float distance) {
+    vec3 clear, air = air_in_front(world, distance, clear);
+    return air + light * clear;
 }

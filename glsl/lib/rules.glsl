@@ -1,4 +1,4 @@
-// The rules that scenes give layers and plants. src/scene/content/rules.rs is the same on the CPU.
+// The rules that scenes give layers and plants. src/plants/reference.rs is the same on the CPU.
 #include "../shared.glsl"
 #include "noise.glsl"
 

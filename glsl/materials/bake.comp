@@ -22,7 +22,7 @@ void main() {
     spot.fraction = units - vec2(whole);
 
     uvec2 overlay = page.overlaid != 0 ? overlays[(gl_WorkGroupID.z * TILE_TEXELS + texel.y) * TILE_TEXELS + texel.x] : uvec2(0);
-    Ground ground = ground_at(spot, tile_for_page(page.level), page.metres + units * frame.unit, page_footprint(page.level), unpackUnorm4x8(overlay.x));
+    Ground ground = ground_at(spot, tile_for_page(page.level), page.metres + units * frame.unit, page_footprint(page.level), unpackUnorm4x8(overlay.x), unpackUnorm4x8(overlay.y));
     vec2 lean = ground.slope * inversesqrt(1.0 + dot(ground.slope, ground.slope));
     imageStore(colors_out, page.slot * TILE_TEXELS + texel, vec4(sqrt(max(ground.color, 0.0)), ground.roughness));
     imageStore(shapes_out, page.slot * TILE_TEXELS + texel, vec4(0.5 * lean + 128.0 / 255.0, ground.height, 0.5 + 0.5 * ground.steep));

@@ -13,13 +13,14 @@ struct Ground {
     float steep;
 };
 
-// Positive in hollows: how the slope changes across some tens of metres.
+// Positive in hollows: how the slope changes across some tens of metres. The reach shrinks to nothing at a
+// tile's edge, or the two sides would disagree there.
 float hollowness(Spot spot, int level) {
     Place place = find_tile(spot, clamp(frame.natural.curvature_level, level, frame.top_level), 0);
-    vec2 low = max(place.within - 1.5 / TILE_TEXELS, 0.0), high = min(place.within + 1.5 / TILE_TEXELS, 1.0);
+    vec2 reach = min(min(place.within, 1.0 - place.within), 1.5 / TILE_TEXELS), low = place.within - reach, high = place.within + reach;
     vec2 rising = surface_at(Place(place.slot, high, 0)).xy - surface_at(Place(place.slot, low, 0)).xy;
     vec2 falling = surface_at(Place(place.slot, vec2(high.x, low.y), 0)).xy - surface_at(Place(place.slot, vec2(low.x, high.y), 0)).xy;
-    return dot(vec2(rising.x + falling.x, rising.y - falling.y) / (high - low), vec2(1.5 / TILE_TEXELS));
+    return 0.5 * (rising.x + falling.x + rising.y - falling.y);
 }
 
 // So that no two hillsides are quite the same colour.
@@ -33,12 +34,12 @@ float brightness(vec3 color) {
 
 // `metres` repeat with MATERIAL_PERIOD, and one sample stands for `footprint` of them. `drape` is the draped
 // image there, as sRGB times its alpha.
-Ground ground_at(Spot spot, int tile_level, vec2 metres, float footprint, vec4 drape) {
+Ground ground_at(Spot spot, int tile_level, vec2 metres, float footprint, vec4 drape, vec4 painted) {
     Place place = find_tile(spot, tile_level, 0);
     vec4 surface = surface_at(place);
     vec3 relief = relief_at(metres, footprint);
     vec2 world = (vec2(ivec2(spot.point - frame.origin_bits)) + spot.fraction) * frame.unit + frame.origin_offset;
-    Weights weights = layer_weights(world, height_at(place), surface, hollowness(spot, place.level), relief.z, footprint);
+    Weights weights = layer_weights(world, height_at(place), surface, hollowness(spot, place.level), relief.z, footprint, painted);
 
     // The three heaviest, less the fourth, so that none comes or goes with a jump.
     vec3 kept = weights.amounts.xyz - weights.amounts.w + vec3(1e-5, 0.0, 0.0);

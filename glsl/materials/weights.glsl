@@ -37,7 +37,7 @@ void cover(inout float weights[LAYERS], int layer, float share) {
 }
 
 // Each layer is laid over those before it. Heights count as fractions of the terrain's own range.
-float[LAYERS] built_in_weights(float height, vec4 surface, float hollow, float crags, float footprint) {
+float[LAYERS] built_in_weights(float height, vec4 surface, float hollow, float crags, float footprint, float wooded) {
     float tint = surface.z, blotch = surface.w, slope = length(surface.xy);
     float altitude = altitude_of(height);
     float above_water = height - frame.natural.water_level;
@@ -48,14 +48,12 @@ float[LAYERS] built_in_weights(float height, vec4 surface, float hollow, float c
     float weights[LAYERS] = float[](1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0);
     cover(weights, HEATH, smoothstep(-0.1, 1.0, 1.3 * altitude - 0.42 * tint + 0.1 * blotch - 0.7 * hollow + 0.5 * crags));
     cover(weights, SOIL, 0.62 * smoothstep(0.75, 1.5, 0.5 * blotch - 0.3 * tint + 0.9 * slope + 1.2 * crags));
-    float wooded = smoothstep(0.22, 0.42, 0.36 * tint + 0.07 * blotch + min(2.0 * slope, 0.62) + 0.5 * hollow);
-    wooded *= smoothstep(0.5, 0.42, altitude - 0.03 * tint + 0.02 * blotch - 0.08 * hollow) * smoothstep(2.0, 9.0, above_water);
     // A canopy is a picture of trees from afar. Close up it is their floor.
-    float afar = smoothstep(0.06, 0.35, footprint);
+    float afar = smoothstep(0.25, 1.6, footprint);
     cover(weights, SOIL, 0.45 * wooded * (1.0 - afar));
     cover(weights, FOREST, wooded * afar);
     cover(weights, SCREE, smoothstep(0.58, 0.8, bare + 0.4 * hollow) * smoothstep(0.25, 0.5, altitude));
-    cover(weights, SAND, smoothstep(2.2, 0.6, above_water + 0.35 * blotch + 2.0 * slope));
+    cover(weights, SAND, smoothstep(1.3, 0.4, above_water / clamp(30.0 * slope, 0.15, 1.5) + 0.2 * blotch + 1.5 * slope));
     cover(weights, ROCK, smoothstep(0.72, 0.92, bare));
     cover(weights, SNOW, smoothstep(0.66, 0.76, cold - 0.1 * crags) * smoothstep(1.0, 0.7, slope + 0.5 * crags - 0.4 * hollow + 0.04 * blotch));
     return weights;
@@ -88,11 +86,23 @@ void add_splats(inout Weights weights, vec2 world, float footprint) {
     }
 }
 
-Weights layer_weights(vec2 world, float height, vec4 surface, float hollow, float crags, float footprint) {
+// How thickly the trees stand, as the placement shaders would have it. See src/render/natural/canopy.rs.
+float canopy(float inputs[BY_NOISE], uvec2 noise_point, vec4 painted) {
+    float thickness = 0.0;
+    for (int forest = 0; forest < 4; forest += 2) {
+        int first = frame.natural.forests[forest];
+        float trees = 0.0;
+        for (int tree = 1; tree <= frame.natural.forests[forest + 1]; tree++) trees += density_by(first + tree, inputs, noise_point);
+        if (trees > 0.0) thickness += min(trees, 1.0) * (density_by(first, inputs, noise_point) * (1.0 - painted[forest + 1]) + painted[forest]);
+    }
+    return smoothstep(0.06, 0.55, thickness);
+}
+
+Weights layer_weights(vec2 world, float height, vec4 surface, float hollow, float crags, float footprint, vec4 painted) {
     float inputs[] = float[](degrees(atan(length(surface.xy))), height, altitude_of(height), height - frame.natural.water_level, 1e6, hollow);
     uvec2 noise_point = frame.natural.noise_origin + uvec2(ivec2(floor((frame.natural.material_origin.xy + world) * NOISE_POINTS)));
 
-    float built_in[LAYERS] = built_in_weights(height, surface, hollow, crags, footprint);
+    float built_in[LAYERS] = built_in_weights(height, surface, hollow, crags, footprint, canopy(inputs, noise_point, painted));
     Weights weights = Weights(vec4(0.0), ivec4(0));
     for (int layer = 0; layer < LAYERS; layer++) insert_layer(weights, layer, built_in[layer]);
     for (int index = 0; index < frame.natural.layer_rules; index++) {

@@ -3,6 +3,7 @@
 #version 460
 #include "../lib/wire.glsl"
 #include "../materials/pages.glsl"
+#include "plant_shadows.glsl"
 #include "water.glsl"
 
 layout(binding = BINDING_DEPTH) uniform sampler2D depth_image;
@@ -24,7 +25,7 @@ Ground ground_of_level(vec2 world, int level) {
         vec2 texels = page_footprint(level) * frame.natural.map_places[MOST_SPLATS].zw * textureSize(drape_overview, 0);
         drape = textureLod(drape_overview, place, floor(log2(max(texels.x, texels.y))));
     }
-    return ground_at(spot_under(world), tile_for_page(level), frame.natural.material_origin.xy + world, page_footprint(level), drape);
+    return ground_at(spot_under(world), tile_for_page(level), frame.natural.material_origin.xy + world, page_footprint(level), drape, vec4(0.0));
 #else
     return paged_ground(spot_under(world), level);
 #endif
@@ -70,7 +71,9 @@ vec3 shade_land(vec3 world, float distance, float footprint) {
     Ground ground = filtered_ground(world, distance, footprint);
     vec3 normal = normalize(vec3(-ground.slope, 1.0));
     if (ground.steep > 0.01) add_cliff(ground, normal, world, distance);
-    return reflected(lighting_at(world, distance), ground.color, normal, ground.roughness, -world / distance);
+    Lighting lighting = lighting_at(world, distance);
+    lighting.key *= plant_shadow(world);
+    return reflected(lighting, ground.color, normal, ground.roughness, -world / distance);
 }
 
 // The shore is where the cached heights cross the level, so it stays put whatever is drawn.

@@ -2,7 +2,7 @@
 
 use super::options::overlay;
 use super::values::{Switch, number};
-use crate::scene::{Blend, Look, Materials, Quality, Water};
+use crate::scene::{Blend, Grass, Look, Materials, Quality, Water};
 
 #[derive(clap::Args, Clone, Debug)]
 #[command(next_help_heading = "Natural style")]
@@ -43,12 +43,18 @@ pub struct LookOptions {
     /// Leave the steps in silhouettes
     #[arg(long, switch())]
     no_antialiasing: bool,
+    /// No trees, shrubs or rocks. Forests remain as a tint of the ground
+    #[arg(long, switch())]
+    no_plants: bool,
+    /// What grows the blades of grass [default: auto]
+    #[arg(long)]
+    grass: Option<Grass>,
     /// Outline the virtual texture's pages, coloured by level
     #[arg(long, switch())]
     show_pages: bool,
 }
 
-fn water(text: &str) -> Result<Water, String> {
+pub fn water(text: &str) -> Result<Water, String> {
     match text {
         "auto" => Ok(Water::Auto),
         "none" => Ok(Water::None),
@@ -69,10 +75,11 @@ impl LookOptions {
             parallax: !self.no_parallax,
             displacement: !self.no_displacement,
             antialiasing: !self.no_antialiasing,
+            plants: !self.no_plants,
             show_pages: self.show_pages,
             ..Default::default()
         };
-        overlay!(look, self: quality, materials, blend, blend_depth, water, clouds, exposure);
+        overlay!(look, self: quality, materials, blend, blend_depth, water, clouds, exposure, grass);
         look
     }
 }

@@ -9,9 +9,11 @@ mod flights;
 mod info;
 mod look;
 mod options;
+mod paint;
 mod profile;
 mod render;
 mod results;
+mod scatter;
 mod scene;
 mod scenery;
 mod table;
@@ -67,6 +69,10 @@ enum Command {
     Results(results::Options),
     /// Write a terrain as heights (GeoTIFF, 16-bit PNG, .r32) or as a mesh (.glb, .obj)
     Export(export::Options),
+    /// Write the plants of a region as CSV
+    Scatter(scatter::Options),
+    /// Import or export a scene's painted maps as PNG
+    Paint(paint::Options),
     /// Show or clear the folder of prepared terrains
     Cache(cache::Options),
 }
@@ -114,6 +120,8 @@ fn run(cli: Cli) -> Result<()> {
         Command::Compare(options) => compare::run(&options),
         Command::Results(options) => results::run(&options),
         Command::Export(options) => export::run(&options),
+        Command::Scatter(options) => scatter::run(&options),
+        Command::Paint(options) => paint::run(&options),
         Command::Cache(options) => cache::run(&options),
     }
 }

@@ -8,7 +8,7 @@ use super::options::SceneOptions;
 use super::table::{interval, row, table};
 use super::values::number;
 use super::{print, progress_bar, warn};
-use crate::measure::{Profile, SOFTWARE_NOTICE, Stage, in_order, profile, streaming, trace};
+use crate::measure::{PLACEMENT, Profile, SOFTWARE_NOTICE, Stage, in_order, painting, profile, streaming, trace};
 use crate::output::{self, grouped};
 use crate::render::FILLING_PASSES;
 use crate::scene::Style;
@@ -24,6 +24,9 @@ pub struct Options {
     /// Also fly every step while tiles load, and set that against the same views loaded
     #[arg(long)]
     streaming: bool,
+    /// Also paint the first community in the middle of the view, and time the frames meanwhile
+    #[arg(long)]
+    painting: bool,
     /// Print one JSON document
     #[arg(long)]
     json: bool,
@@ -38,6 +41,8 @@ pub fn run(options: &Options) -> Result<()> {
     let mut profile = profile(&mut renderer, &course, options.rounds, &progress)?;
     profile.streaming =
         options.streaming.then(|| streaming(&mut renderer, &course, options.rounds, &progress)).transpose()?;
+    let first = course.shot(&course.poses[0], course.base.settings);
+    profile.painting = options.painting.then(|| painting(&mut renderer, &first, &progress)).transpose()?;
     drop(progress);
     if let Some(path) = &options.trace {
         output::write(path, trace(&profile.frames, &profile.device).to_string())?;
@@ -66,7 +71,7 @@ fn times(profile: &Profile) -> String {
         rows.push(row![
             format!("  {name}"),
             interval(ms),
-            if FILLING_PASSES.contains(&name) { "only in frames that fill some" } else { "" }
+            if FILLING_PASSES.contains(&name) || name == PLACEMENT { "only in frames that fill some" } else { "" }
         ]);
         rows.extend(
             in_order(&profile.stages)
@@ -99,7 +104,14 @@ fn times(profile: &Profile) -> String {
             flown.stalls.idle_waits
         )
     });
-    format!("{}Single frames: {} ms\n{}", table(rows, true), percentiles.join(", "), streaming.unwrap_or_default())
+    let painting = profile.painting.as_ref().map(|cost| {
+        format!(
+            "While painting: p50 {:.2}, p99 {:.2} ms, against p50 {:.2} at rest. A dab takes {:.3} ms, and its plants follow in {} frames\n",
+            cost.median_ms, cost.p99_ms, cost.resting_median_ms, cost.dab_ms.median, cost.frames_to_follow
+        )
+    });
+    let more = String::from_iter(streaming.into_iter().chain(painting));
+    format!("{}Single frames: {} ms\n{more}", table(rows, true), percentiles.join(", "))
 }
 
 fn counts(profile: &Profile) -> String {
@@ -118,6 +130,10 @@ fn counts(profile: &Profile) -> String {
                 .zip(sizes.counts)
                 .map(|(name, count)| row![name, grouped(count), "#".repeat((count * 30).div_ceil(most) as usize)]),
         );
+    }
+    if profile.plants["in_range"] > 0 {
+        rows.push(row!["Plants per frame"]);
+        rows.extend(profile.plants.iter().map(|(name, &count)| line(name, count)));
     }
     let cache = &profile.cache;
     let cache = match cache.hits + cache.misses {

@@ -84,11 +84,13 @@ pub fn run(options: &Options) -> Result<()> {
     reports.iter().find_map(|report| report.shortfall()).into_iter().for_each(warn);
 
     // Of a flight, the figures are its last frame's.
-    let (counters, camera) = (reports[count - 1].counters, course.poses[count - 1].camera);
+    let (counters, plants, camera) =
+        (reports[count - 1].counters, reports[count - 1].plants, course.poses[count - 1].camera);
     let (device, path, triangles) =
         (&renderer.gpu.adapter.name, shot.settings.path, counters.map(|counters| counters.triangles));
     let document = json!({
         "device": device, "path": path, "triangles": triangles, "counters": counters, "frames": count,
+        "plants": { "in_range": plants.in_range, "meshes": plants.meshes, "impostors": plants.impostors },
         "eye": camera.eye.to_array(), "target": camera.target().to_array(), "fov": camera.fov,
     });
     print(options.json, &document, || {

@@ -31,7 +31,7 @@ pub fn parse(mut words: Vec<OsString>) -> Result<Cli> {
 
     let from_scene = || {
         let mut options = vec![OsString::from("--source=flow")];
-        if !["info", "export"].contains(&command) {
+        if !["info", "export", "paint"].contains(&command) {
             options.extend(["--content".into(), path.into()]);
         }
         for entry in read_scene(path)? {
@@ -42,7 +42,8 @@ pub fn parse(mut words: Vec<OsString>) -> Result<Cli> {
             })?;
             let given = |option| own.try_contains_id(option).unwrap_or(false);
             let applies = match (command, entry.key.as_str()) {
-                ("info" | "export", _) => entry.table == "terrain",
+                ("scatter", "water" | "device" | "validate") => true,
+                ("info" | "export" | "paint" | "scatter", _) => entry.table == "terrain",
                 ("compare", "path") => false,
                 // A camera or a flight on the command line replaces the scene's flight.
                 (_, "flight" | "frames") => !given("flight") && !given("eye") && !given("target"),

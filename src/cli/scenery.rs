@@ -30,7 +30,9 @@ impl SceneryOptions {
         content.drape = self.drape.clone().map(|file| DrapeFile { file, region: None }).or(content.drape);
         ensure!(self.drape_region.is_none() || content.drape.is_some(), Usage("--drape-region needs a --drape".into()));
         content.drape.iter_mut().for_each(|drape| drape.region = self.drape_region.or(drape.region));
-        Ok(Scenery::load(content, terrain)?.into())
+        let scenery = Scenery::load(&content, terrain)?;
+        scenery.warnings().iter().for_each(super::warn);
+        Ok(scenery.into())
     }
 
     /// As they were given.

@@ -70,6 +70,8 @@ impl Usage {
         &[Access::DEPTH_STENCIL_ATTACHMENT_READ, Access::SHADER_SAMPLED_READ],
         Layout::READ_ONLY_OPTIMAL,
     );
+    /// Sampled by any stage.
+    pub const DEPTH_SAMPLED: Self = Self { layout: Layout::READ_ONLY_OPTIMAL, ..Self::SAMPLED };
     pub const PRESENT: Self = usage(&[Stage::ALL_COMMANDS], &[], Layout::PRESENT_SRC_KHR);
 }
 

@@ -189,3 +189,10 @@ impl Drop for Image {
         self.gpu.free(std::mem::take(&mut self.allocation));
     }
 }
+
+/// From each layer's mip levels to each level's layers, as [`Image::texture`] takes an array.
+pub fn by_level<T: Copy>(layers: &[impl AsRef<[Vec<T>]>]) -> Vec<Vec<T>> {
+    (0..layers[0].as_ref().len())
+        .map(|level| Vec::from_iter(layers.iter().map(|mips| &mips.as_ref()[level][..])).concat())
+        .collect()
+}

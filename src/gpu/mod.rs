@@ -34,7 +34,7 @@ pub use buffer::{Buffer, Memory};
 pub use commands::{Attachments, Commands, Depth, PresentSync};
 pub use device::{Gpu, Stalls};
 pub use error::advice;
-pub use image::{Image, ImageRef};
+pub use image::{Image, by_level};
 pub use instance::Instance;
 pub use overlay::Overlay;
 pub use pipeline::{DepthTest, GraphicsDesc, Pipeline, Topology};

@@ -8,12 +8,13 @@ use indicatif::ProgressBar;
 use super::stages::Stage;
 use super::timing::time_interleaved;
 use super::{Course, Interval};
-use crate::render::{FrameReport, Probe, Renderer};
-use crate::scene::{Look, Materials, Settings};
+use crate::gpu::Adapter;
+use crate::render::{FrameReport, Probe, Renderer, uses_mesh_shader};
+use crate::scene::{Grass, Look, Materials, Settings};
 
 /// The name of each feature that is on, the option that leaves it out, and the settings then.
-pub fn without_each(base: Settings) -> Vec<(&'static str, &'static str, Settings)> {
-    let look = base.look;
+pub fn without_each(base: Settings, adapter: &Adapter) -> Vec<(&'static str, &'static str, Settings)> {
+    let (look, by_mesh) = (base.look, uses_mesh_shader(&base.look, adapter));
     let all = [
         (
             look.materials == Materials::Virtual,
@@ -26,6 +27,13 @@ pub fn without_each(base: Settings) -> Vec<(&'static str, &'static str, Settings
         (true, "water", "--water=none", Look { water_surface: false, ..look }),
         (look.has_parallax(), "parallax", "--no-parallax", Look { parallax: false, ..look }),
         (base.displaces(), "displacement", "--no-displacement", Look { displacement: false, ..look }),
+        (look.plants, "plants", "--no-plants", Look { plants: false, ..look }),
+        (
+            base.has_grass(),
+            if by_mesh { "grass_by_mesh_shader" } else { "grass_by_instances" },
+            "--grass=none",
+            Look { grass: Grass::None, ..look },
+        ),
         (look.has_antialiasing(), "antialiasing", "--no-antialiasing", Look { antialiasing: false, ..look }),
     ];
     let on = all.into_iter().filter(|feature| feature.0 && base.is_natural());
@@ -42,9 +50,23 @@ pub struct Features {
 
 pub fn estimate(renderer: &mut Renderer, course: &Course, rounds: usize, progress: &ProgressBar) -> Result<Features> {
     let mut features = Features::default();
-    for (name, _, without) in without_each(course.base.settings) {
+    let (base, adapter) = (course.base.settings, &renderer.gpu.adapter);
+    let mut pairs =
+        Vec::from_iter(without_each(base, adapter).into_iter().map(|(name, _, without)| (name, [base, without])));
+    // Direct blending has no grass and no displacement, so its rival goes without them too.
+    let flat = Settings { look: Look { grass: Grass::None, displacement: false, ..base.look }, ..base };
+    pairs.iter_mut().filter(|pair| pair.0 == "virtual_texture").for_each(|pair| pair.1[0] = flat);
+    if base.has_grass() && adapter.features.mesh_shader {
+        let (name, grass) = if uses_mesh_shader(&base.look, adapter) {
+            ("grass_by_instances", Grass::Instanced)
+        } else {
+            ("grass_by_mesh_shader", Grass::Mesh)
+        };
+        pairs.push((name, [grass, Grass::None].map(|grass| Settings { look: Look { grass, ..base.look }, ..base })));
+    }
+    for (name, pair) in pairs {
         progress.set_message(format!("timing the cost of {}", name.replace('_', " ")));
-        let variants = [course.base.settings, without].map(|settings| (settings, Probe::None));
+        let variants = pair.map(|settings| (settings, Probe::None));
         let timings = time_interleaved(renderer, course, &variants, rounds, progress)?;
         let paired = |value: fn(&FrameReport) -> f64, combine: fn(f64, f64) -> f64| {
             Interval::of(

@@ -8,6 +8,7 @@ mod horizons;
 mod judge;
 mod jump;
 mod page;
+mod painting;
 mod profile;
 mod results;
 mod stages;
@@ -28,7 +29,8 @@ pub use judge::Verdict;
 #[cfg(test)]
 pub use judge::{Judge, Screen};
 pub use page::{Pictures, page};
-pub use profile::{Profile, profile};
+pub use painting::painting;
+pub use profile::{PLACEMENT, Profile, profile};
 pub use results::{Results, Row, Sweep, SweepKind, VERSION as RESULTS_VERSION, conclude};
 pub use stages::{Stage, in_order};
 pub use stats::Interval;

@@ -9,16 +9,20 @@ use indicatif::ProgressBar;
 use serde::Serialize;
 
 use super::features;
+use super::painting::PaintingCost;
 use super::stages::{self, Stage, Stages};
 use super::stats::{percentile, sorted};
 use super::streaming::{STREAMED_STEPS, Streaming};
 use super::timing::{drift_warning, time_interleaved};
 use super::{Course, Interval};
-use crate::render::{CpuTimes, FILLING_PASSES, FrameReport, Probe, Renderer, Shot, Triangle};
+use crate::render::{CpuTimes, FILLING_PASSES, FrameReport, PlantCounts, Probe, Renderer, Shot, Triangle};
 use crate::scene::Path;
 
 /// The upper ends of the histogram's bins, in square pixels. One more bin holds the rest.
 pub const AREA_BINS: [f32; 6] = [0.25, 1.0, 4.0, 16.0, 64.0, 256.0];
+
+/// It runs beside the frames, and is listed with their passes.
+pub const PLACEMENT: &str = "placement";
 
 /// Counts are means per frame.
 #[derive(Serialize)]
@@ -43,6 +47,10 @@ pub struct Profile {
     pub cache: Cache,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub streaming: Option<Streaming>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub painting: Option<PaintingCost>,
+    /// `in_range`, and drawn as `meshes` and as `impostors`.
+    pub plants: BTreeMap<&'static str, u64>,
     pub memory_bytes: u64,
     /// In making those of the first frame.
     pub pipelines_ms: f64,
@@ -101,10 +109,15 @@ pub fn profile(renderer: &mut Renderer, course: &Course, rounds: usize, progress
     progress.set_message("timing the passes");
     let timing = time_interleaved(renderer, course, &[(settings, Probe::None)], rounds, progress)?.remove(0);
     let frames = timing.0.concat();
+    let names =
+        std::collections::BTreeSet::from_iter(frames.iter().flat_map(|frame| &frame.passes).map(|pass| pass.name));
     let frame_times = sorted(frames.iter().map(FrameReport::frame_ms));
     let cpu =
         |part: fn(&CpuTimes) -> Duration| Interval::of(timing.means(|frame| part(&frame.cpu).as_secs_f64() * 1e3));
 
+    let plants = |count: fn(&PlantCounts) -> usize| {
+        (frames.iter().map(|frame| count(&frame.plants)).sum::<usize>() / frames.len()) as u64
+    };
     let features = features::estimate(renderer, course, rounds, progress)?;
     let mut profile = Profile {
         features: features.costs,
@@ -116,7 +129,7 @@ pub fn profile(renderer: &mut Renderer, course: &Course, rounds: usize, progress
         frame_percentiles_ms: [("p50", 50.0), ("p90", 90.0), ("p95", 95.0), ("p99", 99.0)]
             .map(|(name, rank)| (name, percentile(&frame_times, rank)))
             .into(),
-        passes: frames[0].passes.iter().map(|pass| (pass.name, timing.pass_ms(pass.name))).chain(filling).collect(),
+        passes: names.into_iter().map(|name| (name, timing.pass_ms(name))).chain(filling).collect(),
         cpu: [
             ("selection", cpu(|cpu| cpu.selection)),
             ("recording", cpu(|cpu| cpu.recording)),
@@ -132,6 +145,13 @@ pub fn profile(renderer: &mut Renderer, course: &Course, rounds: usize, progress
         triangle_sizes: Some(TriangleSizes { area_up_to_px: AREA_BINS, ..Default::default() }),
         cache,
         streaming: None,
+        painting: None,
+        plants: [
+            ("in_range", plants(|plants| plants.in_range)),
+            ("meshes", plants(|plants| plants.meshes)),
+            ("impostors", plants(|plants| plants.impostors)),
+        ]
+        .into(),
         pipelines_ms,
         warnings: drift_warning(&timing.means(FrameReport::frame_ms))
             .into_iter()
@@ -151,12 +171,13 @@ fn stream(
     progress: &ProgressBar,
 ) -> Result<(Cache, Vec<(&'static str, Interval)>)> {
     let mut cache = Cache { capacity: course.base.settings.cache_tiles, ..Default::default() };
-    let mut filling = FILLING_PASSES.map(|name| (name, Vec::new()));
+    let mut filling = Vec::from_iter(FILLING_PASSES.into_iter().chain([PLACEMENT]).map(|name| (name, Vec::new())));
     progress.set_message("flying through the tile cache");
     progress.set_length(course.flights.iter().map(|flight| flight.cameras.len().min(STREAMED_STEPS) as u64).sum());
     for flight in &course.flights {
         let mut note = |frame: &FrameReport| {
-            filling.iter_mut().for_each(|(name, times)| times.extend(Some(frame.pass_ms(name)).filter(|&ms| ms > 0.0)));
+            let ms = |name| if name == PLACEMENT { frame.plants.placement_ms } else { frame.pass_ms(name) };
+            filling.iter_mut().for_each(|(name, times)| times.extend(Some(ms(*name)).filter(|&ms| ms > 0.0)));
         };
         renderer.settle(&Shot { camera: flight.cameras[0], ..course.base })?.iter().for_each(&mut note);
         for &camera in flight.cameras.iter().take(STREAMED_STEPS) {

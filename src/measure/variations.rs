@@ -14,7 +14,7 @@ use crate::render::{Probe, Renderer, Shot};
 use crate::scene::{Meshlet, Path, Settings, Shading, name_of};
 
 /// Those that apply to the path, each with the options that make it.
-fn variations(kind: SweepKind, base: Settings, unbounded: bool) -> Vec<(String, Settings)> {
+fn variations(kind: SweepKind, base: Settings, renderer: &Renderer) -> Vec<(String, Settings)> {
     let (path, further) = (base.path, (4.0 * base.view_distance).min(1e6));
     let mut all = match kind {
         SweepKind::Meshlet if path == Path::Mesh => {
@@ -26,7 +26,7 @@ fn variations(kind: SweepKind, base: Settings, unbounded: bool) -> Vec<(String, 
                 (options, Settings { meshlet, mesh_invocations: Some(lanes), ..base })
             }))
         }
-        SweepKind::Distance if unbounded => {
+        SweepKind::Distance if renderer.terrain.grid().is_none() => {
             vec![(format!("--view-distance={further}"), Settings { view_distance: further, ..base })]
         }
         SweepKind::Switches if path != Path::Classic => {
@@ -37,7 +37,9 @@ fn variations(kind: SweepKind, base: Settings, unbounded: bool) -> Vec<(String, 
                 (!matches!(path, Path::Bintree | Path::Tin), "--no-morph", Settings { morph: false, ..base }),
                 (!base.is_natural(), "--shading=forward", Settings { shading: Shading::Forward, ..base }),
             ];
-            let features = without_each(base).into_iter().map(|(_, option, settings)| (true, option, settings));
+            let features = without_each(base, &renderer.gpu.adapter)
+                .into_iter()
+                .map(|(_, option, settings)| (true, option, settings));
             Vec::from_iter(
                 switches
                     .into_iter()
@@ -64,7 +66,7 @@ pub fn run(
     let mut sweep = Sweep { kind, steps: Vec::new(), findings: Vec::new() };
     let mut tuner = Tuner::new(renderer, course, progress);
     for &base in tuned {
-        let mut all = variations(kind, base, renderer.terrain.grid().is_none());
+        let mut all = variations(kind, base, renderer);
         if all.is_empty() {
             sweep.findings.push(format!("{} is left out: this changes nothing for it here.", base.path));
             continue;

@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use super::frame::Frame;
 use super::natural::Natural;
+use super::plants::Plants;
 use super::targets::Targets;
 use super::tiles::Tiles;
 use super::{Renderer, Shot, paths};
@@ -23,7 +24,8 @@ impl Renderer {
         let stale_path = !self.paths.get(&shot.settings.path).is_some_and(|path| path.suits(&shot.settings));
         let stale_natural = shot.is_natural()
             && (stale_tiles || !self.natural.as_ref().is_some_and(|natural| natural.suits(&shot.settings)));
-        if !resized && !stale_tiles && !stale_path && !stale_natural && grid.is_none() {
+        let new_plants = shot.has_plants() && self.plants.is_none() && !self.scenery.content.communities().is_empty();
+        if !resized && !new_plants && !stale_tiles && !stale_path && !stale_natural && grid.is_none() {
             return Ok(());
         }
         self.gpu.count_stall().idle_waits += 1;
@@ -49,6 +51,10 @@ impl Renderer {
             }
             _ => {}
         }
+        if new_plants {
+            self.plants = Some(Plants::new(&self.gpu, &self.pipelines, &self.terrain, &self.scenery)?);
+        }
+        self.plants.iter_mut().filter(|_| stale_natural).for_each(Plants::forget_shadows);
         if stale_path {
             self.paths.insert(shot.settings.path, paths::new(&self.gpu, &self.terrain, &shot.settings)?);
         }
@@ -62,6 +68,8 @@ impl Renderer {
     pub(super) fn bind_shared(&self) {
         for frame @ Frame { bindings, .. } in &self.frames {
             self.natural.iter().for_each(|natural| natural.bind(frame, &self.targets));
+            self.plants.iter().for_each(|plants| plants.bind(frame));
+            self.grass.bind(bindings);
             self.tiles.bind(bindings);
             self.targets.bind(bindings);
             self.sky.bind(bindings);
@@ -76,6 +84,7 @@ impl Renderer {
     pub fn remake_pipelines(&mut self, settings: &crate::scene::Settings) -> Result<()> {
         self.wait()?;
         let tiles = Tiles::new(&self.gpu, &self.terrain, settings)?;
+        self.plants = None;
         self.pipelines.remake()?;
         (self.tiles, self.natural) = (tiles, None);
         self.bind_shared();

@@ -15,7 +15,7 @@ impl NodeBox {
     }
 }
 
-/// Within the shading pass.
+/// Within a shading pass.
 pub fn draw(frame: &Frame, pipelines: &Pipelines, targets: &Targets, count: usize) -> Result<()> {
     let desc = GraphicsDesc {
         shaders: vec![Shader::new("boxes/box.vert"), Shader::new("boxes/box.frag")],

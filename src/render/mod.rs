@@ -1,14 +1,16 @@
-//! The frame, top to bottom: select, fill tiles, draw depth, shade.
+//! The frame, top to bottom: select, fill the caches, draw depth, shade, add plants and grass.
 
 mod adapt;
 mod boxes;
 mod budget;
 mod capture;
 mod frame;
+mod grass;
 mod loader;
 mod natural;
 mod paths;
 mod pipelines;
+mod plants;
 mod probe;
 mod report;
 mod shading;
@@ -31,12 +33,16 @@ use rustc_hash::FxHashMap;
 use self::budget::Budget;
 pub use self::capture::Triangle;
 use self::frame::Frame;
+use self::grass::Grass;
+pub use self::grass::uses_mesh_shader;
 use self::natural::Natural;
 use self::paths::{GeometryPath, Selection};
 pub use self::paths::{default_path, missing_feature, require};
 use self::pipelines::{Desc, Pipelines};
+use self::plants::Plants;
+pub use self::plants::scatter;
 pub use self::probe::Probe;
-pub use self::report::{CpuTimes, FILLING_PASSES, FrameReport};
+pub use self::report::{CpuTimes, FILLING_PASSES, FrameReport, PlantCounts};
 use self::shading::Sky;
 pub use self::shot::Shot;
 use self::targets::Targets;
@@ -48,13 +54,16 @@ pub use self::uniforms::contour_interval;
 pub use self::uniforms::lod_view;
 use crate::gpu::{Buffer, Commands, Gpu, GraphicsDesc, Image, PresentSync, Usage};
 use crate::scene::{Path, Scenery, Settings};
-use crate::terrain::{CacheFolder, Survey, Terrain};
+use crate::terrain::{CacheFolder, Region, Survey, Terrain};
 
 pub const FRAMES_IN_FLIGHT: usize = 2;
 
 pub struct Renderer {
     // First, so that dropping waits for the GPU before anything else goes. The next to use leads.
     frames: [Frame; FRAMES_IN_FLIGHT],
+    /// Made when first needed. It has commands of its own, and waits for those too.
+    plants: Option<Plants>,
+    grass: Grass,
     pipelines: Pipelines,
     tiles: Tiles,
     /// Each is made when first drawn, and keeps its state while others are.
@@ -86,6 +95,8 @@ impl Renderer {
             targets: Targets::new(gpu, UVec2::ONE, format)?,
             sky: Sky::new(gpu)?,
             natural: None,
+            plants: None,
+            grass: Grass::new(gpu)?,
             grid_texture: None,
             capture_buffer: None,
             uniforms: Uniforms::new(terrain),
@@ -118,7 +129,7 @@ impl Renderer {
             frame.timers.pass(&frame.commands, "requests", || natural.request_pages(frame, &self.pipelines, shot))?;
         }
         if shot.probe.shades() {
-            self.record_shading(shot)?;
+            self.record_shading(shot, &mut report)?;
         }
         report.cpu.recording += started.elapsed();
         self.frames[0].pending = Some((report, shot.count && shot.probe != Probe::DepthGiven));
@@ -136,6 +147,15 @@ impl Renderer {
             Some(natural) => descs.extend(natural.pipelines(&shot.settings)),
             None => descs.extend(shading::describe(&self.targets, &shot.settings).into_iter().map(Desc::Graphics)),
         }
+        descs.extend(
+            self.plants.iter().filter(|_| shot.has_plants()).flat_map(|_| Plants::pipelines(self.targets.color.format)),
+        );
+        descs.extend(
+            shot.has_grass()
+                .then(|| self.grass.pipelines(&shot.settings.look, self.targets.color.format))
+                .into_iter()
+                .flatten(),
+        );
         let compute =
             self.tiles.passes().map(|(shader, _)| shader).chain(self.paths[&shot.settings.path].compute_shaders());
         descs.extend(compute.map(Desc::Compute));
@@ -181,26 +201,44 @@ impl Renderer {
         Ok(())
     }
 
-    fn record_shading(&mut self, shot: &Shot) -> Result<()> {
+    fn record_shading(&mut self, shot: &Shot, report: &mut FrameReport) -> Result<()> {
         let boxes = self.paths.get(&shot.settings.path).filter(|_| shot.settings.boxes).map(|path| path.boxes());
         self.frames[0].boxes.write(0, boxes.as_deref().unwrap_or_default());
-        let (frame, pipelines, targets) = (&self.frames[0], &self.pipelines, &self.targets);
+        let (frame @ Frame { commands, timers, .. }, pipelines, targets) =
+            (&self.frames[0], &self.pipelines, &self.targets);
         let (settings, natural) = (&shot.settings, self.natural.as_ref().filter(|_| shot.is_natural()));
         let smoothed = natural.filter(|_| settings.look.has_antialiasing());
-        if let Some(natural) = smoothed {
-            frame
-                .timers
-                .pass(&frame.commands, "shading", || natural.shade_aliased(frame, pipelines, targets, settings))?;
-        }
-        frame.timers.pass(&frame.commands, if smoothed.is_some() { "antialiasing" } else { "shading" }, || {
-            targets.shading_pass(&frame.commands, settings, || {
-                match natural {
-                    Some(natural) => natural.draw(frame, pipelines, settings, smoothed.is_some())?,
-                    None => shading::draw(frame, pipelines, targets, settings)?,
-                }
-                boxes.map_or(Ok(()), |boxes| boxes::draw(frame, pipelines, targets, boxes.len()))
+        let canvas = smoothed.map_or(&targets.color, |natural| &natural.aliased);
+
+        timers.pass(commands, "shading", || {
+            targets.shading_pass(commands, canvas, settings.shades_forward(), || match natural {
+                Some(natural) => natural.draw(frame, pipelines, settings, false),
+                None => shading::draw(frame, pipelines, targets, settings),
             })
-        })
+        })?;
+        if let Some(plants) = self.plants.as_ref().filter(|_| shot.has_plants()) {
+            report.plants.were_culled = plants.draw(frame, pipelines, targets, canvas)?;
+        }
+        if shot.has_grass() {
+            self.grass.draw(frame, pipelines, targets, canvas, shot, &self.terrain)?;
+        }
+        if let Some(natural) = smoothed {
+            commands.transition(canvas, Usage::COLOR_TARGET, Usage::SAMPLED);
+            let smooth = || natural.draw(frame, pipelines, settings, true);
+            timers.pass(commands, "antialiasing", || targets.shading_pass(commands, &targets.color, false, smooth))?;
+        }
+        if let Some(boxes) = boxes {
+            targets
+                .shading_pass(commands, &targets.color, true, || boxes::draw(frame, pipelines, targets, boxes.len()))?;
+        }
+        commands.transition(&targets.color, Usage::COLOR_TARGET, Usage::COPY_FROM);
+        Ok(())
+    }
+
+    /// The scenery's painting of a community has changed there.
+    pub fn repaint(&mut self, community: &str, region: Region) {
+        self.plants.iter_mut().for_each(|plants| plants.repaint(community, region));
+        self.natural.iter_mut().for_each(|natural| natural.repaint(&self.scenery, community, region));
     }
 
     pub fn submit(&mut self, sync: Option<PresentSync>) -> Result<()> {
@@ -256,11 +294,18 @@ impl Renderer {
             frame.pages.write(0, &tiles.pages.entries);
             (report.cache, report.cpu.selection) = (tiles.cache.usage, started.elapsed());
             // After a cut, a sharp picture matters more than an even pace.
-            let hurried = hurried || report.cache.misses * 3 > report.cache.hits;
-            let most_tiles = if hurried { TILES_PER_FRAME } else { self.tile_budget.items(TILES_PER_FRAME) };
+            let after_cut = report.cache.misses * 3 > report.cache.hits;
+            let most_tiles =
+                if hurried || after_cut { TILES_PER_FRAME } else { self.tile_budget.items(TILES_PER_FRAME) };
             report.tiles_filled = tiles.fill(shot, frame, &self.pipelines, most_tiles)?;
             path.into_iter().for_each(|path| path.tiles_filled(frame, tiles));
-            natural.map_or(Ok(()), |natural| natural.bake(frame, &self.pipelines, &uniforms))?;
+            if let Some(natural) = natural {
+                natural.bake(frame, &self.pipelines, &uniforms)?;
+                if let Some(plants) = self.plants.as_mut().filter(|_| shot.has_plants()) {
+                    plants.select(shot, frame.turn, &self.pipelines, &mut uniforms, &mut report, hurried)?;
+                    plants.bake(frame, &self.pipelines, &natural.plant_shadows)?;
+                }
+            }
             report.cpu.recording = started.elapsed() - report.cpu.selection;
         }
         frame.uniforms.write(0, &[uniforms]);
@@ -280,6 +325,7 @@ impl Renderer {
             report.passes = frame.timers.read()?;
             report.counters = if counted { frame.statistics.read()? } else { None };
             self.tile_budget.learn(report.drawing_ms(), report.pass_ms("tiles"), report.tiles_filled);
+            self.plants.iter_mut().for_each(|plants| plants.collect(frame.turn, &mut report));
             finished = Some(report);
         }
         self.natural.iter_mut().for_each(|natural| natural.collect(frame.turn, finished.as_ref()));

@@ -7,7 +7,7 @@ use crate::scene::Path;
 use crate::terrain::{CacheUse, SelectionCounts};
 
 /// These run only when a cache is out of date.
-pub const FILLING_PASSES: [&str; 4] = ["tiles", "air", "pages", "shadows"];
+pub const FILLING_PASSES: [&str; 5] = ["tiles", "air", "pages", "shadows", "plant_shadows"];
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct CpuTimes {
@@ -15,6 +15,22 @@ pub struct CpuTimes {
     pub waiting: Duration,
     pub selection: Duration,
     pub recording: Duration,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct PlantCounts {
+    /// In the plots that are placed and in range.
+    pub in_range: usize,
+    /// Drawn. One that is changing its level counts twice.
+    pub meshes: usize,
+    pub impostors: usize,
+    /// Whether those two were counted.
+    pub were_culled: bool,
+    pub plots_waiting: usize,
+    /// Since the frame before.
+    pub plots_placed: usize,
+    pub placement_ms: f64,
+    pub overflowed: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -32,6 +48,7 @@ pub struct FrameReport {
     pub tiles_filled: usize,
     /// Of bintree or tin.
     pub pool_full: bool,
+    pub plants: PlantCounts,
 }
 
 impl FrameReport {
@@ -47,6 +64,7 @@ impl FrameReport {
             cache: CacheUse::default(),
             tiles_filled: 0,
             pool_full: false,
+            plants: PlantCounts::default(),
         }
     }
 
@@ -73,6 +91,8 @@ impl FrameReport {
             Some(
                 "the view needs more patches than fit, so it is drawn coarser; raise --patch-cells, --max-error or --edge",
             )
+        } else if self.plants.overflowed || self.plants.impostors >= crate::layout::MOST_IMPOSTORS as usize {
+            Some("more plants are in range than fit, so some are missing; lower their densities or --quality")
         } else if self.pool_full {
             Some("the view needs more triangles than fit, so it is drawn coarser; raise --pool-triangles")
         } else {

@@ -18,11 +18,13 @@ pub struct Shot {
     /// Whether to count shader invocations, which may cost time.
     pub count: bool,
     pub probe: Probe,
+    /// Whether the camera may turn at any moment: plants are then placed all around, and grow when they are late.
+    pub live: bool,
 }
 
 impl Shot {
     pub fn new(settings: Settings, camera: Camera, size: UVec2) -> Self {
-        Self { settings, camera, size, frozen: None, seconds: 0.0, count: false, probe: Probe::None }
+        Self { settings, camera, size, frozen: None, seconds: 0.0, count: false, probe: Probe::None, live: false }
     }
 
     pub(super) fn is_natural(&self) -> bool {
@@ -37,6 +39,14 @@ impl Shot {
     /// The same with nothing on or over the ground, for measuring its error.
     pub fn ground_only(self) -> Self {
         if self.settings.is_natural() { Self { probe: Probe::GeometryOnly, ..self } } else { self }
+    }
+
+    pub(super) fn has_plants(&self) -> bool {
+        self.probe == Probe::None && self.settings.has_plants()
+    }
+
+    pub(super) fn has_grass(&self) -> bool {
+        self.probe == Probe::None && self.settings.has_grass()
     }
 
     pub(super) fn has_pages(&self) -> bool {

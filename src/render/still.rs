@@ -29,7 +29,12 @@ impl Renderer {
             let tiles = frame.cache.misses == 0;
             frames.push(frame);
             let path = shot.probe == Probe::DepthGiven || self.paths[&shot.settings.path].is_settled();
-            if tiles && path && self.natural.as_ref().is_none_or(|natural| !shot.is_natural() || natural.is_settled()) {
+            let plants = self.plants.as_ref().is_none_or(|plants| !shot.has_plants() || plants.is_settled());
+            if tiles
+                && path
+                && plants
+                && self.natural.as_ref().is_none_or(|natural| !shot.is_natural() || natural.is_settled())
+            {
                 return Ok(frames);
             }
         }

@@ -1,4 +1,4 @@
-//! The images that a frame draws into, and the barriers around its two render passes.
+//! The images that a frame draws into, and the barriers around its render passes.
 
 use std::sync::Arc;
 
@@ -70,21 +70,24 @@ impl Targets {
         }
     }
 
+    /// Over a `canvas` that is already a colour target if it is `kept`, and is left as one.
     pub fn shading_pass(
         &self,
         commands: &Commands,
-        settings: &Settings,
+        canvas: &Image,
+        kept: bool,
         draw: impl FnOnce() -> Result<()>,
     ) -> Result<()> {
-        if !settings.shades_forward() {
-            commands.transition(&self.color, Usage::NOTHING, Usage::COLOR_TARGET);
-        }
-        let load = if settings.shades_forward() { Load::LOAD } else { Load::DONT_CARE };
-        commands.render(
-            Attachments { color: Some((&self.color, load)), depth: Some(Depth::ReadOnly(&self.depth)) },
-            draw,
-        )?;
-        commands.transition(&self.color, Usage::COLOR_TARGET, Usage::COPY_FROM);
-        Ok(())
+        commands.transition(canvas, if kept { Usage::COLOR_TARGET } else { Usage::NOTHING }, Usage::COLOR_TARGET);
+        let load = if kept { Load::LOAD } else { Load::DONT_CARE };
+        commands.render(Attachments { color: Some((canvas, load)), depth: Some(Depth::ReadOnly(&self.depth)) }, draw)
+    }
+
+    /// For what stands on the shaded ground, and has a depth of its own.
+    pub fn solid_pass(&self, commands: &Commands, canvas: &Image, draw: impl FnOnce()) {
+        commands.transition(canvas, Usage::COLOR_TARGET, Usage::COLOR_TARGET);
+        commands.transition(&self.depth, Usage::DEPTH_READ, Usage::DEPTH_TARGET);
+        commands.render(Attachments { color: Some((canvas, Load::LOAD)), depth: Some(Depth::Kept(&self.depth)) }, draw);
+        commands.transition(&self.depth, Usage::DEPTH_TARGET, Usage::DEPTH_READ);
     }
 }

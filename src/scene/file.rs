@@ -8,11 +8,13 @@ use toml_edit::{Document, DocumentMut, Item, Value};
 
 use super::content::{Content, TABLES};
 use super::keys::{camera_entries, default_entries, option, settings_entries};
+use super::painting::Painting;
 use super::{Camera, FLIGHT_NAMES, Scenery, Settings, check_version, read_text};
 use crate::terrain::{Source, TerrainSettings};
 
 const VERSION: u32 = 1;
-const MAX_FILE_BYTES: u64 = 16 << 20;
+/// Room for the most painting, even if it does not pack.
+const MAX_FILE_BYTES: u64 = 384 << 20;
 /// Those that the window does not write.
 const OTHER_KEYS: [(&str, &str); 9] = [
     ("terrain", "source"),
@@ -113,10 +115,7 @@ pub fn scene_text(
     camera: &Camera,
     size: UVec2,
 ) -> Result<String> {
-    let before = if path.exists() { read_text(path, MAX_FILE_BYTES)? } else { format!("version = {VERSION}\n") };
-    check_version(&before, VERSION)?;
-    let mut document: DocumentMut = before.parse()?;
-
+    let (before, mut document) = opened(path)?;
     let folder = std::path::absolute(path)?.parent().unwrap_or(path).canonicalize()?;
     let written = document.get("terrain").and_then(|table| table.get("source")?.as_str());
     let source = match &terrain.source {
@@ -157,9 +156,24 @@ pub fn scene_text(
         }
     }
     scenery.content.add_to(&mut document, &folder)?;
-    Ok(if before.contains("\r\n") {
-        document.to_string().replace("\r\n", "\n").replace('\n', "\r\n")
-    } else {
-        document.to_string()
-    })
+    finished(&before, document, &scenery.painting())
+}
+
+/// The same with new painting alone.
+pub fn text_with_painting(path: &Path, painting: &Painting) -> Result<String> {
+    let (before, document) = opened(path)?;
+    finished(&before, document, painting)
+}
+
+fn opened(path: &Path) -> Result<(String, DocumentMut)> {
+    let before = if path.exists() { read_text(path, MAX_FILE_BYTES)? } else { format!("version = {VERSION}\n") };
+    check_version(&before, VERSION)?;
+    let document = before.parse()?;
+    Ok((before, document))
+}
+
+fn finished(before: &str, mut document: DocumentMut, painting: &Painting) -> Result<String> {
+    painting.store_in(&mut document)?;
+    let text = document.to_string();
+    Ok(if before.contains("\r\n") { text.replace("\r\n", "\n").replace('\n', "\r\n") } else { text })
 }

@@ -22,6 +22,7 @@ const NEGATED: &[&str] = &[
     "parallax",
     "displacement",
     "antialiasing",
+    "plants",
 ];
 
 fn list<T: Into<Value>>(values: impl IntoIterator<Item = T>) -> Value {
@@ -78,6 +79,8 @@ pub fn settings_entries(terrain: &TerrainSettings, settings: &Settings) -> Vec<E
         ("look", "parallax", set(look.parallax.into())),
         ("look", "displacement", set(look.displacement.into())),
         ("look", "antialiasing", set(look.antialiasing.into())),
+        ("look", "plants", set(look.plants.into())),
+        ("look", "grass", choice!(look.grass)),
         ("look", "show_pages", set(look.show_pages.into())),
         ("settings", "path", choice!(settings.path)),
         ("settings", "lod", settings.lod.filter(|&lod| lod == settings.lod()).map(|lod| name_of(&lod).into())),

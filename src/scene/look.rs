@@ -26,7 +26,7 @@ choice! {
 
 choice! {
     Quality {
-        /// For integrated GPUs: coarser pages, and no parallax, displacement or anti-aliasing
+        /// For integrated GPUs: coarser pages, fewer plants, and no grass, parallax, displacement or anti-aliasing
         Low,
         Medium,
         /// Sharper pages, and more of them
@@ -34,7 +34,30 @@ choice! {
     }
 }
 
+choice! {
+    /// What grows the blades of grass.
+    Grass {
+        /// Mesh shaders where the device has them, and none at --quality low
+        Auto,
+        /// A mesh shader
+        Mesh,
+        /// Instances of one tuft
+        Instanced,
+        None,
+    }
+}
+
 impl Quality {
+    /// A plant this many pixels large has gone, turns from an impostor into a mesh, and into the finer mesh.
+    pub fn plant_pixels(self) -> glam::Vec3 {
+        [[14.0, 150.0, 400.0], [5.0, 110.0, 240.0], [3.5, 70.0, 160.0]][self as usize].into()
+    }
+
+    /// Metres out to which every tuft grows.
+    pub fn grass_thickness(self) -> f32 {
+        [3.5, 5.5, 9.0][self as usize]
+    }
+
     /// In the virtual texture's cache, 130 KiB each.
     pub fn pages(self) -> u32 {
         [484, 1600, 4096][self as usize]
@@ -94,6 +117,8 @@ pub struct Look {
     pub water_surface: bool,
     pub antialiasing: bool,
     pub show_pages: bool,
+    pub plants: bool,
+    pub grass: Grass,
 }
 
 impl Default for Look {
@@ -113,6 +138,8 @@ impl Default for Look {
             water_surface: true,
             antialiasing: true,
             show_pages: false,
+            plants: true,
+            grass: Grass::Auto,
         }
     }
 }

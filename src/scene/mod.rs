@@ -7,15 +7,16 @@ mod flight;
 mod keys;
 mod light;
 mod look;
+pub mod painting;
 mod scenery;
 mod settings;
 mod viewpoint;
 
 pub use camera::Camera;
-pub use file::{is_scene, read_content, read_scene, scene_text};
+pub use file::{is_scene, read_content, read_scene, scene_text, text_with_painting};
 pub use flight::{BUILT_IN, FLIGHT_NAMES, Flight, Pose, Recording, poses};
 pub use keys::{arguments, camera_arguments};
-pub use look::{Blend, Look, Materials, Quality, Water};
+pub use look::{Blend, Grass, Look, Materials, Quality, Water};
 pub use scenery::Scenery;
 pub use settings::{Lod, Meshlet, Normals, Path, Settings, Shading, Show, Spacing, Style, name_of};
 pub use viewpoint::{Site, eye_level};

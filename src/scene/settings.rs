@@ -2,7 +2,7 @@
 
 use clap::ValueEnum;
 
-use super::{Look, Materials};
+use super::{Grass, Look, Materials, Quality};
 
 /// An enum whose values have the same names on the command line and in files.
 macro_rules! choice {
@@ -226,6 +226,17 @@ impl Settings {
     /// The natural style is a pass over the depth, so whatever shades in the geometry pass is classic.
     pub fn is_natural(&self) -> bool {
         self.style == Style::Natural && !self.bare && !self.shades_forward()
+    }
+
+    pub fn has_plants(&self) -> bool {
+        self.is_natural() && self.look.plants
+    }
+
+    /// It grows where the virtual texture says.
+    pub fn has_grass(&self) -> bool {
+        let wanted =
+            self.look.grass != Grass::None && (self.look.grass, self.look.quality) != (Grass::Auto, Quality::Low);
+        wanted && self.is_natural() && self.look.materials == Materials::Virtual
     }
 
     /// The heights come from the virtual texture.

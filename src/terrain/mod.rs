@@ -18,6 +18,7 @@ mod roughness;
 mod settings;
 mod siblings;
 mod tile;
+pub mod tiling_noise;
 pub mod tin;
 mod units;
 
@@ -124,6 +125,24 @@ impl Terrain {
 
     pub fn covers(&self, point: DVec2) -> bool {
         self.half_extent().is_none_or(|half| point.abs().cmple(half).all())
+    }
+
+    /// Where a ray first meets ground that is known without waiting. `view_distance` ends unbounded ground.
+    pub fn hit(&self, from: DVec3, direction: DVec3, view_distance: f64) -> Option<DVec3> {
+        let far = self.half_extent().map_or(view_distance, |half| from.length() + half.length() + self.relief());
+        let gap = |along: f64| {
+            Some(from + along * direction).and_then(|point| Some(point.z - self.height_if_loaded(point.xy())?))
+        };
+        let (mut before, mut after) = (0.0, 0.0);
+        while gap(after)? > 0.0 || !self.covers((from + after * direction).xy()) {
+            (before, after) = (after, after + (0.4 * gap(after)?).max(0.004 * after + 0.05));
+            (before < far).then_some(())?;
+        }
+        for _ in 0..20 {
+            let middle = (before + after) / 2.0;
+            *if gap(middle)? > 0.0 { &mut before } else { &mut after } = middle;
+        }
+        Some(from + after * direction)
     }
 
     pub fn buries(&self, point: DVec3) -> bool {

@@ -20,6 +20,10 @@ impl Region {
         self.low.cmple(other.high).all() && other.low.cmple(self.high).all()
     }
 
+    pub fn and(self, other: Self) -> Self {
+        Self { low: self.low.min(other.low), high: self.high.max(other.high) }
+    }
+
     pub fn grown(&self, by: f64) -> Self {
         Self { low: self.low - by, high: self.high + by }
     }

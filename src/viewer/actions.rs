@@ -20,6 +20,13 @@ pub enum Action {
     Screenshot,
     SaveScene,
     CopyView,
+    NextTool,
+    /// Larger or smaller.
+    Resize(bool),
+    Undo,
+    Redo,
+    SaveAndQuit,
+    DiscardAndQuit,
     Home,
     Panel,
     Help,
@@ -45,13 +52,18 @@ pub const KEYS: &[(KeyCode, &str, Action, &str)] = &[
     (KeyCode::KeyV, "V", Action::Vsync, "Vsync"),
     (KeyCode::KeyC, "C", Action::CopyView, "Copy the view as options"),
     (KeyCode::KeyR, "R", Action::Record, "Record a flight, or save it"),
+    (KeyCode::KeyP, "P", Action::NextTool, "Next brush, or none"),
+    (KeyCode::BracketLeft, "[", Action::Resize(false), "Smaller brush"),
+    (KeyCode::BracketRight, "]", Action::Resize(true), "Larger brush"),
+    (KeyCode::KeyZ, "Z", Action::Undo, "Undo a stroke"),
+    (KeyCode::KeyY, "Y", Action::Redo, "Redo it"),
     (KeyCode::F2, "F2", Action::SaveScene, "Save the scene"),
     (KeyCode::F12, "F12", Action::Screenshot, "Screenshot"),
     (KeyCode::F11, "F11", Action::Fullscreen, "Fullscreen"),
     (KeyCode::Home, "Home", Action::Home, "Back to the first view"),
     (KeyCode::Tab, "Tab", Action::Panel, "Show or hide the panel"),
     (KeyCode::F1, "F1", Action::Help, "This help"),
-    (KeyCode::Escape, "Esc", Action::Back, "Leave help or fullscreen, then quit"),
+    (KeyCode::Escape, "Esc", Action::Back, "Leave the brush, help or fullscreen, then quit"),
 ];
 
 pub const FLIGHT_KEYS: &[(&str, &str)] = &[
@@ -61,3 +73,7 @@ pub const FLIGHT_KEYS: &[(&str, &str)] = &[
     ("Shift", "Faster"),
     ("Wheel", "Set the speed"),
 ];
+
+/// While it asks whether to save, these are all the keys there are.
+pub const ANSWER_KEYS: [(KeyCode, Action); 3] =
+    [(KeyCode::Enter, Action::SaveAndQuit), (KeyCode::Delete, Action::DiscardAndQuit), (KeyCode::Escape, Action::Back)];

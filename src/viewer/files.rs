@@ -38,6 +38,7 @@ impl State {
         let (path, shot) = (self.scene.get_or_insert_with(|| unused_name("toml")).clone(), &self.shot);
         let text = scene_text(&path, &self.terrain.settings, &self.scenery, &shot.settings, &shot.camera, shot.size);
         let text = text.with_context(|| format!("cannot update {}", path.display()));
-        self.report(text.and_then(|text| output::write(&path, text)).map(|()| path));
+        let saved = text.and_then(|text| output::write(&path, text)).inspect(|()| self.brush.history.mark_saved());
+        self.report(saved.map(|()| path));
     }
 }

@@ -11,9 +11,13 @@ use crate::scene::Path;
 const FRAMES_KEPT: usize = 120;
 /// Figures are averaged over this many, to be readable.
 const FRAMES_AVERAGED: usize = 20;
-const PASSES: [(&str, Color32); 6] = [
+const PASSES: [(&str, Color32); 10] = [
     ("geometry", Color32::from_rgb(240, 150, 60)),
     ("shading", Color32::from_rgb(90, 160, 235)),
+    ("plants", Color32::from_rgb(60, 160, 110)),
+    ("plant_culling", Color32::from_rgb(200, 200, 200)),
+    ("plant_shadows", Color32::from_rgb(130, 130, 190)),
+    ("grass", Color32::from_rgb(210, 220, 100)),
     ("tiles", Color32::from_rgb(120, 200, 120)),
     ("antialiasing", Color32::from_rgb(150, 210, 235)),
     ("pages", Color32::from_rgb(220, 130, 200)),
@@ -70,7 +74,7 @@ impl History {
             for (name, color) in
                 PASSES.into_iter().filter(|(name, _)| self.frames.iter().any(|frame| frame.pass_ms(name) > 0.0))
             {
-                ui.colored_label(color, name);
+                ui.colored_label(color, name.replace('_', " "));
                 ui.monospace(format!("{:8.2} ms", self.mean(path, |frame| frame.pass_ms(name))));
                 ui.end_row();
             }
@@ -88,8 +92,13 @@ impl History {
                 .counters
                 .iter()
                 .flat_map(|counters| [("triangles", counters.triangles)].into_iter().chain(counters.named()));
-            let tiles =
-                [("patches", frame.patches), ("tiles in use", frame.cache.hits), ("tiles loading", frame.cache.misses)];
+            let tiles = [
+                ("patches", frame.patches),
+                ("tiles in use", frame.cache.hits),
+                ("tiles loading", frame.cache.misses),
+                ("plants drawn", frame.plants.meshes + frame.plants.impostors),
+                ("plots loading", frame.plants.plots_waiting),
+            ];
             for (name, count) in
                 counters.chain(tiles.map(|(name, count)| (name, count as u64))).filter(|&(_, count)| count > 0)
             {

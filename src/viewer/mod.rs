@@ -1,8 +1,10 @@
 //! The window.
 
 mod actions;
+mod brush;
 mod files;
 mod graph;
+mod palette;
 mod panel;
 mod pilot;
 #[cfg(feature = "hot-reload")]

@@ -8,9 +8,10 @@ use glam::Vec3Swizzles;
 
 use super::actions::{Action, FLIGHT_KEYS, KEYS};
 use super::graph::History;
+use super::palette;
 use super::state::State;
 use crate::render::{contour_interval, missing_feature};
-use crate::scene::{Lod, Path, Settings, Show, Water, name_of};
+use crate::scene::{Grass, Lod, Path, Settings, Show, Water, name_of};
 
 const MESSAGE_SECONDS: f32 = 5.0;
 
@@ -37,6 +38,7 @@ pub fn show(context: &Context, state: &mut State, speed: &mut f64, history: &His
                 section(ui, "Geometry", true, |ui| geometry(ui, state));
                 section(ui, "Look", true, |ui| look(ui, state));
                 section(ui, "Natural style", false, |ui| natural(ui, state));
+                section(ui, "Paint plants", true, |ui| palette::section(ui, state));
                 section(ui, "Camera", false, |ui| camera(ui, state, speed));
                 section(ui, "Time per pass", true, |ui| history.show_times(ui, state.shot.settings.path));
                 section(ui, "Counters", true, |ui| history.show_counters(ui, state.shot.settings.path));
@@ -47,6 +49,10 @@ pub fn show(context: &Context, state: &mut State, speed: &mut f64, history: &His
         split_screen(context, state, history);
     }
     help(context, &mut state.show_help);
+    palette::cursor(context, state);
+    if state.asking {
+        palette::ask_before_quitting(context, state);
+    }
 
     if let Some(error) = &state.shader_error {
         egui::Window::new("Shader error").anchor(Align2::RIGHT_TOP, [-10.0, 10.0]).show(context, |ui| {
@@ -80,14 +86,16 @@ fn label_at(context: &Context, id: &'static str, pivot: Align2, place: egui::Pos
 }
 
 /// A row of buttons, one per choice. `lacks` says what stands in the way of one.
-fn choose<T: ValueEnum + PartialEq + Copy>(
+pub fn choose<T: ValueEnum + PartialEq + Copy>(
     ui: &mut Ui,
     label: &str,
     value: &mut T,
     lacks: impl Fn(T) -> Option<&'static str>,
 ) {
     ui.horizontal_wrapped(|ui| {
-        ui.label(label);
+        if !label.is_empty() {
+            ui.label(label);
+        }
         for &choice in T::value_variants() {
             let button =
                 ui.add_enabled(lacks(choice).is_none(), egui::Button::selectable(*value == choice, name_of(&choice)));
@@ -99,7 +107,7 @@ fn choose<T: ValueEnum + PartialEq + Copy>(
 }
 
 /// Leaves a value from the command line alone, even outside its range.
-fn slider<'a, T: egui::emath::Numeric>(value: &'a mut T, range: RangeInclusive<T>, text: &str) -> Slider<'a> {
+pub fn slider<'a, T: egui::emath::Numeric>(value: &'a mut T, range: RangeInclusive<T>, text: &str) -> Slider<'a> {
     Slider::new(value, range).text(text).logarithmic(true).clamping(SliderClamping::Edits)
 }
 
@@ -173,6 +181,9 @@ fn natural(ui: &mut Ui, state: &mut State) {
     choose(ui, "Style", style, |_| bare.then_some("a start without --bare"));
     choose(ui, "Quality", &mut look.quality, |_| None);
     choose(ui, "Materials", &mut look.materials, |_| None);
+    choose(ui, "Grass", &mut look.grass, |grass| {
+        (grass == Grass::Mesh && !state.features.mesh_shader).then_some("mesh shaders")
+    });
     choose(ui, "Blend", &mut look.blend, |_| None);
     ui.add(slider(&mut look.clouds, 0.0..=1.0, "clouds").logarithmic(false));
     ui.add(slider(&mut look.exposure, -3.0..=3.0, "stops").logarithmic(false));
@@ -188,6 +199,7 @@ fn natural(ui: &mut Ui, state: &mut State) {
         ui.add(slider(level, low..=high, "m").logarithmic(false));
     }
     ui.horizontal_wrapped(|ui| {
+        ui.checkbox(&mut look.plants, "Plants");
         ui.checkbox(&mut look.shadows, "Shadows");
         ui.checkbox(&mut look.detail, "Detail");
         ui.checkbox(&mut look.parallax, "Parallax");

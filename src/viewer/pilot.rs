@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
-use winit::event::{MouseScrollDelta, WindowEvent};
+use winit::event::{MouseButton, MouseScrollDelta, WindowEvent};
 use winit::keyboard::{KeyCode, PhysicalKey};
 
 use crate::scene::{Camera, eye_level};
@@ -16,6 +16,11 @@ pub struct Pilot {
     dragging: bool,
     cursor: DVec2,
     dragged: DVec2,
+    /// Whether the left button is the brush's, and whether it is down for that.
+    pub brush_in_hand: bool,
+    painting: bool,
+    /// Where the mouse has been since the last frame, and whether it painted there.
+    pub trail: Vec<(DVec2, bool)>,
     /// Heights above the ground per second.
     pub speed: f64,
     /// The last height known under the camera.
@@ -30,6 +35,9 @@ impl Pilot {
             dragging: false,
             cursor: DVec2::ZERO,
             dragged: DVec2::ZERO,
+            brush_in_hand: false,
+            painting: false,
+            trail: Vec::new(),
             speed: 1.0,
             ground: f64::MIN,
         }
@@ -46,13 +54,18 @@ impl Pilot {
                 }
                 _ => {}
             },
-            WindowEvent::MouseInput { state, .. } => self.dragging = state.is_pressed() && !taken,
+            WindowEvent::MouseInput { state, button, .. } => {
+                let (down, paints) = (state.is_pressed() && !taken, self.brush_in_hand && *button == MouseButton::Left);
+                (self.dragging, self.painting) = (down && !paints, down && paints);
+                self.trail.push(self.pointer());
+            }
             WindowEvent::CursorMoved { position, .. } => {
                 let cursor = DVec2::new(position.x, position.y);
                 if self.dragging {
                     self.dragged += cursor - self.cursor;
                 }
                 self.cursor = cursor;
+                self.trail.extend(self.painting.then_some((cursor, true)));
             }
             WindowEvent::MouseWheel { delta, .. } if !taken => {
                 let notches = match *delta {
@@ -63,10 +76,15 @@ impl Pilot {
             }
             WindowEvent::Focused(false) => {
                 self.held.clear();
-                self.dragging = false;
+                (self.dragging, self.painting) = (false, false);
             }
             _ => {}
         }
+    }
+
+    /// The pixel under the mouse, and whether it paints.
+    pub fn pointer(&self) -> (DVec2, bool) {
+        (self.cursor, self.painting)
     }
 
     fn axis(&self, positive: &[KeyCode], negative: &[KeyCode]) -> f64 {

@@ -8,6 +8,7 @@ use clap::ValueEnum;
 
 use super::Launch;
 use super::actions::Action;
+use super::brush::{Brush, RADII, Tool};
 use crate::gpu::Features;
 use crate::render::{Shot, missing_feature};
 use crate::scene::{Camera, Lod, Normals, Path, Recording, Scenery, Settings, arguments, camera_arguments};
@@ -37,6 +38,9 @@ pub struct State {
     pub message: Option<(String, Instant)>,
     pub recording: Option<Recording>,
     pub shader_error: Option<String>,
+    pub brush: Brush,
+    /// Whether to save the painting before closing.
+    pub asking: bool,
     pub quit: bool,
 }
 
@@ -52,7 +56,7 @@ impl State {
             scenery: launch.scenery.clone(),
             scenery_arguments: launch.scenery_arguments.clone(),
             features,
-            shot: Shot { count: true, ..shot },
+            shot: Shot { count: true, live: true, ..shot },
             home: shot.camera,
             rival: None,
             split: 0.5,
@@ -67,6 +71,8 @@ impl State {
             message: None,
             recording: None,
             shader_error: None,
+            brush: Brush::default(),
+            asking: false,
             quit: false,
         };
         state.say("Drag to look, W A S D to fly, F1 for all keys");
@@ -130,10 +136,31 @@ impl State {
             Action::Home => self.shot.camera = self.home,
             Action::Panel => self.show_panel ^= true,
             Action::Help => self.show_help ^= true,
+            Action::NextTool => {
+                self.brush.tool = next_choice(self.brush.tool);
+                self.say(format!("Brush: {}", crate::scene::name_of(&self.brush.tool)));
+            }
+            Action::Resize(larger) => {
+                self.brush.radius =
+                    (self.brush.radius * if larger { 1.25 } else { 0.8 }).clamp(*RADII.start(), *RADII.end())
+            }
+            Action::Undo | Action::Redo => self.step_history(action == Action::Undo),
+            Action::SaveAndQuit => {
+                self.save_scene();
+                (self.quit, self.asking) = (self.brush.history.is_saved(), false);
+            }
+            Action::DiscardAndQuit => self.quit = true,
+            Action::Back if self.asking => self.asking = false,
+            Action::Back if self.brush.tool != Tool::Fly => self.brush.tool = Tool::Fly,
             Action::Back if self.show_help => self.show_help = false,
             Action::Back if self.fullscreen => self.fullscreen = false,
-            Action::Back => self.quit = true,
+            Action::Back => self.close(),
         }
+    }
+
+    /// Quits, or asks first if that would lose work.
+    pub fn close(&mut self) {
+        *if self.brush.history.is_saved() { &mut self.quit } else { &mut self.asking } = true;
     }
 
     fn copy_view(&mut self) {

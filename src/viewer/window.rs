@@ -13,7 +13,7 @@ use winit::keyboard::PhysicalKey;
 use winit::raw_window_handle::HasDisplayHandle;
 use winit::window::{Fullscreen, Window};
 
-use super::actions::KEYS;
+use super::actions::{ANSWER_KEYS, KEYS};
 use super::graph::History;
 use super::pilot::Pilot;
 use super::state::State;
@@ -95,9 +95,13 @@ impl Viewer {
         let for_panel =
             !matches!(event, WindowEvent::KeyboardInput { .. }) || self.egui.egui_ctx().egui_wants_keyboard_input();
         let taken = for_panel && self.egui.on_window_event(&self.window, event).consumed;
+        self.pilot.brush_in_hand = self.state.paints();
         self.pilot.handle(event, taken);
         match event {
-            WindowEvent::CloseRequested => self.state.quit = true,
+            WindowEvent::CloseRequested => self.state.close(),
+            WindowEvent::DroppedFile(_) if !self.state.brush.history.is_saved() => {
+                self.state.say("The painting is not saved. F2 saves it; then drop the file again")
+            }
             WindowEvent::DroppedFile(path) if self.opening.is_none() => {
                 let (path, opener) = (path.clone(), self.opener);
                 self.opening = Some(std::thread::spawn(move || opener(&path)));
@@ -106,9 +110,15 @@ impl Viewer {
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. }
                 if event.state.is_pressed() && !event.repeat && !taken =>
             {
-                if let Some(&(_, _, action, _)) =
-                    KEYS.iter().find(|(key, ..)| event.physical_key == PhysicalKey::Code(*key))
+                let keys = if self.state.asking {
+                    ANSWER_KEYS.to_vec()
+                } else {
+                    KEYS.iter().map(|&(key, _, action, _)| (key, action)).collect()
+                };
+                if let Some((_, action)) =
+                    keys.into_iter().find(|(key, _)| event.physical_key == PhysicalKey::Code(*key))
                 {
+                    self.paint();
                     self.state.act(action);
                 }
             }
@@ -144,6 +154,7 @@ impl Viewer {
         self.history.add(self.renderer.take_reports(), seconds);
         let (shapes, scale) = self.run_panel()?;
 
+        self.paint();
         let shots = self.state.shots();
         let split = (self.state.split * target.size.x as f32) as u32;
         for (index, shot) in shots.iter().enumerate() {
@@ -168,9 +179,22 @@ impl Viewer {
         Ok(true)
     }
 
+    /// Follows the mouse with the brush, and tells the renderer what that, undo and redo have changed.
+    fn paint(&mut self) {
+        let (trail, (pixel, pressed)) = (std::mem::take(&mut self.pilot.trail), self.pilot.pointer());
+        // A fast mouse reports many places a frame, and the brush fills in between those that it is given.
+        let kept = trail
+            .chunk_by(|a, b| a.1 == b.1)
+            .flat_map(|run| run.iter().step_by(run.len().div_ceil(8)).chain(run.last()));
+        kept.for_each(|&(pixel, pressed)| self.state.point_at(Some(pixel), pressed));
+        self.state.point_at((pressed || !self.egui.egui_ctx().is_pointer_over_egui()).then_some(pixel), pressed);
+        self.state.brush.changed.drain(..).for_each(|(community, region)| self.renderer.repaint(&community, region));
+    }
+
     /// Goes over to a dropped file once it is ready. Until then, and if it fails, the flight goes on.
     fn take_dropped(&mut self) -> Result<()> {
-        let Some(opening) = self.opening.take_if(|opening| opening.is_finished()) else { return Ok(()) };
+        let is_saved = self.state.brush.history.is_saved();
+        let Some(opening) = self.opening.take_if(|opening| opening.is_finished() && is_saved) else { return Ok(()) };
         let state = &mut self.state;
         let opened = opening.join().unwrap_or_else(|_| Err(anyhow!("opening it failed"))).and_then(|launch| {
             let settings =
@@ -194,7 +218,8 @@ impl Viewer {
                 state.shot = Shot { settings, camera: launch.shot.camera, frozen: None, ..state.shot };
                 (state.terrain, state.scene, state.home, state.rival) =
                     (launch.terrain, launch.scene, launch.shot.camera, None);
-                (state.scenery, state.scenery_arguments) = (launch.scenery, launch.scenery_arguments);
+                (state.scenery, state.scenery_arguments, state.brush) =
+                    (launch.scenery, launch.scenery_arguments, Default::default());
                 (self.renderer, self.replay, self.pilot) = (renderer, launch.replay.into_iter(), Pilot::new());
             }
             Err(error) => state.report(Err(error)),

@@ -7,8 +7,8 @@ use ash::vk::Format;
 use glam::{DVec2, IVec4, U16Vec4, USizeVec2, UVec2, Vec4};
 use image::imageops::{FilterType, resize};
 
-use super::textures::{Textures, by_level, layer_index};
-use crate::gpu::{Bindings, Buffer, Filter, Gpu, Image, Sampler, Usage};
+use super::textures::{Textures, layer_index};
+use crate::gpu::{Bindings, Buffer, Filter, Gpu, Image, Sampler, Usage, by_level};
 use crate::layout::{self, *};
 use crate::scene::Scenery;
 use crate::terrain::{Plane, Region};
@@ -88,6 +88,7 @@ impl Materials {
                 [0, 1, 2, 3].map(|channel| name(channel).map_or(-1, |name| layer_index(scenery, name) as i32)),
             );
         }
+        uniforms.forests = super::canopy::add_rules(scenery, seed, &mut rules);
         // A buffer cannot be empty.
         rules.push(Rules::default());
         Ok(Self {

@@ -2,6 +2,7 @@
 //!
 //! Nearly all of it is cached. A steady frame pays for one full-screen pass and one that smooths silhouettes.
 
+mod canopy;
 mod fields;
 mod layers;
 mod materials;
@@ -14,7 +15,7 @@ mod uniforms;
 use std::sync::Arc;
 
 use anyhow::Result;
-use ash::vk::{self, AttachmentLoadOp as Load, ImageUsageFlags as Use};
+use ash::vk::{self, ImageUsageFlags as Use};
 use glam::{I64Vec2, UVec2, UVec3, Vec3Swizzles};
 
 use self::overlays::Overlays;
@@ -29,7 +30,7 @@ use super::{FRAMES_IN_FLIGHT, FrameReport, Shot};
 use crate::gpu::*;
 use crate::layout::{self, *};
 use crate::scene::{Blend, Look, Materials, Scenery, Settings};
-use crate::terrain::{Slot, Terrain, TileKey};
+use crate::terrain::{Region, Slot, Terrain, TileKey};
 
 /// The shaders that fill the atmosphere's tables, with their sizes. The first two run once.
 fn air_passes() -> [(Shader, UVec2); 5] {
@@ -69,10 +70,12 @@ pub struct Natural {
     pages_for: (f32, Blend, f32, bool),
     shadows: Shadows,
     horizons: Image,
+    /// Here, since the ground reads them whether there are plants or not.
+    pub plant_shadows: Image,
     /// For pages, and for horizons.
     budgets: [Budget; 2],
     /// The picture before its silhouettes are smoothed.
-    aliased: Image,
+    pub aliased: Image,
     linear: Sampler,
     page_capacity: u32,
     settled: bool,
@@ -119,6 +122,13 @@ impl Natural {
             pages_for: (0.0, Blend::Height, 0.0, false),
             shadows: Shadows::default(),
             horizons: baked("horizon atlas", tiles.slots() * TILE_HEIGHTS as u32, BYTES)?,
+            plant_shadows: Image::new(
+                gpu,
+                "plants' shadow maps",
+                UVec2::new(CASCADES as u32, 1) * PLANT_SHADOW_SIDE as u32,
+                vk::Format::D32_SFLOAT,
+                Use::DEPTH_STENCIL_ATTACHMENT | Use::SAMPLED,
+            )?,
             budgets: Default::default(),
             aliased: Self::aliased(gpu, targets)?,
             linear: Sampler::new(gpu, Filter::Linear)?,
@@ -126,7 +136,10 @@ impl Natural {
             settled: false,
         };
         let images = natural.page_images.iter().chain([&natural.air, &natural.horizons]);
-        Commands::run(gpu, |commands| images.for_each(|image| commands.clear(image, Usage::SAMPLED_STORAGE)))?;
+        Commands::run(gpu, |commands| {
+            images.for_each(|image| commands.clear(image, Usage::SAMPLED_STORAGE));
+            commands.transition(&natural.plant_shadows, Usage::NOTHING, Usage::DEPTH_SAMPLED);
+        })?;
         Ok(natural)
     }
 
@@ -152,6 +165,7 @@ impl Natural {
     pub fn bind(&self, Frame { bindings, turn, .. }: &Frame, targets: &Targets) {
         let (linear, turn) = (&self.linear, &self.turns[*turn]);
         self.materials.bind(bindings);
+        bindings.image(BINDING_PLANT_SHADOWS, &self.plant_shadows, Usage::DEPTH_SAMPLED, Some(&targets.nearest));
         bindings.image(BINDING_ALIASED, &self.aliased, Usage::SAMPLED, Some(&targets.nearest));
         for (image, read, written) in [
             (&self.air, BINDING_AIR, BINDING_AIR_OUT),
@@ -237,6 +251,14 @@ impl Natural {
         turn.baked = [pages.len(), horizons.len()];
         self.settled = turn.baked == [0; 2] && self.overlays.is_idle();
         Ok(())
+    }
+
+    /// Has the pages baked again that show a community's trees there.
+    pub fn repaint(&mut self, scenery: &Scenery, community: &str, region: Region) {
+        if canopy::forests(scenery).any(|forest| forest.name == community) {
+            let (lattice, region) = (&self.terrain.lattice, region.grown(crate::scene::painting::TEXEL));
+            self.pages.invalidate(lattice.nearest(region.low), lattice.nearest(region.high));
+        }
     }
 
     pub fn wait_for_loads(&mut self) {
@@ -325,26 +347,11 @@ impl Natural {
         self.describe(&settings.look, settings.wireframe).map(Desc::Graphics).into_iter().chain(compute)
     }
 
-    /// Within the shading pass, after [`Self::shade_aliased`] if silhouettes are smoothed.
+    /// Within a pass over the whole picture: the land, or else the smoothing of `aliased`.
     pub fn draw(&self, frame: &Frame, pipelines: &Pipelines, settings: &Settings, smoothing: bool) -> Result<()> {
         let [land, silhouettes] = self.describe(&settings.look, settings.wireframe);
         frame.commands.bind(&*pipelines.graphics(if smoothing { silhouettes } else { land })?, &frame.bindings);
         frame.commands.draw(0..3);
-        Ok(())
-    }
-
-    pub fn shade_aliased(
-        &self,
-        frame: &Frame,
-        pipelines: &Pipelines,
-        targets: &Targets,
-        settings: &Settings,
-    ) -> Result<()> {
-        frame.commands.transition(&self.aliased, Usage::NOTHING, Usage::COLOR_TARGET);
-        let attachments =
-            Attachments { color: Some((&self.aliased, Load::DONT_CARE)), depth: Some(Depth::ReadOnly(&targets.depth)) };
-        frame.commands.render(attachments, || self.draw(frame, pipelines, settings, false))?;
-        frame.commands.transition(&self.aliased, Usage::COLOR_TARGET, Usage::SAMPLED);
         Ok(())
     }
 }

@@ -1,5 +1,5 @@
-//! The part of a page that comes from the CPU: its piece of the draped image. Workers cut these from the
-//! disk, and a page is baked once its piece is there.
+//! The part of a page that comes from the CPU: its piece of the draped image, and of the painting. Workers
+//! cut the image's pieces from the disk, and a page is baked once its piece is there.
 
 use std::sync::Arc;
 
@@ -11,22 +11,19 @@ use super::pages::Page;
 use crate::layout::{MOST_BAKES, TILE_TEXELS};
 use crate::render::loader::Loader;
 use crate::scene::Scenery;
-use crate::terrain::{Lattice, Region};
+use crate::terrain::{Lattice, Plane, Region};
 
 pub const TEXELS: usize = (TILE_TEXELS * TILE_TEXELS) as usize;
 
-/// As `glsl/materials/bake.comp` reads them.
-pub type Texels = Vec<[[u8; 4]; 2]>;
-
 enum State {
     Loading,
-    Ready(Texels),
+    Ready(Plane<[u8; 4]>),
 }
 
 pub struct Overlays {
     scenery: Arc<Scenery>,
     lattice: Lattice,
-    loader: Loader<Page, Texels>,
+    loader: Loader<Page, Plane<[u8; 4]>>,
     /// With whether this frame has asked for it.
     known: FxHashMap<Page, (State, bool)>,
 }
@@ -52,27 +49,32 @@ impl Overlays {
             *asked = true;
             return matches!(state, State::Ready(_));
         }
-        let (low, size) = (self.lattice.metres(page.corner()), self.lattice.cell_size(page.level));
-        if !self.scenery.drape.as_ref().is_some_and(|drape| drape.region.touches(Region { low, high: low + size })) {
+        let region = self.region(page);
+        let Some(drape) = self.scenery.drape.as_ref().filter(|drape| drape.region.touches(region)).cloned() else {
             return true;
-        }
+        };
         if self.known.len() < 2 * MOST_BAKES as usize {
             self.known.insert(page, (State::Loading, true));
-            let (scenery, step) = (self.scenery.clone(), size / f64::from(TILE_TEXELS - 1));
+            let side = TILE_TEXELS as usize;
             self.loader.start(page, move || {
-                let mut texels = vec![[[0; 4]; 2]; TEXELS];
-                if let Some(drape) = &scenery.drape {
-                    let colours = drape.sample(low, step, USizeVec2::splat(TILE_TEXELS as usize))?;
-                    texels.iter_mut().zip(colours.values).for_each(|(texel, colour)| texel[0] = colour);
-                }
-                Ok(texels)
+                drape.sample(region.low, region.size() / (side - 1) as f64, USizeVec2::splat(side))
             });
         }
         false
     }
 
-    pub fn take(&mut self, page: Page) -> Option<Texels> {
-        if let (State::Ready(texels), _) = self.known.remove(&page)? { Some(texels) } else { None }
+    fn region(&self, page: Page) -> Region {
+        let low = self.lattice.metres(page.corner());
+        Region { low, high: low + self.lattice.cell_size(page.level) }
+    }
+
+    /// As `glsl/materials/bake.comp` reads it.
+    pub fn take(&mut self, page: Page) -> Option<Vec<[[u8; 4]; 2]>> {
+        let draped = if let Some((State::Ready(texels), _)) = self.known.remove(&page) { Some(texels) } else { None };
+        let parts = [draped, super::canopy::painted(&self.scenery, self.region(page))];
+        let texel =
+            |index: usize| parts.each_ref().map(|part| part.as_ref().map_or([0; 4], |plane| plane.values[index]));
+        parts.iter().any(Option::is_some).then(|| (0..TEXELS).map(texel).collect())
     }
 
     pub fn is_idle(&self) -> bool {

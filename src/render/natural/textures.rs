@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::fields::Fields;
 use super::layers::{LAYERS, Layer};
+use crate::gpu::by_level;
 use crate::layout::{BUMP_METRES, LAYER_SIDE, LayerFacts, MATERIAL_PERIOD, STEEPEST_TEXEL};
 use crate::output::{linear, srgb};
 use crate::scene::Scenery;
@@ -149,9 +150,4 @@ impl Textures {
             layers.map(|(facts, colors, shapes)| (facts, (colors, shapes))).unzip();
         Self { side, colors: by_level(&colors), shapes: by_level(&shapes), facts }
     }
-}
-
-/// From each layer's mip levels to each level's layers, as an array texture takes them.
-pub fn by_level<T: Copy>(layers: &[Vec<Vec<T>>]) -> Vec<Vec<T>> {
-    (0..layers[0].len()).map(|level| layers.iter().flat_map(|mips| &mips[level]).copied().collect()).collect()
 }

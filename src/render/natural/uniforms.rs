@@ -46,6 +46,8 @@ pub fn for_shot(terrain: &Terrain, shot: &Shot, frame: &layout::Frame, materials
         water_deepening,
         exposure: look.exposure.exp2() as f32,
         alpine: terrain.alpine() as f32,
+        seconds: (shot.seconds % (20.0 * std::f64::consts::PI)) as f32,
+        grass_thickness: look.quality.grass_thickness(),
         blend: look.blend as i32,
         blend_depth: look.blend_depth as f32,
         curvature_level: level_for(120.0),

@@ -120,6 +120,12 @@ pub fn require(adapter: &Adapter, settings: &Settings) -> Result<()> {
             settings.path
         );
     }
+    let grass_needs_mesh = settings.has_grass() && settings.look.grass == crate::scene::Grass::Mesh;
+    anyhow::ensure!(
+        !grass_needs_mesh || adapter.features.mesh_shader,
+        "{} lacks mesh shaders, which --grass mesh needs",
+        adapter.name
+    );
     Ok(())
 }
 

@@ -1,6 +1,7 @@
 //! What a scene holds besides options: materials, plants and painting.
 
 mod materials;
+mod plants;
 mod rules;
 
 use std::path::{Path, PathBuf};
@@ -10,10 +11,12 @@ use serde::{Deserialize, Serialize};
 use toml_edit::DocumentMut;
 
 pub use self::materials::{BUILT_IN_LAYERS, DrapeFile, Layer, Splat, read_image};
+pub use self::plants::{Community, Kind, Species};
 pub use self::rules::{Curve, Rules};
+use super::painting::{MapName, StoredMap};
 
 /// The scene's tables that are read here, and not as options.
-pub const TABLES: &[&str] = &["layers", "splats", "drape"];
+pub const TABLES: &[&str] = &["layers", "splats", "drape", "communities", "painted"];
 
 /// A number in a range, which is given in thousandths. Checked as it is read, so that an error shows its line.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -43,6 +46,11 @@ pub struct Content {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub splats: Vec<Splat>,
     pub drape: Option<DrapeFile>,
+    /// `None` leaves the default ones.
+    communities: Option<Vec<Community>>,
+    /// Until [`super::Scenery`] takes it over.
+    #[serde(skip_serializing)]
+    pub painted: Vec<StoredMap>,
 }
 
 fn check_names<'a>(kind: &str, names: impl Iterator<Item = &'a String>) -> Result<()> {
@@ -59,8 +67,33 @@ impl Content {
     pub fn parse(text: &str, folder: &Path) -> Result<Self> {
         let mut content: Self = toml::from_str(text)?;
         materials::check(&content.layers, &content.splats)?;
+        plants::check(content.communities())?;
         content.files().for_each(|file| *file = folder.join(&file));
         Ok(content)
+    }
+
+    pub fn communities(&self) -> &[Community] {
+        self.communities.as_deref().unwrap_or_else(|| &plants::DEFAULT_COMMUNITIES)
+    }
+
+    /// Fails unless it has that community, and that species.
+    pub fn check_map(&self, name: &MapName) -> Result<()> {
+        let list = |names: Vec<&str>| if names.is_empty() { "none".into() } else { names.join(", ") };
+        let community =
+            self.communities().iter().find(|community| community.name == name.community).with_context(|| {
+                format!(
+                    "there is no community `{}`. The scene has {}",
+                    name.community,
+                    list(self.communities().iter().map(|community| &*community.name).collect())
+                )
+            })?;
+        let species = Vec::from_iter(community.species.iter().map(|species| &*species.name));
+        match &name.species {
+            Some(wanted) if !species.contains(&&**wanted) => {
+                anyhow::bail!("`{}` has no species `{wanted}`. It has {}", name.community, list(species))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn files(&mut self) -> impl Iterator<Item = &mut PathBuf> {
@@ -73,7 +106,13 @@ impl Content {
             .iter_mut()
             .map(|splat| &mut splat.file)
             .chain(self.drape.iter_mut().map(|drape| &mut drape.file));
-        images.flatten().chain(maps)
+        let models = self
+            .communities
+            .iter_mut()
+            .flatten()
+            .flat_map(|community| &mut community.species)
+            .map(|species| &mut species.model);
+        images.chain(models).flatten().chain(maps)
     }
 
     fn tables(mut self, folder: &Path) -> Result<DocumentMut> {

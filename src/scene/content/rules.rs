@@ -57,6 +57,15 @@ impl Curve {
     }
 }
 
+impl layout::Curve {
+    pub fn at(&self, value: f32) -> f32 {
+        let part = |half: usize| {
+            self.rises[half].dot(((value - self.starts[half]) * self.rates[half]).clamp(Vec4::ZERO, Vec4::ONE))
+        };
+        self.first + part(0) + part(1)
+    }
+}
+
 /// Their product with the density, up to one.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -1,0 +1,22 @@
+// One round of jump flooding (Rong and Tan, 2006): a texel takes the nearest seed that those a jump away know.
+#version 460
+#include "job.glsl"
+
+layout(local_size_x = 8, local_size_y = 8) in;
+
+void main() {
+    ivec2 texel = ivec2(gl_GlobalInvocationID.xy);
+    bool shore = pushed.step == SHORE_STEP;
+    int side = shore ? job.ground_side * int(job.has_shore) : pushed.step + 1 < job.steps ? job.field_side : 0;
+    if (max(texel.x, texel.y) >= side) return;
+
+    ivec2 place = shore ? texel << job.ground_shift : 2 * texel + 1 << job.field_shift - 1;
+    uvec2 best = uvec2(0);
+    float least = 1e9;
+    for (int at = 0; at < 9; at++) {
+        uvec2 seed = fields[field_index(pushed.from, clamp(texel + pushed.jump * ivec2(at % 3 - 1, at / 3 - 1), 0, side - 1), side)];
+        float distance = seed_distance(seed, place);
+        if (distance < least) best = seed, least = distance;
+    }
+    fields[field_index(pushed.to, texel, side)] = best;
+}

@@ -1,0 +1,61 @@
+// The plots being placed. gl_WorkGroupID.z picks one. Places are whole units from the corner of its window,
+// which is the plot with a margin, so neighbours that both place a plant find the same to the bit.
+#include "../shared.glsl"
+
+layout(push_constant) uniform Pushed {
+    // Which of a plot's species, from the largest down; or SHORE_STEP.
+    uint step;
+    // The planes of the field to read and to write.
+    uint from;
+    uint to;
+    int jump;
+} pushed;
+
+layout(binding = BINDING_PLACEMENT_JOBS) readonly buffer JobBlock { PlacementJob jobs[]; };
+layout(binding = BINDING_PLACEMENT_WORDS) readonly buffer WordBlock { uint words[]; };
+// Per texel the nearest seed that is known: its place, and one more than its radius. Zero for none.
+layout(binding = BINDING_FIELDS) buffer FieldBlock { uvec2 fields[]; };
+// Per texel, a list of the plants there. x starts it as it was before this step, and y as it is now.
+layout(binding = BINDING_BINS) buffer BinBlock { uvec2 bins[]; };
+layout(binding = BINDING_PLACED) buffer PlacedBlock { Plant placed[]; };
+
+#define job jobs[gl_WorkGroupID.z]
+
+uint field_index(uint plane, ivec2 texel, int side) {
+    return (gl_WorkGroupID.z * FIELD_PLANES + plane) * PLANE_TEXELS + texel.y * side + texel.x;
+}
+
+uint bin_index(ivec2 texel) {
+    return gl_WorkGroupID.z * FIELD_SIDE * FIELD_SIDE + texel.y * job.field_side + texel.x;
+}
+
+// Links count from one.
+uint placed_index(uint link) {
+    return gl_WorkGroupID.z * MOST_PLACED + link - 1;
+}
+
+uint pack_place(ivec2 place) {
+    return uint(place.x | place.y << 16);
+}
+
+ivec2 unpack_place(uint word) {
+    return ivec2(word & 0xffffu, word >> 16);
+}
+
+uvec2 as_seed(Plant plant) {
+    return uvec2(plant.place, (plant.facts & 0xffffu) + 1);
+}
+
+// To its surface, in units: the distance to its centre, less its radius.
+float seed_distance(uvec2 seed, ivec2 place) {
+    return seed.y == 0 ? 1e9 : length(vec2(unpack_place(seed.x) - place)) - float(seed.y - 1) * PLANT_UNITS / RADIUS_UNITS;
+}
+
+uvec2 nearer(uvec2 one, uvec2 other, ivec2 place) {
+    return seed_distance(other, place) < seed_distance(one, place) ? other : one;
+}
+
+// At a point of the habitat, counted from the corner of its apron.
+float ground_height(ivec2 point) {
+    return uintBitsToFloat(words[job.first_word + point.y * job.ground_side + point.x]);
+}

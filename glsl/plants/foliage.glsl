@@ -1,0 +1,28 @@
+// What meshes and impostors share, so that the one turns into the other unseen.
+#include "../common/frame.glsl"
+#include "../lib/atmosphere.glsl"
+
+// Light wraps around a crown, and shines through it toward the eye. `openness` is 0 deep inside.
+vec3 foliage_light(vec3 key, vec3 sky, vec3 bounce, vec3 normal, float openness, float leafy, vec3 to_key, float backlit) {
+    float wrap = 0.45 * leafy, facing = max(dot(normal, to_key) + wrap, 0.0) / (1.0 + wrap);
+    float direct = facing * mix(1.0, openness, leafy) + leafy * 0.5 * backlit * openness * openness;
+    return key * direct + (sky * (0.6 + 0.4 * normal.z) + bounce * (0.65 - 0.5 * normal.z)) * (0.25 + 0.75 * openness);
+}
+
+float backlight(vec3 world) {
+    return pow(max(dot(normalize(world), frame.light.key_direction), 0.0), 4.0);
+}
+
+// Close to sRGB's curve.
+vec3 linear(vec3 encoded) {
+    return encoded * (encoded * (encoded * 0.305 + 0.682) + 0.013);
+}
+
+// Jimenez's interleaved gradient noise. Two levels of detail each take their share of the pixels by it.
+float dither(vec2 pixel) {
+    return fract(52.9829189 * fract(dot(pixel, vec2(0.06711056, 0.00583715))));
+}
+
+vec4 displayed(vec3 light) {
+    return vec4(has(WITH_TONE_MAP) ? tone_map(light) : light, 1.0);
+}

@@ -1,0 +1,25 @@
+#version 460
+#include "foliage.glsl"
+#include "pictures.glsl"
+
+layout(location = 0) in vec3 within_and_shade;
+layout(location = 1) flat in vec4 view_lod_layer;
+layout(location = 2) flat in vec4 key_and_leafy;
+layout(location = 3) flat in vec4 sky_and_backlit;
+layout(location = 4) flat in vec4 air_and_share;
+layout(location = 5) flat in vec3 bounce;
+// In the model's own axes.
+layout(location = 6) flat in vec3 to_key;
+layout(location = 0) out vec4 color;
+
+void main() {
+    // One picture gives way to the next pixel by pixel, while it is large enough for a switch to show.
+    float pick = dither(gl_FragCoord.xy), lod = view_lod_layer.z;
+    vec2 view = view_lod_layer.xy + 0.5 + (fract(pick * vec2(7.0, 29.0)) - 0.5) * 0.5 * smoothstep(3.0, 2.0, lod);
+    vec2 uv = picture_place(view, within_and_shade.xy);
+    vec4 texel = textureLod(impostors, vec3(uv, view_lod_layer.w), lod);
+    if (texel.a < 0.5 || pick < air_and_share.w) discard;
+    vec4 shape = textureLod(impostors, vec3(uv, view_lod_layer.w + 1.0), lod);
+    vec3 light = foliage_light(key_and_leafy.rgb * within_and_shade.z, sky_and_backlit.rgb, bounce, 2.0 * shape.xyz - 1.0, shape.w, key_and_leafy.w, to_key, sky_and_backlit.w);
+    color = displayed(linear(texel.rgb) * light + air_and_share.rgb);
+}

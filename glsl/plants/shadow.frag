@@ -1,0 +1,9 @@
+#version 460
+#include "pictures.glsl"
+
+layout(location = 0) in vec2 within;
+layout(location = 1) flat in vec4 view_lod_layer;
+
+void main() {
+    if (textureLod(impostors, vec3(picture_place(view_lod_layer.xy, within), view_lod_layer.w), view_lod_layer.z).a < 0.5) discard;
+}

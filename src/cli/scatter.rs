@@ -1,0 +1,113 @@
+//! `orogen scatter`.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use serde_json::json;
+
+use super::options::{DeviceOptions, TerrainOptions};
+use super::{Usage, look, print, progress_bar, values};
+use crate::layout::RADIUS_UNITS;
+use crate::output::{self, grouped};
+use crate::plants::Planner;
+use crate::render::scatter;
+use crate::scene::{Scenery, Water, read_content};
+use crate::terrain::Region;
+
+const MOST_PLOTS: f64 = 4e6;
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  orogen scatter N42E001.hgt --region 0,0,1000,1000 -o plants.csv")]
+pub struct Options {
+    /// A row for each plant: community, species, x, y, z, radius, rotation (degrees anticlockwise) and scale
+    #[arg(long, short, value_name = "FILE.csv", value_parser = values::ending_in(&["csv"]))]
+    output: PathBuf,
+    /// Metres
+    #[arg(long, value_name = "X0,Y0,X1,Y1", allow_hyphen_values = true, value_parser = values::area)]
+    region: Region,
+    /// Its level in metres, `none` or `auto` [default: auto]
+    #[arg(long, value_name = "LEVEL", value_parser = look::water)]
+    water: Option<Water>,
+    /// Take the plants and the painting of a scene, and none of its options
+    #[arg(long, value_name = "SCENE")]
+    content: Option<PathBuf>,
+    /// Place them on the CPU. Rounding makes a few plants in a thousand differ
+    #[arg(long)]
+    cpu: bool,
+    /// Print one JSON document
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    terrain: TerrainOptions,
+    #[command(flatten)]
+    device: DeviceOptions,
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    output::check_writable(&options.output)?;
+    let (terrain, content) = (options.terrain.open()?, options.content.as_deref().map(read_content).transpose()?);
+    let scenery = Scenery::painted(content.unwrap_or_default())?;
+    scenery.warnings().iter().for_each(super::warn);
+    let (planner, region) = (Planner::new(&terrain, &scenery.into()), options.region);
+    let (flora, ground) = (&planner.flora, terrain.region().unwrap_or(region));
+    ensure!(
+        ground.touches(region),
+        Usage("the region lies off the terrain. Regions are in metres from the terrain's middle".into())
+    );
+    let covered = Region { low: region.low.max(ground.low), high: region.high.min(ground.high) };
+    let count = |size: glam::DVec2| {
+        flora.tiers.iter().map(|tier| (size / f64::from(1 << tier.shift) + 1.0).element_product()).sum::<f64>()
+    };
+    let excess = count(covered.size()) / MOST_PLOTS;
+    let most = covered.size().element_product() / excess / 1e6;
+    ensure!(
+        excess <= 1.0,
+        Usage(format!("with these species a region may have about {most:.0} square kilometres. Ask for it in parts"))
+    );
+
+    let plots = Vec::from_iter((0..flora.tiers.len()).flat_map(|tier| flora.plots(tier, covered)));
+    let (gpu, progress) = ((!options.cpu).then(|| options.device.open()).transpose()?, progress_bar("placing"));
+    let names = Vec::from_iter(
+        flora.named().map(|(community, species)| [&community.name, &species.name].map(|name| output::csv_text(name))),
+    );
+    let (water_level, mut plants, mut effort) = (options.water.unwrap_or(Water::Auto).on(&terrain).0 as f32, 0, None);
+    progress.set_length(plots.len() as u64);
+    output::write_with(&options.output, |file| {
+        let mut rows = csv::Writer::from_writer(file);
+        rows.write_record(["community", "species", "x", "y", "z", "radius", "rotation", "scale"])?;
+        effort = Some(scatter(gpu.as_ref(), &planner, water_level, &plots, |plot, placed| {
+            for (plant, point) in placed.iter().map(|plant| (plant, flora.region(plot).low + plant.offset())) {
+                // Regions that share an edge share no plant.
+                if point.cmpge(region.low).all() && point.cmplt(region.high).all() {
+                    let ([community, species], radius) = (&names[plant.species()], f64::from(plant.radius()));
+                    let round = |number: f64| (number * 1e3).round() / 1e3;
+                    let scale = round(radius / f64::from(flora.species[plant.species()].radius));
+                    let radius = (radius / f64::from(RADIUS_UNITS) * 1e3).floor() / 1e3;
+                    rows.serialize((
+                        community,
+                        species,
+                        point.x,
+                        point.y,
+                        round(terrain.height(point)),
+                        radius,
+                        round(plant.rotation()),
+                        scale,
+                    ))?;
+                    plants += 1;
+                }
+            }
+            progress.inc(1);
+            terrain.check()
+        })?);
+        Ok(rows.flush()?)
+    })?;
+    drop(progress);
+
+    let (effort, device) = (effort.unwrap_or_default(), gpu.map_or("the CPU".into(), |gpu| gpu.adapter.name.clone()));
+    let rate = effort.candidates as f64 / effort.time.as_secs_f64().max(1e-9);
+    let document =
+        json!({ "device": device, "plants": plants, "candidates": effort.candidates, "candidates_per_second": rate });
+    print(options.json, &document, || {
+        format!("{}: {} plants, placed on {device}", options.output.display(), grouped(plants))
+    })
+}

@@ -1,0 +1,92 @@
+//! What painting costs a frame: a brush circles in the middle of the view, against the same view left alone.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+use glam::{DVec2, Vec3Swizzles};
+use indicatif::ProgressBar;
+use serde::Serialize;
+
+use super::Interval;
+use super::stats::{percentile, sorted};
+use crate::render::{Renderer, Shot};
+use crate::scene::painting::{Dab, History, MapName};
+
+const FRAMES: usize = 100;
+/// Metres.
+const BRUSH_RADIUS: f64 = 30.0;
+
+/// Frames are timed by the wall clock and run one at a time, so that placement counts on whichever queue it runs.
+#[derive(Serialize)]
+pub struct PaintingCost {
+    pub frames: usize,
+    pub median_ms: f64,
+    pub p99_ms: f64,
+    /// With nothing painted.
+    pub resting_median_ms: f64,
+    /// On the CPU: changing the map, and finding what to place again.
+    pub dab_ms: Interval,
+    pub plots_placed: usize,
+    /// From one dab to the first frame that shows all of its plants.
+    pub frames_to_follow: usize,
+}
+
+/// It paints the first community, and takes that back.
+pub fn painting(renderer: &mut Renderer, shot: &Shot, progress: &ProgressBar) -> Result<PaintingCost> {
+    let (scenery, camera) = (Arc::clone(&renderer.scenery), shot.camera);
+    let community = scenery
+        .content
+        .communities()
+        .first()
+        .filter(|_| shot.settings.has_plants())
+        .context("--painting needs the natural style, with plants")?;
+    renderer.still(shot)?;
+    let middle = renderer
+        .terrain
+        .hit(camera.eye, camera.forward(), shot.settings.view_distance)
+        .context("--painting needs ground in the middle of the view")?;
+    let (name, mut history, mut dabs, mut plots_placed) =
+        (MapName { community: community.name.clone(), species: None }, History::default(), Vec::new(), 0);
+    progress.set_message("painting");
+    progress.set_position(0);
+    progress.set_length(2 * FRAMES as u64);
+    let mut frame = |step: Option<usize>| {
+        let started = Instant::now();
+        if let Some(step) = step {
+            let middle = middle.xy() + DVec2::from_angle(0.1 * step as f64) * 3.0 * BRUSH_RADIUS;
+            let dab = Dab { middle, radius: BRUSH_RADIUS, strength: 1.0, value: Some((step / 20 % 2) as f32) };
+            history.dab(&mut scenery.painting_mut(), &name, dab)?;
+            renderer.repaint(&name.community, dab.region());
+            dabs.push(started.elapsed().as_secs_f64() * 1e3);
+        }
+        renderer.record(shot)?;
+        let plants = renderer.submit_and_wait()?.plants;
+        plots_placed += plants.plots_placed;
+        progress.inc(1);
+        anyhow::Ok((started.elapsed().as_secs_f64() * 1e3, plants.plots_waiting))
+    };
+
+    let mut resting = (0..FRAMES / 4).map(|_| Ok(frame(None)?.0)).collect::<Result<Vec<_>>>()?;
+    let painted = sorted((0..FRAMES).map(|step| Ok(frame(Some(step))?.0)).collect::<Result<Vec<_>>>()?);
+    while frame(None)?.1 > 0 {}
+    resting.extend((0..FRAMES / 4).map(|_| Ok(frame(None)?.0)).collect::<Result<Vec<_>>>()?);
+    let mut frames_to_follow = 1;
+    while frame((frames_to_follow == 1).then_some(0))?.1 > 0 {
+        frames_to_follow += 1;
+    }
+    ensure!(plots_placed > 0, "--painting needs the middle of the view within the plants' range. Move closer");
+    history
+        .step(&mut scenery.painting_mut(), true)
+        .iter()
+        .for_each(|(community, region)| renderer.repaint(community, *region));
+    Ok(PaintingCost {
+        frames: FRAMES,
+        median_ms: percentile(&painted, 50.0),
+        p99_ms: percentile(&painted, 99.0),
+        resting_median_ms: Interval::of(resting).median,
+        dab_ms: Interval::of(dabs),
+        plots_placed,
+        frames_to_follow,
+    })
+}

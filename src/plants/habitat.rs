@@ -1,0 +1,56 @@
+//! The ground as plants know it: heights on one fixed grid, so that no plant depends on the level of detail.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use glam::{I64Vec2, USizeVec2};
+use rustc_hash::FxHashMap;
+
+use crate::terrain::{Plane, Terrain};
+
+const BLOCK: usize = 16;
+/// 16 MiB.
+const MOST_BLOCKS: usize = 16_384;
+
+pub struct Habitat {
+    pub terrain: Terrain,
+    /// Log2 of the metres between its points.
+    pub shift: u32,
+    blocks: Mutex<FxHashMap<I64Vec2, Arc<Plane<f32>>>>,
+}
+
+impl Habitat {
+    pub fn new(terrain: &Terrain) -> Self {
+        let fine = terrain.grid().is_some_and(|grid| grid.units.spacing.min_element() < 8.0);
+        Self { terrain: terrain.clone(), shift: if fine { 2 } else { 3 }, blocks: Mutex::default() }
+    }
+
+    fn block(&self, at: I64Vec2) -> Arc<Plane<f32>> {
+        let known = || self.blocks.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(block) = known().get(&at) {
+            return block.clone();
+        }
+        let point =
+            |x: usize, y: usize| ((at * BLOCK as i64 + USizeVec2::new(x, y).as_i64vec2()) << self.shift).as_dvec2();
+        let block = Arc::new(Plane::from_fn(USizeVec2::splat(BLOCK), |x, y| self.terrain.height(point(x, y)) as f32));
+        let mut known = known();
+        if known.len() == MOST_BLOCKS {
+            known.clear();
+        }
+        known.insert(at, block.clone());
+        block
+    }
+
+    /// A square of its points.
+    pub fn window(&self, corner: I64Vec2, side: usize) -> Plane<f32> {
+        let (first, start) = (corner >> BLOCK.ilog2(), (corner & (BLOCK as i64 - 1)).as_usizevec2());
+        let across = (start + side).map(|end| end.div_ceil(BLOCK));
+        let blocks = Vec::from_iter(
+            (0..across.element_product())
+                .map(|at| self.block(first + USizeVec2::new(at % across.x, at / across.x).as_i64vec2())),
+        );
+        Plane::from_fn(USizeVec2::splat(side), |x, y| {
+            let (x, y) = (start.x + x, start.y + y);
+            blocks[y / BLOCK * across.x + x / BLOCK].at(x % BLOCK, y % BLOCK)
+        })
+    }
+}

@@ -1,0 +1,93 @@
+//! The models of plants: generated, or read from glTF; and from each a coarser mesh and an impostor.
+
+mod coarser;
+mod generated;
+mod gltf;
+mod impostor;
+mod leaves;
+
+use std::sync::{Arc, OnceLock};
+
+use glam::{Vec2, Vec3, Vec3Swizzles, Vec4};
+use image::RgbaImage;
+
+pub use self::impostor::cutout_mips;
+use crate::layout::ModelVertex;
+use crate::scene::content::Kind;
+
+/// In metres, with z up and its foot at the origin.
+#[derive(Clone, Default)]
+pub struct Mesh {
+    pub vertices: Vec<ModelVertex>,
+    pub triangles: Vec<[u32; 3]>,
+}
+
+pub struct Model {
+    /// The whole, and one for further away.
+    pub meshes: [Mesh; 2],
+    /// sRGB, cut out where alpha is under half. A vertex's `layer` counts among these.
+    pub textures: Vec<RgbaImage>,
+    /// Its radius and its height.
+    pub size: Vec2,
+    /// The mip levels of its pictures: colour and cover, then normal and openness.
+    pub impostor: [Vec<Vec<[u8; 4]>>; 2],
+}
+
+impl ModelVertex {
+    /// `openness` is 0 deep inside a crown. `color` is sRGB, and how much the vertex flutters.
+    fn new(position: Vec3, normal: Vec3, openness: f32, uv: Vec2, color: Vec4, layer: u32) -> Self {
+        let normal = (normal.normalize_or(Vec3::Z).extend(openness) * 127.0).round().as_i8vec4();
+        Self {
+            position,
+            normal: bytemuck::cast(normal.to_array()),
+            uv,
+            color: bytemuck::cast((color * 255.0 + 0.5).as_u8vec4().to_array()),
+            layer,
+        }
+    }
+}
+
+impl Model {
+    fn new(mesh: Mesh, textures: Vec<RgbaImage>) -> Self {
+        let size = mesh
+            .vertices
+            .iter()
+            .map(|vertex| Vec2::new(vertex.position.xy().length(), vertex.position.z))
+            .fold(Vec2::splat(1e-3), Vec2::max);
+        let (impostor, coarser) = (impostor::pictures(&mesh, &textures, size), mesh.coarser(&textures, size));
+        Self { meshes: [mesh, coarser], textures, size, impostor }
+    }
+
+    pub fn generated(kind: Kind) -> Arc<Self> {
+        static MADE: [OnceLock<Arc<Model>>; 5] = [const { OnceLock::new() }; 5];
+        MADE[kind as usize].get_or_init(|| generated::model(kind).into()).clone()
+    }
+
+    pub fn has_leaves(&self) -> bool {
+        self.textures.iter().any(is_cut_out)
+    }
+}
+
+fn is_cut_out(texture: &RgbaImage) -> bool {
+    texture.pixels().any(|pixel| pixel[3] < 128)
+}
+
+/// Seeded, so that every run grows the same models.
+struct Random(u32);
+
+impl Random {
+    fn between(&mut self, low: f32, high: f32) -> f32 {
+        self.0 += 1;
+        low + (high - low) * (crate::terrain::noise::hash(glam::UVec2::new(self.0, 17), 3) >> 8) as f32
+            / (1 << 24) as f32
+    }
+
+    fn bearing(&mut self) -> Vec2 {
+        Vec2::from_angle(self.between(0.0, std::f32::consts::TAU))
+    }
+
+    fn direction(&mut self) -> Vec3 {
+        let up = self.between(-1.0, 1.0);
+        (self.bearing() * (1.0 - up * up).sqrt()).extend(up)
+    }
+}

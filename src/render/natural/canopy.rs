@@ -1,0 +1,59 @@
+//! A forest from afar is a tint of the ground. It follows the rules and the painting of the trees that make it.
+
+use glam::{DVec2, IVec4, USizeVec2, Vec2};
+
+use crate::layout::{self, BY_NOISE, TILE_TEXELS};
+use crate::scene::Scenery;
+use crate::scene::content::Community;
+use crate::terrain::{Plane, Region};
+
+/// Texels of a page to each sample of the painting.
+const STRIDE: usize = 4;
+
+/// The first two that have trees.
+pub fn forests(scenery: &Scenery) -> impl Iterator<Item = &Community> {
+    scenery.content.communities().iter().filter(|community| community.canopy().next().is_some()).take(2)
+}
+
+/// Adds each forest's own rules and then its trees'. Returns where each starts, and how many trees it has.
+pub fn add_rules(scenery: &Scenery, seed: u32, rules: &mut Vec<layout::Rules>) -> IVec4 {
+    let mut places = IVec4::ZERO;
+    for (index, forest) in forests(scenery).enumerate() {
+        (places[2 * index], places[2 * index + 1]) = (rules.len() as i32, forest.canopy().count() as i32);
+        rules.push(forest.rules.for_shaders(&forest.name, seed));
+        // Noise only shifts a forest from one tree to another, and would cost every page as much again.
+        rules.extend(forest.canopy().map(|tree| tree.full_rules().for_shaders("", 0)).map(|tree| {
+            let typical = if tree.used >> BY_NOISE & 1 == 1 { tree.curves[BY_NOISE as usize].at(0.5) } else { 1.0 };
+            layout::Rules { used: tree.used & !(1 << BY_NOISE), density: tree.density * typical, ..tree }
+        }));
+    }
+    places
+}
+
+/// For each texel of a page, and for each forest: the cover that painting adds, and the share of its own that
+/// it takes away. `None` if nothing is painted there.
+pub fn painted(scenery: &Scenery, page: Region) -> Option<Plane<[u8; 4]>> {
+    let (painting, side) = (scenery.painting(), TILE_TEXELS as usize / STRIDE + 2);
+    let map = |forest: &Community, tree: Option<&str>| painting.map(&forest.name, tree).filter(|map| map.touches(page));
+    let maps =
+        Vec::from_iter(forests(scenery).map(|forest| {
+            (map(forest, None), Vec::from_iter(forest.canopy().map(|tree| map(forest, Some(&tree.name)))))
+        }));
+    maps.iter().flat_map(|(placement, cleans)| cleans.iter().chain([placement])).flatten().next()?;
+    let samples = Plane::from_fn(USizeVec2::splat(side), |x, y| {
+        let point = page.low + page.size() * DVec2::new(x as f64, y as f64) / (side - 2) as f64;
+        let of_forest = |index: usize| {
+            let Some((placement, cleans)) = maps.get(index) else { return Vec2::ZERO };
+            let left = 1.0
+                - cleans.iter().map(|map| map.map_or(0.0, |map| map.at(point).x)).sum::<f32>() / cleans.len() as f32;
+            let paint = placement.map_or(Vec2::ZERO, |map| map.at(point));
+            Vec2::new(paint.x * left, 1.0 - (1.0 - paint.y) * left)
+        };
+        glam::Vec4::from((of_forest(0), of_forest(1))) * 255.0 + 0.5
+    });
+    Some(Plane::from_fn(USizeVec2::splat(TILE_TEXELS as usize), |x, y| {
+        let row =
+            |y| samples.at(x / STRIDE, y).lerp(samples.at(x / STRIDE + 1, y), (x % STRIDE) as f32 / STRIDE as f32);
+        row(y / STRIDE).lerp(row(y / STRIDE + 1), (y % STRIDE) as f32 / STRIDE as f32).as_u8vec4().into()
+    }))
+}

@@ -1,0 +1,128 @@
+//! Every model on the GPU, and how each species is drawn with one.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use ash::vk::Format;
+use glam::{USizeVec2, UVec2, Vec2};
+use image::imageops::{FilterType, resize};
+use rayon::prelude::*;
+
+use crate::gpu::{Bindings, Buffer, Filter, Gpu, Image, Sampler, Usage, by_level};
+use crate::layout::*;
+use crate::plants::Flora;
+use crate::plants::models::{Model, cutout_mips};
+use crate::scene::Scenery;
+use crate::scene::content::{self, Kind, Within};
+use crate::terrain::Plane;
+
+const MAX_TEXTURE_SIDE: u32 = 1024;
+/// Crowns reach this far, over the radius that they keep to themselves, and so close above a forest.
+const CROWN_SPREAD: f32 = 1.45;
+
+pub struct Library {
+    /// With what drawing needs filled in.
+    pub species: Vec<Species>,
+    /// With no instances: each model's two meshes, then the impostors.
+    pub empty_draws: Vec<DrawArguments>,
+    pub indices: Buffer,
+    vertices: Buffer,
+    species_buffer: Buffer,
+    textures: Image,
+    impostors: Image,
+    sampler: Sampler,
+}
+
+/// A user's model keeps its shape, and its size unless a height is given. A generated one fills its radius.
+fn scale(species: &content::Species, model: &Model) -> Vec2 {
+    let tall = species.height.map(|height| height.get() / model.size.y);
+    if species.model.is_some() {
+        return Vec2::splat(tall.unwrap_or(1.0));
+    }
+    let wide =
+        Within::get(species.radius) / model.size.x * if species.kind == Some(Kind::Rock) { 1.0 } else { CROWN_SPREAD };
+    Vec2::new(wide, tall.unwrap_or(wide))
+}
+
+impl Library {
+    pub fn new(gpu: &Arc<Gpu>, flora: &Flora, scenery: &Scenery) -> Result<Self> {
+        let named = Vec::from_iter(flora.named().map(|(_, species)| species));
+        let own: Vec<_> = named.par_iter().with_max_len(1).map(|species| scenery.model(species)).collect();
+        let (mut models, mut species) = (Vec::<Arc<Model>>::new(), flora.species.clone());
+        for ((drawn, named), model) in species.iter_mut().zip(named).zip(own) {
+            (drawn.scale, drawn.model_size, drawn.leafy) =
+                (scale(named, &model), model.size, model.has_leaves().into());
+            drawn.extent = (drawn.scale * model.size * Vec2::new(2.0, 1.0)).max_element();
+            drawn.model = models.iter().position(|known| Arc::ptr_eq(known, &model)).unwrap_or_else(|| {
+                models.push(model);
+                models.len() - 1
+            }) as u32;
+        }
+
+        let (mut vertices, mut indices, mut empty_draws, mut textures) =
+            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        for model in &models {
+            for mesh in &model.meshes {
+                empty_draws.push(DrawArguments {
+                    count: 3 * mesh.triangles.len() as u32,
+                    first: indices.len() as u32,
+                    ..Default::default()
+                });
+                indices.extend(mesh.triangles.as_flattened().iter().map(|index| index + vertices.len() as u32));
+                vertices.extend(
+                    mesh.vertices
+                        .iter()
+                        .map(|&vertex| ModelVertex { layer: vertex.layer + textures.len() as u32, ..vertex }),
+                );
+            }
+            textures.extend(&model.textures);
+        }
+        empty_draws.push(DrawArguments { instances: 1, ..Default::default() });
+
+        // Fewer than two would be no array.
+        textures.resize(textures.len().max(2), textures[0]);
+        let side = textures
+            .iter()
+            .map(|texture| texture.width().max(texture.height()))
+            .fold(1, u32::max)
+            .next_power_of_two()
+            .min(MAX_TEXTURE_SIDE);
+        let textures: Vec<_> = (textures.par_iter().map(|&texture| resize(texture, side, side, FilterType::Triangle)))
+            .map(|texture| {
+                cutout_mips(Plane {
+                    size: USizeVec2::splat(side as usize),
+                    values: texture.pixels().map(|pixel| pixel.0).collect(),
+                })
+            })
+            .collect();
+        let impostors = Vec::from_iter(models.iter().flat_map(|model| &model.impostor));
+        let atlas = UVec2::new(IMPOSTOR_TURNS as u32, IMPOSTOR_RISES as u32) * IMPOSTOR_SIDE as u32;
+        Ok(Self {
+            indices: Buffer::holding(gpu, "model indices", &indices)?,
+            vertices: Buffer::holding(gpu, "model vertices", &vertices)?,
+            species_buffer: Buffer::holding(gpu, "species", &species)?,
+            textures: Image::texture(
+                gpu,
+                "model textures",
+                UVec2::splat(side),
+                Format::R8G8B8A8_UNORM,
+                &by_level(&textures),
+            )?,
+            impostors: Image::texture(gpu, "impostors", atlas, Format::R8G8B8A8_UNORM, &by_level(&impostors))?,
+            sampler: Sampler::new(gpu, Filter::Trilinear)?,
+            species,
+            empty_draws,
+        })
+    }
+
+    pub fn impostor_list(&self) -> u32 {
+        self.empty_draws.len() as u32 - 1
+    }
+
+    pub fn bind(&self, bindings: &Bindings) {
+        bindings.buffer(BINDING_MODEL_VERTICES, &self.vertices);
+        bindings.buffer(BINDING_SPECIES, &self.species_buffer);
+        bindings.image(BINDING_MODEL_TEXTURES, &self.textures, Usage::SAMPLED, Some(&self.sampler));
+        bindings.image(BINDING_IMPOSTORS, &self.impostors, Usage::SAMPLED, Some(&self.sampler));
+    }
+}

@@ -1,0 +1,117 @@
+//! Which plots have their plants on the GPU and where, and which are being placed.
+
+use std::ops::Range;
+
+use range_alloc::RangeAllocator;
+use rustc_hash::FxHashMap;
+
+use crate::layout::Plant;
+use crate::plants::Plot;
+
+/// 48 MiB.
+pub const POOL_PLANTS: u32 = 3 << 20;
+const MOST_PLOTS: usize = 1 << 15;
+
+pub struct Resident {
+    pub plants: Range<u32>,
+    /// Of their feet.
+    pub heights: [f32; 2],
+    /// Seconds of animation at which it came into view, if it did so empty.
+    pub born: f64,
+    last_in_range: u64,
+    /// It is still shown, until it is placed again.
+    stale: bool,
+}
+
+pub struct Plots {
+    resident: FxHashMap<Plot, Resident>,
+    /// With whether it has changed again since it was started.
+    pending: FxHashMap<Plot, bool>,
+    pool: RangeAllocator<u32>,
+    frame: u64,
+    /// The plants in range have outgrown the pool, and some plot is left bare.
+    pub overflowed: bool,
+}
+
+impl Default for Plots {
+    fn default() -> Self {
+        Self {
+            resident: FxHashMap::default(),
+            pending: FxHashMap::default(),
+            pool: RangeAllocator::new(0..POOL_PLANTS),
+            frame: 0,
+            overflowed: false,
+        }
+    }
+}
+
+impl Plots {
+    pub fn begin_frame(&mut self) {
+        self.frame += 1;
+    }
+
+    /// A plot in range: what it has, and whether it should be started.
+    pub fn visit(&mut self, plot: Plot) -> (Option<&Resident>, bool) {
+        let resident = self.resident.get_mut(&plot).map(|resident| {
+            resident.last_in_range = self.frame;
+            &*resident
+        });
+        (resident, resident.is_none_or(|resident| resident.stale) && !self.pending.contains_key(&plot))
+    }
+
+    pub fn start(&mut self, plot: Plot) {
+        self.pending.insert(plot, false);
+    }
+
+    pub fn pending(&self) -> usize {
+        self.pending.len()
+    }
+
+    pub fn invalidate(&mut self, plot: Plot) {
+        self.resident.entry(plot).and_modify(|resident| resident.stale = true);
+        self.pending.entry(plot).and_modify(|changed| *changed = true);
+    }
+
+    pub fn invalidate_all(&mut self) {
+        self.resident.values_mut().for_each(|resident| resident.stale = true);
+        self.pending.values_mut().for_each(|changed| *changed = true);
+    }
+
+    fn free(&mut self, resident: &Resident) {
+        if !resident.plants.is_empty() {
+            self.pool.free_range(resident.plants.clone());
+        }
+    }
+
+    fn drop_those_out_of_range(&mut self) {
+        let gone = Vec::from_iter(self.resident.extract_if(|_, resident| resident.last_in_range + 1 < self.frame));
+        gone.iter().for_each(|(_, resident)| self.free(resident));
+    }
+
+    /// Returns where in the pool its plants go.
+    pub fn finish(&mut self, plot: Plot, plants: &[Plant], born: f64) -> Range<u32> {
+        let before = self.resident.remove(&plot).inspect(|before| self.free(before));
+        if self.resident.len() >= MOST_PLOTS {
+            self.drop_those_out_of_range();
+        }
+        let count = plants.len() as u32;
+        let range = (count > 0).then(|| {
+            self.pool.allocate_range(count).or_else(|_| {
+                self.drop_those_out_of_range();
+                let range = self.pool.allocate_range(count);
+                self.overflowed = range.is_err();
+                range
+            })
+        });
+        let resident = Resident {
+            plants: range.and_then(Result::ok).unwrap_or_default(),
+            heights: plants
+                .iter()
+                .fold([f32::MAX, f32::MIN], |[low, high], plant| [low.min(plant.height), high.max(plant.height)]),
+            born: before.map_or(born, |before| before.born),
+            last_in_range: self.frame,
+            stale: self.pending.remove(&plot).unwrap_or(false),
+        };
+        self.resident.entry(plot).or_insert(resident).plants.clone()
+    }
+}

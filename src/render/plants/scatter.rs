@@ -1,0 +1,64 @@
+//! Places all the plants of a region, with nothing drawn.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use rayon::prelude::*;
+
+use super::placer::{MOST_JOBS, Placer};
+use crate::gpu::Gpu;
+use crate::layout::Plant;
+use crate::plants::{Job, Planner, Plot, reference};
+use crate::render::pipelines::Pipelines;
+
+#[derive(Default)]
+pub struct Effort {
+    /// Points of the pattern, the plots' margins and empty lanes included.
+    pub candidates: usize,
+    /// In placing alone: without gathering the ground, or compiling.
+    pub time: Duration,
+}
+
+/// Hands each plot's plants to `take`, in the order of `plots`. Without a GPU, the CPU places them.
+pub fn scatter(
+    gpu: Option<&Arc<Gpu>>,
+    planner: &Planner,
+    water_level: f32,
+    plots: &[Plot],
+    mut take: impl FnMut(Plot, &[Plant]) -> Result<()>,
+) -> Result<Effort> {
+    let pipelines = gpu.filter(|_| !plots.is_empty()).map(|gpu| Pipelines::new(gpu, None)).transpose()?;
+    let mut placer =
+        gpu.zip(pipelines.as_ref()).map(|(gpu, pipelines)| Placer::new(gpu, pipelines, &planner.flora)).transpose()?;
+    let mut place = |jobs: Vec<Job>| {
+        let Some((placer, pipelines)) = placer.as_mut().zip(pipelines.as_ref()) else {
+            return Ok(jobs.par_iter().map(|job| reference::place(&planner.flora, job)).collect());
+        };
+        let (mut waiting, mut placed) = (VecDeque::from(jobs), Vec::new());
+        while !waiting.is_empty() || !placer.is_idle() {
+            placer.advance(pipelines, &mut waiting, usize::MAX)?;
+            placed.extend(placer.collect(true)?.finished.into_iter().map(|(_, plants)| plants));
+        }
+        anyhow::Ok(placed)
+    };
+    let plan =
+        |plots: &[Plot]| plots.par_iter().map(|&plot| planner.plan(plot, water_level)).collect::<Result<Vec<_>>>();
+    // Some drivers compile a shader only when it first runs.
+    place(plan(&plots[plots.len().saturating_sub(1)..])?)?;
+
+    let mut effort = Effort::default();
+    for plots in plots.chunks(4 * MOST_JOBS) {
+        let (jobs, started) = (plan(plots)?, Instant::now());
+        effort.candidates += jobs.iter().map(Job::candidates).sum::<usize>();
+        let placed = place(jobs)?;
+        effort.time += started.elapsed();
+        for (&plot, mut plants) in plots.iter().zip(placed) {
+            plants.sort_unstable_by_key(|plant| plant.place);
+            take(plot, &plants)?;
+        }
+    }
+    gpu.map_or(Ok(()), |gpu| gpu.instance.check_validation())?;
+    Ok(effort)
+}
