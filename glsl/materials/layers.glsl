@@ -58,12 +58,12 @@ Material layer_at(int layer, vec2 metres, float footprint) {
     return layer_at(layer, layer_facts[layer].repeat, metres, footprint);
 }
 
-// Crags and gullies at four sizes, finer than most elevation data: a gradient, and a height around zero.
+// Crags and gullies at five sizes, finer than most elevation data: a gradient, and a height around zero.
 // The largest gives way as the eye comes close, where the true shape shows.
 vec3 relief_at(vec2 metres, float footprint) {
     vec3 relief = vec3(0.0);
     if (!has(WITH_DETAIL)) return relief;
-    for (float repeat = 8.0; repeat <= MATERIAL_PERIOD; repeat *= 8.0) {
+    for (float repeat = 1.0; repeat <= MATERIAL_PERIOD; repeat *= 8.0) {
         float weight = smoothstep(0.02, 0.16, footprint / repeat * LAYER_SIDE) * (repeat == MATERIAL_PERIOD ? 0.6 : 1.0);
         if (weight == 0.0) break;
         Material crags = layer_at(RELIEF_LAYER, repeat, metres, footprint);

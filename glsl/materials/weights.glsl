@@ -50,7 +50,7 @@ float[LAYERS] built_in_weights(float height, vec4 surface, float hollow, float c
     cover(weights, SOIL, 0.62 * smoothstep(0.75, 1.5, 0.5 * blotch - 0.3 * tint + 0.9 * slope + 1.2 * crags));
     // A canopy is a picture of trees from afar. Close up it is their floor.
     float afar = smoothstep(0.25, 1.6, footprint);
-    cover(weights, SOIL, 0.45 * wooded * (1.0 - afar));
+    cover(weights, SOIL, 0.38 * wooded * (1.0 - afar));
     cover(weights, FOREST, wooded * afar);
     cover(weights, SCREE, smoothstep(0.58, 0.8, bare + 0.4 * hollow) * smoothstep(0.25, 0.5, altitude));
     cover(weights, SAND, smoothstep(1.3, 0.4, above_water / clamp(30.0 * slope, 0.15, 1.5) + 0.2 * blotch + 1.5 * slope));

@@ -18,5 +18,5 @@ float plant_shadow(vec3 world) {
         if (share > 0.0) shadow += share * (1.0 - cascade_light(index, vec4(world, 1.0)));
         left -= share;
     }
-    return 1.0 - 0.88 * shadow;
+    return 1.0 - 0.82 * shadow;
 }

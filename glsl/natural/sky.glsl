@@ -43,7 +43,7 @@ vec3 with_clouds(vec3 light, vec3 start, vec3 direction, float behind) {
     // It thins out where the camera passes through, and before the horizon.
     float cover = smoothstep(-0.02, 0.19, excess) * smoothstep(2.5e5, 0.6e5, distance) * smoothstep(0.0, 1500.0, distance);
     // From above it is a veil, or it would hide the land that one came to see.
-    return mix(light, through_air(cloud, world, length(world)), direction.z > 0.0 ? cover : 0.4 * cover * cover);
+    return mix(light, through_air(cloud, world, length(world)), direction.z > 0.0 ? cover : 0.16 * cover * cover * cover);
 }
 
 vec3 open_sky(vec3 direction) {

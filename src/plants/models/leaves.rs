@@ -32,16 +32,16 @@ pub fn needles() -> RgbaImage {
     let (mut canvas, mut random) = (RgbaImage::new(SIDE, SIDE), Random(0));
     let mut shoot = |random: &mut Random, from: Vec2, to: Vec2| {
         leaf(&mut canvas, from, to, 0.012, vec3(0.035, 0.028, 0.016));
-        for _ in 0..(from.distance(to) * 420.0) as usize {
+        for _ in 0..(from.distance(to) * 230.0) as usize {
             let along = random.between(0.0, 1.0);
             let (root, green) = (
                 from.lerp(to, along),
-                vec3(0.028, 0.062, 0.026).lerp(vec3(0.07, 0.125, 0.038), along * random.between(0.2, 1.2)),
+                vec3(0.036, 0.072, 0.03).lerp(vec3(0.085, 0.14, 0.042), along * random.between(0.2, 1.2)),
             );
             let tip = root
                 + Vec2::from_angle(random.between(-1.0, 1.0)).rotate((to - from).normalize())
                     * random.between(0.02, 0.04);
-            leaf(&mut canvas, root, tip, 0.008, green);
+            leaf(&mut canvas, root, tip, 0.0065, green);
         }
     };
     for step in 0..26 {
@@ -62,7 +62,7 @@ pub fn foliage(length: f32, dark: Vec3, light: Vec3) -> RgbaImage {
     for twig in 0..13 {
         let tip = 0.5 + Vec2::from_angle(twig as f32 * 2.4) * random.between(0.28, 0.49 - length);
         leaf(&mut canvas, Vec2::splat(0.5), tip, 0.01, vec3(0.045, 0.035, 0.02));
-        for _ in 0..(0.14 / (length * length)) as usize {
+        for _ in 0..(0.075 / (length * length)) as usize {
             let root = Vec2::splat(0.5).lerp(tip, random.between(0.02, 1.0).sqrt())
                 + random.bearing() * random.between(0.0, 0.04);
             let to = root + random.bearing() * length * random.between(0.7, 1.1);
@@ -75,7 +75,7 @@ pub fn foliage(length: f32, dark: Vec3, light: Vec3) -> RgbaImage {
 /// Stems from the top of the image, some with a brown head.
 pub fn reeds() -> RgbaImage {
     let (mut canvas, mut random) = (RgbaImage::new(SIDE, SIDE), Random(2000));
-    for stem in 0..22 {
+    for stem in 0..14 {
         let root = vec2(random.between(0.25, 0.75), -0.3);
         let tip = vec2(root.x + random.between(-0.22, 0.22), random.between(0.55, 0.98));
         leaf(

@@ -57,8 +57,8 @@ pub const LAYERS: [Layer; 10] = [
         grass: 0.3,
         texel: |at| {
             let crown = (1.0 - 1.6 * at.pebbles.x * at.pebbles.x).max(0.0) * (0.55 + 0.45 * at.pebbles.z);
-            let color = vec3(0.022, 0.047, 0.022)
-                .lerp(vec3(0.055, 0.085, 0.028), ramp(0.2, 1.3, at.pebbles.z + 0.6 * at.broad));
+            let color =
+                vec3(0.014, 0.03, 0.012).lerp(vec3(0.04, 0.06, 0.016), ramp(0.2, 1.3, at.pebbles.z + 0.6 * at.broad));
             (color * (0.3 + 1.4 * crown), 0.15 + 0.7 * crown + 0.12 * at.broad + 0.05 * at.grain)
         },
     },
@@ -71,7 +71,7 @@ pub const LAYERS: [Layer; 10] = [
         grass: 0.08,
         texel: |at| {
             let pebble = ramp(0.42, 0.2, at.pebbles.x) * ramp(0.72, 0.8, at.pebbles.z + 0.2 * at.broad);
-            let earth = vec3(0.125, 0.095, 0.058) * (1.0 + 0.25 * at.broad + 0.25 * at.fine + 0.3 * at.grain);
+            let earth = vec3(0.105, 0.082, 0.048) * (1.0 + 0.25 * at.broad + 0.25 * at.fine + 0.3 * at.grain);
             (
                 earth.lerp(vec3(0.25, 0.23, 0.2), pebble),
                 0.42 + 0.18 * at.broad + 0.08 * at.fine + 0.03 * at.grain + 0.22 * pebble,

@@ -39,8 +39,12 @@ fn scale(species: &content::Species, model: &Model) -> Vec2 {
     if species.model.is_some() {
         return Vec2::splat(tall.unwrap_or(1.0));
     }
-    let wide =
-        Within::get(species.radius) / model.size.x * if species.kind == Some(Kind::Rock) { 1.0 } else { CROWN_SPREAD };
+    let wide = Within::get(species.radius) / model.size.x
+        * match species.kind {
+            Some(Kind::Rock) => 1.0,
+            Some(Kind::Reed) => 2.0 * CROWN_SPREAD,
+            _ => CROWN_SPREAD,
+        };
     Vec2::new(wide, tall.unwrap_or(wide))
 }
 
