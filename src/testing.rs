@@ -7,7 +7,8 @@ use glam::{DVec2, DVec3, USizeVec2, UVec2};
 
 use crate::gpu::{Adapter, Features, Gpu, Instance};
 use crate::render::{Renderer, SRGB, Shot};
-use crate::scene::{Camera, Path, Settings};
+use crate::scene::content::Content;
+use crate::scene::{Camera, Grass, Look, Path, Scenery, Settings};
 use crate::terrain::noise::hash;
 use crate::terrain::{Plane, Raster, Resample, Terrain, TerrainSettings};
 
@@ -102,6 +103,31 @@ pub fn shot(settings: Settings, camera: Camera) -> Shot {
 
 pub fn renderer(gpu: &Arc<Gpu>, terrain: &Terrain) -> Renderer {
     Renderer::new(gpu, terrain, &on(Path::Tess), SRGB).unwrap()
+}
+
+/// From a scene's text, whose files lie in `folder`.
+pub fn scenery(text: &str, folder: &std::path::Path, terrain: &Terrain) -> Arc<Scenery> {
+    Scenery::load(&Content::parse(text, folder).unwrap(), terrain).unwrap().into()
+}
+
+/// A small picture in the natural style.
+pub fn natural(look: Look, time: f64, camera: Camera) -> Shot {
+    Shot::new(Settings { bare: false, look, time, cache_tiles: 1024, ..on(Path::Tess) }, camera, UVec2::new(192, 108))
+}
+
+/// No clouds, and nothing that grows.
+pub fn barren() -> Look {
+    Look { clouds: 0.0, plants: false, grass: Grass::None, ..Default::default() }
+}
+
+/// At height zero, around the origin.
+pub fn plain(side: f64) -> Terrain {
+    grid([2, 2], [side; 2], Resample::Bilinear, |_, _| 0.0)
+}
+
+/// Straight down on the origin, with north at the top and a pixel of [`natural`] this many metres wide.
+pub fn overhead(pixel: f64) -> Camera {
+    Camera { eye: DVec3::Z * 54.0 * pixel * 3f64.sqrt(), heading: 0.0, pitch: -90f64.to_radians(), fov: 60.0 }
 }
 
 impl Renderer {

@@ -105,9 +105,13 @@ impl Session {
         until(name, || self.desk.0.path().join(name).exists());
     }
 
-    /// It exits with success only if validation stayed silent.
     fn quit(&mut self) {
         self.xdotool("key Escape");
+        self.await_exit();
+    }
+
+    /// It exits with success only if validation stayed silent.
+    fn await_exit(&mut self) {
         until("the window to close", || self.orogen.0.try_wait().unwrap().is_some());
         assert!(self.orogen.0.wait().unwrap().success());
     }
@@ -240,4 +244,46 @@ fn the_window_saves_a_scene_and_keeps_its_comments() {
     );
     assert!(session.desk.picture("a.png") == session.desk.picture("b.png"));
     session.quit();
+}
+
+#[test]
+fn a_stroke_is_undone_redone_asked_about_saved_and_there_after_reopening() {
+    let folder = tempfile::tempdir().unwrap();
+    let scene = folder.path().join("wood.toml");
+    std::fs::write(folder.path().join("field.r32"), [0f32; 4].map(f32::to_le_bytes).concat()).unwrap();
+    let text = "version = 1
+terrain = { source = 'field.r32', spacing = [600, 600] }
+camera = { eye = [0, -1, 250], target = [0, 0, 0] }
+look = { quality = 'low', shadows = false }
+[[communities]]
+name = 'wood'
+rules = { density = 0 }
+species = [{ name = 'fir', kind = 'conifer', radius = 4 }]
+";
+    std::fs::write(&scene, text).unwrap();
+    let Some(mut session) = Session::open(scene.to_str().unwrap()) else { return };
+    let trees = |session: &Session, region: &str| {
+        let arguments = format!("scatter {} --cpu --region={region} -o a.csv", scene.display());
+        session.desk.json(&arguments)["plants"].as_u64().unwrap()
+    };
+    session.xdotool("key Tab p");
+    session.view();
+    session.xdotool(
+        "mousemove --window WINDOW 300 180 sleep 0.5 mousedown 1 mousemove_relative 80 0 sleep 0.2 mouseup 1 key z F2",
+    );
+    session.view();
+    assert_eq!(trees(&session, "-300,-300,300,300"), 0);
+    // The first Esc puts the brush down, the second asks, and the third goes back.
+    session.xdotool("key y Escape Escape Escape");
+    session.view();
+    session.xdotool("key Escape Return");
+    session.await_exit();
+    assert!(trees(&session, "0,-45,160,45") > 30 && trees(&session, "-300,-300,0,300") == 0);
+
+    let painted = || std::fs::read_to_string(&scene).unwrap().split_once("[[painted]]").unwrap().1.to_owned();
+    let (saved, mut session) = (painted(), Session::open(scene.to_str().unwrap()).unwrap());
+    std::fs::write(&scene, text).unwrap();
+    session.xdotool("key F2");
+    session.quit();
+    assert_eq!(painted(), saved);
 }

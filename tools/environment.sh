@@ -74,7 +74,7 @@ prepare_build() {
     elif have apt-get; then
         # Debian's libshaderc-dev does not link, and the crate would pick it up if it were installed.
         { have cmake && have git && have python3 && have c++; } || install_packages "cmake make git python3 g++" "" ""
-        cargo_features=(--features shaderc-from-source)
+        cargo_flags+=(--features shaderc-from-source)
         [[ -d $target_dir ]] || say "without micromamba, shaderc is built from source: a quarter of an hour, once"
     else
         have_library libshaderc_shared.so || install_packages "libshaderc-dev" libshaderc-devel shaderc
@@ -86,9 +86,9 @@ project_cargo() {
     local command=$1
     shift
     LD_LIBRARY_PATH=$build_libraries${LD_LIBRARY_PATH:+${build_libraries:+:}$LD_LIBRARY_PATH} \
-        cargo "$command" --locked --manifest-path "$root/Cargo.toml" "${cargo_features[@]}" "$@"
+        cargo "$command" --locked --manifest-path "$root/Cargo.toml" "${cargo_flags[@]}" "$@"
 }
-cargo_features=()
+read -ra cargo_flags <<<"${OROGEN_CARGO_FLAGS:-}"
 
 install_private_vulkan() {
     install_private vulkan "mesa-lavapipe=$lavapipe_version" vulkan-validation-layers libvulkan-loader

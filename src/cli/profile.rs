@@ -27,6 +27,9 @@ pub struct Options {
     /// Also paint the first community in the middle of the view, and time the frames meanwhile
     #[arg(long)]
     painting: bool,
+    /// Do not time each feature of the natural style, which takes most of the run
+    #[arg(long)]
+    no_features: bool,
     /// Print one JSON document
     #[arg(long)]
     json: bool,
@@ -38,7 +41,7 @@ pub fn run(options: &Options) -> Result<()> {
     options.trace.as_deref().map(output::check_writable).transpose()?;
     let (mut renderer, course) = options.scene.for_measuring(6, Style::Natural)?;
     let progress = progress_bar("");
-    let mut profile = profile(&mut renderer, &course, options.rounds, &progress)?;
+    let mut profile = profile(&mut renderer, &course, options.rounds, !options.no_features, &progress)?;
     profile.streaming =
         options.streaming.then(|| streaming(&mut renderer, &course, options.rounds, &progress)).transpose()?;
     let first = course.shot(&course.poses[0], course.base.settings);

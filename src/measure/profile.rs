@@ -102,7 +102,13 @@ impl TriangleSizes {
     }
 }
 
-pub fn profile(renderer: &mut Renderer, course: &Course, rounds: usize, progress: &ProgressBar) -> Result<Profile> {
+pub fn profile(
+    renderer: &mut Renderer,
+    course: &Course,
+    rounds: usize,
+    with_features: bool,
+    progress: &ProgressBar,
+) -> Result<Profile> {
     let settings = course.base.settings;
     let (cache, filling) = stream(renderer, course, progress)?;
     let pipelines_ms = renderer.time_making_pipelines().as_secs_f64() * 1e3;
@@ -118,7 +124,8 @@ pub fn profile(renderer: &mut Renderer, course: &Course, rounds: usize, progress
     let plants = |count: fn(&PlantCounts) -> usize| {
         (frames.iter().map(|frame| count(&frame.plants)).sum::<usize>() / frames.len()) as u64
     };
-    let features = features::estimate(renderer, course, rounds, progress)?;
+    let features =
+        with_features.then(|| features::estimate(renderer, course, rounds, progress)).transpose()?.unwrap_or_default();
     let mut profile = Profile {
         features: features.costs,
         direct_over_virtual: features.direct_over_virtual,
@@ -180,8 +187,11 @@ fn stream(
             filling.iter_mut().for_each(|(name, times)| times.extend(Some(ms(*name)).filter(|&ms| ms > 0.0)));
         };
         renderer.settle(&Shot { camera: flight.cameras[0], ..course.base })?.iter().for_each(&mut note);
+        // Plants ask for no tiles, and would have their shadows drawn at every step.
+        let mut settings = course.base.settings;
+        settings.look.plants = false;
         for &camera in flight.cameras.iter().take(STREAMED_STEPS) {
-            let frame = renderer.load_step(&Shot { camera, ..course.base })?;
+            let frame = renderer.load_step(&Shot { camera, settings, ..course.base })?;
             cache.hits += frame.cache.hits;
             cache.misses += frame.cache.misses;
             cache.tiles_filled += frame.tiles_filled;

@@ -3,7 +3,10 @@
 mod alternatives;
 mod functions;
 mod geometry;
+mod materials;
 mod natural;
 mod picture;
+mod placement;
+mod plants;
 mod speed;
 mod wireframe;

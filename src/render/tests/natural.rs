@@ -1,22 +1,14 @@
 //! The natural style, by what its pictures show.
 
-use glam::{DVec3, UVec2, Vec3};
+use glam::{DVec3, Vec3};
 
 use crate::render::{HDR, Renderer, Shot};
 use crate::scene::{Blend, Camera, Look, Materials, Path, Settings, Site, Water};
 use crate::terrain::{Plane, Resample, Terrain};
-use crate::testing::{ALTERNATIVES, Random, difference, flow, gpu, grid, on, renderer};
-
-fn natural(look: Look, time: f64, camera: Camera) -> Shot {
-    Shot::new(Settings { bare: false, look, time, cache_tiles: 1024, ..on(Path::Tess) }, camera, UVec2::new(192, 108))
-}
+use crate::testing::{ALTERNATIVES, Random, barren, difference, flow, gpu, grid, natural, on, renderer};
 
 fn overview(terrain: &Terrain) -> Camera {
     Site::find(terrain, Default::default()).camera(terrain, 60.0)
-}
-
-fn clear() -> Look {
-    Look { clouds: 0.0, ..Default::default() }
 }
 
 fn light_of(renderer: &mut Renderer, shot: &Shot) -> Plane<Vec3> {
@@ -31,10 +23,11 @@ fn pages_match_direct_blending_near_and_far_and_a_settled_frame_bakes_nothing() 
     let mut renderer = renderer(&gpu!(), &flow());
     let far_out = Random(0).camera(&renderer.terrain, 9e6, 2.0, -25.0);
     for camera in [overview(&renderer.terrain), far_out] {
-        let [direct, paged] = [Materials::Direct, Materials::Virtual]
-            .map(|materials| renderer.picture_of(&natural(Look { materials, ..clear() }, 15.0, camera)));
+        let [direct, paged] = [Materials::Direct, Materials::Virtual].map(|materials| {
+            renderer.picture_of(&natural(Look { materials, displacement: false, ..barren() }, 15.0, camera))
+        });
         assert!(difference(&direct, &paged) < 2.5, "{}", difference(&direct, &paged));
-        renderer.record(&natural(clear(), 15.0, camera)).unwrap();
+        renderer.record(&natural(barren(), 15.0, camera)).unwrap();
         let passes = renderer.submit_and_wait().unwrap().passes;
         assert_eq!(
             Vec::from_iter(passes.iter().map(|pass| pass.name)),
@@ -46,13 +39,13 @@ fn pages_match_direct_blending_near_and_far_and_a_settled_frame_bakes_nothing() 
 #[test]
 fn every_path_gets_the_same_picture_and_every_switch_changes_it() {
     let mut renderer = renderer(&gpu!(), &flow());
-    let base = natural(Look::default(), 16.5, overview(&renderer.terrain));
+    let look = Look { plants: false, ..Default::default() };
+    let base = natural(look, 16.5, overview(&renderer.terrain));
     let picture = renderer.picture_of(&base);
     for path in [Path::Mesh].into_iter().chain(ALTERNATIVES) {
         let other = renderer.picture_of(&Shot { settings: Settings { path, ..base.settings }, ..base });
         assert!(difference(&picture, &other) < 1.5, "{path}: {}", difference(&picture, &other));
     }
-    let look = Look::default();
     for changed in [
         Look { shadows: false, ..look },
         Look { detail: false, ..look },
@@ -77,7 +70,7 @@ fn a_ridge_off_screen_casts_its_shadow_as_far_as_the_sun_says_and_no_speckle_bey
     let camera = Camera::looking_at(DVec3::Z * 1000.0, DVec3::ZERO, 60.0);
     for time in [17.0, 17.3] {
         let [shadowed, open] =
-            [true, false].map(|shadows| light_of(&mut renderer, &natural(Look { shadows, ..clear() }, time, camera)));
+            [true, false].map(|shadows| light_of(&mut renderer, &natural(Look { shadows, ..barren() }, time, camera)));
         let lit = Vec::from_iter((0..192).map(|x| shadowed.at(x, 54).x / open.at(x, 54).x));
         let sun = crate::layout::Light::at(time, 0.0).sun_direction;
         let (expected, half) = (-2000.0 - 400.0 * sun.x / sun.z, (lit[0] + lit[191]) / 2.0);
@@ -96,7 +89,7 @@ fn the_shore_stays_put_whatever_the_bound_and_deep_water_is_darker() {
         0.02 * (x as f32 - 64.0).hypot(y as f32 - 64.0).powi(2) + 3.0 * (x as f32 / 2.0).sin() * (y as f32 / 3.0).sin()
     });
     let mut renderer = Renderer::new(&gpu!(), &bowl, &on(Path::Tess), HDR).unwrap();
-    let look = Look { water: Water::At(25.0), antialiasing: false, shadows: false, ..clear() };
+    let look = Look { water: Water::At(25.0), antialiasing: false, shadows: false, ..barren() };
     let base = natural(look, 12.0, Camera::looking_at(DVec3::new(0.0, -700.0, 1300.0), DVec3::ZERO, 60.0));
     let [fine, coarse] = [0.25, 4.0]
         .map(|max_error| light_of(&mut renderer, &Shot { settings: Settings { max_error, ..base.settings }, ..base }));
@@ -114,7 +107,7 @@ fn the_sky_is_blue_by_day_red_toward_the_sunset_and_dark_with_stars_at_night() {
     let mut renderer = Renderer::new(&gpu!(), &plain, &on(Path::Tess), HDR).unwrap();
     let west = Camera::looking_at(DVec3::Z * 10.0, DVec3::new(-1000.0, 0.0, 500.0), 60.0);
     let [noon, dusk, twilight, night] =
-        [12.0, 17.9, 18.4, 0.0].map(|time| light_of(&mut renderer, &natural(clear(), time, west)));
+        [12.0, 17.9, 18.4, 0.0].map(|time| light_of(&mut renderer, &natural(barren(), time, west)));
     let (high, low) = (|sky: &Plane<Vec3>| sky.at(96, 2), |sky: &Plane<Vec3>| sky.at(110, 97));
     assert!(
         high(&noon).z > 2.5 * high(&noon).x && low(&noon).x > 2.0 * high(&noon).x,

@@ -3,6 +3,8 @@
 mod history;
 mod png;
 mod stored;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

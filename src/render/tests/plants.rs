@@ -1,0 +1,77 @@
+//! How plants and grass are drawn.
+
+use glam::{DVec2, DVec3};
+
+use crate::render::Shot;
+use crate::scene::painting::{Dab, History, MapName};
+use crate::scene::{Camera, Grass, Look};
+use crate::testing::{barren, difference, gpu, natural, overhead, plain, renderer, scenery};
+
+const WOOD: &str = "[[communities]]
+name = 'wood'
+rules = { density = 0 }
+species = [{ name = 'fir', kind = 'conifer', radius = 4, height = 25 }]";
+
+fn planted() -> Look {
+    Look { plants: true, ..barren() }
+}
+
+fn dab(middle: DVec2, radius: f64) -> (MapName, Dab) {
+    (MapName { community: "wood".into(), species: None }, Dab { middle, radius, strength: 1.0, value: Some(1.0) })
+}
+
+#[test]
+fn a_painted_wood_comes_up_in_a_few_frames_casts_shadows_and_goes_with_undo() {
+    let terrain = plain(2000.0);
+    let scenery = scenery(WOOD, "".as_ref(), &terrain);
+    let (mut renderer, shot) = (renderer(&gpu!(), &terrain).showing(&scenery), natural(planted(), 16.0, overhead(1.5)));
+    let (before, mut history, (name, dab)) =
+        (renderer.picture_of(&shot), History::default(), dab(DVec2::new(-40.0, 40.0), 24.0));
+    history.dab(&mut scenery.painting_mut(), &name, dab).unwrap();
+    renderer.repaint("wood", dab.region());
+    let steps = renderer.settle(&shot).unwrap();
+    let placed: usize = steps.iter().map(|step| step.plants.plots_placed).sum();
+    assert!(steps.len() <= 5 && placed == 1, "{placed} plots in {} steps", steps.len());
+
+    let (depth, after) = (renderer.depth_of(&shot), renderer.picture_of(&shot));
+    let tallest = shot.camera.eye.z as f32 - depth.values.iter().copied().fold(f32::MAX, f32::min);
+    assert!((12.0..27.0).contains(&tallest), "{tallest}");
+    // East of the wood, on open ground.
+    let green =
+        |picture: &crate::terrain::Plane<[u8; 4]>| (90..100).map(|x| u32::from(picture.at(x, 20)[1])).sum::<u32>();
+    assert!(green(&after) * 10 < green(&before) * 9, "{} {}", green(&after), green(&before));
+
+    for (community, region) in history.step(&mut scenery.painting_mut(), true) {
+        renderer.repaint(&community, region);
+    }
+    assert!(renderer.picture_of(&shot) == before);
+}
+
+#[test]
+fn trees_go_from_meshes_to_impostors_to_a_tint_and_sway() {
+    let terrain = plain(8000.0);
+    let scenery = scenery(WOOD, "".as_ref(), &terrain);
+    let (name, dab) = dab(DVec2::ZERO, 25.0);
+    History::default().dab(&mut scenery.painting_mut(), &name, dab).unwrap();
+    let mut renderer = renderer(&gpu!(), &terrain).showing(&scenery);
+    let from = |metres: f64| {
+        natural(planted(), 12.0, Camera::looking_at(DVec3::new(0.0, -metres, 0.3 * metres), DVec3::Z * 8.0, 30.0))
+    };
+    let [near, middle, far] = [35.0, 300.0, 3000.0].map(|metres| renderer.still(&from(metres)).unwrap().plants);
+    assert!(
+        near.meshes > 0 && middle.meshes == 0 && middle.impostors > 5 && far.meshes + far.impostors == 0,
+        "{near:?} {middle:?} {far:?}"
+    );
+    let [now, later] = [0.0, 1.0].map(|seconds| renderer.depth_of(&Shot { seconds, ..from(35.0) }));
+    assert!(now.values.iter().zip(&later.values).filter(|(a, b)| a != b).count() > 1000);
+}
+
+#[test]
+fn grass_from_the_mesh_shader_and_from_instances_is_the_same_grass() {
+    let mut renderer = renderer(&gpu!(), &plain(400.0));
+    let camera = Camera::looking_at(DVec3::Z * 0.8, DVec3::Y * 2.0, 60.0);
+    let [none, mesh, instanced] = [Grass::None, Grass::Mesh, Grass::Instanced]
+        .map(|grass| renderer.picture_of(&natural(Look { grass, ..barren() }, 12.0, camera)));
+    let (added, apart) = (difference(&none, &mesh), difference(&mesh, &instanced));
+    assert!(added > 2.0 && apart < 0.1, "{added} {apart}");
+}
