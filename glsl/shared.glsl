@@ -62,6 +62,13 @@ const uint BINDING_FIELDS = 54;
 const uint BINDING_BINS = 55;
 const uint BINDING_PLACED = 56;
 const uint BINDING_PLANT_COUNTS = 57;
+const uint BINDING_TILE_EDITS = 58;
+const uint BINDING_OPENINGS = 59;
+const uint BINDING_SPRINGS = 60;
+const uint BINDING_VOXEL_VERTICES = 61;
+const uint BINDING_OBJECTS = 62;
+const uint BINDING_OBJECT_VERTICES = 63;
+const uint BINDING_OBJECT_TEXTURES = 64;
 
 // Metres. Depth is NEAR / distance along the view axis: reversed, with no far plane.
 const float NEAR = 0.001;
@@ -318,8 +325,11 @@ struct TileJob {
     // Column and row in the atlases.
     ivec2 slot;
     int level;
-    int padding;
+    uint edited;
 };
+
+// In place of a slope.
+const uint NOT_EDITED = 0xffffffff;
 
 struct TileSample {
     float height;
@@ -529,6 +539,14 @@ struct Frame {
     uint directory_size;
     float flow_ridges;
 
+    // From bintree's root: around all edited heights, and around those that its diamonds must measure again.
+    ivec4 edited_box;
+    ivec4 stale_box;
+    // The south-west corner of the field of springs, from the camera, and whether they move.
+    vec2 spring_corner;
+    uint springy;
+    uint openings;
+
     LodView lod;
     Light light;
     Natural natural;
@@ -536,3 +554,4 @@ struct Frame {
 };
 
 #include "shared_plants.glsl"
+#include "shared_edits.glsl"

@@ -1,8 +1,33 @@
 //! A Vulkan terrain renderer that compares hardware tessellation with mesh shaders.
 //!
-//! The command line is the interface; `docs/architecture.md` is the map of the code.
-#![deny(unsafe_code)]
+//! [`Land`] opens whatever the `orogen` program does, and a [`Renderer`] draws it without a window. Coordinates are
+//! metres: x east, y north and z up.
+//!
+//! ```
+//! use orogen::{Land, Renderer};
+//!
+//! let land = Land::open("perlin")?;
+//! let height = land.height(100.0, 200.0)?.expect("that is on the map");
+//! let hit = land.hit([100.0, 200.0, height + 500.0], [0.0, 0.0, -1.0])?.expect("the ground is below");
+//! assert!((hit[2] - height).abs() < 0.01);
+//!
+//! let mut view = land.view();
+//! (view.eye, view.target, view.size) = ([100.0, 200.0, height + 500.0], hit, [65, 37]);
+//! let picture = Renderer::new(&land)?.render(&view)?;
+//! assert_eq!(picture.pixels.len(), 65 * 37);
+//! assert!((picture.depth[18 * 65 + 32] - 500.0).abs() < 30.0);
+//! # Ok::<(), orogen::Error>(())
+//! ```
+//!
+//! With `default-features = false` it builds without the window's dependencies. `docs/architecture.md` is the map
+//! of the code.
+#![deny(unsafe_code, missing_docs)]
+#![cfg_attr(
+    not(feature = "viewer"),
+    allow(dead_code, unused_imports, reason = "the tools' side of editing is the window's")
+)]
 
+mod api;
 mod cli;
 mod export;
 mod gpu;
@@ -14,6 +39,7 @@ mod scene;
 mod terrain;
 #[cfg(test)]
 mod testing;
+#[cfg(feature = "viewer")]
 mod viewer;
 
 /// `glsl/shared.glsl`, as Rust.
@@ -22,4 +48,5 @@ mod layout {
     include!(concat!(env!("OUT_DIR"), "/layout.rs"));
 }
 
+pub use api::{Error, Land, Picture, Renderer, View};
 pub use cli::main;

@@ -14,7 +14,7 @@ use crate::terrain::{Plane, Raster, Resample, Terrain, TerrainSettings};
 
 /// The best device under validation, with whatever features `limit` leaves it.
 pub fn limited_gpu(limit: impl FnOnce(&mut Features)) -> Option<Arc<Gpu>> {
-    let opened = Instance::new(true, None).and_then(|instance| {
+    let opened = Instance::new(true, &[]).and_then(|instance| {
         let mut adapter = Adapter::choose(&instance, None, None)?;
         let Features { tessellation, mesh_statistics, statistics, .. } = adapter.features;
         let complete = tessellation && mesh_statistics && statistics && adapter.features.can_capture();
@@ -105,9 +105,23 @@ pub fn renderer(gpu: &Arc<Gpu>, terrain: &Terrain) -> Renderer {
     Renderer::new(gpu, terrain, &on(Path::Tess), SRGB).unwrap()
 }
 
-/// From a scene's text, whose files lie in `folder`.
+/// From a scene's text, whose files lie in `folder`. The terrain gets its edits.
 pub fn scenery(text: &str, folder: &std::path::Path, terrain: &Terrain) -> Arc<Scenery> {
-    Scenery::load(&Content::parse(text, folder).unwrap(), terrain).unwrap().into()
+    let content = Content::parse(text, folder).unwrap();
+    terrain.edit(content.edits.clone()).unwrap();
+    Scenery::load(&content, terrain).unwrap().into()
+}
+
+/// In place of those that it had.
+pub fn edit(terrain: &Terrain, text: &str) {
+    terrain.edit(toml::from_str(text).unwrap()).unwrap();
+}
+
+/// Waves 20 m high and a few hundred metres long, 2 km across.
+pub fn downs() -> Terrain {
+    grid([101, 101], [20.0; 2], Resample::Cubic, |x, y| {
+        10.0 * (x as f32 / 3.0).sin() + 10.0 * (y as f32 / 4.0 + 1.0).cos()
+    })
 }
 
 /// A small picture in the natural style.

@@ -24,7 +24,7 @@ fn info_reports_what_was_read() {
 fn render_writes_the_picture_and_depth_that_the_camera_implies() {
     let Some(desk) = Desk::with_gpu() else { return };
     std::fs::write(desk.0.path().join("flat.r32"), [-20f32; 9].map(f32::to_le_bytes).concat()).unwrap();
-    let view = "flat.r32 --spacing 50 --eye -50,50,80 --target=-50,50,-20 --fov 40 --size 40x30 --validate";
+    let view = "flat.r32 --spacing 50 --eye -50,50,80 --target=-50,50,-20 --fov 40 --size 40x30 --no-plants --no-displacement --validate";
     let result = desk.json(&format!("render {view} --path mesh -o a.png --depth a.npy"));
     assert!(
         result["path"] == "mesh"
@@ -102,4 +102,23 @@ fn supersampling_keeps_the_size_and_the_depth_and_smooths_the_picture() {
     });
     let [one, three] = ["1.npy", "3.npy"].map(|name| std::fs::read(desk.0.path().join(name)).unwrap());
     assert!(smooth < plain && one == three, "{smooth} {plain}");
+}
+
+#[test]
+fn every_command_has_an_example_and_completes() {
+    let desk = Desk::new();
+    let text = |arguments: &str| String::from_utf8(desk.run(arguments).stdout).unwrap();
+    let (help, script) = (text("--help"), text("completions bash"));
+    let listed =
+        help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.starts_with("  help"));
+    let commands = Vec::from_iter(
+        listed.filter(|line| !line.starts_with("   ")).filter_map(|line| line.split_whitespace().next()),
+    );
+    assert!(commands.len() > 10 && script.contains("--max-error"));
+    for command in commands {
+        assert!(
+            text(&format!("{command} --help")).contains(&format!("\n  orogen {command} ")) && script.contains(command),
+            "{command}"
+        );
+    }
 }

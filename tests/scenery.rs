@@ -93,6 +93,12 @@ fn bad_content_is_refused_with_its_cause() {
         ("[[layers]]\nname = 'moss'", "needs a `color` image"),
         ("[[layers]]\nname = 'moss'\ncolor = 'text.png'", "text.png"),
         ("[[splats]]\nfile = 'nw.png'\nlayers = ['moss']", "names `moss`"),
+        ("[[roads]]\npoints = [[0, 0], [0, 0]]\nwidth = 8", "number 1 of [[roads]]: `points` needs two that differ"),
+        ("[[roads]]\npoints = [[0, 0], [1e9, 0]]\nwidth = 8", "may be 40000 in all"),
+        ("[[caves]]\npoints = [[0, 0]]\nradius = 8", "expected 3 numbers"),
+        ("[[holes]]\ncenter = [0, 0]\nradius = nan", "`radius` must be from"),
+        ("[[coats]]\nlayer = 'moss'\npoints = [[0, 0]]\nradius = 8", "names `moss`"),
+        ("[[decals]]\nimage = 'text.png'\ncenter = [0, 0]\nsize = [1, 1]", "text.png"),
         ("[drape]\nfile = 'gone.tif'", "gone.tif"),
         ("[[communities]]\nname = 'rocks'\nspecies = []", "more than one community"),
         ("[[communities]]\nname = 'x'\nspecies = [{ name = 'y', kind = 'rock', radius = 99 }]", "from 0.1 to 25"),
@@ -103,4 +109,43 @@ fn bad_content_is_refused_with_its_cause() {
     }
     assert_fails(desk.run("paint a.toml --community reeds --import nw.png"), 1, "no community `reeds`");
     assert_fails(desk.run("scatter --cpu --region 0,0,1e7,1e7 -o a.csv"), 2, "Ask for it in parts");
+}
+
+#[test]
+fn export_has_the_edited_heights_and_the_source_stays_as_it_was() {
+    let desk = furnish(Desk::new());
+    desk.write("a.toml", format!("{SCENE}[[sculpts]]\ntool = 'raise'\npoints = [[100, 100]]\nradius = 50\nheight = 5"));
+    desk.json("export a.toml --step 100 -o out.r32");
+    let heights = |name| {
+        Vec::from_iter(
+            std::fs::read(desk.0.path().join(name))
+                .unwrap()
+                .as_chunks()
+                .0
+                .iter()
+                .map(|&bytes| f32::from_le_bytes(bytes)),
+        )
+    };
+    assert_eq!(heights("out.r32"), Vec::from_iter((0..25).map(|at| if at == 8 { 12.0 } else { 7.0 })));
+    assert_eq!(heights("field.r32"), [7.0; 4]);
+}
+
+#[test]
+fn every_example_scene_renders() {
+    let Some(desk) = Desk::with_gpu() else { return };
+    let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/scenes"))
+        .unwrap()
+        .map(|file| file.unwrap().path());
+    let scenes = Vec::from_iter(files.filter(|file| file.extension().is_some_and(|end| end == "toml")));
+    assert!(scenes.len() >= 3);
+    for scene in scenes {
+        let output = desk.command("render --size 96x54 --validate -o a.png").arg(&scene).output().unwrap();
+        assert!(
+            output.status.success() && output.stderr.is_empty(),
+            "{scene:?}: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
+        let colors = std::collections::HashSet::<_>::from_iter(desk.picture("a.png").1.as_chunks::<3>().0.to_vec());
+        assert!(colors.len() > 500, "{scene:?}: {}", colors.len());
+    }
 }

@@ -287,3 +287,56 @@ species = [{ name = 'fir', kind = 'conifer', radius = 4 }]
     session.quit();
     assert_eq!(painted(), saved);
 }
+
+#[test]
+fn every_tool_edits_the_scene_and_undo_takes_each_back() {
+    let folder = tempfile::tempdir().unwrap();
+    let scene = folder.path().join("field.toml");
+    std::fs::write(folder.path().join("field.r32"), [0f32; 4].map(f32::to_le_bytes).concat()).unwrap();
+    let text = "version = 1
+communities = []
+terrain = { source = 'field.r32', spacing = [600, 600] }
+camera = { eye = [0, -1, 150], target = [0, 0, 0] }
+look = { quality = 'low', shadows = false }
+";
+    std::fs::write(&scene, text).unwrap();
+    let Some(mut session) = Session::open(scene.to_str().unwrap()) else { return };
+    let drag = |keys: &str, x: u32, y: u32, by: u32| {
+        session.xdotool(&format!(
+            "key {keys} mousemove --window WINDOW {x} {y} mousedown 1 mousemove_relative {by} 0 mouseup 1"
+        ));
+        session.view();
+    };
+    let saved = || {
+        session.xdotool("key F2");
+        session.view();
+        std::fs::read_to_string(&scene).unwrap().parse::<toml::Table>().unwrap()
+    };
+    session.xdotool("key Tab");
+    session.view();
+    // Raise, lower, smooth, flatten and coat.
+    (0..5).for_each(|row| drag("g", 60, 40 + 40 * row, 60));
+    // A road of three points, whose second is then moved.
+    for (keys, x, y, by) in
+        [("h", 250, 40, 0), ("Shift_L", 330, 60, 0), ("Shift_L", 420, 40, 0), ("Return", 330, 60, 20)]
+    {
+        drag(keys, x, y, by);
+    }
+    // An object, a hole, and another that is removed. Then dig, fill and an impact.
+    for (keys, x, y, by) in [("h h", 250, 120, 20), ("h", 330, 120, 0), ("Shift_L", 400, 120, 0), ("h", 400, 120, 0)] {
+        drag(keys, x, y, by);
+    }
+    [("j", 250), ("j", 330), ("j j", 400)].into_iter().for_each(|(keys, x)| drag(keys, x, 220, 20));
+    let edits = saved();
+    let counts =
+        ["sculpts", "coats", "roads", "objects", "holes", "caves"].map(|name| edits[name].as_array().unwrap().len());
+    assert_eq!(counts, [5, 1, 1, 1, 1, 2], "{edits}");
+    let road = edits["roads"][0]["points"].as_array().unwrap();
+    assert!(road.len() == 3 && (road[1][0].as_float().unwrap() - 53.0).abs() < 2.0, "{road:?}");
+    session.xdotool(&format!("key{}", " z".repeat(15)));
+    assert!(!saved().contains_key("sculpts"));
+    session.xdotool(&format!("key{}", " y".repeat(15)));
+    assert_eq!(saved(), edits);
+    session.xdotool("key Escape");
+    session.quit();
+}

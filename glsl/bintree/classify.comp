@@ -40,13 +40,15 @@ void main() {
     int level = diamond_level(point);
     vec2 reach = frame.unit * float(1 << level);
     vec3 centre = vec3(vec2(frame.root_corner + point) * frame.unit + frame.origin_offset, 0.5 * (range.x + range.y) - frame.eye_height) - frame.lod_eye;
-    vec3 half_size = vec3(reach, 0.5 * (range.y - range.x));
+    vec3 half_size = vec3(reach, 0.5 * (range.y - range.x) + frame.lod.bump_height);
     // The margin covers rounding to f32.
     half_size += 1e-6 * (abs(centre) + half_size + abs(range.y));
     bool visible = within_view_distance(max(abs(centre) - half_size, 0.0)) && !box_outside(frame.lod, centre, half_size);
     uint present = visible ? bits(greaterThanEqual(metres, vec4(0.0))) : 0;
 
     bool square = is_square(point);
+    // The springs may bend any of it.
+    metres = max(metres, min(0.1 * reach.x, 0.25 * frame.lod.bump_height));
     if (frame.lod.mode != LOD_ERROR) metres = vec4(max(reach.x, reach.y) * (square ? 1.4142 : 1.0));
     uint wanted = present & bits(greaterThan(metres * box_scale(frame.lod, centre, half_size), vec4(frame.lod.threshold)));
     // Wishes come down from the root. No branch can keep itself alive, so the tree forgets earlier views.

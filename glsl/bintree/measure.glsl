@@ -50,6 +50,10 @@ float cell_error(TileView tile, ivec2 middle, ivec2 toward) {
     return texelFetch(error_atlas, tile.slot * APRON_CELLS + cell + 1, 0).x;
 }
 
+bool touches(ivec4 box, ivec2 middle, int reach) {
+    return all(greaterThanEqual(middle + reach, box.xy)) && all(lessThan(middle - reach, box.zw));
+}
+
 // False if the tile is not there yet.
 bool measure(inout Diamond diamond) {
     ivec2 middle = diamond.point, points[4];
@@ -66,7 +70,7 @@ bool measure(inout Diamond diamond) {
     diamond.errors = vec4(1e20);
     diamond.range = frame.height_range;
     TileView tile;
-    if (too_large && frame.flow_octaves > 0) {
+    if (too_large && frame.flow_octaves > 0 && !touches(frame.edited_box, middle, 0)) {
         diamond.height = flow_height(frame.root_corner + middle);
     } else {
         tile.level = min(level, frame.top_level);

@@ -41,9 +41,20 @@ void merge(uint index) {
     atomicAdd(state.merges, 1);
 }
 
+// Its corners may not have their new heights yet, so this goes on for a few frames after an edit.
+void measure_again(uint index) {
+    Diamond diamond = diamonds[index];
+    if (diamond.slots == NO_DIAMOND || !measure(diamond)) return;
+    diamonds[index].height = diamond.height;
+    diamonds[index].range = diamond.range;
+    diamonds[index].errors = diamond.errors;
+}
+
 void main() {
     if (gl_GlobalInvocationID.x >= state.live) return;
     uint index = LIVE(gl_GlobalInvocationID.x);
+    ivec2 point = diamonds[index].point;
+    if (frame.stale_box.x < frame.stale_box.z && touches(frame.stale_box, point, 3 << min(diamond_level(point), 28))) measure_again(index);
     uint forced = diamonds[index].forced, needed = diamonds[index].wanted | forced & 15;
     if (forced != 0) diamonds[index].forced = 0;
     if (needed == 0 && diamonds[index].children == uvec4(NO_DIAMOND) && !is_wanted(index)) merge(index);

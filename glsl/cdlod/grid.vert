@@ -1,4 +1,4 @@
-// variants: WIRE FORWARD INSPECT
+// variants: WIRE FORWARD INSPECT EDITS
 #version 460
 #include "vertex.glsl"
 #include "../common/pulled.glsl"

@@ -1,5 +1,5 @@
 // What an evaluation shader hands on: no more than the later stages read.
-#include "frame.glsl"
+#include "edits.glsl"
 
 #ifdef FORWARD
 layout(location = 0) out vec3 world_position;
@@ -10,6 +10,9 @@ layout(location = 1) out vec2 patch_uv;
 
 void emit_vertex(vec3 world, vec2 uv) {
     gl_Position = clip_position(world);
+#ifdef EDITS
+    gl_ClipDistance[0] = outside_openings(world);
+#endif
 #ifdef FORWARD
     world_position = world;
 #endif

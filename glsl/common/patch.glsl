@@ -1,7 +1,7 @@
 // All that tess and mesh know about terrain: which patches to draw, at what levels, and where a
 // vertex goes. They share it so that the pipeline is their only difference.
 #include "../lib/lod.glsl"
-#include "frame.glsl"
+#include "edits.glsl"
 #ifdef CAPTURE
 #include "../capture/append.glsl"
 #endif
@@ -85,6 +85,9 @@ vec3 patch_vertex(PatchPlace place, ivec2 cell, int level) {
     precise vec3 world = lattice_position(place.corner + (cell << place.level), height.x) - vec3(0.0, 0.0, sunk * height.y);
 #ifdef DISPLACE
     world.z += displacement(world);
+#endif
+#ifdef EDITS
+    world.z += sprung(world.xy).z;
 #endif
     return world;
 }

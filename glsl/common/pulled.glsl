@@ -7,6 +7,7 @@
 #endif
 #include "../inspect/facts.glsl"
 #include "../lib/wire.glsl"
+#include "edits.glsl"
 #include "indices.glsl"
 
 #ifdef FORWARD
@@ -20,6 +21,14 @@ layout(location = 2) out vec4 to_patch;
 layout(location = 3) flat out vec3 facts;
 #endif
 
+vec3 sprung_vertex(uint index, out vec2 uv) {
+    precise vec3 world = place_vertex(gl_InstanceIndex, index, uv);
+#if defined(EDITS) && !defined(RIGID)
+    world.z += sprung(world.xy).z;
+#endif
+    return world;
+}
+
 void main() {
     vec3 world[3];
     vec2 uv[3];
@@ -28,7 +37,7 @@ void main() {
     int own = gl_VertexIndex % 3;
     vec4 clip[3];
     for (int corner = 0; corner < 3; corner++) {
-        world[corner] = place_vertex(gl_InstanceIndex, indices[gl_VertexIndex - own + corner], uv[corner]);
+        world[corner] = sprung_vertex(indices[gl_VertexIndex - own + corner], uv[corner]);
         clip[corner] = clip_position(world[corner]);
     }
     WireDistances distances[3];
@@ -41,8 +50,11 @@ void main() {
 #endif
 #else
     const int own = 0;
-    world[own] = place_vertex(gl_InstanceIndex, gl_VertexIndex, uv[own]);
+    world[own] = sprung_vertex(gl_VertexIndex, uv[own]);
     gl_Position = clip_position(world[own]);
+#endif
+#ifdef EDITS
+    gl_ClipDistance[0] = outside_openings(world[own]);
 #endif
 #ifdef FORWARD
     world_position = world[own];

@@ -1,6 +1,8 @@
 // Lists the tufts in view. They stand on a grid that is fixed to the ground, where the virtual texture says that
 // grass grows, and thin out with distance as their blades widen.
+// variants: EDITS
 #version 460
+#include "../common/edits.glsl"
 #include "../lib/lod.glsl"
 #include "../materials/pages.glsl"
 #include "../natural/light.glsl"
@@ -24,6 +26,10 @@ void main() {
 
     Spot spot = spot_under(world.xy);
     world.z = height_at(find_tile(spot, frame.finest_page_level, 0)) - frame.eye_height;
+#ifdef EDITS
+    world.z += sprung(world.xy).z;
+    if (outside_openings(world) < 0.0) return;
+#endif
     const float REACH = 0.5 * TUFT_GRID * TUFT_SPACING;
     float distance = length(world), kept = min(thick * thick / (distance * distance), 1.0), spread = inversesqrt(kept);
     // A tuft shrinks before it goes.

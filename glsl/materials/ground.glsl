@@ -32,14 +32,25 @@ float brightness(vec3 color) {
     return dot(color, vec3(0.3, 0.6, 0.1));
 }
 
-// `metres` repeat with MATERIAL_PERIOD, and one sample stands for `footprint` of them. `drape` is the draped
-// image there, as sRGB times its alpha.
-Ground ground_at(Spot spot, int tile_level, vec2 metres, float footprint, vec4 drape, vec4 painted) {
+// What the CPU lays on a page.
+struct Overlay {
+    // The draped image; and over it, roads and decals. Both are sRGB times alpha.
+    vec4 drape;
+    vec4 mark;
+    // The trees that are painted in or out.
+    vec4 painted;
+    // Bytes: two layers, each with its weight.
+    uint coats;
+};
+
+// `metres` repeat with MATERIAL_PERIOD, and one sample stands for `footprint` of them.
+Ground ground_at(Spot spot, int tile_level, vec2 metres, float footprint, Overlay overlay) {
+    vec4 drape = overlay.drape, mark = overlay.mark;
     Place place = find_tile(spot, tile_level, 0);
     vec4 surface = surface_at(place);
     vec3 relief = relief_at(metres, footprint);
     vec2 world = (vec2(ivec2(spot.point - frame.origin_bits)) + spot.fraction) * frame.unit + frame.origin_offset;
-    Weights weights = layer_weights(world, height_at(place), surface, hollowness(spot, place.level), relief.z, footprint, painted);
+    Weights weights = layer_weights(world, height_at(place), surface, hollowness(spot, place.level), relief.z, footprint, overlay.painted, overlay.coats);
 
     // The three heaviest, less the fourth, so that none comes or goes with a jump.
     vec3 kept = weights.amounts.xyz - weights.amounts.w + vec3(1e-5, 0.0, 0.0);
@@ -73,6 +84,16 @@ Ground ground_at(Spot spot, int tile_level, vec2 metres, float footprint, vec4 d
         detail *= mix(1.0, grain, drape.a);
         grass *= mix(1.0, smoothstep(1.0, 1.2, image.g / max(image.r, 1e-3)), drape.a);
     }
-    float steep = smoothstep(1.0, 1.7, slope - drape.a);
+    if (mark.a > 0.0) {
+        // A paved surface has a grain of its own, and wears in patches.
+        Material grit = layer_at(SCREE, 0.5, metres, footprint);
+        float wear = mix(1.0, brightness(grit.color) / brightness(layer_facts[SCREE].mean_color), 0.4) * (1.0 + 0.3 * relief.z);
+        color = mix(color, pow(mark.rgb / mark.a, vec3(2.2)) * wear, mark.a);
+        detail = mix(detail, 0.12 * grit.gradient, mark.a);
+        top.roughness = mix(top.roughness, 0.75, mark.a);
+        grass *= 1.0 - mark.a;
+        rises *= 1.0 - mark.a;
+    }
+    float steep = smoothstep(1.0, 1.7, slope - drape.a - mark.a);
     return Ground(color, top.roughness, surface.xy + detail, 0.5 + dot(shares, rises) * (1.0 - steep), steep - grass * smoothstep(1.0, 0.8, slope));
 }

@@ -98,7 +98,7 @@ float canopy(float inputs[BY_NOISE], uvec2 noise_point, vec4 painted) {
     return smoothstep(0.06, 0.55, thickness);
 }
 
-Weights layer_weights(vec2 world, float height, vec4 surface, float hollow, float crags, float footprint, vec4 painted) {
+Weights layer_weights(vec2 world, float height, vec4 surface, float hollow, float crags, float footprint, vec4 painted, uint coats) {
     float inputs[] = float[](degrees(atan(length(surface.xy))), height, altitude_of(height), height - frame.natural.water_level, 1e6, hollow);
     uvec2 noise_point = frame.natural.noise_origin + uvec2(ivec2(floor((frame.natural.material_origin.xy + world) * NOISE_POINTS)));
 
@@ -111,5 +111,11 @@ Weights layer_weights(vec2 world, float height, vec4 surface, float hollow, floa
         add_layer(weights, rules[index].layer, share);
     }
     add_splats(weights, world, footprint);
+    if (coats != 0) {
+        vec2 amounts = unpackUnorm4x8(coats).yw;
+        weights.amounts *= max(1.0 - amounts.x - amounts.y, 0.0);
+        add_layer(weights, int(coats & 0xffu), amounts.x);
+        add_layer(weights, int(coats >> 16 & 0xffu), amounts.y);
+    }
     return weights;
 }

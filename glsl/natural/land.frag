@@ -1,51 +1,18 @@
 // The natural style, once per pixel from its depth, whichever path drew it.
-// variants: DIRECT WIRE
+// variants: DIRECT WIRE EDITS
 #version 460
+#include "../common/edits.glsl"
 #include "../lib/wire.glsl"
-#include "../materials/pages.glsl"
 #include "plant_shadows.glsl"
+#include "surface.glsl"
 #include "water.glsl"
 
 layout(binding = BINDING_DEPTH) uniform sampler2D depth_image;
-#ifdef DIRECT
-// The whole drape, reduced to fit.
-layout(binding = BINDING_DRAPE) uniform sampler2D drape_overview;
-#endif
 #ifdef WIRE
 layout(binding = BINDING_WIRE) uniform sampler2D wire_image;
 #endif
 
 layout(location = 0) out vec4 color;
-
-Ground ground_of_level(vec2 world, int level) {
-#ifdef DIRECT
-    vec2 place = place_on_map(MOST_SPLATS, world);
-    vec4 drape = vec4(0.0);
-    if (has(WITH_DRAPE) && clamp(place, 0.0, 1.0) == place) {
-        vec2 texels = page_footprint(level) * frame.natural.map_places[MOST_SPLATS].zw * textureSize(drape_overview, 0);
-        drape = textureLod(drape_overview, place, floor(log2(max(texels.x, texels.y))));
-    }
-    return ground_at(spot_under(world), tile_for_page(level), frame.natural.material_origin.xy + world, page_footprint(level), drape, vec4(0.0));
-#else
-    return paged_ground(spot_under(world), level);
-#endif
-}
-
-Ground filtered_ground(vec3 world, float distance, float footprint) {
-    vec2 level = page_level(footprint);
-    // Parallax: what stands high in the texture is met a little sooner along the ray.
-    const float PARALLAX_REACH = 12.0;
-    if (has(WITH_PARALLAX) && distance < PARALLAX_REACH) {
-        // Displaced vertices have done most of that.
-        float raised = (ground_of_level(world.xy, int(level.x) + 1).height - 0.5) * (has(WITH_DISPLACEMENT) ? 0.3 : 1.0);
-        world.xy -= world.xy / distance * raised * BUMP_METRES * smoothstep(PARALLAX_REACH, 0.5 * PARALLAX_REACH, distance);
-    }
-    Ground ground = ground_of_level(world.xy, int(level.x));
-    if (level.y == 0.0) return ground;
-    Ground next = ground_of_level(world.xy, int(level.x) + 1);
-    return Ground(mix(ground.color, next.color, level.y), mix(ground.roughness, next.roughness, level.y),
-        mix(ground.slope, next.slope, level.y), ground.height, mix(ground.steep, next.steep, level.y));
-}
 
 // Pages are seen from above, so cliffs take their rock from the two sides instead.
 void add_cliff(inout Ground ground, inout vec3 normal, vec3 world, float distance) {
@@ -69,7 +36,7 @@ void add_cliff(inout Ground ground, inout vec3 normal, vec3 world, float distanc
 
 vec3 shade_land(vec3 world, float distance, float footprint) {
     Ground ground = filtered_ground(world, distance, footprint);
-    vec3 normal = normalize(vec3(-ground.slope, 1.0));
+    vec3 normal = normalize(vec3(-ground.slope - sprung(world.xy).xy, 1.0));
     if (ground.steep > 0.01) add_cliff(ground, normal, world, distance);
     Lighting lighting = lighting_at(world, distance);
     lighting.key *= plant_shadow(world);
@@ -116,6 +83,7 @@ void main() {
     if (gone < 1.0) light = land_or_water(world, distance, footprint);
     // Fading land must not let the sun or the stars through.
     if (gone > 0.0) light = mix(light, gone < 1.0 && direction.z >= 0.0 ? sky_light(direction) : background(direction), gone);
+    if (depth == 0.0 && goes_down_a_hole(direction)) light = vec3(0.0);
     light = with_clouds(light, vec3(0.0), direction, distance) * ambient_and_exposure().w;
 
     if (has(WITH_TONE_MAP)) {

@@ -29,7 +29,7 @@ Lighting lighting_at(vec3 world, float distance) {
         if (level.y > 0.0) horizon = mix(horizon, horizon_at(spot, int(level.x) + 1), level.y);
         // As with a disc of this size, the edge is softer the further it falls.
         const float PENUMBRA = 0.022;
-        lighting.key *= smoothstep(-PENUMBRA, PENUMBRA, frame.light.key_direction.z + 0.5 * PENUMBRA - horizon.x * horizon.x);
+        lighting.key *= smoothstep(-PENUMBRA, PENUMBRA, frame.light.key_direction.z + 0.25 * PENUMBRA - horizon.x * horizon.x);
         lighting.sky *= horizon.y;
     }
     if (has(WITH_CLOUDS)) lighting.key *= cloud_shadow(world);

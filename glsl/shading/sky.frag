@@ -1,5 +1,7 @@
 // The classic style's sky: gradient, stars, sun and clouds.
+// variants: EDITS
 #version 460
+#include "../common/edits.glsl"
 #include "air.glsl"
 #include "stars.glsl"
 
@@ -32,4 +34,5 @@ void main() {
     vec3 lit = 0.5 * frame.light.key_color + 0.6 * frame.light.ambient + 0.25 * horizon_color(direction);
     vec3 cloud = lit * mix(vec3(0.95), vec3(0.66, 0.69, 0.76), smoothstep(0.64, 0.86, density));
     color = vec4(mix(sky, cloud, smoothstep(0.53, 0.72, density) * above_haze * 0.95), 1.0);
+    if (goes_down_a_hole(direction)) color.rgb = vec3(0.0);
 }

@@ -1,5 +1,5 @@
 // Places one vertex. Levels are powers of two, so each lands on the tile's lattice.
-// variants: WIRE FORWARD DISPLACE
+// variants: WIRE FORWARD DISPLACE EDITS
 #version 460
 #include "../common/patch.glsl"
 #include "../common/evaluation.glsl"

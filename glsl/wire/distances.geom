@@ -1,5 +1,5 @@
 // Gives each corner its distances to the triangle's edges and to the patch's.
-// variants: FORWARD INSPECT
+// variants: FORWARD INSPECT EDITS
 #version 460
 #if defined(INSPECT) && !defined(FORWARD)
 #define FORWARD
@@ -29,6 +29,9 @@ void main() {
     wire_distances(clip, uv, frame.viewport, corners);
     for (int corner = 0; corner < 3; corner++) {
         gl_Position = clip[corner];
+#ifdef EDITS
+        gl_ClipDistance[0] = gl_in[corner].gl_ClipDistance[0];
+#endif
 #ifdef FORWARD
         world_position = world_in[corner];
 #endif

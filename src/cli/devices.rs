@@ -61,7 +61,7 @@ fn describe(adapter: &Adapter, default: bool) -> Device {
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    let instance = Instance::new(options.validate, None)?;
+    let instance = Instance::new(options.validate, &[])?;
     let default = Adapter::choose(&instance, None, None).ok().map(|adapter| adapter.index);
     let devices = Vec::from_iter(
         Adapter::all(&instance)?.iter().map(|adapter| describe(adapter, Some(adapter.index) == default)),

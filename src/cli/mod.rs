@@ -18,20 +18,20 @@ mod scene;
 mod scenery;
 mod table;
 mod values;
+#[cfg(feature = "viewer")]
+mod view;
 
 use std::fmt::Display;
 use std::io::{ErrorKind, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use serde::Serialize;
 
-use self::options::SceneOptions;
+pub use self::options::SceneOptions;
 use crate::output::progress_bar;
-use crate::scene::is_scene;
-use crate::viewer::Launch;
 
 /// Draws endless procedural land and real elevation data through hardware tessellation and through
 /// mesh shaders, and tells you which is faster on your GPU.
@@ -52,29 +52,46 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Fly over a terrain in a window (the default)
+    #[command(after_help = "Example:\n  orogen view valley.toml --path mesh")]
     View(SceneOptions),
     /// Write one fully loaded frame, or a flight's frames, without a display
+    #[command(
+        after_help = "Examples:\n  orogen render N42E001.hgt --time 7 -o dawn.png\n  orogen render --flight low --frames 60 -o frame.png"
+    )]
     Render(render::Options),
     /// List each Vulkan device and the paths it can run
+    #[command(after_help = "Example:\n  orogen devices --json")]
     Devices(devices::Options),
     /// Say what was read from a terrain
+    #[command(after_help = "Example:\n  orogen info dem.tif --at 100,200")]
     Info(info::Options),
     /// Measure error, holes and popping against the true surface
+    #[command(after_help = "Example:\n  orogen audit perlin --path mesh --flight all")]
     Audit(audit::Options),
     /// Show where one path's time goes
+    #[command(after_help = "Example:\n  orogen profile --bare --path mesh --trace trace.json")]
     Profile(profile::Options),
     /// Time the paths side by side, at equal measured error
+    #[command(after_help = "Example:\n  orogen compare --paths tess,mesh -o report")]
     Compare(compare::Options),
     /// Lay saved comparisons side by side, or check them for a regression
+    #[command(after_help = "Example:\n  orogen results before after --check")]
     Results(results::Options),
     /// Write a terrain as heights (GeoTIFF, 16-bit PNG, .r32) or as a mesh (.glb, .obj)
+    #[command(
+        after_help = "Examples:\n  orogen export valley.toml -o edited.tif\n  orogen export dem.tif --error 5 -o dem.glb"
+    )]
     Export(export::Options),
     /// Write the plants of a region as CSV
     Scatter(scatter::Options),
     /// Import or export a scene's painted maps as PNG
     Paint(paint::Options),
     /// Show or clear the folder of prepared terrains
+    #[command(after_help = "Example:\n  orogen cache --clear")]
     Cache(cache::Options),
+    /// Print a script that completes commands and options
+    #[command(after_help = "Example:\n  orogen completions bash > ~/.local/share/bash-completion/completions/orogen")]
+    Completions { shell: clap_complete::Shell },
 }
 
 /// Options that parse, yet make no sense together.
@@ -108,9 +125,11 @@ pub fn main() -> ExitCode {
 
 fn run(cli: Cli) -> Result<()> {
     match cli.command.unwrap_or(Command::View(cli.view)) {
-        Command::View(options) => {
-            let open_dropped = |path: &Path| launch(&scene::parse(vec!["orogen".into(), path.into()])?.view);
-            crate::viewer::run(launch(&options)?, open_dropped)
+        #[cfg(feature = "viewer")]
+        Command::View(options) => view::run(&options),
+        #[cfg(not(feature = "viewer"))]
+        Command::View(_) => {
+            anyhow::bail!("this build has no window: it lacks the feature `viewer`. Try `orogen render`")
         }
         Command::Render(options) => render::run(&options),
         Command::Devices(options) => devices::run(&options),
@@ -123,23 +142,20 @@ fn run(cli: Cli) -> Result<()> {
         Command::Scatter(options) => scatter::run(&options),
         Command::Paint(options) => paint::run(&options),
         Command::Cache(options) => cache::run(&options),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "orogen", &mut script);
+            print(false, &(), || String::from_utf8_lossy(&script).into_owned())
+        }
     }
 }
 
-fn launch(options: &SceneOptions) -> Result<Launch> {
-    let (terrain, shot) = options.open()?;
-    let flights = options.flights.flights(&terrain, &shot, options.camera.placed(), "view")?;
-    Ok(Launch {
-        scenery: options.scenery.open(&terrain)?,
-        scenery_arguments: options.scenery.arguments(),
-        terrain,
-        shot,
-        replay: flights.into_iter().flat_map(|flight| flight.cameras).collect(),
-        scene: options.terrain.terrain.as_ref().map(PathBuf::from).filter(|path| is_scene(path)),
-        path_named: options.draw.path.is_some(),
-        device: options.device.device.clone(),
-        validate: options.device.validate,
-    })
+/// Those that a terrain's or a scene's name alone gives.
+pub fn options_for(name: &Path) -> Result<SceneOptions> {
+    match scene::parse(vec!["orogen".into(), "view".into(), "--".into(), name.into()])?.command {
+        Some(Command::View(options)) => Ok(options),
+        _ => unreachable!("the command is given"),
+    }
 }
 
 fn warn(message: impl Display) {

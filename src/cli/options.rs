@@ -1,6 +1,7 @@
 //! The options that several commands share.
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
@@ -17,7 +18,10 @@ use crate::gpu::{Adapter, Gpu, Instance};
 use crate::layout::MAX_FLOW_OCTAVES;
 use crate::measure::Course;
 use crate::render::{Renderer, SRGB, Shot, default_path};
-use crate::scene::{Camera, Lod, Meshlet, Normals, Path, Settings, Shading, Show, Site, Spacing, Style};
+use crate::scene::content::Content;
+use crate::scene::{
+    Camera, Lod, Meshlet, Normals, Path, Scenery, Settings, Shading, Show, Site, Spacing, Style, is_scene, read_content,
+};
 use crate::terrain::{ByteOrder, Encoding, Resample, Terrain, TerrainSettings};
 
 /// Copies each option that was given over the setting of the same name.
@@ -100,14 +104,25 @@ impl TerrainOptions {
         TerrainSettings { channel: self.channel.clone(), deterrace: self.deterrace, stream: self.stream, ..settings }
     }
 
-    /// Says what was assumed.
+    /// With the edits of its scene, if it is one.
     pub fn open(&self) -> Result<Terrain> {
+        Ok(self.open_with(self.scene().as_deref())?.0)
+    }
+
+    pub fn scene(&self) -> Option<PathBuf> {
+        self.terrain.as_ref().map(PathBuf::from).filter(|path| is_scene(path))
+    }
+
+    /// With the content of a scene, whose edits it has. Says what was assumed.
+    pub fn open_with(&self, scene: Option<&std::path::Path>) -> Result<(Terrain, Content)> {
+        let content = scene.map(read_content).transpose()?.unwrap_or_default();
         let terrain = Terrain::open(&self.settings())?;
+        terrain.edit(content.edits.clone())?;
         if let Some(grid) = terrain.grid() {
             grid.units.notes.iter().for_each(|note| eprintln!("note: {note}"));
             grid.warnings.iter().for_each(warn);
         }
-        Ok(terrain)
+        Ok((terrain, content))
     }
 }
 
@@ -272,7 +287,7 @@ pub struct DeviceOptions {
 
 impl DeviceOptions {
     pub fn open(&self) -> Result<Arc<Gpu>> {
-        let instance = Instance::new(self.validate, None)?;
+        let instance = Instance::new(self.validate, &[])?;
         let adapter = Adapter::choose(&instance, self.device.as_deref(), None)?;
         Gpu::new(instance, adapter, None)
     }
@@ -299,26 +314,33 @@ pub struct SceneOptions {
 
 impl SceneOptions {
     pub fn for_measuring(&self, default_frames: usize, default_style: Style) -> Result<(Renderer, Course)> {
-        let (terrain, mut shot) = self.open()?;
+        let (terrain, scenery, mut shot) = self.open()?;
         shot.settings.style = self.draw.style.unwrap_or(default_style);
         let mut course = self.flights.course(&terrain, shot, self.camera.placed(), default_frames)?;
-        let renderer = self.renderer(&terrain, &mut shot.settings, SRGB)?;
+        let renderer = self.renderer(&terrain, &scenery, &mut shot.settings, SRGB)?;
         course.base = shot;
         Ok((renderer, course))
     }
 
     /// Also picks the path, if the user has named none.
-    pub fn renderer(&self, terrain: &Terrain, settings: &mut Settings, format: vk::Format) -> Result<Renderer> {
-        let (scenery, gpu) = (self.scenery.open(terrain)?, self.device.open()?);
+    pub fn renderer(
+        &self,
+        terrain: &Terrain,
+        scenery: &Arc<Scenery>,
+        settings: &mut Settings,
+        format: vk::Format,
+    ) -> Result<Renderer> {
+        let gpu = self.device.open()?;
         settings.path = self.draw.path.unwrap_or(default_path(&gpu.adapter.features, settings.has_wire_stage()));
-        Ok(Renderer::new(&gpu, terrain, settings, format)?.showing(&scenery))
+        Ok(Renderer::new(&gpu, terrain, settings, format)?.showing(scenery))
     }
 
-    pub fn open(&self) -> Result<(Terrain, Shot)> {
+    pub fn open(&self) -> Result<(Terrain, Arc<Scenery>, Shot)> {
         let settings = Settings { look: self.look.look(), ..self.draw.settings()? };
-        let terrain = self.terrain.open()?;
+        let (terrain, content) = self.terrain.open_with(self.scenery.content.as_deref())?;
+        let scenery = self.scenery.open(content, &terrain)?;
         let shot =
             Shot::new(settings, self.camera.camera(&terrain)?, self.camera.size.unwrap_or(UVec2::new(1280, 720)));
-        Ok((terrain, shot))
+        Ok((terrain, scenery, shot))
     }
 }

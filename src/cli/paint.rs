@@ -9,7 +9,7 @@ use super::options::TerrainOptions;
 use super::{Usage, print, values};
 use crate::output;
 use crate::scene::painting::{MapName, export_png, import_png};
-use crate::scene::{Scenery, is_scene, read_content, text_with_painting};
+use crate::scene::{Scenery, read_content, text_with_painting};
 use crate::terrain::Region;
 
 #[derive(clap::Args)]
@@ -41,8 +41,7 @@ pub struct Options {
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    let scene = options.terrain.terrain.as_ref().map(PathBuf::from).filter(|path| is_scene(path));
-    let scene = scene.context(Usage(
+    let scene = options.terrain.scene().context(Usage(
         "painting is kept in a scene: name a .toml file. One that says only `version = 1` will do".into(),
     ))?;
     let (scenery, name) = (

@@ -48,9 +48,9 @@ pub fn run(options: &Options) -> Result<()> {
     options.depth.iter().chain([&options.output]).try_for_each(|path| output::check_writable(path))?;
     let format = if options.output.extension().is_some_and(|end| end.eq_ignore_ascii_case("exr")) { HDR } else { SRGB };
 
-    let (terrain, mut shot) = scene.open()?;
+    let (terrain, scenery, mut shot) = scene.open()?;
     let flights = scene.flights.flights(&terrain, &shot, scene.camera.placed(), "view")?;
-    let mut renderer = scene.renderer(&terrain, &mut shot.settings, format)?;
+    let mut renderer = scene.renderer(&terrain, &scenery, &mut shot.settings, format)?;
     let course = Course::new(shot, flights, scene.flights.frames.unwrap_or(usize::MAX));
     let (progress, count) = (progress_bar("rendering"), course.poses.len());
     let name = |path: &Path, number| if flying { numbered(path, number, count) } else { path.to_owned() };

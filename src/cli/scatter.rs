@@ -11,7 +11,7 @@ use crate::layout::RADIUS_UNITS;
 use crate::output::{self, grouped};
 use crate::plants::Planner;
 use crate::render::scatter;
-use crate::scene::{Scenery, Water, read_content};
+use crate::scene::{Scenery, Water};
 use crate::terrain::Region;
 
 const MOST_PLOTS: f64 = 4e6;
@@ -28,7 +28,7 @@ pub struct Options {
     /// Its level in metres, `none` or `auto` [default: auto]
     #[arg(long, value_name = "LEVEL", value_parser = look::water)]
     water: Option<Water>,
-    /// Take the plants and the painting of a scene, and none of its options
+    /// Take the plants, painting and edits of a scene, and none of its options
     #[arg(long, value_name = "SCENE")]
     content: Option<PathBuf>,
     /// Place them on the CPU. Rounding makes a few plants in a thousand differ
@@ -45,8 +45,8 @@ pub struct Options {
 
 pub fn run(options: &Options) -> Result<()> {
     output::check_writable(&options.output)?;
-    let (terrain, content) = (options.terrain.open()?, options.content.as_deref().map(read_content).transpose()?);
-    let scenery = Scenery::painted(content.unwrap_or_default())?;
+    let (terrain, content) = options.terrain.open_with(options.content.as_deref())?;
+    let scenery = Scenery::painted(content)?;
     scenery.warnings().iter().for_each(super::warn);
     let (planner, region) = (Planner::new(&terrain, &scenery.into()), options.region);
     let (flora, ground) = (&planner.flora, terrain.region().unwrap_or(region));

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 
 use super::{Usage, values};
+use crate::scene::Scenery;
 use crate::scene::content::{Content, DrapeFile};
-use crate::scene::{Scenery, read_content};
 use crate::terrain::{Region, Terrain};
 
 #[derive(clap::Args, Clone, Debug)]
@@ -19,14 +19,13 @@ pub struct SceneryOptions {
     /// Where the image lies, in metres [default: its own place, or the whole grid]
     #[arg(long, value_name = "X0,Y0,X1,Y1", allow_hyphen_values = true, value_parser = values::area)]
     drape_region: Option<Region>,
-    /// Take the layers, images, plants and painting of a scene, and none of its options
+    /// Take the layers, images, plants, painting and edits of a scene, and none of its options
     #[arg(long, value_name = "SCENE")]
     pub content: Option<PathBuf>,
 }
 
 impl SceneryOptions {
-    pub fn open(&self, terrain: &Terrain) -> Result<Arc<Scenery>> {
-        let mut content = self.content.as_deref().map_or_else(|| Ok(Content::default()), read_content)?;
+    pub fn open(&self, mut content: Content, terrain: &Terrain) -> Result<Arc<Scenery>> {
         content.drape = self.drape.clone().map(|file| DrapeFile { file, region: None }).or(content.drape);
         ensure!(self.drape_region.is_none() || content.drape.is_some(), Usage("--drape-region needs a --drape".into()));
         content.drape.iter_mut().for_each(|drape| drape.region = self.drape_region.or(drape.region));

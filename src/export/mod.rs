@@ -32,8 +32,9 @@ impl Export<'_> {
             return Ok(points.map(|point| self.terrain.height(point) as f32).collect());
         };
         // Rounded, so that a grid's own samples come out to the bit.
-        let positions = Vec::from_iter(points.map(|point| (grid.position(point) * 1e6).round() / 1e6));
+        let positions = Vec::from_iter(points.clone().map(|point| (grid.position(point) * 1e6).round() / 1e6));
         let surface = grid.surface(&Vec::from_iter(positions.iter().map(|position| position.x)), &[positions[0].y])?;
-        Ok(surface.values.into_iter().map(|height| height as f32).collect())
+        let edits = self.terrain.edits();
+        Ok(points.zip(surface.values).map(|(point, height)| edits.height(point, height) as f32).collect())
     }
 }

@@ -19,6 +19,7 @@ pub struct Features {
     pub mesh_statistics: bool,
     /// Storage writes from the stages before rasterisation.
     pub vertex_stores: bool,
+    pub clip_distance: bool,
 }
 
 impl Features {
@@ -101,6 +102,7 @@ impl Adapter {
                 geometry_shader: core.geometry_shader == vk::TRUE,
                 mesh_shader,
                 vertex_stores: core.vertex_pipeline_stores_and_atomics == vk::TRUE,
+                clip_distance: core.shader_clip_distance == vk::TRUE,
                 statistics: core.pipeline_statistics_query == vk::TRUE,
                 mesh_statistics: mesh_shader && mesh.mesh_shader_queries == vk::TRUE,
             },

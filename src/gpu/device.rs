@@ -67,6 +67,7 @@ impl Gpu {
             .tessellation_shader(features.tessellation)
             .geometry_shader(features.geometry_shader)
             .vertex_pipeline_stores_and_atomics(features.vertex_stores)
+            .shader_clip_distance(features.clip_distance)
             .pipeline_statistics_query(features.statistics);
         let mut modern = vk::PhysicalDeviceVulkan13Features::default()
             .dynamic_rendering(true)

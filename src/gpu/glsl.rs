@@ -15,8 +15,7 @@ type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
 
 /// Every variant of every shader in the folders under `root`.
 pub fn compile_all(root: &Path) -> Result<Vec<(String, Vec<u8>)>> {
-    let compiler = Compiler::new()?;
-    let mut compiled = Vec::new();
+    let mut variants = Vec::new();
     for folder in fs::read_dir(root)? {
         let folder = folder?;
         if !folder.file_type()?.is_dir() {
@@ -31,13 +30,26 @@ pub fn compile_all(root: &Path) -> Result<Vec<(String, Vec<u8>)>> {
             macros.sort_unstable();
             for subset in 0..1 << macros.len() {
                 let defined: Vec<_> =
-                    (0..macros.len()).filter(|bit| subset >> bit & 1 == 1).map(|bit| macros[bit]).collect();
+                    (0..macros.len()).filter(|bit| subset >> bit & 1 == 1).map(|bit| macros[bit].to_owned()).collect();
                 let name =
                     format!("{}/{} {}", folder.file_name().display(), file.file_name().display(), defined.join(" "));
-                compiled.push((name.trim_end().to_owned(), compile(&compiler, &file.path(), &source, kind, &defined)?));
+                variants.push((name.trim_end().to_owned(), file.path(), source.clone(), kind, defined));
             }
         }
     }
+    let (compiler, threads) = (Compiler::new()?, std::thread::available_parallelism()?.get());
+    let share = |first| {
+        let own = variants.iter().skip(first).step_by(threads);
+        own.map(|(name, file, source, kind, macros)| {
+            Ok((name.clone(), compile(&compiler, file, source, *kind, macros)?))
+        })
+        .collect::<Result<Vec<_>>>()
+    };
+    let shares = std::thread::scope(|scope| {
+        let workers = Vec::from_iter((0..threads).map(|first| scope.spawn(move || share(first))));
+        workers.into_iter().map(|worker| worker.join().map_err(|_| "shaderc failed")?).collect::<Result<Vec<_>>>()
+    });
+    let mut compiled = shares?.concat();
     compiled.sort();
     Ok(compiled)
 }
@@ -56,7 +68,7 @@ fn stage(file: &Path) -> Option<ShaderKind> {
     })
 }
 
-fn compile(compiler: &Compiler, file: &Path, source: &str, kind: ShaderKind, macros: &[&str]) -> Result<Vec<u8>> {
+fn compile(compiler: &Compiler, file: &Path, source: &str, kind: ShaderKind, macros: &[String]) -> Result<Vec<u8>> {
     let included = RefCell::new(HashSet::new());
     let mut options = CompileOptions::new()?;
     options.set_target_env(TargetEnv::Vulkan, EnvVersion::Vulkan1_3 as u32);

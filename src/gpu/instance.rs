@@ -6,7 +6,6 @@ use std::sync::{Arc, Mutex, PoisonError};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use ash::ext::debug_utils;
 use ash::vk;
-use winit::raw_window_handle::RawDisplayHandle;
 
 use super::error::NO_DRIVER;
 
@@ -23,18 +22,15 @@ pub struct Instance {
 }
 
 impl Instance {
-    /// `validate` includes the synchronization checks. With a `display`, windows can be drawn to.
-    pub fn new(validate: bool, display: Option<RawDisplayHandle>) -> Result<Arc<Self>> {
+    /// `validate` includes the synchronization checks. `extensions` are those that windows need, if any.
+    pub fn new(validate: bool, extensions: &[&'static CStr]) -> Result<Arc<Self>> {
         // SAFETY: the system's Vulkan loader is trusted, and `entry` is dropped after the instance.
         let entry = unsafe { ash::Entry::load() }.map_err(|_| anyhow!(NO_DRIVER))?;
         // SAFETY: takes no handles.
         let offered = unsafe { entry.enumerate_instance_extension_properties(None) }?;
         let offers = |name| offered.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name));
 
-        let mut extensions = match display {
-            Some(display) => ash_window::enumerate_required_extensions(display)?.to_vec(),
-            None => Vec::new(),
-        };
+        let mut extensions = Vec::from_iter(extensions.iter().map(|name| name.as_ptr()));
         let has_debug_utils = validate || offers(debug_utils::NAME);
         extensions.extend(has_debug_utils.then_some(debug_utils::NAME.as_ptr()));
         extensions.extend(validate.then_some(ash::ext::layer_settings::NAME.as_ptr()));

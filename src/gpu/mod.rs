@@ -17,6 +17,7 @@ mod error;
 pub mod glsl;
 mod image;
 mod instance;
+#[cfg(feature = "viewer")]
 mod overlay;
 mod pipeline;
 mod pipeline_cache;
@@ -36,6 +37,7 @@ pub use device::{Gpu, Stalls};
 pub use error::advice;
 pub use image::{Image, by_level};
 pub use instance::Instance;
+#[cfg(feature = "viewer")]
 pub use overlay::Overlay;
 pub use pipeline::{DepthTest, GraphicsDesc, Pipeline, Topology};
 pub use pipeline_cache::PipelineCache;

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use ash::{khr, vk};
 use glam::UVec2;
+#[cfg(feature = "viewer")]
 use winit::raw_window_handle::{HasDisplayHandle, HasWindowHandle};
-use winit::window::Window;
 
 use super::image::ImageRef;
 use super::{Adapter, Gpu, Instance, PresentSync};
@@ -15,16 +15,32 @@ pub struct Surface {
     api: khr::surface::Instance,
     raw: vk::SurfaceKHR,
     _instance: Arc<Instance>,
-    window: Arc<Window>,
+    /// It holds the window.
+    window_size: Box<dyn Fn() -> UVec2>,
 }
 
 impl Surface {
-    pub fn new(instance: &Arc<Instance>, window: &Arc<Window>) -> Result<Self> {
+    /// Those of the instance that a display needs.
+    #[cfg(feature = "viewer")]
+    pub fn extensions(display: &impl HasDisplayHandle) -> Result<Vec<&'static std::ffi::CStr>> {
+        let names = ash_window::enumerate_required_extensions(display.display_handle()?.as_raw())?;
+        // SAFETY: ash-window's names are static C strings.
+        Ok(names.iter().map(|&name| unsafe { std::ffi::CStr::from_ptr(name) }).collect())
+    }
+
+    #[cfg(feature = "viewer")]
+    pub fn new(instance: &Arc<Instance>, window: &Arc<winit::window::Window>) -> Result<Self> {
         let (display, handle) = (window.display_handle()?.as_raw(), window.window_handle()?.as_raw());
         // SAFETY: the surface holds the window and the instance, so both outlive it.
         let raw = unsafe { ash_window::create_surface(&instance.entry, &instance.raw, display, handle, None) }?;
         let api = khr::surface::Instance::new(&instance.entry, &instance.raw);
-        Ok(Self { api, raw, _instance: instance.clone(), window: window.clone() })
+        let window = window.clone();
+        Ok(Self {
+            api,
+            raw,
+            _instance: instance.clone(),
+            window_size: Box::new(move || <[u32; 2]>::from(window.inner_size()).into()),
+        })
     }
 
     pub(super) fn supports(&self, adapter: &Adapter, queue_family: u32) -> bool {
@@ -88,8 +104,8 @@ impl Swapchain {
 
     /// The next image, which must then be presented. `None` while the window has no area.
     pub fn acquire(&mut self, vsync: bool) -> Result<Option<Acquired>> {
-        let size = self.surface.window.inner_size();
-        let wanted = (UVec2::new(size.width, size.height), vsync);
+        let size = (self.surface.window_size)();
+        let wanted = (size, vsync);
         if self.built_for != Some(wanted) && !self.rebuild(wanted)? {
             return Ok(None);
         }

@@ -7,6 +7,7 @@ use super::horizons::{Horizons, ground_crossed};
 use super::stats::{percentile, sorted};
 use crate::layout::NEAR;
 use crate::render::Shot;
+use crate::scene::Path;
 use crate::terrain::{Plane, Terrain};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -101,7 +102,10 @@ pub struct Judge {
 
 impl Judge {
     pub fn new(terrain: &Terrain, shot: &Shot) -> Self {
-        Self { terrain: terrain.clone(), shot: *shot, horizons: Horizons::new(terrain, shot) }
+        // Classic knows nothing of edits.
+        let terrain =
+            terrain.with_edits(if shot.settings.path == Path::Classic { Default::default() } else { terrain.edits() });
+        Self { horizons: Horizons::new(&terrain, shot), terrain, shot: *shot }
     }
 
     /// Each pixel of a frame that drew `depth`. A hole is deeper than `2 * bound + 1` pixels.

@@ -11,7 +11,8 @@ use serde::Serialize;
 use super::Interval;
 use super::stats::{percentile, sorted};
 use crate::render::{Renderer, Shot};
-use crate::scene::painting::{Dab, History, MapName};
+use crate::scene::History;
+use crate::scene::painting::{Dab, MapName};
 
 const FRAMES: usize = 100;
 /// Metres.
@@ -44,7 +45,7 @@ pub fn painting(renderer: &mut Renderer, shot: &Shot, progress: &ProgressBar) ->
     renderer.still(shot)?;
     let middle = renderer
         .terrain
-        .hit(camera.eye, camera.forward(), shot.settings.view_distance)
+        .hit(camera.eye, camera.forward(), shot.settings.view_distance, true)
         .context("--painting needs ground in the middle of the view")?;
     let (name, mut history, mut dabs, mut plots_placed) =
         (MapName { community: community.name.clone(), species: None }, History::default(), Vec::new(), 0);
@@ -77,7 +78,7 @@ pub fn painting(renderer: &mut Renderer, shot: &Shot, progress: &ProgressBar) ->
     }
     ensure!(plots_placed > 0, "--painting needs the middle of the view within the plants' range. Move closer");
     history
-        .step(&mut scenery.painting_mut(), true)
+        .step(&mut scenery.painting_mut(), &renderer.terrain, true)
         .iter()
         .for_each(|(community, region)| renderer.repaint(community, *region));
     Ok(PaintingCost {

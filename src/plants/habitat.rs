@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use glam::{I64Vec2, USizeVec2};
 use rustc_hash::FxHashMap;
 
-use crate::terrain::{Plane, Terrain};
+use crate::terrain::{Plane, Region, Terrain};
 
 const BLOCK: usize = 16;
 /// 16 MiB.
@@ -38,6 +38,12 @@ impl Habitat {
         }
         known.insert(at, block.clone());
         block
+    }
+
+    /// The ground has changed there.
+    pub fn forget(&self, region: Region) {
+        let mut known = self.blocks.lock().unwrap_or_else(PoisonError::into_inner);
+        region.squares(1.0 / (BLOCK << self.shift) as f64).for_each(|at| _ = known.remove(&at));
     }
 
     /// A square of its points.

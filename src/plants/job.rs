@@ -46,6 +46,18 @@ impl Planner {
         }
     }
 
+    /// Takes out those that stand in the way of roads, holes and caves.
+    pub fn clear(&self, plot: Plot, plants: &mut Vec<Plant>) {
+        let (edits, region) = (self.habitat.terrain.edits(), self.flora.region(plot));
+        let is_in_the_way = edits.clearing(region);
+        plants.retain(|plant| {
+            !is_in_the_way(
+                (region.low + plant.offset()).extend(plant.height.into()),
+                f64::from(plant.radius()) / f64::from(RADIUS_UNITS),
+            )
+        });
+    }
+
     pub fn plan(&self, plot: Plot, water_level: f32) -> Result<Job> {
         let (flora, terrain, unit_shift) = (&self.flora, &self.habitat.terrain, PLANT_UNITS.ilog2());
         let tier = &flora.tiers[plot.tier];

@@ -7,6 +7,6 @@ pub mod models;
 mod pattern;
 pub mod reference;
 
-pub use self::flora::{Flora, Plot};
+pub use self::flora::{Flora, Plot, Tier};
 pub use self::job::{Job, Planner};
 pub use self::pattern::PATTERN;

@@ -121,8 +121,8 @@ pub fn place(flora: &Flora, job: &Job) -> Vec<Plant> {
                 let luck = hash(UVec2::new(hash(name, species.seed), lane), 1);
                 let looks = hash(UVec2::new(luck, lane), 2);
                 let jitter =
-                    ((UVec2::new(luck, luck >> 6) & 63).as_ivec2() * (2 * species.jitter + 1) >> 6) - species.jitter;
-                let point = (UVec2::new(word & 0xffff, word >> 16) * species.pitch as u32 >> 16u32).as_ivec2();
+                    (((UVec2::new(luck, luck >> 6) & 63).as_ivec2() * (2 * species.jitter + 1)) >> 6) - species.jitter;
+                let point = ((UVec2::new(word & 0xffff, word >> 16) * species.pitch as u32) >> 16u32).as_ivec2();
                 let place = step.offset + tile * species.pitch + point + jitter;
                 if !inside(place, step.margin) || place.clamp(header.ground_low, header.ground_high) != place {
                     continue;
@@ -146,7 +146,7 @@ pub fn place(flora: &Flora, job: &Job) -> Vec<Plant> {
                     continue;
                 }
                 let radius =
-                    species.least_radius + ((species.radius - species.least_radius + 1) * (looks & 0xfff) >> 12);
+                    species.least_radius + (((species.radius - species.least_radius + 1) * (looks & 0xfff)) >> 12);
                 let reach = (radius + flora.species[header.largest as usize].radius).div_ceil(per_unit) as i32;
                 let [low, high] = [place - reach, place + reach]
                     .map(|corner| (corner >> header.field_shift).clamp(IVec2::ZERO, IVec2::splat(side - 1)));

@@ -1,7 +1,8 @@
 //! Remakes what the settings or the size have outdated, between frames.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
+use super::edited::Edited;
 use super::frame::Frame;
 use super::natural::Natural;
 use super::plants::Plants;
@@ -25,7 +26,16 @@ impl Renderer {
         let stale_natural = shot.is_natural()
             && (stale_tiles || !self.natural.as_ref().is_some_and(|natural| natural.suits(&shot.settings)));
         let new_plants = shot.has_plants() && self.plants.is_none() && !self.scenery.content.communities().is_empty();
-        if !resized && !new_plants && !stale_tiles && !stale_path && !stale_natural && grid.is_none() {
+        let (edits, play) = (self.terrain.edits(), self.play.clone());
+        let stale_edited = (shot.reshaped || Edited::is_needed(&edits, play.as_ref()))
+            && !self.edited.as_ref().is_some_and(|edited| edited.suits(&edits, play.as_ref()));
+        let adapter = &self.gpu.adapter;
+        ensure!(
+            !shot.reshaped || adapter.features.clip_distance,
+            "{} lacks clip distances, which holes, caves and springs need",
+            adapter.name
+        );
+        if !resized && !new_plants && !stale_edited && !stale_tiles && !stale_path && !stale_natural && grid.is_none() {
             return Ok(());
         }
         self.gpu.count_stall().idle_waits += 1;
@@ -34,7 +44,7 @@ impl Renderer {
             self.targets = Targets::new(&self.gpu, shot.size, self.targets.color.format)?;
         }
         if stale_tiles {
-            self.tiles = Tiles::new(&self.gpu, &self.terrain, &shot.settings)?;
+            self.tiles = Tiles::new(&self.gpu, &self.terrain, &self.tiles.edits, &shot.settings)?;
         }
         self.natural.take_if(|_| stale_tiles || stale_natural);
         match &mut self.natural {
@@ -55,6 +65,10 @@ impl Renderer {
             self.plants = Some(Plants::new(&self.gpu, &self.pipelines, &self.terrain, &self.scenery)?);
         }
         self.plants.iter_mut().filter(|_| stale_natural).for_each(Plants::forget_shadows);
+        if stale_edited {
+            let edited = self.edited.take().map_or_else(|| Edited::new(&self.gpu, &self.terrain), Ok)?;
+            self.edited.insert(edited).adapt(&self.gpu, &self.scenery, &edits, play.as_ref())?;
+        }
         if stale_path {
             self.paths.insert(shot.settings.path, paths::new(&self.gpu, &self.terrain, &shot.settings)?);
         }
@@ -69,6 +83,7 @@ impl Renderer {
         for frame @ Frame { bindings, .. } in &self.frames {
             self.natural.iter().for_each(|natural| natural.bind(frame, &self.targets));
             self.plants.iter().for_each(|plants| plants.bind(frame));
+            self.edited.iter().for_each(|edited| edited.bind(frame));
             self.grass.bind(bindings);
             self.tiles.bind(bindings);
             self.targets.bind(bindings);
@@ -83,7 +98,7 @@ impl Renderer {
     #[cfg(feature = "hot-reload")]
     pub fn remake_pipelines(&mut self, settings: &crate::scene::Settings) -> Result<()> {
         self.wait()?;
-        let tiles = Tiles::new(&self.gpu, &self.terrain, settings)?;
+        let tiles = Tiles::new(&self.gpu, &self.terrain, &self.tiles.edits, settings)?;
         self.plants = None;
         self.pipelines.remake()?;
         (self.tiles, self.natural) = (tiles, None);

@@ -9,6 +9,7 @@ use super::FrameReport;
 use super::tiles::TILES_PER_FRAME;
 use crate::gpu::{BindingLayout, Bindings, Buffer, Commands, Gpu, Memory, Statistics, Timers, Upload};
 use crate::layout::{self, APRON_CELLS, APRON_SAMPLES, CellBounds, NodeBox, Patch, TileJob, TileSample};
+use crate::terrain::edits::TileEdit;
 use crate::terrain::{PageTable, Slot};
 
 pub const MAX_PATCHES: usize = 1 << 17;
@@ -31,9 +32,10 @@ pub struct Frame {
     pub tile_jobs: Buffer,
     pub upload: Upload,
     pub tile_samples: Buffer,
+    pub tile_edits: Buffer,
     pub tile_cells: Buffer,
     /// The tiles whose bounds this frame leaves in `tile_cells`.
-    pub measured: Vec<Slot>,
+    pub measured: Vec<(Slot, Option<TileEdit>)>,
     /// The report that awaits the GPU's figures, and whether invocations were counted.
     pub pending: Option<(FrameReport, bool)>,
 }
@@ -63,6 +65,12 @@ impl Frame {
                 TILES_PER_FRAME * SAMPLES_PER_TILE,
                 Memory::GpuOnly,
             )?,
+            tile_edits: Buffer::storage::<TileSample>(
+                gpu,
+                "tile edits",
+                TILES_PER_FRAME * SAMPLES_PER_TILE,
+                Memory::CpuToGpu,
+            )?,
             tile_cells: Buffer::storage::<CellBounds>(
                 gpu,
                 "tile bounds",
@@ -79,6 +87,7 @@ impl Frame {
         frame.bindings.buffer(layout::BINDING_TILE_JOBS, &frame.tile_jobs);
         frame.bindings.buffer(layout::BINDING_TILE_SAMPLES, &frame.tile_samples);
         frame.bindings.buffer(layout::BINDING_TILE_CELLS, &frame.tile_cells);
+        frame.bindings.buffer(layout::BINDING_TILE_EDITS, &frame.tile_edits);
         frame.bindings.buffer(layout::BINDING_BOXES, &frame.boxes);
         Ok(frame)
     }

@@ -16,7 +16,6 @@ use crate::layout::*;
 use crate::scene::{Grass as Kind, Look};
 use crate::terrain::Terrain;
 
-const SOW: &str = "grass/sow.comp";
 const INDICES: u32 = 3 * TUFT_BLADES * (BLADE_VERTICES - 2);
 
 pub struct Grass {
@@ -28,6 +27,10 @@ pub struct Grass {
 
 pub fn uses_mesh_shader(look: &Look, adapter: &Adapter) -> bool {
     look.grass == Kind::Mesh || look.grass == Kind::Auto && adapter.features.mesh_shader
+}
+
+fn sow(shot: &Shot) -> Shader {
+    Shader::new("grass/sow.comp").with("EDITS", shot.reshaped)
 }
 
 impl Grass {
@@ -67,8 +70,8 @@ impl Grass {
         }
     }
 
-    pub fn pipelines(&self, look: &Look, color: vk::Format) -> [Desc; 2] {
-        [Desc::Compute(Shader::new(SOW)), Desc::Graphics(self.describe(look, color))]
+    pub fn pipelines(&self, shot: &Shot, color: vk::Format) -> [Desc; 2] {
+        [Desc::Compute(sow(shot)), Desc::Graphics(self.describe(&shot.settings.look, color))]
     }
 
     /// Onto the shaded ground, if that is near enough.
@@ -88,8 +91,7 @@ impl Grass {
         {
             return Ok(());
         }
-        let (sow, grow) =
-            (pipelines.compute(Shader::new(SOW))?, pipelines.graphics(self.describe(look, canvas.format))?);
+        let (sow, grow) = (pipelines.compute(sow(shot))?, pipelines.graphics(self.describe(look, canvas.format))?);
         timers.pass(commands, "grass", || {
             let none =
                 Sowing { groups: UVec3::new(0, 1, 1), draw: DrawArguments { count: INDICES, ..Default::default() } };

@@ -4,9 +4,11 @@ mod adapt;
 mod boxes;
 mod budget;
 mod capture;
+mod edited;
 mod frame;
 mod grass;
 mod loader;
+mod models;
 mod natural;
 mod paths;
 mod pipelines;
@@ -32,6 +34,7 @@ use rustc_hash::FxHashMap;
 
 use self::budget::Budget;
 pub use self::capture::Triangle;
+use self::edited::Edited;
 use self::frame::Frame;
 use self::grass::Grass;
 pub use self::grass::uses_mesh_shader;
@@ -54,6 +57,7 @@ pub use self::uniforms::contour_interval;
 pub use self::uniforms::lod_view;
 use crate::gpu::{Buffer, Commands, Gpu, GraphicsDesc, Image, PresentSync, Usage};
 use crate::scene::{Path, Scenery, Settings};
+use crate::terrain::edits::{Aspect, Play};
 use crate::terrain::{CacheFolder, Region, Survey, Terrain};
 
 pub const FRAMES_IN_FLIGHT: usize = 2;
@@ -73,6 +77,10 @@ pub struct Renderer {
     sky: Sky,
     /// Made when first needed.
     natural: Option<Natural>,
+    /// Made when first needed.
+    edited: Option<Edited>,
+    /// The ball or the impact that moves the ground now.
+    pub play: Option<Arc<Play>>,
     /// Classic's copy of a grid, made when first needed.
     grid_texture: Option<Image>,
     capture_buffer: Option<Buffer>,
@@ -89,13 +97,15 @@ impl Renderer {
         let pipelines = Pipelines::new(gpu, terrain.identity.and_then(|_| CacheFolder::of(&terrain.settings).ok()))?;
         let renderer = Self {
             frames: [Frame::new(gpu, &pipelines.layout, 0)?, Frame::new(gpu, &pipelines.layout, 1)?],
-            tiles: Tiles::new(gpu, terrain, settings)?,
+            tiles: Tiles::new(gpu, terrain, &terrain.edits(), settings)?,
             paths: FxHashMap::default(),
             tile_budget: Budget::default(),
             targets: Targets::new(gpu, UVec2::ONE, format)?,
             sky: Sky::new(gpu)?,
             natural: None,
             plants: None,
+            edited: None,
+            play: None,
             grass: Grass::new(gpu)?,
             grid_texture: None,
             capture_buffer: None,
@@ -119,10 +129,14 @@ impl Renderer {
     /// Records a frame from the tiles that are ready, and asks for the rest. Follow with [`Self::submit`].
     /// Returns the commands, to add to, and the picture, ready to copy from.
     pub fn record(&mut self, shot: &Shot) -> Result<(&Commands, &Image)> {
+        let shot = &self.completed(shot);
         let mut report = self.begin(shot, false)?;
         let started = Instant::now();
         if shot.probe != Probe::DepthGiven {
             self.record_geometry(shot)?;
+            let mut edited =
+                self.edited.iter().filter(|_| shot.shows_edits() && (shot.probe.shades() || shot.is_natural()));
+            edited.try_for_each(|edited| edited.draw_depth(shot, &self.frames[0], &self.pipelines, &self.targets))?;
         }
         if let Some(natural) = self.natural.as_mut().filter(|_| shot.has_pages()) {
             let frame = &self.frames[0];
@@ -136,6 +150,11 @@ impl Renderer {
         Ok((&self.frames[0].commands, &self.targets.color))
     }
 
+    fn completed(&self, shot: &Shot) -> Shot {
+        let openings = !self.terrain.edits().openings.is_empty() || !self.tiles.edits.openings.is_empty();
+        Shot { reshaped: shot.shows_edits() && (openings || self.play.is_some()), ..*shot }
+    }
+
     fn describe_geometry(&self, shot: &Shot) -> GraphicsDesc {
         let color = self.targets.geometry_format(&shot.settings);
         GraphicsDesc { color, ..self.paths[&shot.settings.path].describe(shot, &self.terrain, &self.gpu.adapter) }
@@ -144,20 +163,17 @@ impl Renderer {
     fn pipelines_for(&self, shot: &Shot) -> Vec<Desc> {
         let mut descs = vec![Desc::Graphics(self.describe_geometry(shot))];
         match self.natural.as_ref().filter(|_| shot.is_natural()) {
-            Some(natural) => descs.extend(natural.pipelines(&shot.settings)),
-            None => descs.extend(shading::describe(&self.targets, &shot.settings).into_iter().map(Desc::Graphics)),
+            Some(natural) => descs.extend(natural.pipelines(shot)),
+            None => descs.extend(shading::describe(&self.targets, shot).into_iter().map(Desc::Graphics)),
         }
         descs.extend(
             self.plants.iter().filter(|_| shot.has_plants()).flat_map(|_| Plants::pipelines(self.targets.color.format)),
         );
         descs.extend(
-            shot.has_grass()
-                .then(|| self.grass.pipelines(&shot.settings.look, self.targets.color.format))
-                .into_iter()
-                .flatten(),
+            shot.has_grass().then(|| self.grass.pipelines(shot, self.targets.color.format)).into_iter().flatten(),
         );
         let compute =
-            self.tiles.passes().map(|(shader, _)| shader).chain(self.paths[&shot.settings.path].compute_shaders());
+            self.tiles.passes(false).map(|(shader, _)| shader).chain(self.paths[&shot.settings.path].compute_shaders());
         descs.extend(compute.map(Desc::Compute));
         descs
     }
@@ -212,10 +228,13 @@ impl Renderer {
 
         timers.pass(commands, "shading", || {
             targets.shading_pass(commands, canvas, settings.shades_forward(), || match natural {
-                Some(natural) => natural.draw(frame, pipelines, settings, false),
-                None => shading::draw(frame, pipelines, targets, settings),
+                Some(natural) => natural.draw(frame, pipelines, shot, false),
+                None => shading::draw(frame, pipelines, targets, shot),
             })
         })?;
+        if let Some(edited) = self.edited.as_ref().filter(|_| shot.shows_edits()) {
+            edited.draw(shot, frame, pipelines, targets, canvas)?;
+        }
         if let Some(plants) = self.plants.as_ref().filter(|_| shot.has_plants()) {
             report.plants.were_culled = plants.draw(frame, pipelines, targets, canvas)?;
         }
@@ -224,7 +243,7 @@ impl Renderer {
         }
         if let Some(natural) = smoothed {
             commands.transition(canvas, Usage::COLOR_TARGET, Usage::SAMPLED);
-            let smooth = || natural.draw(frame, pipelines, settings, true);
+            let smooth = || natural.draw(frame, pipelines, shot, true);
             timers.pass(commands, "antialiasing", || targets.shading_pass(commands, &targets.color, false, smooth))?;
         }
         if let Some(boxes) = boxes {
@@ -261,15 +280,23 @@ impl Renderer {
         self.collect(0)?;
         report.cpu.waiting = report.started.elapsed();
 
+        if shot.settings.path != Path::Classic {
+            self.follow_edits();
+        }
         let frame = &mut self.frames[0];
         frame.commands.begin()?;
         frame.timers.reset(&frame.commands);
         let mut uniforms = self.uniforms.for_shot(shot);
         uniforms.subpixels = uniforms.viewport / 2.0 * self.gpu.adapter.round_vertices_to_subpixels.unwrap_or(0) as f32;
         let started = Instant::now();
+        let mut sees_under = false;
+        if let Some(edited) = self.edited.as_mut().filter(|_| shot.shows_edits()) {
+            sees_under =
+                edited.select(shot, frame, &self.pipelines, (&self.tiles.edits, self.play.as_ref()), &mut uniforms)?;
+        }
         let (settings, lattice, view) = (&shot.settings, &self.terrain.lattice, uniforms.lod);
         let eye = shot.frozen.unwrap_or(shot.camera).eye;
-        let occlude = settings.culls_behind_horizon() && self.terrain.is_under(eye);
+        let occlude = settings.culls_behind_horizon() && !sees_under && self.terrain.is_under(eye);
         let survey = Survey { lattice, eye, view: &view, view_distance: settings.view_distance, occlude };
         let (tiles, origin) = (&mut self.tiles, uniforms::origin(lattice, shot));
         let mut path = self.paths.get_mut(&settings.path).filter(|_| shot.probe != Probe::DepthGiven);
@@ -310,6 +337,17 @@ impl Renderer {
         }
         frame.uniforms.write(0, &[uniforms]);
         Ok(report)
+    }
+
+    /// Whatever is made from the tiles follows them.
+    fn follow_edits(&mut self) {
+        for change in self.tiles.follow_edits() {
+            self.natural.iter_mut().for_each(|natural| natural.follow(change));
+            self.plants
+                .iter_mut()
+                .filter(|_| change.aspect != Aspect::Pages)
+                .for_each(|plants| plants.follow(change.region));
+        }
     }
 
     /// Waits for a frame, and takes in its results.

@@ -6,28 +6,28 @@ use anyhow::Result;
 use ash::vk;
 use glam::{DVec2, USizeVec2, UVec2};
 
+use super::Shot;
 use super::frame::Frame;
 use super::pipelines::Pipelines;
 use super::targets::Targets;
 use crate::gpu::{Bindings, DepthTest, Filter, Gpu, GraphicsDesc, Image, Sampler, Shader, Usage};
 use crate::layout::BINDING_CLOUDS;
-use crate::scene::Settings;
 use crate::terrain::Plane;
 use crate::terrain::noise::{flow_noise, hash};
 
 /// Two draws, which the depth test sorts out: no sky pixel pays for ground, nor the reverse.
-pub fn describe(targets: &Targets, settings: &Settings) -> Vec<GraphicsDesc> {
+pub fn describe(targets: &Targets, Shot { settings, reshaped, .. }: &Shot) -> Vec<GraphicsDesc> {
     let ground = (Shader::new("shading/ground.frag").with("WIRE", settings.wireframe), DepthTest::WhereDrawn);
     let sky = (Shader::new("shading/sky.frag"), DepthTest::InFront);
-    let describe = |(fragment, depth)| {
-        let shaders = vec![Shader::new("shading/fullscreen.vert"), fragment];
+    let describe = |(fragment, depth): (Shader, _)| {
+        let shaders = vec![Shader::new("shading/fullscreen.vert"), fragment.with("EDITS", *reshaped)];
         GraphicsDesc { shaders, depth, color: Some(targets.color.format), ..Default::default() }
     };
     (!settings.shades_forward()).then_some(ground).into_iter().chain([sky]).map(describe).collect()
 }
 
-pub fn draw(frame: &Frame, pipelines: &Pipelines, targets: &Targets, settings: &Settings) -> Result<()> {
-    for desc in describe(targets, settings) {
+pub fn draw(frame: &Frame, pipelines: &Pipelines, targets: &Targets, shot: &Shot) -> Result<()> {
+    for desc in describe(targets, shot) {
         frame.commands.bind(&*pipelines.graphics(desc)?, &frame.bindings);
         frame.commands.draw(0..3);
     }

@@ -3,7 +3,7 @@
 use glam::UVec2;
 
 use super::Probe;
-use crate::scene::{Camera, Materials, Settings};
+use crate::scene::{Camera, Materials, Path, Settings};
 
 /// All that one frame depends on, besides the terrain.
 #[derive(Clone, Copy, Debug)]
@@ -20,11 +20,26 @@ pub struct Shot {
     pub probe: Probe,
     /// Whether the camera may turn at any moment: plants are then placed all around, and grow when they are late.
     pub live: bool,
+    /// The heightfield whole, with no opening in it and nothing on it.
+    pub uncut: bool,
+    /// The renderer's own: whether there are openings or springs, and so shaders need their `EDITS` variants.
+    pub reshaped: bool,
 }
 
 impl Shot {
     pub fn new(settings: Settings, camera: Camera, size: UVec2) -> Self {
-        Self { settings, camera, size, frozen: None, seconds: 0.0, count: false, probe: Probe::None, live: false }
+        Self {
+            settings,
+            camera,
+            size,
+            frozen: None,
+            seconds: 0.0,
+            count: false,
+            probe: Probe::None,
+            live: false,
+            uncut: false,
+            reshaped: false,
+        }
     }
 
     pub(super) fn is_natural(&self) -> bool {
@@ -38,7 +53,12 @@ impl Shot {
 
     /// The same with nothing on or over the ground, for measuring its error.
     pub fn ground_only(self) -> Self {
-        if self.settings.is_natural() { Self { probe: Probe::GeometryOnly, ..self } } else { self }
+        Self { probe: if self.settings.is_natural() { Probe::GeometryOnly } else { self.probe }, uncut: true, ..self }
+    }
+
+    /// Openings, caves, objects and springs.
+    pub(super) fn shows_edits(&self) -> bool {
+        !self.uncut && self.settings.path != Path::Classic && self.probe != Probe::Capture
     }
 
     pub(super) fn has_plants(&self) -> bool {

@@ -6,6 +6,7 @@ use glam::DVec2;
 use super::{FrameReport, Probe, Renderer, Shot};
 use crate::gpu::Usage;
 use crate::layout::NEAR;
+use crate::scene::Path;
 use crate::terrain::Plane;
 
 impl Renderer {
@@ -26,13 +27,15 @@ impl Renderer {
         let mut frames = Vec::new();
         loop {
             let frame = self.load_step(shot)?;
-            let tiles = frame.cache.misses == 0;
+            let tiles = frame.cache.misses == 0 && (shot.settings.path == Path::Classic || self.tiles.are_up_to_date());
+            let edited = self.edited.as_ref().is_none_or(|edited| !shot.shows_edits() || edited.is_settled());
             frames.push(frame);
             let path = shot.probe == Probe::DepthGiven || self.paths[&shot.settings.path].is_settled();
             let plants = self.plants.as_ref().is_none_or(|plants| !shot.has_plants() || plants.is_settled());
             if tiles
                 && path
                 && plants
+                && edited
                 && self.natural.as_ref().is_none_or(|natural| !shot.is_natural() || natural.is_settled())
             {
                 return Ok(frames);
@@ -42,6 +45,7 @@ impl Renderer {
 
     /// One frame's selection and loading with nothing drawn, as if the GPU and the workers kept pace.
     pub fn load_step(&mut self, shot: &Shot) -> Result<FrameReport> {
+        let shot = &self.completed(shot);
         let report = self.begin(shot, true)?;
         if let Some(path) = self.paths.get_mut(&shot.settings.path).filter(|_| shot.probe != Probe::DepthGiven) {
             path.refine(&self.frames[0], &self.pipelines, None)?;
@@ -49,6 +53,7 @@ impl Renderer {
         }
         self.frames[0].pending = Some((report, false));
         self.tiles.wait_for_loads();
+        self.edited.iter_mut().for_each(|edited| edited.wait_for_loads());
         self.natural.iter_mut().for_each(|natural| natural.wait_for_loads());
         self.submit_and_wait()
     }

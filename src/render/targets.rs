@@ -83,11 +83,21 @@ impl Targets {
         commands.render(Attachments { color: Some((canvas, load)), depth: Some(Depth::ReadOnly(&self.depth)) }, draw)
     }
 
+    /// Adds to the geometry pass's depth.
+    pub fn depth_pass(&self, commands: &Commands, draw: impl FnOnce()) {
+        self.over_depth(commands, None, draw);
+    }
+
+    fn over_depth(&self, commands: &Commands, canvas: Option<&Image>, draw: impl FnOnce()) {
+        commands.transition(&self.depth, Usage::DEPTH_READ, Usage::DEPTH_TARGET);
+        let color = canvas.map(|canvas| (&**canvas, Load::LOAD));
+        commands.render(Attachments { color, depth: Some(Depth::Kept(&self.depth)) }, draw);
+        commands.transition(&self.depth, Usage::DEPTH_TARGET, Usage::DEPTH_READ);
+    }
+
     /// For what stands on the shaded ground, and has a depth of its own.
     pub fn solid_pass(&self, commands: &Commands, canvas: &Image, draw: impl FnOnce()) {
         commands.transition(canvas, Usage::COLOR_TARGET, Usage::COLOR_TARGET);
-        commands.transition(&self.depth, Usage::DEPTH_READ, Usage::DEPTH_TARGET);
-        commands.render(Attachments { color: Some((canvas, Load::LOAD)), depth: Some(Depth::Kept(&self.depth)) }, draw);
-        commands.transition(&self.depth, Usage::DEPTH_TARGET, Usage::DEPTH_READ);
+        self.over_depth(commands, Some(canvas), draw);
     }
 }

@@ -6,11 +6,11 @@ use anyhow::{Context, Result, bail};
 use glam::UVec2;
 use toml_edit::{Document, DocumentMut, Item, Value};
 
-use super::content::{Content, TABLES};
+use super::content::{Content, store_edits, tables};
 use super::keys::{camera_entries, default_entries, option, settings_entries};
 use super::painting::Painting;
 use super::{Camera, FLIGHT_NAMES, Scenery, Settings, check_version, read_text};
-use crate::terrain::{Source, TerrainSettings};
+use crate::terrain::{Source, Terrain};
 
 const VERSION: u32 = 1;
 /// Room for the most painting, even if it does not pack.
@@ -52,12 +52,12 @@ pub fn read_scene(path: &Path) -> Result<Vec<SceneOption>> {
         Vec::from_iter(OTHER_KEYS.into_iter().chain(default_entries().into_iter().map(|(table, key, _)| (table, key))));
 
     let mut options = Vec::new();
-    for (name, table) in document.iter().filter(|(name, _)| *name != "version" && !TABLES.contains(name)) {
+    for (name, table) in document.iter().filter(|(name, _)| *name != "version" && !tables().contains(name)) {
         let Some(table) = table.as_table_like().filter(|_| known.iter().any(|(table, _)| *table == name)) else {
             bail!(
                 "line {}: `{name}` is none of the tables [terrain], [camera], [look] and [settings], nor {}",
                 line_of(document.key(name)),
-                TABLES.join(", ")
+                tables().join(", ")
             );
         };
         for (key, item) in table.iter() {
@@ -109,7 +109,7 @@ pub fn read_content(path: &Path) -> Result<Content> {
 /// unchanged values stay as they are.
 pub fn scene_text(
     path: &Path,
-    terrain: &TerrainSettings,
+    terrain: &Terrain,
     scenery: &Scenery,
     settings: &Settings,
     camera: &Camera,
@@ -118,7 +118,7 @@ pub fn scene_text(
     let (before, mut document) = opened(path)?;
     let folder = std::path::absolute(path)?.parent().unwrap_or(path).canonicalize()?;
     let written = document.get("terrain").and_then(|table| table.get("source")?.as_str());
-    let source = match &terrain.source {
+    let source = match &terrain.settings.source {
         Source::File(file) => {
             let file = file.canonicalize().unwrap_or(file.clone());
             let unchanged = written
@@ -133,7 +133,7 @@ pub fn scene_text(
     let entries = [("terrain", "source", Some(source.into()))]
         .into_iter()
         .chain(camera_entries(camera, Some(size)))
-        .chain(settings_entries(terrain, settings));
+        .chain(settings_entries(&terrain.settings, settings));
     for (table, key, value) in entries {
         let meaning = |value: Option<&Value>| option(key, value?);
         let default = defaults.iter().find(|entry| entry.1 == key).and_then(|entry| entry.2.as_ref());
@@ -156,6 +156,7 @@ pub fn scene_text(
         }
     }
     scenery.content.add_to(&mut document, &folder)?;
+    store_edits(&terrain.edits().list, &mut document, &folder)?;
     finished(&before, document, &scenery.painting())
 }
 

@@ -1,10 +1,11 @@
 //! A scene's content with its files read: all that lies on the ground.
 
 use std::collections::{BTreeSet, HashMap};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use anyhow::{Context, Result, ensure};
+use glam::UVec2;
 use image::RgbaImage;
 use image::imageops::{FilterType, resize};
 use rayon::prelude::*;
@@ -13,9 +14,18 @@ use super::content::{Content, Kind, Species, read_image};
 use super::painting::Painting;
 use crate::layout::LAYER_SIDE;
 use crate::plants::models::Model;
-use crate::terrain::{Drape, Region, Terrain};
+use crate::terrain::edits::EditList;
+use crate::terrain::{Drape, Plane, Region, Terrain};
 
 const MAX_SPLAT_SIDE: u32 = 4096;
+const MAX_DECAL_SIDE: u32 = 2048;
+
+pub struct DecalImage {
+    /// sRGB times alpha, and alpha.
+    pub mips: Vec<Plane<[u8; 4]>>,
+    /// Its height over its width.
+    pub shape: f64,
+}
 
 #[derive(Default)]
 pub struct Scenery {
@@ -24,7 +34,9 @@ pub struct Scenery {
     pub layer_images: Vec<[Option<RgbaImage>; 4]>,
     pub splats: Vec<(RgbaImage, Region)>,
     pub drape: Option<Arc<Drape>>,
-    models: HashMap<PathBuf, Arc<Model>>,
+    /// The window adds to these.
+    models: RwLock<HashMap<PathBuf, Arc<Model>>>,
+    decal_images: RwLock<HashMap<PathBuf, Arc<DecalImage>>>,
     /// The window paints while workers read.
     painting: RwLock<Painting>,
 }
@@ -37,6 +49,34 @@ fn at_most(image: RgbaImage, side: u32) -> RgbaImage {
     } else {
         image
     }
+}
+
+fn read_decal(file: &Path) -> Result<DecalImage> {
+    let (mut image, _) = read_image(file)?;
+    image.pixels_mut().for_each(|pixel| {
+        let alpha = u16::from(pixel[3]);
+        pixel.0[..3].iter_mut().for_each(|channel| *channel = (u16::from(*channel) * alpha / 255) as u8);
+    });
+    let [width, height] = [image.width(), image.height()].map(|side| side.next_power_of_two().min(MAX_DECAL_SIDE));
+    let values = resize(&image, width, height, FilterType::Triangle).pixels().map(|pixel| pixel.0).collect();
+    let mips = Plane { size: UVec2::new(width, height).as_usizevec2(), values }.byte_mips();
+    Ok(DecalImage { mips, shape: f64::from(image.height()) / f64::from(image.width()) })
+}
+
+/// Reads those that are not `known` yet.
+fn read_all<'a, T: Send + Sync>(
+    known: &RwLock<HashMap<PathBuf, Arc<T>>>,
+    files: impl Iterator<Item = &'a PathBuf>,
+    read: fn(&Path) -> Result<T>,
+) -> Result<()> {
+    let new = BTreeSet::from_iter(files.filter(|file| find(known, file).is_none()));
+    let read = new.into_par_iter().map(|file| Ok((file.clone(), read(file)?.into()))).collect::<Result<Vec<_>>>()?;
+    known.write().unwrap_or_else(PoisonError::into_inner).extend(read);
+    Ok(())
+}
+
+fn find<T>(known: &RwLock<HashMap<PathBuf, Arc<T>>>, file: &Path) -> Option<Arc<T>> {
+    known.read().unwrap_or_else(PoisonError::into_inner).get(file).cloned()
 }
 
 impl Scenery {
@@ -62,10 +102,7 @@ impl Scenery {
                 .with_context(|| format!("the splat map {name} needs a `region` on flow"))?;
             Ok((at_most(image, MAX_SPLAT_SIDE), region))
         });
-        let models = BTreeSet::from_iter(
-            content.communities().iter().flat_map(|community| &community.species).flat_map(|species| &species.model),
-        );
-        Ok(Self {
+        let scenery = Self {
             layer_images: layer_images.collect::<Result<_>>()?,
             splats: splats.collect::<Result<_>>()?,
             drape: content
@@ -73,12 +110,24 @@ impl Scenery {
                 .as_ref()
                 .map(|drape| Drape::open(&drape.file, drape.region, terrain).map(Arc::new))
                 .transpose()?,
-            models: models
-                .into_par_iter()
-                .map(|file| Ok((file.clone(), Model::read(file)?.into())))
-                .collect::<Result<_>>()?,
             ..Self::painted(content.clone())?
-        })
+        };
+        let species = content.communities().iter().flat_map(|community| &community.species);
+        read_all(&scenery.models, species.flat_map(|species| &species.model), Model::read)?;
+        scenery.read_files_of(&content.edits).map(|()| scenery)
+    }
+
+    pub fn read_files_of(&self, edits: &EditList) -> Result<()> {
+        read_all(&self.decal_images, edits.decals.iter().map(|decal| &decal.image), read_decal)?;
+        read_all(&self.models, edits.objects.iter().flat_map(|object| &object.model), Model::read)
+    }
+
+    pub fn decal_image(&self, file: &Path) -> Option<Arc<DecalImage>> {
+        find(&self.decal_images, file)
+    }
+
+    pub fn object_model(&self, file: Option<&Path>) -> Arc<Model> {
+        file.and_then(|file| find(&self.models, file)).unwrap_or_else(|| Model::generated(Kind::Rock))
     }
 
     /// With its painting, and none of its other files: enough to place plants.
@@ -97,8 +146,8 @@ impl Scenery {
     }
 
     pub fn model(&self, species: &Species) -> Arc<Model> {
-        let own = species.model.as_ref().and_then(|file| self.models.get(file));
-        own.cloned().unwrap_or_else(|| Model::generated(species.kind.unwrap_or(Kind::Rock)))
+        let own = species.model.as_ref().and_then(|file| find(&self.models, file));
+        own.unwrap_or_else(|| Model::generated(species.kind.unwrap_or(Kind::Rock)))
     }
 
     pub fn painting(&self) -> RwLockReadGuard<'_, Painting> {

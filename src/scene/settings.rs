@@ -232,17 +232,20 @@ impl Settings {
         self.is_natural() && self.look.plants
     }
 
+    pub fn has_pages(&self) -> bool {
+        self.is_natural() && self.look.materials == Materials::Virtual
+    }
+
     /// It grows where the virtual texture says.
     pub fn has_grass(&self) -> bool {
         let wanted =
             self.look.grass != Grass::None && (self.look.grass, self.look.quality) != (Grass::Auto, Quality::Low);
-        wanted && self.is_natural() && self.look.materials == Materials::Virtual
+        wanted && self.has_pages()
     }
 
     /// The heights come from the virtual texture.
     pub fn displaces(&self) -> bool {
-        let wanted = self.look.has_displacement() && self.look.materials == Materials::Virtual;
-        wanted && self.is_natural() && matches!(self.path, Path::Tess | Path::Mesh)
+        self.look.has_displacement() && self.has_pages() && matches!(self.path, Path::Tess | Path::Mesh)
     }
 
     pub fn inspects(&self) -> bool {

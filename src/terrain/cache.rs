@@ -31,6 +31,7 @@ pub struct TileCache {
     slots: FxHashMap<TileKey, Slot>,
     frame: u64,
     absent: Vec<TileKey>,
+    vacant: Vec<Slot>,
     pub usage: CacheUse,
 }
 
@@ -43,6 +44,7 @@ impl TileCache {
             slots: FxHashMap::default(),
             frame: 0,
             absent: Vec::new(),
+            vacant: Vec::new(),
             usage: CacheUse::default(),
         }
     }
@@ -88,30 +90,58 @@ impl TileCache {
         self.entries.iter().enumerate().filter(|(_, entry)| entry.tile.is_some()).map(|(slot, entry)| (entry.key, slot))
     }
 
-    /// Gives slots to at most `count` of the absent tiles, coarsest first, evicting the least
+    /// Gives slots to at most `count` of the absent tiles that are `allowed`, coarsest first, evicting the least
     /// recently wanted. Each must later be passed to [`Self::finish`].
-    pub fn reserve(&mut self, count: usize) -> Vec<(TileKey, Slot)> {
+    pub fn reserve(&mut self, count: usize, allowed: impl Fn(TileKey) -> bool) -> Vec<(TileKey, Slot)> {
         self.absent.sort_by_key(|key| -key.level);
-        let wanted = Vec::from_iter(self.absent.drain(..count.min(self.absent.len())));
-        wanted.into_iter().map_while(|key| Some((key, self.claim(key)?))).collect()
+        let wanted = Vec::from_iter(self.absent.extract_if(.., |key| allowed(*key)).take(count));
+        let reserved = Vec::from_iter(wanted.into_iter().map_while(|key| Some((key, self.claim(key)?))));
+        self.slots.extend(reserved.iter().copied());
+        reserved
     }
 
-    fn claim(&mut self, key: TileKey) -> Option<Slot> {
+    /// A slot that nothing finds yet.
+    pub fn claim(&mut self, key: TileKey) -> Option<Slot> {
         let entry = Entry { key, last_wanted: self.frame, tile: None };
-        let slot = if self.entries.len() < self.capacity {
+        if self.entries.len() < self.capacity {
             self.entries.push(entry);
-            self.entries.len() - 1
-        } else {
-            // Children go before their parents, which were wanted at least as recently.
-            let (slot, oldest) = (self.entries.iter_mut().enumerate())
+            return Some(self.entries.len() - 1);
+        }
+        // Children go before their parents, which were wanted at least as recently.
+        let slot = self.vacant.pop().or_else(|| {
+            let (slot, oldest) = (self.entries.iter().enumerate())
                 .filter(|(_, old)| old.tile.is_some() && old.last_wanted < self.frame)
                 .min_by_key(|(_, old)| (old.last_wanted, old.key.level))?;
-            let old = std::mem::replace(oldest, entry);
-            self.slots.remove(&old.key);
-            slot
-        };
-        self.slots.insert(key, slot);
+            self.slots.remove(&oldest.key);
+            Some(slot)
+        })?;
+        self.entries[slot] = entry;
         Some(slot)
+    }
+
+    /// Those that the last selection used.
+    pub fn in_use(&self) -> impl Iterator<Item = TileKey> {
+        self.entries
+            .iter()
+            .filter(|entry| entry.tile.is_some() && entry.last_wanted == self.frame)
+            .map(|entry| entry.key)
+    }
+
+    pub fn loading(&self) -> impl Iterator<Item = TileKey> {
+        self.slots.iter().filter(|(_, slot)| self.entries[**slot].tile.is_none()).map(|(key, _)| *key)
+    }
+
+    /// Drops every `stale` tile, none of which is loading, and makes claimed slots ready in their place.
+    pub fn replace(&mut self, stale: impl Fn(TileKey) -> bool, mut claimed: Vec<(Slot, Vec<CellBounds>)>) {
+        for (_, slot) in self.slots.extract_if(|key, _| stale(*key)) {
+            self.entries[slot].tile = None;
+            self.vacant.push(slot);
+        }
+        claimed.sort_by_key(|&(slot, _)| -self.entries[slot].key.level);
+        for (slot, cells) in claimed {
+            self.slots.insert(self.entries[slot].key, slot);
+            self.finish(slot, &cells);
+        }
     }
 
     /// Makes a reserved tile ready. `cells` includes the apron.
@@ -135,7 +165,7 @@ mod tests {
         cache.begin_frame();
         let ready =
             wanted.iter().map(|&x| cache.want(TileKey { level: 3, index: I64Vec2::new(x, 0) }).is_some()).collect();
-        for (_, slot) in cache.reserve(usize::MAX) {
+        for (_, slot) in cache.reserve(usize::MAX, |_| true) {
             cache.finish(slot, &[CellBounds::default(); (APRON_CELLS * APRON_CELLS) as usize]);
         }
         ready

@@ -40,7 +40,7 @@ fn claims(survey: Survey, cache: &mut TileCache) -> [(f32, f32); LEVELS] {
         };
         let bounds = |key: TileKey| Bounds::new(lattice, survey.eye, key.corner(), key.span(), [tile.low, tile.high]);
         let metres = if view.mode == LOD_ERROR {
-            tile.error / RANGE_ALLOWANCE
+            tile.error.max(view.bump_error(lattice.cell_size(key.level).max_element() as f32)) / RANGE_ALLOWANCE
         } else {
             lattice.cell_size(key.level).max_element() as f32
         };
@@ -149,7 +149,8 @@ impl CdlodTree {
         let tile = cache.tile(slot);
         let (level, span) = (tile.key.level, i64::from(cells) << tile.key.level);
         for corner in QUADRANTS.map(|quadrant| corner + quadrant * span) {
-            let bounds = Bounds::new(survey.lattice, survey.eye, corner, span, tile.patch(corner).own_range);
+            let ([low, high], bump) = (tile.patch(corner).own_range, survey.view.bump_height);
+            let bounds = Bounds::new(survey.lattice, survey.eye, corner, span, [low - bump, high + bump]);
             let mut visibility = if inside { Visibility::Inside } else { survey.view.visibility(&bounds) };
             self.counts.outside_frustum += usize::from(visibility == Visibility::Outside);
             if visibility != Visibility::Outside && (survey.too_far(&bounds) || !survey.lattice.has_ground_from(corner))

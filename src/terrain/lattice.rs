@@ -2,6 +2,7 @@
 
 use glam::{DVec2, I64Vec2};
 
+use super::Region;
 use crate::layout::TILE_CELLS;
 
 /// A cell of level L is 2^L units wide. Tiles are sampled at half cells, so the finest has level 1.
@@ -26,6 +27,12 @@ impl Lattice {
     #[inline]
     pub fn cell_size(&self, level: i32) -> DVec2 {
         self.unit * (1u64 << level) as f64
+    }
+
+    /// With all around it that can change its samples and errors.
+    pub fn around(&self, key: TileKey) -> Region {
+        let apron = 3 << key.level;
+        Region { low: self.metres(key.corner() - apron), high: self.metres(key.corner() + key.span() + apron) }
     }
 
     /// The point of the ground nearest to a place in metres.

@@ -2,6 +2,7 @@
 
 mod cache;
 pub mod cdlod;
+pub mod edits;
 mod flow;
 mod formats;
 mod grid;
@@ -21,13 +22,15 @@ mod tile;
 pub mod tiling_noise;
 pub mod tin;
 mod units;
+pub mod voxels;
 
-use std::sync::Arc;
+use std::sync::{Arc, PoisonError, RwLock};
 
 use anyhow::{Context, Result};
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 pub use self::cache::{CacheUse, Slot, TileCache};
+use self::edits::{EditList, Edits};
 pub use self::flow::Flow;
 pub use self::formats::{ByteOrder, Encoding, Georeference, MAX_SIDE, MapUnit, PNG_METADATA_KEY, Raster};
 pub use self::grid::{CacheFolder, Drape, Grid, Resample, SOURCE_LEVEL, TileData};
@@ -55,6 +58,8 @@ pub struct Terrain {
     pub settings: TerrainSettings,
     /// Names it in the cache folder, if what is built from it is to be kept.
     pub identity: Option<u64>,
+    /// Shared by all its clones: the window edits while workers read.
+    pub edits: Arc<RwLock<Arc<Edits>>>,
 }
 
 impl Terrain {
@@ -67,6 +72,7 @@ impl Terrain {
                     lattice: Flow::LATTICE,
                     identity: Some(grid::identity(None, settings)?),
                     settings: settings.clone(),
+                    edits: Arc::default(),
                 });
             }
             Source::Perlin => perlin::generate(settings.seed, settings.perlin_size as usize),
@@ -89,7 +95,27 @@ impl Terrain {
             shape: Shape::Grid(grid.into()),
             settings: settings.clone(),
             identity: None,
+            edits: Arc::default(),
         })
+    }
+
+    /// As they are now.
+    pub fn edits(&self) -> Arc<Edits> {
+        self.edits.read().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// Returns those that they replace.
+    pub fn swap_edits(&self, edits: Arc<Edits>) -> Arc<Edits> {
+        std::mem::replace(&mut self.edits.write().unwrap_or_else(PoisonError::into_inner), edits)
+    }
+
+    pub fn edit(&self, list: EditList) -> Result<Arc<Edits>> {
+        Ok(self.swap_edits(self.edits().changed_to(list, |point| self.source_height(point))?.into()))
+    }
+
+    /// A copy that keeps these edits, whatever becomes of this one's.
+    pub fn with_edits(&self, edits: Arc<Edits>) -> Self {
+        Self { edits: RwLock::new(edits).into(), ..self.clone() }
     }
 
     pub fn grid(&self) -> Option<&Arc<Grid>> {
@@ -112,6 +138,11 @@ impl Terrain {
 
     /// The true surface. Beyond a grid, the height of its nearest edge.
     pub fn height(&self, point: DVec2) -> f64 {
+        let source = self.source_height(point);
+        self.edits.read().unwrap_or_else(PoisonError::into_inner).height(point, source)
+    }
+
+    pub fn source_height(&self, point: DVec2) -> f64 {
         match &self.shape {
             Shape::Flow(flow) => flow.height(point),
             Shape::Grid(grid) => grid.height(point),
@@ -127,11 +158,26 @@ impl Terrain {
         self.half_extent().is_none_or(|half| point.abs().cmple(half).all())
     }
 
-    /// Where a ray first meets ground that is known without waiting. `view_distance` ends unbounded ground.
-    pub fn hit(&self, from: DVec3, direction: DVec3, view_distance: f64) -> Option<DVec3> {
+    /// About the metres to the rock, and negative within it, caves included. `ground` is the height there.
+    fn clearance(edits: &Edits, point: DVec3, ground: f64) -> f64 {
+        let in_voxels = edits.bores.iter().any(|bore| bore.rules(point));
+        if in_voxels { -voxels::density(edits.bores.iter(), point, ground) } else { point.z - ground }
+    }
+
+    /// Where a ray first meets rock; unless `patient`, rock that is known without waiting. `view_distance` ends
+    /// unbounded ground. Holes do not count.
+    pub fn hit(&self, from: DVec3, direction: DVec3, view_distance: f64, patient: bool) -> Option<DVec3> {
         let far = self.half_extent().map_or(view_distance, |half| from.length() + half.length() + self.relief());
+        let edits = self.edits();
         let gap = |along: f64| {
-            Some(from + along * direction).and_then(|point| Some(point.z - self.height_if_loaded(point.xy())?))
+            let point = from + along * direction;
+            let ground = if patient { self.height(point.xy()) } else { self.height_if_loaded(point.xy())? };
+            let fills = edits.bores.iter().filter(|bore| bore.fill && !bore.rules(point));
+            Some(
+                fills
+                    .map(|bore| bore.line.distance(point) - bore.radius)
+                    .fold(Self::clearance(&edits, point, ground), f64::min),
+            )
         };
         let (mut before, mut after) = (0.0, 0.0);
         while gap(after)? > 0.0 || !self.covers((from + after * direction).xy()) {
@@ -145,8 +191,14 @@ impl Terrain {
         Some(from + after * direction)
     }
 
+    /// The metres of air around a point that is in or beside a cave. `ground` is the height there.
+    pub fn room_in_cave(&self, point: DVec3, ground: f64) -> Option<f64> {
+        let edits = self.edits();
+        edits.bores.iter().any(|bore| bore.rules(point)).then(|| Self::clearance(&edits, point, ground))
+    }
+
     pub fn buries(&self, point: DVec3) -> bool {
-        self.covers(point.xy()) && point.z < self.height(point.xy())
+        self.covers(point.xy()) && Self::clearance(&self.edits(), point, self.height(point.xy())) < 0.0
     }
 
     /// Whether there is ground straight below a point, as far as is known without waiting.
@@ -161,10 +213,12 @@ impl Terrain {
 
     /// Heights that no ground can leave.
     pub fn bounds(&self) -> [f64; 2] {
-        match &self.shape {
+        let [low, high] = match &self.shape {
             Shape::Flow(flow) => flow.bounds(),
             Shape::Grid(grid) => grid.bounds(),
-        }
+        };
+        let swing = self.edits().swing;
+        [low - swing, high + swing]
     }
 
     /// From the lowlands to the highest peaks that one is likely to meet. Never empty.

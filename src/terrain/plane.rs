@@ -1,6 +1,6 @@
 //! A two-dimensional array.
 
-use glam::USizeVec2;
+use glam::{U16Vec4, USizeVec2};
 use rayon::prelude::*;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -56,5 +56,15 @@ impl<T: Copy + Send + Sync> Plane<T> {
 
     pub fn crop(&self, corner: USizeVec2, size: USizeVec2) -> Self {
         Self::from_fn(size, |x, y| self.at(corner.x + x, corner.y + y))
+    }
+}
+
+impl Plane<[u8; 4]> {
+    pub fn byte_mips(self) -> Vec<Self> {
+        self.mips(|four| {
+            ((four.iter().map(|&texel| U16Vec4::from(texel.map(u16::from))).sum::<U16Vec4>() + 2) / 4)
+                .as_u8vec4()
+                .into()
+        })
     }
 }

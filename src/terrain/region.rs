@@ -1,6 +1,6 @@
 //! A rectangle on the map.
 
-use glam::DVec2;
+use glam::{DVec2, I64Vec2, USizeVec2};
 use serde::{Deserialize, Serialize};
 
 /// In metres. A file gives it as `[X0, Y0, X1, Y1]`.
@@ -12,6 +12,28 @@ pub struct Region {
 }
 
 impl Region {
+    pub fn around(middle: DVec2, reach: f64) -> Self {
+        Self { low: middle - reach, high: middle + reach }
+    }
+
+    #[inline]
+    pub fn holds(&self, point: DVec2) -> bool {
+        self.low.cmple(point).all() && point.cmple(self.high).all()
+    }
+
+    /// Those that it touches, of a grid with this many to a metre.
+    pub fn squares(self, per_metre: f64) -> impl Iterator<Item = I64Vec2> {
+        let [low, high] = [self.low, self.high].map(|corner| (corner * per_metre).floor().as_i64vec2());
+        (low.y..=high.y).flat_map(move |y| (low.x..=high.x).map(move |x| I64Vec2::new(x, y)))
+    }
+
+    /// Those that it holds of `count` points, which lie `step` apart from `first`.
+    pub fn points(self, first: DVec2, step: DVec2, count: USizeVec2) -> impl Iterator<Item = USizeVec2> {
+        let start = ((self.low - first) / step).ceil().as_usizevec2();
+        let end = (((self.high - first) / step).floor() + 1.0).as_usizevec2().min(count);
+        (start.y..end.y).flat_map(move |y| (start.x..end.x).map(move |x| USizeVec2::new(x, y)))
+    }
+
     pub fn size(&self) -> DVec2 {
         self.high - self.low
     }

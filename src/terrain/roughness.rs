@@ -33,6 +33,7 @@ impl Roughness {
                 )
             }
         };
+        let rise_per_unit = rise_per_unit + (terrain.edits().steepest * lattice.unit.length()) as f32;
         Self { errors, rise_per_unit, relief: (high - low) as f32 }
     }
 

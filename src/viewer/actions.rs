@@ -20,7 +20,9 @@ pub enum Action {
     Screenshot,
     SaveScene,
     CopyView,
-    NextTool,
+    /// Of a group.
+    NextTool(usize),
+    EndRoad,
     /// Larger or smaller.
     Resize(bool),
     Undo,
@@ -52,7 +54,11 @@ pub const KEYS: &[(KeyCode, &str, Action, &str)] = &[
     (KeyCode::KeyV, "V", Action::Vsync, "Vsync"),
     (KeyCode::KeyC, "C", Action::CopyView, "Copy the view as options"),
     (KeyCode::KeyR, "R", Action::Record, "Record a flight, or save it"),
-    (KeyCode::KeyP, "P", Action::NextTool, "Next brush, or none"),
+    (KeyCode::KeyP, "P", Action::NextTool(0), "Next tool for plants"),
+    (KeyCode::KeyG, "G", Action::NextTool(1), "Next tool for the ground"),
+    (KeyCode::KeyH, "H", Action::NextTool(2), "Roads, decals, objects, holes"),
+    (KeyCode::KeyJ, "J", Action::NextTool(3), "Caves, balls, impacts"),
+    (KeyCode::Enter, "Enter", Action::EndRoad, "End the road"),
     (KeyCode::BracketLeft, "[", Action::Resize(false), "Smaller brush"),
     (KeyCode::BracketRight, "]", Action::Resize(true), "Larger brush"),
     (KeyCode::KeyZ, "Z", Action::Undo, "Undo a stroke"),
@@ -63,7 +69,7 @@ pub const KEYS: &[(KeyCode, &str, Action, &str)] = &[
     (KeyCode::Home, "Home", Action::Home, "Back to the first view"),
     (KeyCode::Tab, "Tab", Action::Panel, "Show or hide the panel"),
     (KeyCode::F1, "F1", Action::Help, "This help"),
-    (KeyCode::Escape, "Esc", Action::Back, "Leave the brush, help or fullscreen, then quit"),
+    (KeyCode::Escape, "Esc", Action::Back, "Leave the tool, help or fullscreen, then quit"),
 ];
 
 pub const FLIGHT_KEYS: &[(&str, &str)] = &[

@@ -2,6 +2,7 @@
 
 mod actions;
 mod brush;
+mod edit;
 mod files;
 mod graph;
 mod palette;

@@ -38,7 +38,7 @@ pub fn show(context: &Context, state: &mut State, speed: &mut f64, history: &His
                 section(ui, "Geometry", true, |ui| geometry(ui, state));
                 section(ui, "Look", true, |ui| look(ui, state));
                 section(ui, "Natural style", false, |ui| natural(ui, state));
-                section(ui, "Paint plants", true, |ui| palette::section(ui, state));
+                section(ui, "Tools", true, |ui| palette::section(ui, state));
                 section(ui, "Camera", false, |ui| camera(ui, state, speed));
                 section(ui, "Time per pass", true, |ui| history.show_times(ui, state.shot.settings.path));
                 section(ui, "Counters", true, |ui| history.show_counters(ui, state.shot.settings.path));

@@ -92,6 +92,28 @@ impl Pilot {
         held(positive) - held(negative)
     }
 
+    /// It keeps over the ground. In a cave it keeps clear of the walls instead, and slides along them.
+    fn moved(&self, terrain: &Terrain, from: DVec3, step: DVec3) -> DVec3 {
+        const CLEARANCE: f64 = 0.4;
+        let ground = |point: DVec3| terrain.height_if_loaded(point.xy()).unwrap_or(self.ground);
+        let room = |point: DVec3| terrain.room_in_cave(point, ground(point));
+        let Some(before) = room(from).filter(|&room| room > 0.0) else {
+            let to = from + step;
+            return if room(to).is_some_and(|room| room > CLEARANCE) {
+                to
+            } else {
+                to.with_z(to.z.max(self.ground + eye_level(terrain)))
+            };
+        };
+        // In short steps, so that no speed carries it through a wall.
+        let (steps, least) = ((step.length() / CLEARANCE).ceil().clamp(1.0, 64.0), before.min(CLEARANCE));
+        let moves = (0..steps as u32).flat_map(|_| DVec3::AXES.map(|axis| axis * step / steps));
+        moves.fold(
+            from,
+            |at, by| if room(at + by).unwrap_or((at + by).z - ground(at + by)) >= least { at + by } else { at },
+        )
+    }
+
     /// `rows` is the window's height in pixels.
     pub fn fly(&mut self, camera: &mut Camera, terrain: &Terrain, rows: u32, seconds: f64) {
         use KeyCode::*;
@@ -106,9 +128,9 @@ impl Pilot {
         let boost = 1.0 + 4.0 * self.axis(&[ShiftLeft, ShiftRight], &[]);
         // Speed follows height, so that the ground goes by at the same rate from anywhere.
         let height = (camera.eye.z - self.ground).clamp(0.0, 20.0 * terrain.relief()) + 10.0 * eye_level(terrain);
-        camera.eye += direction.normalize_or_zero() * (height * self.speed * boost * seconds);
-        self.ground = terrain.height_if_loaded(camera.eye.xy()).unwrap_or(self.ground);
-        camera.eye.z = camera.eye.z.max(self.ground + eye_level(terrain));
+        let step = direction.normalize_or_zero() * (height * self.speed * boost * seconds);
+        self.ground = terrain.height_if_loaded((camera.eye + step).xy()).unwrap_or(self.ground);
+        camera.eye = self.moved(terrain, camera.eye, step);
 
         for key in self.released.drain(..) {
             self.held.remove(&key);

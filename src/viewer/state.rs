@@ -8,7 +8,7 @@ use clap::ValueEnum;
 
 use super::Launch;
 use super::actions::Action;
-use super::brush::{Brush, RADII, Tool};
+use super::brush::{Brush, Tool};
 use crate::gpu::Features;
 use crate::render::{Shot, missing_feature};
 use crate::scene::{Camera, Lod, Normals, Path, Recording, Scenery, Settings, arguments, camera_arguments};
@@ -39,7 +39,7 @@ pub struct State {
     pub recording: Option<Recording>,
     pub shader_error: Option<String>,
     pub brush: Brush,
-    /// Whether to save the painting before closing.
+    /// Whether to save the changes before closing.
     pub asking: bool,
     pub quit: bool,
 }
@@ -85,6 +85,7 @@ impl State {
 
     pub fn advance(&mut self, seconds: f64) {
         self.shot.seconds += seconds;
+        self.advance_play();
         if self.recording.as_mut().is_some_and(|recording| !recording.add(self.shot.camera, seconds)) {
             self.act(Action::Record);
         }
@@ -136,14 +137,16 @@ impl State {
             Action::Home => self.shot.camera = self.home,
             Action::Panel => self.show_panel ^= true,
             Action::Help => self.show_help ^= true,
-            Action::NextTool => {
-                self.brush.tool = next_choice(self.brush.tool);
-                self.say(format!("Brush: {}", crate::scene::name_of(&self.brush.tool)));
+            Action::NextTool(group) => {
+                let tools = Tool::GROUPS[group].1;
+                let next = tools.iter().position(|&tool| tool == self.brush.tool).map_or(0, |index| index + 1);
+                self.brush.take(tools.get(next).copied().unwrap_or(Tool::Fly));
+                self.say(
+                    self.hindrance().map_or(format!("Tool: {}", crate::scene::name_of(&self.brush.tool)), Into::into),
+                );
             }
-            Action::Resize(larger) => {
-                self.brush.radius =
-                    (self.brush.radius * if larger { 1.25 } else { 0.8 }).clamp(*RADII.start(), *RADII.end())
-            }
+            Action::EndRoad => self.brush.take(self.brush.tool),
+            Action::Resize(larger) => self.brush.resize(if larger { 1.25 } else { 0.8 }),
             Action::Undo | Action::Redo => self.step_history(action == Action::Undo),
             Action::SaveAndQuit => {
                 self.save_scene();
@@ -151,7 +154,7 @@ impl State {
             }
             Action::DiscardAndQuit => self.quit = true,
             Action::Back if self.asking => self.asking = false,
-            Action::Back if self.brush.tool != Tool::Fly => self.brush.tool = Tool::Fly,
+            Action::Back if self.brush.tool != Tool::Fly => self.brush.take(Tool::Fly),
             Action::Back if self.show_help => self.show_help = false,
             Action::Back if self.fullscreen => self.fullscreen = false,
             Action::Back => self.close(),
@@ -160,6 +163,7 @@ impl State {
 
     /// Quits, or asks first if that would lose work.
     pub fn close(&mut self) {
+        self.keep_dent();
         *if self.brush.history.is_saved() { &mut self.quit } else { &mut self.asking } = true;
     }
 

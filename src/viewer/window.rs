@@ -10,10 +10,10 @@ use winit::dpi::PhysicalSize;
 use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
 use winit::keyboard::PhysicalKey;
-use winit::raw_window_handle::HasDisplayHandle;
 use winit::window::{Fullscreen, Window};
 
 use super::actions::{ANSWER_KEYS, KEYS};
+use super::brush::Tool;
 use super::graph::History;
 use super::pilot::Pilot;
 use super::state::State;
@@ -52,7 +52,7 @@ fn title(launch: &Launch) -> String {
 impl Viewer {
     pub fn open(events: &ActiveEventLoop, launch: Launch, opener: Opener) -> Result<Self> {
         let Launch { terrain, shot, .. } = &launch;
-        let instance = Instance::new(launch.validate, Some(events.display_handle()?.as_raw()))?;
+        let instance = Instance::new(launch.validate, &Surface::extensions(events)?)?;
         let attributes = Window::default_attributes()
             .with_title(title(&launch))
             .with_inner_size(PhysicalSize::new(shot.size.x, shot.size.y));
@@ -99,8 +99,12 @@ impl Viewer {
         self.pilot.handle(event, taken);
         match event {
             WindowEvent::CloseRequested => self.state.close(),
+            WindowEvent::DroppedFile(path) if matches!(self.state.brush.tool, Tool::Decal | Tool::Object) => {
+                self.state.brush.files[usize::from(self.state.brush.tool == Tool::Object)] = path.display().to_string();
+                self.state.say(format!("A click now places {}", path.display()));
+            }
             WindowEvent::DroppedFile(_) if !self.state.brush.history.is_saved() => {
-                self.state.say("The painting is not saved. F2 saves it; then drop the file again")
+                self.state.say("There are unsaved changes. F2 saves them; then drop the file again")
             }
             WindowEvent::DroppedFile(path) if self.opening.is_none() => {
                 let (path, opener) = (path.clone(), self.opener);
@@ -189,6 +193,7 @@ impl Viewer {
         kept.for_each(|&(pixel, pressed)| self.state.point_at(Some(pixel), pressed));
         self.state.point_at((pressed || !self.egui.egui_ctx().is_pointer_over_egui()).then_some(pixel), pressed);
         self.state.brush.changed.drain(..).for_each(|(community, region)| self.renderer.repaint(&community, region));
+        self.renderer.play = self.state.brush.play.as_ref().map(|(play, _)| play.clone());
     }
 
     /// Goes over to a dropped file once it is ready. Until then, and if it fails, the flight goes on.

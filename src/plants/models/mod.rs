@@ -63,6 +63,28 @@ impl Model {
         MADE[kind as usize].get_or_init(|| generated::model(kind).into()).clone()
     }
 
+    /// Of radius one around its origin, in red and white.
+    pub fn ball() -> Self {
+        const AROUND: u32 = 32;
+        const ROWS: u32 = 17;
+        let vertex = |at: u32| {
+            let uv =
+                Vec2::new((at % (AROUND + 1)) as f32 / AROUND as f32, (at / (AROUND + 1)) as f32 / (ROWS - 1) as f32);
+            let (around, up) =
+                (Vec2::from_angle(uv.x * std::f32::consts::TAU), Vec2::from_angle(uv.y * std::f32::consts::PI));
+            let place = (around * up.y).extend(-up.x);
+            ModelVertex::new(place, place, 1.0, uv, Vec4::new(1.0, 1.0, 1.0, 0.0), 0)
+        };
+        let quads = (0..(ROWS - 1) * (AROUND + 1)).filter(|at| at % (AROUND + 1) < AROUND);
+        let triangles =
+            quads.flat_map(|at| [[at, at + 1, at + AROUND + 2], [at, at + AROUND + 2, at + AROUND + 1]]).collect();
+        let stripes = RgbaImage::from_fn(128, 4, |x, _| {
+            if x / 16 % 2 == 0 { [200, 40, 30, 255] } else { [225, 225, 220, 255] }.into()
+        });
+        let mesh = Mesh { vertices: (0..ROWS * (AROUND + 1)).map(vertex).collect(), triangles };
+        Self { meshes: [mesh, Mesh::default()], textures: vec![stripes], size: Vec2::ONE, impostor: Default::default() }
+    }
+
     pub fn has_leaves(&self) -> bool {
         self.textures.iter().any(is_cut_out)
     }

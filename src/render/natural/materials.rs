@@ -4,7 +4,7 @@ use std::sync::{Arc, LazyLock};
 
 use anyhow::Result;
 use ash::vk::Format;
-use glam::{DVec2, IVec4, U16Vec4, USizeVec2, UVec2, Vec4};
+use glam::{DVec2, IVec4, USizeVec2, UVec2, Vec4};
 use image::imageops::{FilterType, resize};
 
 use super::textures::{Textures, layer_index};
@@ -31,10 +31,7 @@ pub struct Materials {
 }
 
 fn byte_mips(plane: Plane<[u8; 4]>) -> Vec<Vec<[u8; 4]>> {
-    let mean = |four: [[u8; 4]; 4]| {
-        ((four.iter().map(|&texel| U16Vec4::from(texel.map(u16::from))).sum::<U16Vec4>() + 2) / 4).as_u8vec4().into()
-    };
-    plane.mips(mean).into_iter().map(|mip| mip.values).collect()
+    plane.byte_mips().into_iter().map(|mip| mip.values).collect()
 }
 
 fn splat_array(gpu: &Arc<Gpu>, scenery: &Scenery) -> Result<Image> {

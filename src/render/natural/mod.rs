@@ -5,6 +5,7 @@
 mod canopy;
 mod fields;
 mod layers;
+mod marks;
 mod materials;
 mod overlays;
 mod pages;
@@ -29,7 +30,8 @@ use super::tiles::Tiles;
 use super::{FRAMES_IN_FLIGHT, FrameReport, Shot};
 use crate::gpu::*;
 use crate::layout::{self, *};
-use crate::scene::{Blend, Look, Materials, Scenery, Settings};
+use crate::scene::{Blend, Materials, Scenery, Settings};
+use crate::terrain::edits::{Aspect, Change};
 use crate::terrain::{Region, Slot, Terrain, TileKey};
 
 /// The shaders that fill the atmosphere's tables, with their sizes. The first two run once.
@@ -97,7 +99,7 @@ impl Natural {
         let turn = || {
             anyhow::Ok(Turn {
                 bakes: Buffer::storage::<Bake>(gpu, "bakes", 2 * MOST_BAKES as usize, Memory::CpuToGpu)?,
-                overlays: Buffer::storage::<[u32; 2]>(
+                overlays: Buffer::storage::<overlays::Texel>(
                     gpu,
                     "overlays",
                     MOST_BAKES as usize * overlays::TEXELS,
@@ -218,7 +220,7 @@ impl Natural {
         self.overlays.begin_frame()?;
         let can_bake = |page: Page| {
             tiles.offer(TileKey::holding(page.corner(), (page.level - 5).clamp(finest, top)), top)
-                && self.overlays.is_ready(page)
+                && self.overlays.is_ready(page, &tiles.edits)
         };
         let pages = self.pages.plan(most(0), can_bake, place);
         self.shadows.waiting = 0;
@@ -238,8 +240,11 @@ impl Natural {
             overlaid: 0,
         };
         for (index, &(page, slot)) in pages.iter().enumerate() {
-            let overlay =
-                self.overlays.take(page).inspect(|texels| turn.overlays.write(index * overlays::TEXELS, texels));
+            let (overlay, outdated) = self.overlays.take(page);
+            overlay.iter().for_each(|texels| turn.overlays.write(index * overlays::TEXELS, texels));
+            if outdated {
+                self.pages.outdate(page);
+            }
             turn.bakes.write(
                 index,
                 &[Bake { overlaid: overlay.is_some().into(), ..bake(page.corner(), page.level, place(slot)) }],
@@ -258,6 +263,20 @@ impl Natural {
         if canopy::forests(scenery).any(|forest| forest.name == community) {
             let (lattice, region) = (&self.terrain.lattice, region.grown(crate::scene::painting::TEXEL));
             self.pages.invalidate(lattice.nearest(region.low), lattice.nearest(region.high));
+        }
+    }
+
+    /// The tiles have taken on an edit.
+    pub fn follow(&mut self, Change { aspect, region }: Change) {
+        let lattice = &self.terrain.lattice;
+        if aspect == Aspect::Tiles {
+            self.shadows.outdate(lattice, region);
+            // Without its horizons a new tile would flicker, so they go before an even pace.
+            self.shadows.waiting = 16 * MOST_BAKES as usize;
+        }
+        if aspect != Aspect::Voxels {
+            self.pages.invalidate(lattice.nearest(region.low), lattice.nearest(region.high));
+            self.overlays.outdate(region);
         }
     }
 
@@ -329,10 +348,11 @@ impl Natural {
         self.settled
     }
 
-    fn describe(&self, look: &Look, wireframe: bool) -> [GraphicsDesc; 2] {
+    fn describe(&self, Shot { settings, reshaped, .. }: &Shot) -> [GraphicsDesc; 2] {
         let land = Shader::new("natural/land.frag")
-            .with("DIRECT", look.materials == Materials::Direct)
-            .with("WIRE", wireframe);
+            .with("DIRECT", settings.look.materials == Materials::Direct)
+            .with("EDITS", *reshaped)
+            .with("WIRE", settings.wireframe);
         [land, Shader::new("natural/silhouettes.frag")].map(|fragment| GraphicsDesc {
             shaders: vec![Shader::new("shading/fullscreen.vert"), fragment],
             depth: DepthTest::Everywhere,
@@ -341,15 +361,15 @@ impl Natural {
         })
     }
 
-    pub fn pipelines(&self, settings: &Settings) -> impl Iterator<Item = Desc> {
+    pub fn pipelines(&self, shot: &Shot) -> impl Iterator<Item = Desc> {
         let baking = ["materials/bake.comp", "materials/request.comp", "natural/horizons.comp"].map(Shader::new);
         let compute = air_passes().map(|(shader, _)| shader).into_iter().chain(baking).map(Desc::Compute);
-        self.describe(&settings.look, settings.wireframe).map(Desc::Graphics).into_iter().chain(compute)
+        self.describe(shot).map(Desc::Graphics).into_iter().chain(compute)
     }
 
     /// Within a pass over the whole picture: the land, or else the smoothing of `aliased`.
-    pub fn draw(&self, frame: &Frame, pipelines: &Pipelines, settings: &Settings, smoothing: bool) -> Result<()> {
-        let [land, silhouettes] = self.describe(&settings.look, settings.wireframe);
+    pub fn draw(&self, frame: &Frame, pipelines: &Pipelines, shot: &Shot, smoothing: bool) -> Result<()> {
+        let [land, silhouettes] = self.describe(shot);
         frame.commands.bind(&*pipelines.graphics(if smoothing { silhouettes } else { land })?, &frame.bindings);
         frame.commands.draw(0..3);
         Ok(())

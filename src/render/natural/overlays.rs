@@ -1,5 +1,5 @@
-//! The part of a page that comes from the CPU: its piece of the draped image, and of the painting. Workers
-//! cut the image's pieces from the disk, and a page is baked once its piece is there.
+//! The part of a page that comes from the CPU: its piece of the draped image, of the edits and of the painting.
+//! Workers make the first two, and a page is baked once they are there.
 
 use std::sync::Arc;
 
@@ -7,25 +7,50 @@ use anyhow::Result;
 use glam::USizeVec2;
 use rustc_hash::FxHashMap;
 
+use super::marks;
 use super::pages::Page;
 use crate::layout::{MOST_BAKES, TILE_TEXELS};
 use crate::render::loader::Loader;
 use crate::scene::Scenery;
-use crate::terrain::{Lattice, Plane, Region};
+use crate::terrain::edits::Edits;
+use crate::terrain::{Lattice, Region};
 
 pub const TEXELS: usize = (TILE_TEXELS * TILE_TEXELS) as usize;
 
-enum State {
-    Loading,
-    Ready(Plane<[u8; 4]>),
+/// As `glsl/materials/bake.comp` reads it.
+pub type Texel = [[u8; 4]; 4];
+
+struct Entry {
+    /// `None` while a worker has it.
+    texels: Option<Vec<Texel>>,
+    /// Whether this frame has asked for it, and whether the edits have changed since it was started.
+    asked: bool,
+    outdated: bool,
 }
 
 pub struct Overlays {
     scenery: Arc<Scenery>,
     lattice: Lattice,
-    loader: Loader<Page, Plane<[u8; 4]>>,
-    /// With whether this frame has asked for it.
-    known: FxHashMap<Page, (State, bool)>,
+    loader: Loader<Page, Vec<Texel>>,
+    known: FxHashMap<Page, Entry>,
+}
+
+fn region_of(lattice: &Lattice, page: Page) -> Region {
+    let low = lattice.metres(page.corner());
+    Region { low, high: low + lattice.cell_size(page.level) }
+}
+
+fn make(scenery: &Scenery, edits: &Edits, region: Region) -> Result<Vec<Texel>> {
+    let (side, mut texels) = (TILE_TEXELS as usize, vec![Texel::default(); TEXELS]);
+    if let Some(drape) = scenery.drape.as_ref().filter(|drape| drape.region.touches(region)) {
+        let draped = drape.sample(region.low, region.size() / (side - 1) as f64, USizeVec2::splat(side))?;
+        texels.iter_mut().zip(draped.values).for_each(|(texel, color)| texel[0] = color);
+    }
+    if marks::lie_on(edits, region) {
+        let marks = marks::draw(scenery, edits, region).values;
+        texels.iter_mut().zip(marks).for_each(|(texel, mark)| [texel[1], texel[3]] = mark.bytes());
+    }
+    Ok(texels)
 }
 
 impl Overlays {
@@ -33,48 +58,51 @@ impl Overlays {
         Self { scenery: scenery.clone(), lattice, loader: Loader::default(), known: FxHashMap::default() }
     }
 
-    /// Takes in what the workers have cut, and drops what the last frame did not ask for.
+    /// Takes in what the workers have made, and drops what the last frame did not ask for.
     pub fn begin_frame(&mut self) -> Result<()> {
         while let Some((page, texels)) = self.loader.take() {
             let texels = texels?;
-            self.known.entry(page).and_modify(|entry| entry.0 = State::Ready(texels));
+            self.known.entry(page).and_modify(|entry| entry.texels = Some(texels));
         }
-        self.known.retain(|_, (state, asked)| std::mem::take(asked) || matches!(state, State::Loading));
+        self.known.retain(|_, entry| std::mem::take(&mut entry.asked) || entry.texels.is_none());
         Ok(())
     }
 
+    pub fn outdate(&mut self, region: Region) {
+        self.known
+            .iter_mut()
+            .for_each(|(&page, entry)| entry.outdated |= region_of(&self.lattice, page).touches(region));
+    }
+
     /// Whether the page has its overlay, or needs none. If not, it is asked for.
-    pub fn is_ready(&mut self, page: Page) -> bool {
-        if let Some((state, asked)) = self.known.get_mut(&page) {
-            *asked = true;
-            return matches!(state, State::Ready(_));
+    pub fn is_ready(&mut self, page: Page, edits: &Arc<Edits>) -> bool {
+        if let Some(entry) = self.known.get_mut(&page) {
+            entry.asked = true;
+            return entry.texels.is_some();
         }
-        let region = self.region(page);
-        let Some(drape) = self.scenery.drape.as_ref().filter(|drape| drape.region.touches(region)).cloned() else {
+        let (region, is_busy) = (region_of(&self.lattice, page), self.known.len() >= 2 * MOST_BAKES as usize);
+        if !self.scenery.drape.as_ref().is_some_and(|drape| drape.region.touches(region))
+            && !marks::lie_on(edits, region)
+        {
             return true;
-        };
-        if self.known.len() < 2 * MOST_BAKES as usize {
-            self.known.insert(page, (State::Loading, true));
-            let side = TILE_TEXELS as usize;
-            self.loader.start(page, move || {
-                drape.sample(region.low, region.size() / (side - 1) as f64, USizeVec2::splat(side))
-            });
+        }
+        if !is_busy {
+            self.known.insert(page, Entry { texels: None, asked: true, outdated: false });
+            let (scenery, edits) = (self.scenery.clone(), edits.clone());
+            self.loader.start(page, move || make(&scenery, &edits, region));
         }
         false
     }
 
-    fn region(&self, page: Page) -> Region {
-        let low = self.lattice.metres(page.corner());
-        Region { low, high: low + self.lattice.cell_size(page.level) }
-    }
-
-    /// As `glsl/materials/bake.comp` reads it.
-    pub fn take(&mut self, page: Page) -> Option<Vec<[[u8; 4]; 2]>> {
-        let draped = if let Some((State::Ready(texels), _)) = self.known.remove(&page) { Some(texels) } else { None };
-        let parts = [draped, super::canopy::painted(&self.scenery, self.region(page))];
-        let texel =
-            |index: usize| parts.each_ref().map(|part| part.as_ref().map_or([0; 4], |plane| plane.values[index]));
-        parts.iter().any(Option::is_some).then(|| (0..TEXELS).map(texel).collect())
+    /// With whether it is outdated already. It is still the newest that there is.
+    pub fn take(&mut self, page: Page) -> (Option<Vec<Texel>>, bool) {
+        let (mut texels, outdated) =
+            self.known.remove(&page).map_or((None, false), |entry| (entry.texels, entry.outdated));
+        if let Some(painted) = super::canopy::painted(&self.scenery, region_of(&self.lattice, page)) {
+            let texels = texels.get_or_insert_with(|| vec![Texel::default(); TEXELS]);
+            texels.iter_mut().zip(painted.values).for_each(|(texel, trees)| texel[2] = trees);
+        }
+        (texels, outdated)
     }
 
     pub fn is_idle(&self) -> bool {

@@ -80,6 +80,10 @@ impl PageCache {
         }
     }
 
+    pub fn outdate(&mut self, page: Page) {
+        self.resident.entry(page).and_modify(|entry| entry.stale = true);
+    }
+
     /// Up to `most` pages to bake now, of those that `can_bake`, each with its slot. The table already has them.
     pub fn plan(
         &mut self,

@@ -4,7 +4,7 @@ use glam::{I64Vec2, Vec2};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::render::tiles::Tiles;
-use crate::terrain::{Lattice, Slot, TileKey};
+use crate::terrain::{Lattice, Region, Slot, TileKey};
 
 /// Radians that the light moves around the compass before shadows follow. Its height needs no baking.
 const BEARING_STEP: f32 = 0.004;
@@ -18,6 +18,16 @@ pub struct Shadows {
 }
 
 impl Shadows {
+    /// The ground has changed there. Tiles that were made anew have no horizons, and those around outdated ones.
+    pub fn outdate(&mut self, lattice: &Lattice, region: Region) {
+        // As far as a low sun throws the shadow of a hill that steep.
+        let shaded = region.grown(5.0 * region.size().max_element());
+        self.baked.retain(|_, (key, bearing)| {
+            *bearing *= f32::from(!lattice.around(*key).touches(shaded));
+            !lattice.around(*key).touches(region)
+        });
+    }
+
     /// Up to `most` tiles to bake now. Horizons are a level coarser than normals, so they are for the parents of
     /// the tiles in view.
     pub fn plan(&mut self, tiles: &mut Tiles, lattice: &Lattice, light: Vec2, most: usize) -> Vec<(TileKey, Slot)> {

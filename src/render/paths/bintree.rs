@@ -5,7 +5,7 @@ use std::mem::offset_of;
 use std::sync::Arc;
 
 use anyhow::Result;
-use glam::{I64Vec2, IVec2, UVec3, UVec4, Vec3Swizzles, Vec4};
+use glam::{I64Vec2, IVec2, IVec4, UVec3, UVec4, Vec3Swizzles, Vec4};
 
 use super::{GeometryPath, Selection, pulled};
 use crate::gpu::{Adapter, Buffer, Commands, Gpu, GraphicsDesc, Memory, Shader, Usage};
@@ -15,8 +15,9 @@ use crate::render::pipelines::Pipelines;
 use crate::render::tiles::Tiles;
 use crate::render::{FRAMES_IN_FLIGHT, Probe, Shot};
 use crate::scene::{Camera, Settings};
+use crate::terrain::edits::{Aspect, Edits};
 use crate::terrain::noise::hash;
-use crate::terrain::{Survey, Terrain, TileKey};
+use crate::terrain::{Region, Survey, Terrain, TileKey};
 
 /// Half the root's side on unbounded ground, in powers of two: 2000 km, as far as 32 bits comfortably go.
 const UNBOUNDED_LEVEL: i32 = 28;
@@ -24,6 +25,8 @@ const UNBOUNDED_LEVEL: i32 = 28;
 const HURRIED_STEPS: usize = 4;
 /// When the pool is full the bound is loosened, this much at a time, so that all ground coarsens alike.
 const LOOSENING: f32 = 1.15;
+/// With no tile missing, after an edit: for the heights, for the errors, and for frames that were in flight.
+const MEASURING_FRAMES: u32 = 2 + FRAMES_IN_FLIGHT as u32;
 const FEEDBACK_BYTES: usize = size_of::<(Bisection, [TileEntry; TILE_REQUESTS as usize])>();
 
 #[derive(Clone, Copy, PartialEq)]
@@ -85,6 +88,9 @@ pub struct Bintree {
     /// What the levels follow, and whether it has been found too much for the pool.
     view: Option<(Camera, f32, f32)>,
     view_overflows: bool,
+    /// Those that it has measured; and where they changed, with the frames that it must still measure there.
+    edits: Arc<Edits>,
+    stale: Option<(Region, u32)>,
     settled: bool,
 }
 
@@ -115,6 +121,8 @@ impl Bintree {
             loosened: 0,
             view: None,
             view_overflows: false,
+            edits: terrain.edits(),
+            stale: None,
             settled: false,
         })
     }
@@ -183,6 +191,23 @@ impl GeometryPath for Bintree {
             line.all(|key| tiles.cache.want(key).is_some());
         }
 
+        if !Arc::ptr_eq(&self.edits, &tiles.edits) {
+            let changes = std::mem::replace(&mut self.edits, tiles.edits.clone()).changes(&tiles.edits);
+            let regions = changes.iter().filter(|change| change.aspect == Aspect::Tiles).map(|change| change.region);
+            self.stale = regions
+                .chain(self.stale.map(|stale| stale.0))
+                .reduce(Region::and)
+                .map(|region| (region, MEASURING_FRAMES));
+        }
+        let on_root = |region: Region| {
+            let [low, high] = [(region.low, -1), (region.high, 2)].map(|(corner, margin)| {
+                (survey.lattice.nearest(corner) + margin - root.corner)
+                    .clamp(I64Vec2::splat(-1 << 30), I64Vec2::splat(1 << 30))
+            });
+            IVec4::from((low.as_ivec2(), high.as_ivec2()))
+        };
+        [uniforms.edited_box, uniforms.stale_box] =
+            [self.edits.region(), self.stale.map(|stale| stale.0)].map(|region| region.map_or(IVec4::ZERO, on_root));
         uniforms.lod.threshold *= LOOSENING.powi(self.loosened);
         (uniforms.root_corner, uniforms.root_level) = ((root.corner - origin).as_ivec2(), root.level);
         (uniforms.pool_size, uniforms.directory_size) = (self.pool_size, directory_size(tiles) as u32);
@@ -220,6 +245,15 @@ impl GeometryPath for Bintree {
         commands.barrier(Usage::NOTHING, Usage::COPY_TO);
         if self.unplanted {
             self.plant(commands, root);
+        }
+        if self.stale.is_some() {
+            for (index, diamond) in root.diamonds(&self.terrain).iter().enumerate() {
+                commands.update(
+                    &self.diamonds,
+                    index * size_of::<Diamond>() + offset_of!(Diamond, height),
+                    &[diamond.height],
+                );
+            }
         }
         let draws = [0, 6 * self.pool_size].map(|first| DrawArguments { instances: 1, first, ..Default::default() });
         commands.update(&self.bisection, offset_of!(Bisection, draws), &draws);
@@ -276,7 +310,9 @@ impl GeometryPath for Bintree {
         let room_to_spare = self.loosened > 0 && !self.view_overflows && size < self.pool_size / 2;
         self.view_overflows |= too_fine;
         self.loosened += i32::from(too_fine) - i32::from(room_to_spare);
-        self.settled = changes + refused == 0 && self.requests.is_empty() && !room_to_spare;
+        let left = |frames: u32| if self.requests.is_empty() { frames - 1 } else { MEASURING_FRAMES };
+        self.stale = self.stale.map(|(region, frames)| (region, left(frames))).filter(|stale| stale.1 > 0);
+        self.settled = changes + refused == 0 && self.stale.is_none() && self.requests.is_empty() && !room_to_spare;
     }
 
     fn is_settled(&self) -> bool {

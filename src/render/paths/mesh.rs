@@ -26,10 +26,11 @@ impl GeometryPath for Mesh {
             Shader::new("mesh/patch.task").with("HALF", wire || half).with("CAPTURE", capture),
             match (capture, wire) {
                 (true, _) => Shader::new("capture/triangles.mesh"),
-                (_, true) => wire_stage("mesh/wire.mesh", settings).with("DISPLACE", shot.displaces()),
+                (_, true) => wire_stage("mesh/wire.mesh", shot).with("DISPLACE", shot.displaces()),
                 _ => Shader::new("mesh/patch.mesh")
                     .with("FORWARD", settings.shades_forward())
                     .with("HALF", half)
+                    .with("EDITS", shot.reshaped)
                     .with("DISPLACE", shot.displaces())
                     .with("CULL", settings.culls_triangles()),
             },

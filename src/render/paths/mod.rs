@@ -135,16 +135,19 @@ pub fn reads_source(settings: &Settings) -> bool {
 }
 
 /// A shader that gives whole triangles their wireframe distances.
-fn wire_stage(file: &'static str, settings: &Settings) -> Shader {
-    Shader::new(file).with("FORWARD", settings.shades_forward()).with("INSPECT", settings.inspects())
+fn wire_stage(file: &'static str, Shot { settings, reshaped, .. }: &Shot) -> Shader {
+    Shader::new(file)
+        .with("EDITS", *reshaped)
+        .with("FORWARD", settings.shades_forward())
+        .with("INSPECT", settings.inspects())
 }
 
 /// Only the wireframe, the inspection views and the capture need one.
-fn geometry_shader(Shot { settings, probe, .. }: &Shot) -> Option<Shader> {
+fn geometry_shader(shot @ Shot { settings, probe, .. }: &Shot) -> Option<Shader> {
     if *probe == Probe::Capture {
         Some(Shader::new("capture/triangles.geom"))
     } else {
-        settings.has_wire_stage().then(|| wire_stage("wire/distances.geom", settings))
+        settings.has_wire_stage().then(|| wire_stage("wire/distances.geom", shot))
     }
 }
 

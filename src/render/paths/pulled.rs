@@ -8,7 +8,7 @@ use crate::render::Shot;
 use crate::terrain::Terrain;
 
 pub fn describe(vertex_shader: &'static str, shot: &Shot, terrain: &Terrain) -> GraphicsDesc {
-    let vertex = wire_stage(vertex_shader, &shot.settings).with("WIRE", shot.settings.has_wire_stage());
+    let vertex = wire_stage(vertex_shader, shot).with("WIRE", shot.settings.has_wire_stage());
     GraphicsDesc { shaders: [vertex].into_iter().chain(fragment_shader(shot, terrain)).collect(), ..Default::default() }
 }
 

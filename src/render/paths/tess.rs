@@ -26,7 +26,8 @@ impl GeometryPath for Tess {
             Shader::new("tess/patch.tese")
                 .with("WIRE", shot.settings.has_wire_stage())
                 .with("FORWARD", exports_position)
-                .with("DISPLACE", shot.displaces()),
+                .with("DISPLACE", shot.displaces())
+                .with("EDITS", shot.reshaped),
         ];
         shaders.extend(geometry_shader(shot));
         shaders.extend(fragment_shader(shot, terrain));

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use ash::vk;
 use range_alloc::RangeAllocator;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{GeometryPath, Selection, pulled};
 use crate::gpu::{Adapter, Buffer, Commands, Gpu, GraphicsDesc, Memory, Shader, Usage};
@@ -15,8 +15,9 @@ use crate::render::frame::MAX_PATCHES;
 use crate::render::loader::Loader;
 use crate::render::{FRAMES_IN_FLIGHT, Shot};
 use crate::scene::Settings;
+use crate::terrain::edits::{Aspect, Edits};
 use crate::terrain::tin::{Chunk, ChunkSource, ChunkTree, Resident};
-use crate::terrain::{Lattice, Terrain, TileKey};
+use crate::terrain::{Lattice, Region, Terrain, TileKey};
 
 /// The pool starts with this many words for the frame's seams. Like everything in it, a multiple of three.
 const SEAM_WORDS: u32 = 3 << 19;
@@ -37,6 +38,23 @@ pub struct Tin {
     full: bool,
     staging: [Buffer; FRAMES_IN_FLIGHT],
     draws: Vec<Range<u32>>,
+    terrain: Terrain,
+    /// Those that its chunks show.
+    edits: Arc<Edits>,
+    refresh: Option<Refresh>,
+}
+
+/// The chunks in use that an edit has outdated are built again, and all change places in one frame.
+struct Refresh {
+    edits: Arc<Edits>,
+    regions: Vec<Region>,
+    replacements: FxHashMap<TileKey, Option<Resident>>,
+}
+
+impl Refresh {
+    fn outdates(&self, lattice: &Lattice, key: TileKey) -> bool {
+        self.regions.iter().any(|region| region.touches(Chunk::surroundings(lattice, key)))
+    }
 }
 
 impl Tin {
@@ -56,6 +74,9 @@ impl Tin {
             full: false,
             staging: [staging()?, staging()?],
             draws: Vec::new(),
+            terrain: terrain.clone(),
+            edits: terrain.edits(),
+            refresh: None,
         })
     }
 
@@ -90,7 +111,11 @@ impl Tin {
             self.staging[turn].write(staged as usize / 3, &Vec::from_iter(vertices.chain(triangles)));
             copies.push((staged as usize, words.clone()));
             staged += words.len() as u32;
-            self.tree.residents.insert(key, Resident::new(lattice, chunk, words, self.tree.frame));
+            let resident = Resident::new(lattice, chunk, words, self.tree.frame);
+            match self.refresh.as_mut().and_then(|refresh| refresh.replacements.get_mut(&key)) {
+                Some(replacement) => *replacement = Some(resident),
+                None => _ = self.tree.residents.insert(key, resident),
+            }
         }
         Ok(copies)
     }
@@ -99,12 +124,47 @@ impl Tin {
         let tree = &self.tree;
         self.full &=
             tree.residents.values().all(|resident| resident.last_wanted == tree.frame) && !tree.absent.is_empty();
-        for &key in tree.absent.iter().filter(|key| !self.full && !tree.residents.contains_key(key)) {
-            if self.building.len() < MOST_BUILDING && self.building.insert(key) {
-                let source = self.source.clone();
-                self.loader.start(key, move || source.chunk(key));
+        let waits = |key| self.refresh.as_ref().is_some_and(|refresh| refresh.outdates(&self.terrain.lattice, key));
+        let due = tree.absent.iter().filter(|&&key| !self.full && !tree.residents.contains_key(&key) && !waits(key));
+        for key in Vec::from_iter(due.copied()) {
+            if self.building.len() < MOST_BUILDING {
+                self.build(key, self.edits.clone());
             }
         }
+    }
+
+    fn build(&mut self, key: TileKey, edits: Arc<Edits>) {
+        if self.building.insert(key) {
+            let source = self.source.clone();
+            self.loader.start(key, move || source.chunk(key, &edits));
+        }
+    }
+
+    fn follow_edits(&mut self) {
+        let (lattice, edits) = (self.terrain.lattice, self.terrain.edits());
+        if self.refresh.is_none() && !Arc::ptr_eq(&self.edits, &edits) {
+            let changes = self.edits.changes(&edits).into_iter().filter(|change| change.aspect == Aspect::Tiles);
+            let mut refresh = Refresh {
+                regions: changes.map(|change| change.region).collect(),
+                edits,
+                replacements: FxHashMap::default(),
+            };
+            let in_use = self.tree.residents.iter().filter(|(_, resident)| resident.last_wanted == self.tree.frame);
+            for key in Vec::from_iter(in_use.map(|(key, _)| *key).filter(|&key| refresh.outdates(&lattice, key))) {
+                refresh.replacements.insert(key, None);
+                self.build(key, refresh.edits.clone());
+            }
+            self.refresh = Some(refresh);
+        }
+        let is_ready = |refresh: &mut Refresh| !self.building.iter().any(|&key| refresh.outdates(&lattice, key));
+        let Some(refresh) = self.refresh.take_if(is_ready) else { return };
+        for (_, resident) in self.tree.residents.extract_if(|&key, _| refresh.outdates(&lattice, key)) {
+            self.vacant.free_range(resident.words);
+        }
+        self.tree
+            .residents
+            .extend(refresh.replacements.into_iter().filter_map(|(key, resident)| Some((key, resident?))));
+        (self.edits, self.full) = (refresh.edits, false);
     }
 }
 
@@ -122,6 +182,7 @@ impl GeometryPath for Tin {
     }
 
     fn select(&mut self, Selection { survey, origin, frame, uniforms, report, .. }: Selection) -> Result<()> {
+        self.follow_edits();
         self.tree.select(survey, MAX_PATCHES / 2, SEAM_WORDS as usize);
         self.draws.clear();
         for leaf in &self.tree.leaves {
@@ -164,7 +225,8 @@ impl GeometryPath for Tin {
     }
 
     fn is_settled(&self) -> bool {
-        self.tree.absent.is_empty() || self.full && self.building.is_empty()
+        Arc::ptr_eq(&self.edits, &self.terrain.edits())
+            && (self.tree.absent.is_empty() || self.full && self.building.is_empty())
     }
 
     fn wait_for_loads(&mut self) {

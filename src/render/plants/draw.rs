@@ -85,7 +85,7 @@ impl Plants {
         timers.pass(commands, "plants", || {
             targets.solid_pass(commands, canvas, || {
                 commands.bind(&mesh, bindings);
-                commands.bind_indices(&self.library.indices);
+                commands.bind_indices(&self.library.models.indices);
                 // Nearest first, so that the depth test spares what they hide.
                 for list in (0..impostors).step_by(2).chain((1..impostors).step_by(2)) {
                     commands.push(bindings, [list, 0, 0, 0]);

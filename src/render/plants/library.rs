@@ -4,19 +4,17 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use ash::vk::Format;
-use glam::{USizeVec2, UVec2, Vec2};
-use image::imageops::{FilterType, resize};
+use glam::{UVec2, Vec2};
 use rayon::prelude::*;
 
-use crate::gpu::{Bindings, Buffer, Filter, Gpu, Image, Sampler, Usage, by_level};
+use crate::gpu::{Bindings, Buffer, Gpu, Image, Usage, by_level};
 use crate::layout::*;
 use crate::plants::Flora;
-use crate::plants::models::{Model, cutout_mips};
+use crate::plants::models::Model;
+use crate::render::models::Models;
 use crate::scene::Scenery;
 use crate::scene::content::{self, Kind, Within};
-use crate::terrain::Plane;
 
-const MAX_TEXTURE_SIDE: u32 = 1024;
 /// Crowns reach this far, over the radius that they keep to themselves, and so close above a forest.
 const CROWN_SPREAD: f32 = 1.45;
 
@@ -25,12 +23,9 @@ pub struct Library {
     pub species: Vec<Species>,
     /// With no instances: each model's two meshes, then the impostors.
     pub empty_draws: Vec<DrawArguments>,
-    pub indices: Buffer,
-    vertices: Buffer,
+    pub models: Models,
     species_buffer: Buffer,
-    textures: Image,
     impostors: Image,
-    sampler: Sampler,
 }
 
 /// A user's model keeps its shape, and its size unless a height is given. A generated one fills its radius.
@@ -63,57 +58,19 @@ impl Library {
             }) as u32;
         }
 
-        let (mut vertices, mut indices, mut empty_draws, mut textures) =
-            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        for model in &models {
-            for mesh in &model.meshes {
-                empty_draws.push(DrawArguments {
-                    count: 3 * mesh.triangles.len() as u32,
-                    first: indices.len() as u32,
-                    ..Default::default()
-                });
-                indices.extend(mesh.triangles.as_flattened().iter().map(|index| index + vertices.len() as u32));
-                vertices.extend(
-                    mesh.vertices
-                        .iter()
-                        .map(|&vertex| ModelVertex { layer: vertex.layer + textures.len() as u32, ..vertex }),
-                );
-            }
-            textures.extend(&model.textures);
-        }
-        empty_draws.push(DrawArguments { instances: 1, ..Default::default() });
-
-        // Fewer than two would be no array.
-        textures.resize(textures.len().max(2), textures[0]);
-        let side = textures
-            .iter()
-            .map(|texture| texture.width().max(texture.height()))
-            .fold(1, u32::max)
-            .next_power_of_two()
-            .min(MAX_TEXTURE_SIDE);
-        let textures: Vec<_> = (textures.par_iter().map(|&texture| resize(texture, side, side, FilterType::Triangle)))
-            .map(|texture| {
-                cutout_mips(Plane {
-                    size: USizeVec2::splat(side as usize),
-                    values: texture.pixels().map(|pixel| pixel.0).collect(),
-                })
-            })
-            .collect();
+        let uploaded = Models::new(gpu, &models)?;
+        let meshes = uploaded.meshes.iter().map(|mesh| DrawArguments {
+            count: mesh.len() as u32,
+            first: mesh.start,
+            ..Default::default()
+        });
+        let empty_draws = meshes.chain([DrawArguments { instances: 1, ..Default::default() }]).collect();
         let impostors = Vec::from_iter(models.iter().flat_map(|model| &model.impostor));
         let atlas = UVec2::new(IMPOSTOR_TURNS as u32, IMPOSTOR_RISES as u32) * IMPOSTOR_SIDE as u32;
         Ok(Self {
-            indices: Buffer::holding(gpu, "model indices", &indices)?,
-            vertices: Buffer::holding(gpu, "model vertices", &vertices)?,
+            models: uploaded,
             species_buffer: Buffer::holding(gpu, "species", &species)?,
-            textures: Image::texture(
-                gpu,
-                "model textures",
-                UVec2::splat(side),
-                Format::R8G8B8A8_UNORM,
-                &by_level(&textures),
-            )?,
             impostors: Image::texture(gpu, "impostors", atlas, Format::R8G8B8A8_UNORM, &by_level(&impostors))?,
-            sampler: Sampler::new(gpu, Filter::Trilinear)?,
             species,
             empty_draws,
         })
@@ -124,9 +81,9 @@ impl Library {
     }
 
     pub fn bind(&self, bindings: &Bindings) {
-        bindings.buffer(BINDING_MODEL_VERTICES, &self.vertices);
+        bindings.buffer(BINDING_MODEL_VERTICES, &self.models.vertices);
         bindings.buffer(BINDING_SPECIES, &self.species_buffer);
-        bindings.image(BINDING_MODEL_TEXTURES, &self.textures, Usage::SAMPLED, Some(&self.sampler));
-        bindings.image(BINDING_IMPOSTORS, &self.impostors, Usage::SAMPLED, Some(&self.sampler));
+        bindings.image(BINDING_MODEL_TEXTURES, &self.models.textures, Usage::SAMPLED, Some(&self.models.sampler));
+        bindings.image(BINDING_IMPOSTORS, &self.impostors, Usage::SAMPLED, Some(&self.models.sampler));
     }
 }

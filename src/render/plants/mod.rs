@@ -29,7 +29,7 @@ use super::report::PlantCounts;
 use super::{FRAMES_IN_FLIGHT, FrameReport, Shot};
 use crate::gpu::{Buffer, Gpu, Memory};
 use crate::layout::{self, *};
-use crate::plants::{Job, Planner, Plot};
+use crate::plants::{Job, Planner, Plot, Tier};
 use crate::scene::{Camera, Scenery};
 use crate::terrain::{Bounds, Region, Terrain};
 
@@ -140,6 +140,22 @@ impl Plants {
         self.planner.flora.plots_affected(community, region).for_each(|plot| self.plots.invalidate(plot));
     }
 
+    /// The ground, or what is in the way on it, has changed there.
+    pub fn follow(&mut self, region: Region) {
+        self.planner.habitat.forget(region);
+        self.ranges = Ranges::default();
+        // A plant reads the ground a cell of its habitat away, and keeps its radius clear.
+        let (flora, region) = (&self.planner.flora, region.grown(12.0));
+        let reach = |tier: &Tier| {
+            f64::from(
+                flora.margins(tier)[0] / PLANT_UNITS
+                    + (flora.species[tier.largest].radius / RADIUS_UNITS as u32) as i32,
+            )
+        };
+        let reached = Vec::from_iter(flora.tiers.iter().map(|tier| region.grown(reach(tier))));
+        self.plots.invalidate_where(|plot| flora.region(plot).touches(reached[plot.tier]));
+    }
+
     /// Their maps have been made anew.
     pub fn forget_shadows(&mut self) {
         self.cascades = Default::default();
@@ -159,7 +175,7 @@ impl Plants {
         (uniforms.natural.plant_focal, uniforms.natural.plant_pixels) =
             (focal as f32, shot.settings.look.quality.plant_pixels());
         if std::mem::replace(&mut self.water_level, uniforms.natural.water_level) != self.water_level {
-            self.plots.invalidate_all();
+            self.plots.invalidate_where(|_| true);
         }
         self.plots.begin_frame();
         self.take_placed(shot, turn, report, hurried)?;
@@ -204,7 +220,8 @@ impl Plants {
         self.budget.learn(0.0, progress.ms, progress.steps);
         (report.plants.placement_ms, report.plants.plots_placed) = (progress.ms, progress.finished.len());
         self.uploads.clear();
-        for (job, plants) in progress.finished {
+        for (job, mut plants) in progress.finished {
+            self.planner.clear(job.plot, &mut plants);
             let range =
                 self.plots.finish(job.plot, &plants, if shot.live && !hurried { shot.seconds } else { f64::MIN });
             self.turns[turn].staging.write(staged, &plants);

@@ -72,9 +72,9 @@ impl Plots {
         self.pending.entry(plot).and_modify(|changed| *changed = true);
     }
 
-    pub fn invalidate_all(&mut self) {
-        self.resident.values_mut().for_each(|resident| resident.stale = true);
-        self.pending.values_mut().for_each(|changed| *changed = true);
+    pub fn invalidate_where(&mut self, is_changed: impl Fn(Plot) -> bool) {
+        self.resident.iter_mut().for_each(|(&plot, resident)| resident.stale |= is_changed(plot));
+        self.pending.iter_mut().for_each(|(&plot, changed)| *changed |= is_changed(plot));
     }
 
     fn free(&mut self, resident: &Resident) {

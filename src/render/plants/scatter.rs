@@ -55,6 +55,7 @@ pub fn scatter(
         let placed = place(jobs)?;
         effort.time += started.elapsed();
         for (&plot, mut plants) in plots.iter().zip(placed) {
+            planner.clear(plot, &mut plants);
             plants.sort_unstable_by_key(|plant| plant.place);
             take(plot, &plants)?;
         }

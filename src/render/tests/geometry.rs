@@ -11,7 +11,7 @@ use crate::terrain::{Resample, Terrain, TerrainSettings};
 use crate::testing::{Random, cliffs_and_spikes, flow, gpu, grid, on, renderer, shot};
 
 const QUADTREE_PATHS: [Path; 2] = [Path::Tess, Path::Mesh];
-const BOUNDED_PATHS: [Path; 5] = [Path::Tess, Path::Mesh, Path::Cdlod, Path::Bintree, Path::Tin];
+pub const BOUNDED_PATHS: [Path; 5] = [Path::Tess, Path::Mesh, Path::Cdlod, Path::Bintree, Path::Tin];
 /// Clearance in metres and pitch in degrees.
 const STANCES: [(f64, f64); 4] = [(2.0, -2.0), (60.0, -12.0), (900.0, -35.0), (300.0, -90.0)];
 

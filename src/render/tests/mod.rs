@@ -1,6 +1,7 @@
 //! The real pipelines, under validation.
 
 mod alternatives;
+mod edits;
 mod functions;
 mod geometry;
 mod materials;
@@ -8,5 +9,6 @@ mod natural;
 mod picture;
 mod placement;
 mod plants;
+mod soak;
 mod speed;
 mod wireframe;

@@ -27,7 +27,7 @@ fn pages_match_direct_blending_near_and_far_and_a_settled_frame_bakes_nothing() 
             renderer.picture_of(&natural(Look { materials, displacement: false, ..barren() }, 15.0, camera))
         });
         assert!(difference(&direct, &paged) < 2.5, "{}", difference(&direct, &paged));
-        renderer.record(&natural(barren(), 15.0, camera)).unwrap();
+        renderer.record(&natural(Look { displacement: false, ..barren() }, 15.0, camera)).unwrap();
         let passes = renderer.submit_and_wait().unwrap().passes;
         assert_eq!(
             Vec::from_iter(passes.iter().map(|pass| pass.name)),

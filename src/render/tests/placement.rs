@@ -9,8 +9,9 @@ use crate::gpu::Gpu;
 use crate::layout::RADIUS_UNITS;
 use crate::plants::Planner;
 use crate::render::scatter;
+use crate::scene::History;
 use crate::scene::Scenery;
-use crate::scene::painting::{Dab, History, MapName};
+use crate::scene::painting::{Dab, MapName};
 use crate::terrain::{Region, Resample, Terrain};
 use crate::testing::{flow, gpu, grid, plain, scenery};
 

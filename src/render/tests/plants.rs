@@ -3,7 +3,8 @@
 use glam::{DVec2, DVec3};
 
 use crate::render::Shot;
-use crate::scene::painting::{Dab, History, MapName};
+use crate::scene::History;
+use crate::scene::painting::{Dab, MapName};
 use crate::scene::{Camera, Grass, Look};
 use crate::testing::{barren, difference, gpu, natural, overhead, plain, renderer, scenery};
 
@@ -41,7 +42,7 @@ fn a_painted_wood_comes_up_in_a_few_frames_casts_shadows_and_goes_with_undo() {
         |picture: &crate::terrain::Plane<[u8; 4]>| (90..100).map(|x| u32::from(picture.at(x, 20)[1])).sum::<u32>();
     assert!(green(&after) * 10 < green(&before) * 9, "{} {}", green(&after), green(&before));
 
-    for (community, region) in history.step(&mut scenery.painting_mut(), true) {
+    for (community, region) in history.step(&mut scenery.painting_mut(), &terrain, true) {
         renderer.repaint(&community, region);
     }
     assert!(renderer.picture_of(&shot) == before);

@@ -1,5 +1,6 @@
-//! What a scene holds besides options: materials, plants and painting.
+//! What a scene holds besides options: materials, plants, painting and edits.
 
+mod edits;
 mod materials;
 mod plants;
 mod rules;
@@ -10,13 +11,23 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use toml_edit::DocumentMut;
 
+pub use self::edits::store_edits;
 pub use self::materials::{BUILT_IN_LAYERS, DrapeFile, Layer, Splat, read_image};
 pub use self::plants::{Community, Kind, Species};
 pub use self::rules::{Curve, Rules};
 use super::painting::{MapName, StoredMap};
+use crate::terrain::edits::EditList;
 
 /// The scene's tables that are read here, and not as options.
-pub const TABLES: &[&str] = &["layers", "splats", "drape", "communities", "painted"];
+pub fn tables() -> Vec<&'static str> {
+    [&["layers", "splats", "drape", "communities", "painted"][..], &EditList::TABLES].concat()
+}
+
+/// As a scene in `folder` names it.
+fn make_relative(file: &mut PathBuf, folder: &Path) {
+    let whole = file.canonicalize().unwrap_or(file.clone());
+    *file = pathdiff::diff_paths(&whole, folder).unwrap_or(whole);
+}
 
 /// A number in a range, which is given in thousandths. Checked as it is read, so that an error shows its line.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -51,6 +62,9 @@ pub struct Content {
     /// Until [`super::Scenery`] takes it over.
     #[serde(skip_serializing)]
     pub painted: Vec<StoredMap>,
+    /// Until the terrain takes them over.
+    #[serde(skip)]
+    pub edits: EditList,
 }
 
 fn check_names<'a>(kind: &str, names: impl Iterator<Item = &'a String>) -> Result<()> {
@@ -69,7 +83,17 @@ impl Content {
         materials::check(&content.layers, &content.splats)?;
         plants::check(content.communities())?;
         content.files().for_each(|file| *file = folder.join(&file));
+        content.edits = edits::parse(text, folder)?;
+        let layers = content.layer_names();
+        if let Some(coat) = content.edits.coats.iter().find(|coat| !layers.contains(&coat.layer.as_str())) {
+            anyhow::bail!("a coat names `{}`, which is none of {}", coat.layer, layers.join(", "));
+        }
         Ok(content)
+    }
+
+    pub fn layer_names(&self) -> Vec<&str> {
+        let own = self.layers.iter().map(|layer| layer.name.as_str()).filter(|name| !BUILT_IN_LAYERS.contains(name));
+        BUILT_IN_LAYERS.into_iter().chain(own).collect()
     }
 
     pub fn communities(&self) -> &[Community] {
@@ -116,10 +140,7 @@ impl Content {
     }
 
     fn tables(mut self, folder: &Path) -> Result<DocumentMut> {
-        for file in self.files() {
-            let whole = file.canonicalize().unwrap_or(file.clone());
-            *file = pathdiff::diff_paths(&whole, folder).unwrap_or(whole);
-        }
+        self.files().for_each(|file| make_relative(file, folder));
         Ok(toml::to_string(&self)?.parse()?)
     }
 

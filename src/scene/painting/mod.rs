@@ -1,6 +1,6 @@
 //! Painted maps. They are sparse, so they work on ground that has no end.
 
-mod history;
+mod dab;
 mod png;
 mod stored;
 #[cfg(test)]
@@ -13,7 +13,7 @@ use anyhow::{Result, ensure};
 use glam::{DVec2, I64Vec2, USizeVec2, Vec2};
 use rustc_hash::FxHashMap;
 
-pub use self::history::{Dab, History};
+pub use self::dab::{Dab, Touched};
 pub use self::png::{export_png, import_png};
 pub use self::stored::StoredMap;
 use crate::terrain::{Plane, Region};

@@ -1,6 +1,7 @@
 use super::*;
+use crate::scene::History;
 use crate::scene::content::Content;
-use crate::testing::Random;
+use crate::testing::{Random, flow};
 
 fn name(species: Option<&str>) -> MapName {
     MapName { community: "a \"wood\"".into(), species: species.map(Into::into) }
@@ -43,13 +44,13 @@ fn undo_and_redo_pass_through_every_state_and_each_is_stored_whole() {
     history.mark_saved();
     let mut seen = vec![text(&painting)];
     while history.can_step(true) {
-        history.step(&mut painting, true);
+        history.step(&mut painting, &flow(), true);
         seen.insert(0, text(&painting));
     }
     states.dedup();
     seen.dedup();
     assert!(seen == states && states.len() > 8 && !history.is_saved());
-    while !history.step(&mut painting, false).is_empty() {}
+    while !history.step(&mut painting, &flow(), false).is_empty() {}
     assert!(history.is_saved() && Some(&text(&painting)) == states.last());
 }
 

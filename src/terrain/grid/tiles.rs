@@ -21,9 +21,11 @@ pub struct TileData {
 const SAMPLES: USizeVec2 = USizeVec2::splat(APRON_SAMPLES as usize);
 const CELLS: USizeVec2 = USizeVec2::splat(APRON_CELLS as usize);
 
-fn sample(height: f32, slope: DVec2) -> TileSample {
-    let half = |value: f64| u32::from(f16::from_f32(value.clamp(-6e4, 6e4) as f32).to_bits());
-    TileSample { height, slope: half(slope.x) | half(slope.y) << 16, measure: 0.0 }
+impl TileSample {
+    pub fn new(height: f32, slope: DVec2) -> Self {
+        let half = |value: f64| u32::from(f16::from_f32(value.clamp(-6e4, 6e4) as f32).to_bits());
+        Self { height, slope: half(slope.x) | half(slope.y) << 16, measure: 0.0 }
+    }
 }
 
 impl TileData {
@@ -36,6 +38,11 @@ impl TileData {
 }
 
 impl Grid {
+    /// Whether its tiles of this level have heights between the corners of their cells.
+    pub fn has_half_cells(level: i32) -> bool {
+        level < SOURCE_LEVEL + FIRST_LEVEL as i32
+    }
+
     pub fn tile(&self, key: TileKey) -> Result<TileData> {
         match usize::try_from(key.level - SOURCE_LEVEL) {
             Ok(shift) if shift >= FIRST_LEVEL => self.coarse_tile(key, shift),
@@ -59,7 +66,7 @@ impl Grid {
                 let [start, end] = ends.map(|index| (index * half_cell).min(self.last()));
                 f64::from(after - before) / (end - start).as_dvec2().dot(self.units.spacing)
             });
-            sample(points.at(x / 2, y / 2), slope.into())
+            TileSample::new(points.at(x / 2, y / 2), slope.into())
         });
 
         let [low, high, error] =
@@ -110,7 +117,7 @@ impl Grid {
                 (surface.at(east, y) - surface.at(west, y)) / width,
                 (surface.at(x, north) - surface.at(x, south)) / depth,
             );
-            sample(surface.at(x, y) as f32, slope)
+            TileSample::new(surface.at(x, y) as f32, slope)
         });
 
         let cells = Plane::from_fn(CELLS, |column, row| {

@@ -7,10 +7,11 @@ use bytemuck::{Pod, Zeroable};
 use glam::{I64Vec2, USizeVec2};
 
 use super::{Samples, Triangulation};
-use crate::layout::{APRON_CELLS, APRON_SAMPLES, CellBounds, TILE_CELLS};
+use crate::layout::{APRON_CELLS, APRON_SAMPLES, CellBounds, NOT_EDITED, TILE_CELLS};
+use crate::terrain::edits::Edits;
 use crate::terrain::horizon::Slab;
 use crate::terrain::lattice::QUADRANTS;
-use crate::terrain::{Grid, Lattice, Plane, Roughness, SOURCE_LEVEL, Shape, Terrain, TileKey};
+use crate::terrain::{Grid, Lattice, Plane, Region, Roughness, SOURCE_LEVEL, Shape, Terrain, TileKey};
 
 pub const CELLS: usize = 2 * TILE_CELLS as usize;
 /// Along one side: the squares whose heights are bounded separately, for culling.
@@ -69,15 +70,42 @@ fn cut_from_grid(grid: &Grid, key: TileKey, cells: USizeVec2) -> Result<(Plane<f
     Ok((heights, bounds))
 }
 
+/// The samples that openings need, however flat the ground. That depends on the lattice point alone, so
+/// neighbours agree, and a finer chunk has all that a coarser one has.
+fn along_rims(edits: &Edits, lattice: &Lattice, key: TileKey, cells: USizeVec2) -> Vec<USizeVec2> {
+    let (region, mut found) = (lattice.around(key), Vec::new());
+    for opening in
+        edits.openings.iter().filter(|opening| opening.region().grown(region.size().max_element()).touches(region))
+    {
+        for up in 0..CELLS.ilog2() {
+            let (step, first) = (lattice.cell_size(key.level - 1 + up as i32), lattice.metres(key.corner()));
+            let near = opening.region().grown(1.5 * step.max_element()).points(first, step, (cells >> up) + 1);
+            let needed = near.filter(|at| opening.error(first + at.as_dvec2() * step, step.max_element()) > 0.0);
+            found.extend(needed.map(|at| at << up).filter(|at| !(at.cmpeq(USizeVec2::ZERO) | at.cmpeq(cells)).all()));
+        }
+    }
+    found
+}
+
 impl Chunk {
     pub fn build(terrain: &Terrain, roughness: &Roughness, key: TileKey) -> Result<Self> {
         let (lattice, level) = (&terrain.lattice, key.level - 1);
         let span = lattice.clamp(key.corner() + key.span()) - key.corner();
         let cells = ((span + (1 << level) - 1) >> level).as_usizevec2();
-        let (heights, bounds) = match &terrain.shape {
+        let (mut heights, mut bounds) = match &terrain.shape {
             Shape::Grid(grid) => cut_from_grid(grid, key, cells)?,
             Shape::Flow(flow) => flow.survey(key.corner(), level, CELLS),
         };
+        let edits = terrain.edits();
+        if edits.shape(lattice.around(key)) {
+            let edit = edits.over(lattice, key.corner(), level, cells, |_, point| terrain.source_height(point));
+            edit.change(&mut bounds.values);
+            heights = Plane::from_fn(heights.size, |x, y| {
+                Some(edit.samples.at(2 * x, 2 * y))
+                    .filter(|own| own.slope != NOT_EDITED)
+                    .map_or(heights.at(x, y), |own| own.height)
+            });
+        }
         // Small coordinates keep the triangulation's arithmetic exact.
         let shift = level.min(SOURCE_LEVEL);
         let samples = Samples { heights, step: 1 << (level - shift), end: span >> shift };
@@ -92,7 +120,11 @@ impl Chunk {
         });
         // The two errors peak in different places.
         let allowed = unseen.values.iter().map(|unseen| (tolerance - unseen / 2.0).max(tolerance / 2.0)).collect();
-        let mesh = Triangulation::new(&samples, &samples.border(0.6 * usual), allowed);
+        let mut required = samples.border(0.6 * usual);
+        required.extend(along_rims(&edits, lattice, key, cells));
+        required.sort_unstable_by_key(|sample| sample.to_array());
+        required.dedup();
+        let mesh = Triangulation::new(&samples, &required, allowed);
         let (mut error, mut stray) = (0f32, 0f32);
         let mut judge = |index: usize, residual: f32| {
             let unseen = unseen.values[index];
@@ -122,6 +154,11 @@ impl Chunk {
         let vertex = |at: USizeVec2| Vertex { sample: at.as_u16vec2().into(), height: samples.heights.at(at.x, at.y) };
         let triangles = triangles.into_iter().map(|corners| corners.map(|corner| corner as u16)).collect();
         Ok(Self { key, measures, vertices: vertices.into_iter().map(vertex).collect(), triangles })
+    }
+
+    /// All that an edit must touch to change it: the rim of an opening asks for samples half a chunk apart.
+    pub fn surroundings(lattice: &Lattice, key: TileKey) -> Region {
+        lattice.around(key).grown(0.75 * lattice.unit.max_element() * key.span() as f64)
     }
 
     pub fn point(&self, lattice: &Lattice, vertex: u16) -> I64Vec2 {

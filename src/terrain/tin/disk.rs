@@ -2,7 +2,7 @@
 
 use std::fs::{File, OpenOptions};
 use std::io::{Read, Seek, SeekFrom, Write};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use anyhow::{Context, Result, ensure};
 use bytemuck::{Pod, Zeroable};
@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::Chunk;
 use super::chunk::{Measures, Vertex};
+use crate::terrain::edits::Edits;
 use crate::terrain::{CacheFolder, Roughness, Terrain, TileKey};
 
 /// Starts every record. Change it when chunks change: older files are then started afresh.
@@ -119,7 +120,7 @@ pub struct ChunkSource {
 
 impl ChunkSource {
     pub fn new(terrain: &Terrain) -> Self {
-        Self { terrain: terrain.clone(), roughness: Roughness::of(terrain), file: OnceLock::new() }
+        Self { terrain: terrain.with_edits(Arc::default()), roughness: Roughness::of(terrain), file: OnceLock::new() }
     }
 
     fn open(&self) -> Option<Mutex<ChunkFile>> {
@@ -130,7 +131,11 @@ impl ChunkSource {
         file.inspect_err(|error| eprintln!("warning: tin's chunks will not be kept: {error:#}")).ok().map(Mutex::new)
     }
 
-    pub fn chunk(&self, key: TileKey) -> Result<Chunk> {
+    /// One that the edits touch is not kept.
+    pub fn chunk(&self, key: TileKey, edits: &Arc<Edits>) -> Result<Chunk> {
+        if edits.shape(Chunk::surroundings(&self.terrain.lattice, key)) {
+            return Chunk::build(&self.terrain.with_edits(edits.clone()), &self.roughness, key);
+        }
         let file = self.file.get_or_init(|| self.open()).as_ref();
         let file = || file.map(|file| file.lock().unwrap_or_else(PoisonError::into_inner));
         if let Some(chunk) = file().and_then(|mut file| file.read(key).ok()) {

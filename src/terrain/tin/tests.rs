@@ -95,7 +95,7 @@ fn chunks_come_back_from_the_cache_folder_and_damage_is_rebuilt() {
     let keys = [14, 15].map(|level| TileKey { level, index: I64Vec2::NEG_ONE });
     let chunks = |terrain: &Terrain| {
         let source = ChunkSource::new(terrain);
-        keys.map(|key| source.chunk(key).unwrap())
+        keys.map(|key| source.chunk(key, &Default::default()).unwrap())
     };
     let built = chunks(&open(1));
     // Other land under the same name shows that nothing was built again.

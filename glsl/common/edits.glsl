@@ -1,0 +1,61 @@
+// The edits that are not in the tiles: the springs, and the openings. Only a shader's EDITS variant has them, so
+// ground without any pays nothing.
+#include "frame.glsl"
+
+#ifdef EDITS
+layout(binding = BINDING_OPENINGS) readonly buffer OpeningBlock { Opening openings[]; };
+
+#ifndef SPRING_ACCESS
+#define SPRING_ACCESS readonly
+#endif
+layout(binding = BINDING_SPRINGS) SPRING_ACCESS buffer SpringBlock {
+    // Metres from the field's corner, for each step.
+    vec2 presses[MOST_PRESSES];
+    Pressing pressing;
+    Spring springs[];
+};
+
+// The slope, then the height. It depends on the place alone, so shared vertices stay together.
+vec3 sprung(vec2 world) {
+    precise vec2 place = (world - frame.spring_corner) / SPRING_SPACING, t = fract(place);
+    if (frame.springy == 0 || min(place.x, place.y) < 0.0 || max(place.x, place.y) >= SPRING_SIDE - 1) return vec3(0.0);
+    int first = int(place.y) * SPRING_SIDE + int(place.x);
+    vec4 h = vec4(springs[first].offset, springs[first + 1].offset, springs[first + SPRING_SIDE].offset, springs[first + SPRING_SIDE + 1].offset);
+    precise float twist = (h.x - h.y) + (h.w - h.z), height = h.x + t.x * (h.y - h.x) + t.y * (h.z - h.x + t.x * twist);
+    return vec3((h.yz - h.x + t.yx * twist) / SPRING_SPACING, height);
+}
+
+vec3 from_axis(Opening opening, vec3 world) {
+    vec3 offset = world - opening.start;
+    return offset - opening.step * clamp(dot(offset, opening.step) / max(dot(opening.step, opening.step), 1e-9), 0.0, 1.0);
+}
+
+// Metres; negative where the ground is cut away. As a clip distance, it drops those triangles before the
+// rasteriser, and no fragment is ever discarded.
+float outside_openings(vec3 world) {
+    float least = 1e9;
+    for (uint index = 0; index < frame.openings; index++) {
+        Opening opening = openings[index];
+        vec3 offset = from_axis(opening, world);
+        least = min(least, opening.daylight < 0.0 ? length(offset.xy) - opening.radius : length(offset) - CAVE_CUT * opening.radius);
+    }
+    return least;
+}
+
+// For a ray that has met nothing.
+bool goes_down_a_hole(vec3 direction) {
+    for (uint index = 0; index < frame.openings; index++) {
+        vec3 middle = openings[index].start;
+        if (openings[index].daylight < 0.0 && distance(middle, direction * max(dot(middle, direction), 0.0)) < 1.6 * openings[index].radius) return direction.z < 0.0;
+    }
+    return false;
+}
+#else
+vec3 sprung(vec2 world) {
+    return vec3(0.0);
+}
+
+bool goes_down_a_hole(vec3 direction) {
+    return false;
+}
+#endif

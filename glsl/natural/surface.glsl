@@ -1,0 +1,37 @@
+// The ground under a pixel: from the pages, or with DIRECT, blended for it alone.
+#include "../materials/pages.glsl"
+
+#ifdef DIRECT
+// The whole drape, reduced to fit.
+layout(binding = BINDING_DRAPE) uniform sampler2D drape_overview;
+#endif
+
+Ground ground_of_level(vec2 world, int level) {
+#ifdef DIRECT
+    vec2 place = place_on_map(MOST_SPLATS, world);
+    vec4 drape = vec4(0.0);
+    if (has(WITH_DRAPE) && clamp(place, 0.0, 1.0) == place) {
+        vec2 texels = page_footprint(level) * frame.natural.map_places[MOST_SPLATS].zw * textureSize(drape_overview, 0);
+        drape = textureLod(drape_overview, place, floor(log2(max(texels.x, texels.y))));
+    }
+    return ground_at(spot_under(world), tile_for_page(level), frame.natural.material_origin.xy + world, page_footprint(level), Overlay(drape, vec4(0.0), vec4(0.0), 0u));
+#else
+    return paged_ground(spot_under(world), level);
+#endif
+}
+
+Ground filtered_ground(vec3 world, float distance, float footprint) {
+    vec2 level = page_level(footprint);
+    // Parallax: what stands high in the texture is met a little sooner along the ray.
+    const float PARALLAX_REACH = 12.0;
+    if (has(WITH_PARALLAX) && distance < PARALLAX_REACH) {
+        // Displaced vertices have done most of that.
+        float raised = (ground_of_level(world.xy, int(level.x) + 1).height - 0.5) * (has(WITH_DISPLACEMENT) ? 0.3 : 1.0);
+        world.xy -= world.xy / distance * raised * BUMP_METRES * smoothstep(PARALLAX_REACH, 0.5 * PARALLAX_REACH, distance);
+    }
+    Ground ground = ground_of_level(world.xy, int(level.x));
+    if (level.y == 0.0) return ground;
+    Ground next = ground_of_level(world.xy, int(level.x) + 1);
+    return Ground(mix(ground.color, next.color, level.y), mix(ground.roughness, next.roughness, level.y),
+        mix(ground.slope, next.slope, level.y), ground.height, mix(ground.steep, next.steep, level.y));
+}

@@ -1,0 +1,52 @@
+// The part of shared.glsl that is about edits. The build script reads it in the same way.
+
+// In a cave's radii: how far around it the heightfield is cut away.
+const float CAVE_CUT = 1.3;
+const uint MOST_OPENINGS = 256;
+
+// In a dent's radii: where its rim ends, and the rim's half width. Then the rim's height, in depths.
+const float DENT_REACH = 1.65;
+const float RIM_WIDTH = 0.55;
+const float RIM_HEIGHT = 0.35;
+
+// The springs to a side of their field, the metres between them, and their steps in a second.
+const int SPRING_SIDE = 512;
+const float SPRING_SPACING = 0.125;
+const float SPRING_RATE = 120.0;
+const uint MOST_PRESSES = 1440;
+
+// From the camera.
+struct Opening {
+    vec3 start;
+    float radius;
+    vec3 step;
+    // Negative for a hole.
+    float daylight;
+};
+
+// A ball or an impact.
+struct Pressing {
+    float radius;
+    float depth;
+    // The share of the depth that stays.
+    float stays;
+    // Radians a second, and the damping ratio.
+    float stiffness;
+    float damping;
+    uint presses;
+};
+
+struct Spring {
+    float offset;
+    float speed;
+    // How many radii inside its reach the press has come, at its closest.
+    float pressed;
+};
+
+// An object, from the camera.
+struct Standing {
+    vec3 position;
+    float scale;
+    vec2 turn;
+    vec2 padding;
+};

@@ -1,0 +1,86 @@
+// Caves, or an OBJECT, in the land's materials and light.
+// variants: OBJECT DIRECT
+#version 460
+#define EDITS
+#include "../common/edits.glsl"
+#include "../natural/light.glsl"
+#include "../natural/plant_shadows.glsl"
+#include "../natural/surface.glsl"
+
+layout(location = 0) in vec3 world;
+layout(location = 1) in vec4 normal_and_daylight;
+layout(location = 0) out vec4 color;
+
+#ifdef OBJECT
+layout(binding = BINDING_OBJECT_TEXTURES) uniform sampler2DArray textures;
+layout(location = 2) in vec3 tint;
+layout(location = 3) in vec3 uv_and_layer;
+#endif
+
+float depth_at(vec3 point) {
+    return cached_height(point, length(point)) - frame.eye_height - point.z;
+}
+
+// Under the ground, the sun shines only where a ray toward it gets out through a cave.
+float sunlit() {
+    float lit = 1.0, along = 1.0;
+    for (int steps = 0; steps < 20 && lit > 0.0; steps++) {
+        vec3 point = world + frame.light.key_direction * along;
+        float air = -depth_at(point);
+        if (air > 0.0) return lit;
+        for (uint index = 0; index < frame.openings; index++) air = max(air, 1.12 * openings[index].radius - length(from_axis(openings[index], point)));
+        lit = min(lit, air / (0.1 * along));
+        along += max(air, 0.7);
+    }
+    return 0.0;
+}
+
+// Rock from three sides, with rubble on the floors.
+Material rock_at(inout vec3 normal, float distance, float footprint) {
+    vec3 metres = frame.natural.material_origin + world, shares = max(abs(normal) - 0.4, 0.0), gradient = vec3(0.0);
+    shares *= shares / dot(shares, shares);
+    vec4 surface = cached_surface(world, distance);
+    Material rock = Material(vec3(0.0), 0.5, vec2(0.0), 0.85);
+    for (int side = 0; side < 3; side++) {
+        if (shares[side] == 0.0) continue;
+        vec2 plane = side == 0 ? metres.yz : side == 1 ? metres.xz : metres.xy;
+        Material wall = layer_at(side == 2 && normal.z > 0.0 ? SCREE : ROCK, plane, footprint);
+        vec3 relief = 1.35 * relief_at(plane, footprint);
+        vec2 rise = wall.gradient + relief.xy;
+        rock.color += shares[side] * wall.color * weathering(surface, relief.z);
+        gradient += shares[side] * (side == 0 ? vec3(0.0, rise) : side == 1 ? vec3(rise.x, 0.0, rise.y) : vec3(rise, 0.0));
+    }
+    normal = normalize(normal - (gradient - normal * dot(gradient, normal)));
+    return rock;
+}
+
+void main() {
+    float distance = length(world), daylight = normal_and_daylight.w;
+    float buried = smoothstep(0.15, 0.8, depth_at(world) - 3.0 * distance / frame.focal);
+    vec3 normal = normalize(normal_and_daylight.xyz), to_eye = -world / distance;
+#ifdef OBJECT
+    vec4 texel = texture(textures, vec3(uv_and_layer.xy, round(uv_and_layer.z)));
+    if (texel.a < 0.5) discard;
+    if (!gl_FrontFacing && dot(normal, to_eye) < 0.0) normal = -normal;
+    Material material = Material(tint * pow(texel.rgb, vec3(2.2)), 0.5, vec2(0.0), 0.8);
+#else
+    // Where it lies like the ground, it is the ground, so the two meet unseen.
+    float footprint = 1.4 * distance / frame.focal;
+    vec2 slope = cached_surface(world, distance).xy;
+    Ground ground = filtered_ground(world, distance, footprint);
+    float turf = smoothstep(0.62, 0.85, dot(normal, normalize(vec3(-slope, 1.0))) + 0.6 * (ground.height - 0.5)) * (1.0 - buried) * (1.0 - max(ground.steep, 0.0));
+    vec3 turfed = normalize(normal + vec3(slope - ground.slope, 0.0) * normal.z);
+    Material material = Material(ground.color, 0.5, vec2(0.0), ground.roughness);
+    if (turf < 1.0) material = mixed(rock_at(normal, distance, footprint), material, turf);
+    normal = normalize(mix(normal, turfed, turf));
+#endif
+    Lighting lighting = lighting_at(world, distance);
+    lighting.key *= plant_shadow(world) * (buried == 0.0 ? 1.0 : mix(1.0, daylight < 0.002 ? 0.0 : max(sunlit(), 0.0), buried));
+    lighting.sky *= daylight;
+    lighting.bounce *= daylight;
+    vec3 light = through_air(reflected(lighting, material.color, normal, material.roughness, to_eye), world, distance) * ambient_and_exposure().w;
+    // A faint lamp at the eye, or nobody could find the way out.
+    float lamp = 0.35 * buried * (1.0 - daylight) * max(dot(normal, to_eye), 0.0) / (1.0 + distance * distance / 120.0);
+    light += material.color * vec3(1.0, 0.85, 0.65) * lamp;
+    color = vec4(has(WITH_TONE_MAP) ? tone_map(light) : light, 1.0);
+}

@@ -1,0 +1,51 @@
+// A vertex of the voxels' mesh, or of an OBJECT.
+// variants: OBJECT
+#version 460
+#define EDITS
+#include "../common/edits.glsl"
+#include "../shading/cached_surface.glsl"
+
+layout(location = 0) out vec3 world;
+layout(location = 1) out vec4 normal_and_daylight;
+// The voxels' depth is drawn once more, with the ground.
+invariant gl_Position;
+
+#ifdef OBJECT
+layout(binding = BINDING_OBJECTS) readonly buffer ObjectBlock { Standing objects[]; };
+layout(binding = BINDING_OBJECT_VERTICES) readonly buffer VertexBlock { ModelVertex vertices[]; };
+layout(location = 2) out vec3 tint;
+layout(location = 3) out vec3 uv_and_layer;
+#else
+// The low 32 bits of a place, in 256ths of a metre; and the normal's bytes.
+layout(binding = BINDING_VOXEL_VERTICES) readonly buffer VertexBlock { uvec4 vertices[]; };
+layout(push_constant) uniform Pushed { uvec3 eye; };
+#endif
+
+// The share of the sky's light that gets there. Under the ground, that is what the nearest mouth lets in.
+float daylight_at(vec3 normal) {
+    float distance = length(world), depth = cached_height(world, distance) - frame.eye_height - world.z;
+    float daylight = smoothstep(1.6, 0.2, depth - 4.0 * distance / frame.focal);
+    for (uint index = 0; index < frame.openings && daylight < 1.0; index++) {
+        vec3 offset = from_axis(openings[index], world) / openings[index].radius;
+        float facing = 0.7 - 0.3 * dot(normal, normalize(offset + 1e-6));
+        daylight = max(daylight, openings[index].daylight * facing * pow(1.0 + 0.3 * dot(offset, offset), -1.5));
+    }
+    return daylight;
+}
+
+void main() {
+#ifdef OBJECT
+    Standing object = objects[gl_InstanceIndex];
+    ModelVertex vertex = vertices[gl_VertexIndex];
+    mat3 turn = mat3(object.turn, 0.0, -object.turn.y, object.turn.x, 0.0, 0.0, 0.0, 1.0);
+    world = object.position + turn * vertex.position * object.scale;
+    vec3 normal = turn * unpackSnorm4x8(vertex.normal).xyz;
+    tint = pow(unpackUnorm4x8(vertex.color).rgb, vec3(2.2));
+    uv_and_layer = vec3(vertex.uv, vertex.layer);
+#else
+    world = vec3(ivec3(vertices[gl_VertexIndex].xyz - eye)) / 256.0;
+    vec3 normal = unpackSnorm4x8(vertices[gl_VertexIndex].w).xyz;
+#endif
+    normal_and_daylight = vec4(normal, daylight_at(normal));
+    gl_Position = clip_position(world);
+}

@@ -1,0 +1,197 @@
+//! The edits that are not in the tiles or the pages: openings, caves, objects and the springs.
+
+mod caves;
+mod objects;
+mod springs;
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use ash::vk;
+use glam::DVec3;
+
+use self::caves::Caves;
+use self::objects::Objects;
+use self::springs::Springs;
+use super::frame::Frame;
+use super::pipelines::Pipelines;
+use super::targets::Targets;
+use super::{FRAMES_IN_FLIGHT, Shot};
+use crate::gpu::{Buffer, DepthTest, Gpu, GraphicsDesc, Image, Memory, Shader};
+use crate::layout::{self, BINDING_OPENINGS, CAVE_CUT, MOST_OPENINGS};
+use crate::scene::{Materials, Scenery};
+use crate::terrain::edits::{Edits, Opening, Play};
+use crate::terrain::{Bounds, Terrain};
+
+pub struct Edited {
+    terrain: Terrain,
+    openings: [Buffer; FRAMES_IN_FLIGHT],
+    springs: Springs,
+    /// Each is made when first needed.
+    caves: Option<Caves>,
+    objects: Option<Objects>,
+}
+
+/// Whether a thing of this radius and distance covers a pixel.
+fn shows(radius: f64, distance: f64, focal: f64) -> bool {
+    radius * focal > 0.7 * distance
+}
+
+fn ball_around(middle: DVec3, radius: f64, eye: DVec3) -> Bounds {
+    Bounds { centre: (middle - eye).as_vec3(), half_size: glam::Vec3::splat(radius as f32) }
+}
+
+/// Without a colour, for the depth alone.
+fn describe(shot: &Shot, object: bool, color: Option<vk::Format>) -> GraphicsDesc {
+    let natural = Shader::new("solids/natural.frag")
+        .with("OBJECT", object)
+        .with("DIRECT", shot.settings.look.materials == Materials::Direct);
+    let fragment = color.map(|_| if shot.is_natural() { natural } else { Shader::new("solids/plain.frag") });
+    GraphicsDesc {
+        shaders: [Shader::new("solids/solid.vert").with("OBJECT", object)].into_iter().chain(fragment).collect(),
+        depth: if object || color.is_none() { DepthTest::KeepNearest } else { DepthTest::InFront },
+        color,
+        two_sided: object,
+        ..Default::default()
+    }
+}
+
+impl Edited {
+    pub fn is_needed(edits: &Edits, play: Option<&Arc<Play>>) -> bool {
+        play.is_some() || edits.openings.len() + edits.bores.len() + edits.list.objects.len() > 0
+    }
+
+    pub fn new(gpu: &Arc<Gpu>, terrain: &Terrain) -> Result<Self> {
+        let openings = || Buffer::storage::<layout::Opening>(gpu, "openings", MOST_OPENINGS as usize, Memory::CpuToGpu);
+        Ok(Self {
+            terrain: terrain.clone(),
+            openings: [openings()?, openings()?],
+            springs: Springs::new(gpu)?,
+            caves: None,
+            objects: None,
+        })
+    }
+
+    fn lacks_caves(&self, edits: &Edits) -> bool {
+        self.caves.is_none() && !edits.bores.is_empty()
+    }
+
+    fn lacks_objects(&self, edits: &Edits, play: Option<&Arc<Play>>) -> bool {
+        let any = !edits.list.objects.is_empty() || play.is_some_and(|play| play.has_ball);
+        any && !self.objects.as_ref().is_some_and(|objects| objects.has_models_for(edits))
+    }
+
+    pub fn suits(&self, edits: &Edits, play: Option<&Arc<Play>>) -> bool {
+        !self.lacks_caves(edits) && !self.lacks_objects(edits, play)
+    }
+
+    /// While no frame is in flight.
+    pub fn adapt(&mut self, gpu: &Arc<Gpu>, scenery: &Scenery, edits: &Edits, play: Option<&Arc<Play>>) -> Result<()> {
+        if self.lacks_caves(edits) {
+            self.caves = Some(Caves::new(gpu)?);
+        }
+        if self.lacks_objects(edits, play) {
+            self.objects = Some(Objects::new(gpu, scenery, edits)?);
+        }
+        Ok(())
+    }
+
+    pub fn bind(&self, frame: &Frame) {
+        frame.bindings.buffer(BINDING_OPENINGS, &self.openings[frame.turn]);
+        self.springs.bind(&frame.bindings);
+        self.caves.iter().for_each(|caves| caves.bind(&frame.bindings));
+        self.objects.iter().for_each(|objects| objects.bind(frame));
+    }
+
+    /// `tiles` are the edits that the tiles show. Returns whether a ray may get under the ground, so that no ground is
+    /// sure to hide any other.
+    pub fn select(
+        &mut self,
+        shot: &Shot,
+        frame: &Frame,
+        pipelines: &Pipelines,
+        (tiles, play): (&Edits, Option<&Arc<Play>>),
+        uniforms: &mut layout::Frame,
+    ) -> Result<bool> {
+        let (eye, focal, view) = (
+            shot.camera.eye,
+            shot.camera.focal(shot.size),
+            super::uniforms::lod_view(&shot.settings, &shot.camera, shot.size),
+        );
+        self.springs.step(frame, pipelines, shot, (tiles, play), uniforms)?;
+        let ball = play.and_then(|play| play.ball_at(&self.terrain, shot.seconds));
+        self.objects
+            .iter_mut()
+            .for_each(|objects| objects.select(&self.terrain, ball, (eye, focal, &view), frame.turn));
+        self.caves.iter_mut().try_for_each(|caves| caves.select(&self.terrain, (eye, focal, &view), !shot.live))?;
+
+        // The ground opens over a cave only once its rock is there.
+        let mouths = self.caves.iter().flat_map(Caves::openings);
+        let all = tiles.openings.iter().filter(|opening| opening.is_hole()).chain(mouths);
+        let mut near = Vec::from_iter(
+            all.map(|opening| (opening.line.distance(eye), opening))
+                .filter(|(distance, opening)| shows(opening.radius, *distance, focal)),
+        );
+        near.sort_by(|a, b| (a.0 / a.1.radius).total_cmp(&(b.0 / b.1.radius)));
+        near.truncate(MOST_OPENINGS as usize);
+        let for_shaders = |&(_, &Opening { line, radius, daylight }): &(f64, &Opening)| layout::Opening {
+            start: (line.from - eye).as_vec3(),
+            radius: radius as f32,
+            step: (line.to - line.from).as_vec3(),
+            daylight: daylight.unwrap_or(-1.0) as f32,
+        };
+        self.openings[frame.turn].write(0, &Vec::from_iter(near.iter().map(for_shaders)));
+        uniforms.openings = near.len() as u32;
+        Ok(near.iter().any(|(_, opening)| {
+            !view.excludes(&ball_around(opening.line.from, f64::from(CAVE_CUT + 1.5) * opening.radius, eye))
+        }))
+    }
+
+    /// With the ground's, so that they ask for pages and hide what lies behind them.
+    pub fn draw_depth(&self, shot: &Shot, frame: &Frame, pipelines: &Pipelines, targets: &Targets) -> Result<()> {
+        if let Some(caves) = self.caves.as_ref().filter(|caves| caves.are_in_view()) {
+            let pipeline = pipelines.graphics(describe(shot, false, None))?;
+            let draw = || targets.depth_pass(&frame.commands, || caves.draw(frame, &pipeline, shot.camera.eye));
+            frame.timers.pass(&frame.commands, "cave_depth", draw);
+        }
+        Ok(())
+    }
+
+    /// Onto the shaded ground.
+    pub fn draw(
+        &self,
+        shot: &Shot,
+        frame: &Frame,
+        pipelines: &Pipelines,
+        targets: &Targets,
+        canvas: &Image,
+    ) -> Result<()> {
+        let Frame { commands, timers, .. } = frame;
+        if let Some(caves) = self.caves.as_ref().filter(|caves| caves.are_in_view()) {
+            let pipeline = pipelines.graphics(describe(shot, false, Some(canvas.format)))?;
+            timers.pass(commands, "caves", || {
+                targets.solid_pass(commands, canvas, || caves.draw(frame, &pipeline, shot.camera.eye))
+            });
+        }
+        if let Some(objects) = self.objects.as_ref().filter(|objects| objects.are_in_view()) {
+            let pipeline = pipelines.graphics(describe(shot, true, Some(canvas.format)))?;
+            timers
+                .pass(commands, "objects", || targets.solid_pass(commands, canvas, || objects.draw(frame, &pipeline)));
+        }
+        Ok(())
+    }
+
+    pub fn is_settled(&self) -> bool {
+        self.caves.as_ref().is_none_or(Caves::is_settled)
+    }
+
+    pub fn wait_for_loads(&mut self) {
+        self.caves.iter_mut().for_each(Caves::wait_for_loads);
+    }
+
+    /// In the last meshing.
+    #[cfg(test)]
+    pub fn chunks_meshed(&self) -> [usize; 2] {
+        self.caves.as_ref().map_or([0; 2], |caves| caves.meshed)
+    }
+}

@@ -1,0 +1,171 @@
+//! Coats, road surfaces and decals, drawn into a page's overlay. A settled frame never sees how many there are.
+
+use glam::{DVec2, FloatExt, USizeVec2, Vec3, Vec4};
+
+use super::textures::layer_index;
+use crate::layout::TILE_TEXELS;
+use crate::scene::Scenery;
+use crate::terrain::edits::{Coat, DASH_PERIOD, Decal, Edits, Piece, Segment, VERGE, smoothstep};
+use crate::terrain::{Plane, Region};
+
+const SIZE: USizeVec2 = USizeVec2::splat(TILE_TEXELS as usize);
+/// sRGB.
+const ASPHALT: Vec3 = Vec3::new(0.3, 0.3, 0.315);
+const PAINT: Vec3 = Vec3::new(0.82, 0.82, 0.78);
+/// Metres: a line's width, and from the road's edge to the middle of its edge line.
+const LINE: f64 = 0.15;
+const INSET: f64 = 0.35;
+
+#[derive(Clone, Copy, Default)]
+pub struct Mark {
+    /// sRGB times alpha, and alpha.
+    color: Vec4,
+    /// The two heaviest layers.
+    coats: [(u8, f32); 2],
+}
+
+impl Mark {
+    fn cover(&mut self, color: Vec4) {
+        self.color = color + self.color * (1.0 - color.w);
+    }
+
+    fn coat(&mut self, layer: usize, share: f64) {
+        self.coats.iter_mut().for_each(|coat| coat.1 *= 1.0 - share as f32);
+        let lighter = usize::from(self.coats[1].1 < self.coats[0].1);
+        match self.coats.iter().position(|coat| usize::from(coat.0) == layer) {
+            Some(own) => self.coats[own].1 += share as f32,
+            None if self.coats[lighter].1 < share as f32 => self.coats[lighter] = (layer as u8, share as f32),
+            None => {}
+        }
+    }
+
+    /// Its colour, and its coats.
+    pub fn bytes(self) -> [[u8; 4]; 2] {
+        let [(one, its), (other, theirs)] = self.coats.map(|(layer, share)| (layer, (255.0 * share + 0.5) as u8));
+        [(self.color * 255.0 + 0.5).as_u8vec4().into(), [one, its, other, theirs]]
+    }
+}
+
+fn lines_of(coat: &Coat, page: Region) -> impl Iterator<Item = Segment> {
+    Segment::along(&coat.points, f64::MAX).into_iter().filter(move |line| line.region(coat.radius).touches(page))
+}
+
+fn surface_of(piece: &Piece) -> Region {
+    piece.line.region(piece.width / 2.0 + 2.0 * VERGE)
+}
+
+pub fn lie_on(edits: &Edits, page: Region) -> bool {
+    edits.road_pieces().iter().any(|piece| surface_of(piece).touches(page))
+        || edits.list.decals.iter().any(|decal| decal.region().touches(page))
+        || edits.list.coats.iter().any(|coat| lines_of(coat, page).next().is_some())
+}
+
+struct Canvas {
+    page: Region,
+    step: DVec2,
+    marks: Plane<Mark>,
+}
+
+impl Canvas {
+    /// The texels that see any of a region: their numbers and places.
+    fn texels(&self, region: Region) -> impl Iterator<Item = (usize, DVec2)> + use<> {
+        let (first, step) = (self.page.low, self.step);
+        region
+            .grown(step.max_element())
+            .points(first, step, SIZE)
+            .map(move |at| (at.y * SIZE.x + at.x, first + at.as_dvec2() * step))
+    }
+
+    /// How much of a texel a stripe fills, whose middle is `offset` away.
+    fn stripe(&self, offset: f64, width: f64) -> f64 {
+        let half = 0.6 * self.step.max_element();
+        ((offset + half).min(width / 2.0) - (offset - half).max(-width / 2.0)).max(0.0) / (2.0 * half)
+    }
+
+    fn coat(&mut self, coat: &Coat, layer: usize) {
+        let mut lines = lines_of(coat, self.page).peekable();
+        let mut shares = vec![0f64; lines.peek().map_or(0, |_| SIZE.element_product())];
+        for line in lines {
+            for (index, point) in self.texels(line.region(coat.radius)) {
+                shares[index] = shares[index].max(smoothstep(1.0, 0.4, line.on_map(point).1 / coat.radius));
+            }
+        }
+        let texels = self.marks.values.iter_mut().zip(shares).filter(|(_, share)| *share > 0.0);
+        texels.for_each(|(mark, share)| mark.coat(layer, share * coat.strength.unwrap_or(1.0)));
+    }
+
+    /// Each piece is a quad of the surface. A texel takes the nearest, and has no lines where another stretch of
+    /// road covers it too.
+    fn roads(&mut self, pieces: &[Piece], gravel: usize) {
+        let near = Vec::from_iter(
+            (0..pieces.len()).filter(|&number| surface_of(&pieces[number]).touches(self.page.grown(self.step.x))),
+        );
+        // The metres beyond its edge, its number, and how far along it.
+        let mut nearest = vec![(f64::MAX, 0, 0.0); SIZE.element_product()];
+        let mut crossed = vec![false; SIZE.element_product()];
+        for pass in 0..2 {
+            for (number, piece) in near.iter().map(|&number| (number, &pieces[number])) {
+                for (index, point) in self.texels(surface_of(piece)) {
+                    let ((share, distance), best) = (piece.line.on_map(point), &mut nearest[index]);
+                    let beyond = distance - piece.width / 2.0;
+                    if pass == 0 && beyond < best.0 {
+                        *best = (beyond, number, share);
+                    }
+                    crossed[index] |= pass == 1
+                        && beyond < 0.0
+                        && (piece.road != pieces[best.1].road || number.abs_diff(best.1) > 12);
+                }
+            }
+        }
+        for (index, (beyond, number, share)) in nearest.into_iter().enumerate().filter(|(_, best)| best.0 < f64::MAX) {
+            let piece = &pieces[number];
+            let (off_middle, along) = (beyond + piece.width / 2.0, piece.dashes[0].lerp(piece.dashes[1], share));
+            let dash =
+                self.stripe((along.fract() - 0.5) * DASH_PERIOD, 0.35 * DASH_PERIOD) * f64::from(piece.width >= 5.0);
+            let lines = (self.stripe(beyond + INSET, LINE) + self.stripe(off_middle, LINE) * dash)
+                * f64::from(piece.marked && !crossed[index]);
+            // Tyres polish two tracks in each lane.
+            let worn = 1.0
+                - 0.05
+                    * (off_middle / piece.width * 8.0 * std::f64::consts::PI).cos()
+                    * self.stripe(0.0, 1.0)
+                    * f64::from(!crossed[index]);
+            let (paved, verge) =
+                (self.stripe(off_middle, piece.width), self.stripe(off_middle, piece.width + 3.0 * VERGE));
+            let mark = &mut self.marks.values[index];
+            mark.coat(gravel, verge * smoothstep(1.6 * VERGE, 0.0, beyond));
+            mark.cover((ASPHALT * worn as f32).lerp(PAINT, lines.min(1.0) as f32).extend(1.0) * paved as f32);
+        }
+    }
+
+    fn decal(&mut self, decal: &Decal, mips: &[Plane<[u8; 4]>]) {
+        let (size, turn) = (decal.size.xy(), DVec2::from_angle(-decal.rotation.unwrap_or(0.0).to_radians()));
+        let level = (mips[0].size.as_dvec2() * self.step / size).max_element().log2().round() as usize;
+        let image = &mips[level.min(mips.len() - 1)];
+        for (index, point) in self.texels(decal.region()) {
+            let offset = turn.rotate(point - decal.center.xy());
+            let (inside, place) = (
+                self.stripe(offset.x, size.x) * self.stripe(offset.y, size.y),
+                (offset / size + 0.5) * image.size.as_dvec2() - 0.5,
+            );
+            if inside > 0.0 {
+                let (cell, t) = (place.floor().as_i64vec2(), place.fract_gl().as_vec2());
+                let texel = |x, y| Vec4::from(image.clamped(cell.x + x, cell.y + y).map(f32::from)) / 255.0;
+                self.marks.values[index].cover(
+                    texel(0, 0).lerp(texel(1, 0), t.x).lerp(texel(0, 1).lerp(texel(1, 1), t.x), t.y) * inside as f32,
+                );
+            }
+        }
+    }
+}
+
+pub fn draw(scenery: &Scenery, edits: &Edits, page: Region) -> Plane<Mark> {
+    let mut canvas =
+        Canvas { page, step: page.size() / (SIZE - 1).as_dvec2(), marks: Plane::from_fn(SIZE, |_, _| Mark::default()) };
+    edits.list.coats.iter().for_each(|coat| canvas.coat(coat, layer_index(scenery, &coat.layer)));
+    canvas.roads(edits.road_pieces(), layer_index(scenery, "scree"));
+    for decal in edits.list.decals.iter().filter(|decal| decal.region().touches(page)) {
+        scenery.decal_image(&decal.image).inspect(|image| canvas.decal(decal, &image.mips));
+    }
+    canvas.marks
+}

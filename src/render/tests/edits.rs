@@ -1,0 +1,210 @@
+//! Edited ground on every path.
+
+use std::sync::Arc;
+
+use glam::{DVec2, DVec3};
+
+use super::geometry::{BOUNDED_PATHS, assert_watertight, assert_within_bound};
+use crate::render::{Renderer, Shot};
+use crate::scene::{Camera, Look, Path, Settings};
+use crate::terrain::edits::{EditList, Play, Soil};
+use crate::terrain::{Plane, Terrain};
+use crate::testing::{barren, downs, edit, flow, gpu, natural, on, overhead, plain, renderer, scenery, shot};
+
+const EARTHWORKS: &str = "roads = [{ width = 12, points = [[-400, -300], [0, 0], [400, 250]] }]
+    sculpts = [{ tool = 'raise', points = [[0, 40]], radius = 9, height = 30 },
+        { tool = 'flatten', points = [[-150, 60], [-60, 120]], radius = 60 },
+        { tool = 'dent', points = [[10, -60], [40, -40]], radius = 1.5, height = 1 }]";
+
+fn looking_from(terrain: &Terrain, x: f64, y: f64, clearance: f64) -> Camera {
+    let on_ground = |place: DVec2| place.extend(terrain.height(place));
+    Camera::looking_at(on_ground(DVec2::new(x, y)) + DVec3::Z * clearance, on_ground(DVec2::ZERO), 60.0)
+}
+
+#[test]
+fn edits_keep_the_bound_on_every_path_when_they_come_and_when_they_go() {
+    let gpu = gpu!();
+    for terrain in [flow(), downs()] {
+        let mut renderer = renderer(&gpu, &terrain);
+        let [near, far] = [(12.0, -70.0, 4.0), (-500.0, -700.0, 300.0)]
+            .map(|(x, y, clearance)| looking_from(&terrain, x, y, clearance));
+        for path in BOUNDED_PATHS {
+            let before = renderer.depth_of(&shot(on(path), near));
+            edit(&terrain, EARTHWORKS);
+            assert!(renderer.depth_of(&shot(on(path), near)) != before);
+            [near, far].into_iter().for_each(|camera| assert_within_bound(&mut renderer, &shot(on(path), camera)));
+            edit(&terrain, "");
+            assert_within_bound(&mut renderer, &shot(on(path), near));
+        }
+    }
+}
+
+#[test]
+fn edited_ground_is_watertight_also_while_it_changes_and_only_its_own_tiles_are_filled() {
+    let (terrain, gpu) = (downs(), gpu!());
+    let mut renderer = renderer(&gpu, &terrain);
+    for path in BOUNDED_PATHS {
+        edit(&terrain, &format!("{EARTHWORKS}\nholes = [{{ center = [30, -20], radius = 9 }}]"));
+        let settings = Settings { cull: false, max_error: 3.0, ..on(path) };
+        assert_watertight(&mut renderer, &shot(settings, looking_from(&terrain, 12.0, -70.0, 4.0)));
+        // Straight down, where any gap would show as sky.
+        let from_above = shot(on(path), overhead(1.5));
+        edit(&terrain, "");
+        renderer.settle(&from_above).unwrap();
+        for frame in 0..12 {
+            edit(
+                &terrain,
+                &format!(
+                    "sculpts = [{{ tool = 'raise', points = [[{frame}, 0]], radius = 40, height = {} }}]",
+                    3 * frame
+                ),
+            );
+            renderer.record(&from_above).unwrap();
+            renderer.submit_and_wait().unwrap();
+            assert!(
+                renderer.depth(&from_above).unwrap().values.iter().all(|depth| depth.is_finite()),
+                "{path}, frame {frame}"
+            );
+        }
+    }
+    let (terrain, wide) =
+        (flow(), shot(on(Path::Tess), Camera::looking_at(DVec3::new(0.0, -900.0, 900.0), DVec3::Y * 3e3, 60.0)));
+    let mut renderer = crate::testing::renderer(&gpu, &terrain);
+    let mut filled = || renderer.settle(&wide).unwrap().iter().map(|frame| frame.tiles_filled).sum::<usize>();
+    let all = filled();
+    edit(&terrain, "sculpts = [{ tool = 'raise', points = [[700, 1900]], radius = 30, height = 1 }]");
+    let again = filled();
+    assert!(again > 0 && again * 3 < all, "{again} of {all}");
+}
+
+#[test]
+fn a_hole_is_round_and_cuts_nothing_else_on_every_path_with_and_without_the_wireframe() {
+    let terrain = plain(4000.0);
+    let mut renderer = renderer(&gpu!(), &terrain);
+    edit(&terrain, "holes = [{ center = [12, 4], radius = 15 }]");
+    for (path, wireframe) in BOUNDED_PATHS.into_iter().flat_map(|path| [(path, false), (path, true)]) {
+        // A pixel is 0.6 m.
+        let depth = renderer.depth_of(&shot(Settings { wireframe, ..on(path) }, overhead(1.0)));
+        let wrong = (0..depth.values.len()).filter(|at| {
+            let outside = (DVec2::new((at % 320) as f64 - 159.5, 89.5 - (at / 320) as f64) * 0.6)
+                .distance(DVec2::new(12.0, 4.0))
+                - 15.0;
+            outside.abs() > 0.6 && depth.values[*at].is_finite() != (outside > 0.0)
+        });
+        assert_eq!(wrong.count(), 0, "{path} {wireframe}");
+    }
+}
+
+#[test]
+fn a_cave_leaves_no_gap_is_dark_inside_and_digging_meshes_only_what_it_touches() {
+    let terrain = downs();
+    let mut renderer = renderer(&gpu!(), &terrain);
+    let ground = terrain.height(DVec2::ZERO);
+    let tunnel = format!("[[caves]]\nradius = 6\npoints = [[0, -8, {}], [0, 40, -45], [0, 300, -45]]", ground + 3.0);
+    edit(&terrain, &tunnel);
+    for (path, height) in BOUNDED_PATHS.into_iter().zip([14.0, 30.0, 60.0, 25.0, 200.0]) {
+        let camera = Camera::looking_at(DVec3::new(3.0, -0.8 * height, ground + height), DVec3::Z * ground, 40.0);
+        let depth = renderer.depth_of(&shot(on(path), camera));
+        assert!(depth.values.iter().all(|depth| depth.is_finite()), "{path}");
+        assert!(f64::from(depth.at(160, 90)) > camera.eye.distance(DVec3::Z * ground) + 5.0, "{path}");
+    }
+    let inside =
+        natural(barren(), 12.0, Camera::looking_at(DVec3::new(0.0, 150.0, -45.0), DVec3::new(0.0, 300.0, -45.0), 60.0));
+    let mean = |picture: Plane<[u8; 4]>| {
+        picture.values.iter().map(|pixel| f64::from(pixel[1])).sum::<f64>() / picture.values.len() as f64
+    };
+    let (day, night) =
+        (mean(renderer.picture_of(&Shot { camera: overhead(1.0), ..inside })), mean(renderer.picture_of(&inside)));
+    assert!(
+        night * 3.0 < day && renderer.depth(&inside).unwrap().values.iter().all(|depth| *depth < 160.0),
+        "{night} {day}"
+    );
+
+    edit(&terrain, &format!("{tunnel}\n[[caves]]\nradius = 6\npoints = [[6, 170, -45]]"));
+    renderer.settle(&inside).unwrap();
+    let [meshed, all] = renderer.edited.as_ref().unwrap().chunks_meshed();
+    assert!(meshed > 0 && meshed * 2 < all, "{meshed} of {all}");
+}
+
+/// Across the middle of the picture, 0.05 m to a pixel.
+fn section(renderer: &mut Renderer, path: Path, seconds: f64) -> Vec<f32> {
+    let shot = Shot { seconds, ..shot(on(path), overhead(0.05 / 0.6)) };
+    renderer.depth_of(&shot).row(90).iter().map(|depth| shot.camera.eye.z as f32 - depth).collect()
+}
+
+#[test]
+fn an_impact_has_a_rim_springs_back_or_stays_and_is_the_same_at_any_frame_rate() {
+    let terrain = plain(400.0);
+    let mut renderer = renderer(&gpu!(), &terrain);
+    let strike = |soil| Some(Arc::new(Play::impact(DVec2::ZERO, 2.0, soil, 0.0)));
+    let extremes = |heights: Vec<f32>| {
+        heights.into_iter().fold([0f32; 2], |[low, high], height| [low.min(height), high.max(height)])
+    };
+    for path in BOUNDED_PATHS {
+        renderer.play = strike(Soil::Turf);
+        let [low, high] = extremes(section(&mut renderer, path, 0.2));
+        assert!(if path == Path::Tin { high - low < 0.01 } else { low < -0.75 && high > 0.22 }, "{path}: {low} {high}");
+    }
+    let [low, high] = extremes(section(&mut renderer, Path::Tess, 3.0));
+    assert!(high - low < 0.01, "{low} {high}");
+
+    let [slow, fast] = [1, 37].map(|frames| {
+        renderer.play = strike(Soil::Mud);
+        (1..=frames)
+            .map(|frame| section(&mut renderer, Path::Tess, 0.504 * f64::from(frame) / f64::from(frames)))
+            .fold(Vec::new(), |_, last| last)
+    });
+    assert!(slow == fast && extremes(slow)[0] < -0.55);
+    // The tiles take the dent over, and it is neither lost nor doubled.
+    let sprung = section(&mut renderer, Path::Tess, 4.0);
+    let sculpts = Vec::from_iter(renderer.play.as_ref().unwrap().dent()).into();
+    terrain.edit(EditList { sculpts, ..Default::default() }).unwrap();
+    let kept = section(&mut renderer, Path::Tess, 4.1);
+    assert!(sprung.iter().zip(&kept).all(|(a, b)| (a - b).abs() < 0.06) && (extremes(kept)[0] + 0.495).abs() < 0.04);
+}
+
+#[test]
+fn roads_coats_decals_and_objects_show_where_they_lie_clear_the_plants_and_go_without_a_trace() {
+    let (folder, terrain) = (tempfile::tempdir().unwrap(), plain(400.0));
+    image::RgbImage::from_fn(8, 8, |x, _| if x < 4 { [230, 0, 0] } else { [0, 0, 230] }.into())
+        .save(folder.path().join("flag.png"))
+        .unwrap();
+    let text = "roads = [{ width = 6, points = [[-100, 0], [100, 0]] }, { width = 6, points = [[0, -100], [0, 100]] }]
+        decals = [{ image = 'flag.png', center = [-10, 7], size = [4, 4], rotation = 90 }]
+        coats = [{ layer = 'snow', points = [[10, 8]], radius = 3 }]
+        objects = [{ center = [10, -7], scale = 2 }]
+        communities = [{ name = 'c', species = [{ name = 's', kind = 'rock', radius = 0.5, rules = { density = 0.1 } }] }]";
+    let mut renderer = renderer(&gpu!(), &terrain).showing(&scenery(text, folder.path(), &terrain));
+    let shot = natural(Look { displacement: false, ..barren() }, 12.0, overhead(0.2));
+    let (edits, picture) = (terrain.edits(), renderer.picture_of(&shot));
+    let at = |x: f64, y: f64| picture.at((96.0 + 5.0 * x) as usize, (54.0 - 5.0 * y) as usize).map(i32::from);
+    let is_grey = |[red, green, blue, _]: [i32; 4]| (red - green).abs() < 14 && (green - blue).abs() < 14;
+    assert!(is_grey(at(-12.0, 1.5)) && is_grey(at(1.5, 8.0)) && !is_grey(at(-16.0, -8.0)), "{:?}", at(-12.0, 1.5));
+    let brightest = |x: f64| (0..4).map(|row| at(x, 2.35 + 0.2 * f64::from(row))[1]).max().unwrap();
+    assert!(
+        brightest(-12.0) > at(-12.0, 1.5)[1] + 30 && brightest(1.0) < at(-12.0, 1.5)[1] + 15,
+        "an edge line, but not on the crossing"
+    );
+    assert!(
+        at(-10.0, 6.0)[0] > 2 * at(-10.0, 6.0)[2]
+            && at(-10.0, 8.0)[2] > 2 * at(-10.0, 8.0)[0]
+            && at(10.0, 8.0)[2] > 190
+    );
+    assert!(shot.camera.eye.z as f32 - renderer.depth(&shot).unwrap().at(148, 91) > 0.5);
+
+    let stony =
+        Shot { settings: Settings { look: Look { plants: true, ..shot.settings.look }, ..shot.settings }, ..shot };
+    let mut stones_on_road = || {
+        renderer.depth_of(&stony).values[192 * 42..192 * 66]
+            .iter()
+            .filter(|&&depth| depth < shot.camera.eye.z as f32 - 0.1)
+            .count()
+    };
+    assert_eq!(stones_on_road(), 0);
+    edit(&terrain, "");
+    assert!(stones_on_road() > 20);
+    let bare = renderer.picture_of(&shot);
+    assert!(!is_grey(bare.at(36, 46).map(i32::from)));
+    terrain.swap_edits(edits);
+    assert!(crate::testing::difference(&renderer.picture_of(&shot), &picture) < 0.1);
+}

@@ -1,0 +1,261 @@
+//! Edits as a scene gives them.
+
+use std::ops::{Deref, DerefMut, RangeInclusive};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+use glam::{DVec2, DVec3};
+use serde::{Deserialize, Serialize};
+
+/// In all the lines of one kind, each counted in lengths of its own radius or width.
+const MOST_PIECES: f64 = 40_000.0;
+const MOST_STROKES: usize = 4096;
+const MOST_ITEMS: usize = 50_000;
+
+/// Metres.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Vec<f64>", into = "Vec<f64>")]
+pub struct Point<const N: usize>(pub [f64; N]);
+
+impl<const N: usize> TryFrom<Vec<f64>> for Point<N> {
+    type Error = String;
+
+    fn try_from(numbers: Vec<f64>) -> Result<Self, String> {
+        let point = <[f64; N]>::try_from(numbers).ok().filter(|point| point.iter().all(|number| number.abs() <= 1e10));
+        point.map(Self).ok_or(format!("expected {N} numbers, each within 1e10 of zero"))
+    }
+}
+
+impl<const N: usize> From<Point<N>> for Vec<f64> {
+    fn from(point: Point<N>) -> Self {
+        point.0.into()
+    }
+}
+
+impl<const N: usize> Point<N> {
+    /// To the centimetre, which keeps a scene readable.
+    pub fn near(place: DVec3) -> Self {
+        Self(std::array::from_fn(|axis| (place[axis] * 100.0).round() / 100.0))
+    }
+
+    pub fn xy(self) -> DVec2 {
+        DVec2::from_slice(&self.0)
+    }
+
+    /// One on the map has a height of zero.
+    pub fn xyz(self) -> DVec3 {
+        self.xy().extend(self.0.get(2).copied().unwrap_or_default())
+    }
+}
+
+/// A list that the states of the history share until one changes it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(from = "Vec<T>", into = "Vec<T>")]
+pub struct Shared<T: Clone>(Arc<Vec<T>>);
+
+impl<T: Clone> Shared<T> {
+    pub fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl<T: Clone> Default for Shared<T> {
+    fn default() -> Self {
+        Vec::new().into()
+    }
+}
+
+impl<T: Clone> From<Vec<T>> for Shared<T> {
+    fn from(items: Vec<T>) -> Self {
+        Self(items.into())
+    }
+}
+
+impl<T: Clone> From<Shared<T>> for Vec<T> {
+    fn from(items: Shared<T>) -> Self {
+        Arc::unwrap_or_clone(items.0)
+    }
+}
+
+impl<T: Clone> Deref for Shared<T> {
+    type Target = Vec<T>;
+
+    fn deref(&self) -> &Vec<T> {
+        &self.0
+    }
+}
+
+impl<T: Clone> DerefMut for Shared<T> {
+    fn deref_mut(&mut self) -> &mut Vec<T> {
+        Arc::make_mut(&mut self.0)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum SculptTool {
+    Raise,
+    Lower,
+    Smooth,
+    Flatten,
+    /// A crater or a rut, with a raised rim.
+    Dent,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Sculpt {
+    pub tool: SculptTool,
+    pub points: Vec<Point<2>>,
+    pub radius: f64,
+    /// Metres to raise, lower or dent by; or the level to flatten to, if not that of the first point.
+    pub height: Option<f64>,
+    pub strength: Option<f64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Road {
+    pub points: Vec<Point<2>>,
+    pub width: f64,
+    pub markings: Option<bool>,
+}
+
+/// A stroke of one material.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Coat {
+    pub layer: String,
+    pub points: Vec<Point<2>>,
+    pub radius: f64,
+    pub strength: Option<f64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Decal {
+    pub image: PathBuf,
+    pub center: Point<2>,
+    pub size: Point<2>,
+    /// Degrees anticlockwise.
+    pub rotation: Option<f64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Hole {
+    pub center: Point<2>,
+    pub radius: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Object {
+    /// `None` is a generated rock.
+    pub model: Option<PathBuf>,
+    pub center: Point<2>,
+    /// Of its origin. `None` stands it on the ground.
+    pub height: Option<f64>,
+    /// Degrees anticlockwise.
+    pub rotation: Option<f64>,
+    pub scale: Option<f64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Cave {
+    pub points: Vec<Point<3>>,
+    pub radius: f64,
+    /// Adds rock, where it would otherwise bore.
+    pub fill: Option<bool>,
+}
+
+/// Within a list, each lies over those before it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct EditList {
+    pub sculpts: Shared<Sculpt>,
+    pub roads: Shared<Road>,
+    pub coats: Shared<Coat>,
+    pub decals: Shared<Decal>,
+    pub holes: Shared<Hole>,
+    pub objects: Shared<Object>,
+    pub caves: Shared<Cave>,
+}
+
+fn within(key: &str, value: impl Into<Option<f64>>, range: RangeInclusive<f64>) -> Result<()> {
+    let sound = value.into().is_none_or(|value| range.contains(&value));
+    ensure!(sound, "`{key}` must be from {} to {}", range.start(), range.end());
+    Ok(())
+}
+
+/// Its length, in `unit`s, with at least one to each point.
+fn pieces<const N: usize>(points: &[Point<N>], least: usize, unit: f64) -> Result<f64> {
+    ensure!(points.len() >= least, "`points` needs at least {least}");
+    Ok(1.0
+        + points.array_windows().map(|[from, to]| (from.xyz().distance(to.xyz()) / unit).ceil().max(1.0)).sum::<f64>())
+}
+
+/// `check` gives an item's pieces.
+fn check_each<T>(table: &str, items: &[T], most: usize, check: impl Fn(&T) -> Result<f64>) -> Result<()> {
+    ensure!(items.len() <= most, "there may be {most} [[{table}]], and there are {}", items.len());
+    let checked =
+        (1..).zip(items).map(|(number, item)| check(item).with_context(|| format!("number {number} of [[{table}]]")));
+    let total = checked.sum::<Result<f64>>()?;
+    ensure!(
+        total <= MOST_PIECES,
+        "the [[{table}]] are {total} times as long as their radius or width, and may be {MOST_PIECES} in all"
+    );
+    Ok(())
+}
+
+impl EditList {
+    pub const TABLES: [&str; 7] = ["sculpts", "roads", "coats", "decals", "holes", "objects", "caves"];
+    pub const MOST_OBJECTS: usize = 4096;
+    pub const RADII: RangeInclusive<f64> = 0.25..=5000.0;
+    pub const ROAD_WIDTHS: RangeInclusive<f64> = 2.0..=60.0;
+    pub const CAVE_RADII: RangeInclusive<f64> = 1.0..=200.0;
+
+    pub fn check(&self) -> Result<()> {
+        check_each("sculpts", &self.sculpts, MOST_STROKES, |sculpt| {
+            let by_height = !matches!(sculpt.tool, SculptTool::Smooth | SculptTool::Flatten);
+            ensure!(sculpt.height.is_some() || !by_height, "it needs a `height`, in metres");
+            within("height", sculpt.height, if by_height { 0.0..=1e4 } else { -1e7..=1e7 })?;
+            within("radius", sculpt.radius, Self::RADII)?;
+            within("strength", sculpt.strength, 0.0..=1.0)?;
+            pieces(&sculpt.points, 1, sculpt.radius)
+        })?;
+        check_each("roads", &self.roads, MOST_STROKES, |road| {
+            within("width", road.width, Self::ROAD_WIDTHS)?;
+            ensure!(road.points.iter().any(|point| *point != road.points[0]), "`points` needs two that differ");
+            pieces(&road.points, 2, road.width)
+        })?;
+        check_each("coats", &self.coats, MOST_STROKES, |coat| {
+            within("radius", coat.radius, Self::RADII)?;
+            within("strength", coat.strength, 0.0..=1.0)?;
+            pieces(&coat.points, 1, coat.radius)
+        })?;
+        check_each("decals", &self.decals, MOST_ITEMS, |decal| {
+            decal.size.0.into_iter().try_for_each(|side| within("size", side, 0.01..=1e5))?;
+            within("rotation", decal.rotation, -3600.0..=3600.0).map(|()| 0.0)
+        })?;
+        check_each("holes", &self.holes, MOST_STROKES, |hole| {
+            within("radius", hole.radius, Self::RADII).map(|()| 0.0)
+        })?;
+        check_each("objects", &self.objects, Self::MOST_OBJECTS, |object| {
+            within("height", object.height, -1e7..=1e7)?;
+            within("scale", object.scale, 1e-4..=1e4)?;
+            within("rotation", object.rotation, -3600.0..=3600.0).map(|()| 0.0)
+        })?;
+        check_each("caves", &self.caves, MOST_STROKES, |cave| {
+            within("radius", cave.radius, Self::CAVE_RADII)?;
+            pieces(&cave.points, 1, cave.radius)
+        })
+    }
+
+    pub fn files(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        let images = self.decals.iter_mut().map(|decal| &mut decal.image);
+        images.chain(self.objects.iter_mut().filter_map(|object| object.model.as_mut()))
+    }
+}

@@ -1,0 +1,187 @@
+//! Roads: splines with a smooth profile, and the cuts and fills that carry them.
+
+use glam::{DVec2, FloatExt, Vec3Swizzles};
+
+use super::lines::{Bins, Segment, smoothstep};
+use super::{Bump, Relief, Road, name};
+use crate::terrain::Region;
+
+/// Metres of level ground beside the surface.
+pub const VERGE: f64 = 1.0;
+/// Metres of one dash and its gap, about.
+pub const DASH_PERIOD: f64 = 12.0;
+/// The gradient of a bank.
+const BANK: f64 = 0.7;
+/// Pieces to a road's width.
+const PIECES: f64 = 4.0;
+/// Each averages a height with its neighbours'. These even out about three widths to either side.
+const SMOOTHING_PASSES: usize = 240;
+
+/// One quad of a road's surface: its middle line, with heights.
+#[derive(Clone, Copy)]
+pub struct Piece {
+    pub line: Segment,
+    pub width: f64,
+    /// At its ends, in dashes. Each span has a whole number, so that moving one point leaves far dashes alone.
+    pub dashes: [f64; 2],
+    pub road: usize,
+    pub marked: bool,
+}
+
+impl Piece {
+    /// From the verge to where the bank has given way to the ground, whatever is left to bridge.
+    fn bank_width(&self) -> f64 {
+        2.5 * self.width + 6.0
+    }
+
+    fn region(&self) -> Region {
+        self.line.region(self.width / 2.0 + VERGE + self.bank_width())
+    }
+
+    fn beyond_verge(&self, point: DVec2) -> f64 {
+        self.line.on_map(point).1 - self.width / 2.0 - VERGE
+    }
+}
+
+pub struct Roads {
+    pub pieces: Vec<Piece>,
+    bins: Bins,
+    region: Region,
+    bumps: Vec<Bump>,
+}
+
+/// A Hermite spline whose tangents halve the turns, and are as long as their spans, so that it cannot loop.
+fn lay_out(number: usize, road: &Road) -> Vec<Piece> {
+    let mut points = Vec::from_iter(road.points.iter().map(|point| point.xy()));
+    points.dedup();
+    let (last, mut pieces) = (points.len() - 1, Vec::new());
+    let toward = |from: usize, to: usize| (points[to] - points[from]).normalize_or_zero();
+    let tangent = |at: usize| (toward(at.saturating_sub(1), at) + toward(at, (at + 1).min(last))).normalize_or_zero();
+    for span in 0..last {
+        let (from, to) = (points[span], points[span + 1]);
+        let (length, [leaving, arriving]) = (from.distance(to), [span, span + 1].map(tangent));
+        let (count, dashes) = ((length * PIECES / road.width).ceil(), (length / DASH_PERIOD).round().max(1.0));
+        let place = |t: f64| {
+            (from.lerp(to, smoothstep(0.0, 1.0, t)) + length * t * (1.0 - t) * ((1.0 - t) * leaving - t * arriving))
+                .extend(0.0)
+        };
+        pieces.extend((0..count as u32).map(|step| {
+            let ends = [step, step + 1].map(|step| f64::from(step) / count);
+            let line = Segment { from: place(ends[0]), to: place(ends[1]) };
+            Piece {
+                line,
+                width: road.width,
+                dashes: ends.map(|t| t * dashes),
+                road: number,
+                marked: road.markings != Some(false),
+            }
+        }));
+    }
+    pieces
+}
+
+/// The ground's heights evened out, through those that are `pinned`.
+fn profile(ground: Vec<f64>, pinned: &[Option<f64>]) -> Vec<f64> {
+    let mut heights = ground;
+    for passes_left in (0..SMOOTHING_PASSES).rev() {
+        // The last few round off the bends that pins leave.
+        if passes_left > 8 {
+            heights.iter_mut().zip(pinned).for_each(|(height, pin)| *height = pin.unwrap_or(*height));
+        }
+        let mut before = heights[0];
+        for at in 1..heights.len() - 1 {
+            let mean = (before + 2.0 * heights[at] + heights[at + 1]) / 4.0;
+            before = std::mem::replace(&mut heights[at], mean);
+        }
+    }
+    // Rounded, so that a change leaves the far parts exactly as they were.
+    heights.into_iter().map(|height| (height * 1024.0).round() / 1024.0).collect()
+}
+
+impl Roads {
+    /// `None` if there are none.
+    pub fn new(roads: &[Road], before: impl Fn(DVec2) -> f64) -> Option<Self> {
+        let mut pieces = Vec::from_iter(roads.iter().enumerate().flat_map(|(number, road)| lay_out(number, road)));
+        let region = pieces.iter().map(Piece::region).reduce(Region::and)?;
+        let side = pieces.iter().map(Piece::bank_width).fold(0.0, f64::max) / 2.0;
+        let (bins, mut start) = (Bins::new(side, pieces.iter().map(Piece::region)), 0);
+        while start < pieces.len() {
+            let (earlier, rest) = pieces.split_at_mut(start);
+            let (count, width) = (rest.partition_point(|piece| piece.road == rest[0].road), rest[0].width);
+            let places = Vec::from_iter(
+                rest[..count].iter().map(|piece| piece.line.from.xy()).chain([rest[count - 1].line.to.xy()]),
+            );
+            // Where it meets an earlier road, it takes that road's height.
+            let pin = |&place: &DVec2| {
+                let met = bins
+                    .at(place)
+                    .filter_map(|index| earlier.get(index))
+                    .map(|piece| (piece.beyond_verge(place), piece.line));
+                let (_, line) = met.filter(|(gap, _)| *gap < width / 2.0).min_by(|a, b| a.0.total_cmp(&b.0))?;
+                Some(line.from.z.lerp(line.to.z, line.on_map(place).0))
+            };
+            let heights =
+                profile(places.iter().map(|&place| before(place)).collect(), &Vec::from_iter(places.iter().map(pin)));
+            rest.iter_mut()
+                .zip(heights.array_windows())
+                .for_each(|(piece, &[from, to])| (piece.line.from.z, piece.line.to.z) = (from, to));
+            start += count;
+        }
+        let bump = |piece: &Piece| {
+            let (start, across) = (piece.line.from, (piece.line.to - piece.line.from).xy().perp().normalize_or_zero());
+            let moved = |widths: f64| {
+                let gap = (before(start.xy() + across * widths * (piece.width / 2.0 + VERGE)) - start.z).abs();
+                gap - (widths.abs() - 1.0).max(0.0) * piece.width / 4.0 * BANK
+            };
+            let facts = [piece.width, piece.dashes[0], piece.marked.into()];
+            let swing = 1.3 * [-3.0, -2.0, -1.0, 0.0, 1.0, 2.0, 3.0].map(moved).into_iter().fold(0.0, f64::max);
+            Bump {
+                name: name("road", &[&facts, &piece.line.numbers()]),
+                region: piece.region(),
+                swing,
+                width: piece.width / 2.0,
+            }
+        };
+        Some(Self { bumps: pieces.iter().map(bump).collect(), pieces, bins, region })
+    }
+
+    /// Whether a verge is within `reach` of a point.
+    pub fn are_near(&self, point: DVec2, reach: f64) -> bool {
+        self.bins.at(point).any(|index| self.pieces[index].beyond_verge(point) < reach)
+    }
+}
+
+impl Relief for Roads {
+    fn region(&self) -> Region {
+        self.region
+    }
+
+    fn bumps(&self) -> &[Bump] {
+        &self.bumps
+    }
+
+    /// The bed's height is a mean of the nearest pieces', by weights that fall with the square of the distance.
+    /// That is level across one road, and has no step where two roads or the legs of a hairpin meet.
+    fn apply(&self, point: DVec2, before: &dyn Fn() -> f64) -> Option<f64> {
+        let (mut beyond, mut presence, mut nearest, mut near) = (f64::MAX, 0f64, f64::MAX, Vec::new());
+        for piece in self.bins.at(point).map(|index| &self.pieces[index]) {
+            let gap = piece.beyond_verge(point);
+            let fade = smoothstep(1.0, 0.4, gap / piece.bank_width());
+            if fade > 1e-9 {
+                let middle = (piece.line.from + piece.line.to) / 2.0;
+                let square = point.distance_squared(middle.xy()) / fade;
+                (beyond, presence, nearest) = (beyond.min(gap.max(0.0)), presence.max(fade), nearest.min(square));
+                near.push((square, middle.z, piece.width));
+            }
+        }
+        near.first()?;
+        let weighed = near.iter().map(|&(square, height, width)| {
+            DVec2::new(height, 1.0) * (1.0 - (square - nearest) / (0.8 * width + 0.8 * beyond).powi(2)).max(0.0).powi(3)
+        });
+        let (sum, ground) = (weighed.sum::<DVec2>(), before());
+        let (bed, most) = (sum.x / sum.y, BANK * beyond * beyond / (beyond + 1.0));
+        // Held within the banks, with a rounded crest.
+        let kept = (ground - bed) * most / ((ground - bed).powi(4) + most.powi(4) + 1e-30).sqrt().sqrt();
+        Some(ground.lerp(bed + kept, presence))
+    }
+}
