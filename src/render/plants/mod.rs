@@ -305,8 +305,7 @@ impl Plants {
         self.due.clear();
         // Finer ground has come in under them. A still picture must not show which way the camera came.
         self.cascades[0].outdated |= report.tiles_filled > 0;
-        if hurried && self.shadows_for.replace((shot.camera, shot.size)) != Some((shot.camera, shot.size))
-            || hurried && loading
+        if hurried && (self.shadows_for.replace((shot.camera, shot.size)) != Some((shot.camera, shot.size)) || loading)
         {
             self.cascades.iter_mut().for_each(|cascade| cascade.outdated = true);
         }
