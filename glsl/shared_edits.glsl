@@ -48,5 +48,7 @@ struct Standing {
     vec3 position;
     float scale;
     vec2 turn;
-    vec2 padding;
+    // 1 for a boulder, which is of the land's own rock.
+    float stony;
+    float padding;
 };

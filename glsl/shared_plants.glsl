@@ -60,7 +60,8 @@ struct Species {
     // Metres: its height or its width, whichever is more, and the furthest that it is drawn.
     float extent;
     float farthest;
-    vec3 padding;
+    // Takes `color` back from a generated model's bark.
+    vec3 untint;
     float sway;
 };
 

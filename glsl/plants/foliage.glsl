@@ -18,6 +18,11 @@ vec3 linear(vec3 encoded) {
     return encoded * (encoded * (encoded * 0.305 + 0.682) + 0.013);
 }
 
+// Of the generated textures, only bark has more red than green.
+vec3 albedo(vec3 texel, vec3 untint) {
+    return linear(texel) * (texel.r > texel.g ? untint : vec3(1.0));
+}
+
 // Jimenez's interleaved gradient noise. Two levels of detail each take their share of the pixels by it.
 float dither(vec2 pixel) {
     return fract(52.9829189 * fract(dot(pixel, vec2(0.06711056, 0.00583715))));

@@ -10,6 +10,7 @@ layout(location = 4) flat in vec4 air_and_share;
 layout(location = 5) flat in vec3 bounce;
 // In the model's own axes.
 layout(location = 6) flat in vec3 to_key;
+layout(location = 7) flat in vec3 untint;
 layout(location = 0) out vec4 color;
 
 void main() {
@@ -21,5 +22,5 @@ void main() {
     if (texel.a < 0.5 || pick < air_and_share.w) discard;
     vec4 shape = textureLod(impostors, vec3(uv, view_lod_layer.w + 1.0), lod);
     vec3 light = foliage_light(key_and_leafy.rgb * within_and_shade.z, sky_and_backlit.rgb, bounce, 2.0 * shape.xyz - 1.0, shape.w, key_and_leafy.w, to_key, sky_and_backlit.w);
-    color = displayed(linear(texel.rgb) * light + air_and_share.rgb);
+    color = displayed(albedo(texel.rgb, untint) * light + air_and_share.rgb);
 }

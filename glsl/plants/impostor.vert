@@ -12,6 +12,7 @@ layout(location = 3) flat out vec4 sky_and_backlit;
 layout(location = 4) flat out vec4 air_and_share;
 layout(location = 5) flat out vec3 bounce;
 layout(location = 6) flat out vec3 to_key;
+layout(location = 7) flat out vec3 untint;
 
 void main() {
     Sighting sighting = sightings[first_of_list(list) + gl_VertexIndex / 6];
@@ -32,5 +33,6 @@ void main() {
     sky_and_backlit = vec4(glow.sky, backlight(middle));
     air_and_share = vec4(glow.air, unpackUnorm2x16(sighting.share).x);
     bounce = glow.bounce;
+    untint = own.untint;
     to_key = turned(frame.light.key_direction, vec2(turn.x, -turn.y));
 }

@@ -7,11 +7,12 @@ layout(location = 0) in vec3 light;
 layout(location = 1) in vec2 uv;
 layout(location = 2) flat in vec4 air_and_layer;
 layout(location = 3) flat in vec2 share;
+layout(location = 4) flat in vec3 untint;
 layout(location = 0) out vec4 color;
 
 void main() {
     vec4 texel = texture(textures, vec3(uv, air_and_layer.w));
     float pick = dither(gl_FragCoord.xy);
     if (texel.a < 0.5 || pick < share.x || pick >= share.y) discard;
-    color = displayed(linear(texel.rgb) * light + air_and_layer.rgb);
+    color = displayed(albedo(texel.rgb, untint) * light + air_and_layer.rgb);
 }

@@ -10,6 +10,7 @@ layout(location = 0) out vec3 light;
 layout(location = 1) out vec2 uv;
 layout(location = 2) flat out vec4 air_and_layer;
 layout(location = 3) flat out vec2 share;
+layout(location = 4) flat out vec3 untint;
 
 void main() {
     Sighting sighting = sightings[first_of_list(list) + gl_InstanceIndex];
@@ -26,6 +27,7 @@ void main() {
     Glow glow = glow_of(sighting);
     glow.key *= shade_from_others(world, own, sighting.scale);
     light = linear(color.rgb) * foliage_light(glow.key, glow.sky, glow.bounce, turned(normal.xyz, turn), normal.w, own.leafy, frame.light.key_direction, backlight(world));
+    untint = own.untint;
     uv = vertex.uv;
     air_and_layer = vec4(glow.air, vertex.layer);
     share = unpackUnorm2x16(sighting.share);

@@ -13,7 +13,7 @@ layout(location = 0) out vec4 color;
 
 #ifdef OBJECT
 layout(binding = BINDING_OBJECT_TEXTURES) uniform sampler2DArray textures;
-layout(location = 2) in vec3 tint;
+layout(location = 2) in vec4 tint_and_stony;
 layout(location = 3) in vec3 uv_and_layer;
 #endif
 
@@ -35,8 +35,8 @@ float sunlit() {
     return 0.0;
 }
 
-// Rock from three sides, with rubble on the floors.
-Material rock_at(inout vec3 normal, float distance, float footprint) {
+// Rock from three sides, with a layer of its own on top.
+Material rock_at(inout vec3 normal, float distance, float footprint, int top) {
     vec3 metres = frame.natural.material_origin + world, shares = max(abs(normal) - 0.4, 0.0), gradient = vec3(0.0);
     shares *= shares / dot(shares, shares);
     vec4 surface = cached_surface(world, distance);
@@ -44,7 +44,7 @@ Material rock_at(inout vec3 normal, float distance, float footprint) {
     for (int side = 0; side < 3; side++) {
         if (shares[side] == 0.0) continue;
         vec2 plane = side == 0 ? metres.yz : side == 1 ? metres.xz : metres.xy;
-        Material wall = layer_at(side == 2 && normal.z > 0.0 ? SCREE : ROCK, plane, footprint);
+        Material wall = layer_at(side == 2 && normal.z > 0.0 ? top : ROCK, plane, footprint);
         vec3 relief = 1.35 * relief_at(plane, footprint);
         vec2 rise = wall.gradient + relief.xy;
         rock.color += shares[side] * wall.color * weathering(surface, relief.z);
@@ -55,23 +55,23 @@ Material rock_at(inout vec3 normal, float distance, float footprint) {
 }
 
 void main() {
-    float distance = length(world), daylight = normal_and_daylight.w;
+    float distance = length(world), daylight = normal_and_daylight.w, footprint = 1.4 * distance / frame.focal;
     float buried = smoothstep(0.15, 0.8, depth_at(world) - 3.0 * distance / frame.focal);
     vec3 normal = normalize(normal_and_daylight.xyz), to_eye = -world / distance;
 #ifdef OBJECT
     vec4 texel = texture(textures, vec3(uv_and_layer.xy, round(uv_and_layer.z)));
     if (texel.a < 0.5) discard;
     if (!gl_FrontFacing && dot(normal, to_eye) < 0.0) normal = -normal;
-    Material material = Material(tint * pow(texel.rgb, vec3(2.2)), 0.5, vec2(0.0), 0.8);
+    Material material = Material(tint_and_stony.rgb * pow(texel.rgb, vec3(2.2)), 0.5, vec2(0.0), 0.8);
+    if (tint_and_stony.w > 0.5) material = rock_at(normal, distance, footprint, ROCK);
 #else
     // Where it lies like the ground, it is the ground, so the two meet unseen.
-    float footprint = 1.4 * distance / frame.focal;
     vec2 slope = cached_surface(world, distance).xy;
     Ground ground = filtered_ground(world, distance, footprint);
     float turf = smoothstep(0.62, 0.85, dot(normal, normalize(vec3(-slope, 1.0))) + 0.6 * (ground.height - 0.5)) * (1.0 - buried) * (1.0 - max(ground.steep, 0.0));
     vec3 turfed = normalize(normal + vec3(slope - ground.slope, 0.0) * normal.z);
     Material material = Material(ground.color, 0.5, vec2(0.0), ground.roughness);
-    if (turf < 1.0) material = mixed(rock_at(normal, distance, footprint), material, turf);
+    if (turf < 1.0) material = mixed(rock_at(normal, distance, footprint, SCREE), material, turf);
     normal = normalize(mix(normal, turfed, turf));
 #endif
     Lighting lighting = lighting_at(world, distance);
@@ -80,7 +80,7 @@ void main() {
     lighting.bounce *= daylight;
     vec3 light = through_air(reflected(lighting, material.color, normal, material.roughness, to_eye), world, distance) * ambient_and_exposure().w;
     // A faint lamp at the eye, or nobody could find the way out.
-    float lamp = 0.35 * buried * (1.0 - daylight) * max(dot(normal, to_eye), 0.0) / (1.0 + distance * distance / 120.0);
+    float lamp = 0.3 * buried * (1.0 - daylight) * max(dot(normal, to_eye), 0.0) / (1.0 + distance * distance / 120.0);
     light += material.color * vec3(1.0, 0.85, 0.65) * lamp;
     color = vec4(has(WITH_TONE_MAP) ? tone_map(light) : light, 1.0);
 }

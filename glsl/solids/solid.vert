@@ -13,7 +13,7 @@ invariant gl_Position;
 #ifdef OBJECT
 layout(binding = BINDING_OBJECTS) readonly buffer ObjectBlock { Standing objects[]; };
 layout(binding = BINDING_OBJECT_VERTICES) readonly buffer VertexBlock { ModelVertex vertices[]; };
-layout(location = 2) out vec3 tint;
+layout(location = 2) out vec4 tint_and_stony;
 layout(location = 3) out vec3 uv_and_layer;
 #else
 // The low 32 bits of a place, in 256ths of a metre; and the normal's bytes.
@@ -40,7 +40,7 @@ void main() {
     mat3 turn = mat3(object.turn, 0.0, -object.turn.y, object.turn.x, 0.0, 0.0, 0.0, 1.0);
     world = object.position + turn * vertex.position * object.scale;
     vec3 normal = turn * unpackSnorm4x8(vertex.normal).xyz;
-    tint = pow(unpackUnorm4x8(vertex.color).rgb, vec3(2.2));
+    tint_and_stony = vec4(pow(unpackUnorm4x8(vertex.color).rgb, vec3(2.2)), object.stony);
     uv_and_layer = vec3(vertex.uv, vertex.layer);
 #else
     world = vec3(ivec3(vertices[gl_VertexIndex].xyz - eye)) / 256.0;

@@ -44,6 +44,8 @@ fn placed_as(species: &Species, name: &str, seed: u32, shift: u32) -> layout::Sp
     let radius = (species.radius.get() * RADIUS_UNITS as f32) as u32;
     // Two neighbours may both be jittered toward each other, and then rounded.
     let disc = (2.0 * species.radius.get() * PLANT_UNITS as f32 + 4.0) / (1.0 - 2.0 * 2f32.sqrt() * JITTER);
+    let color = species.color.map_or(Vec3::ONE, |color| color.map(Within::get).into()).max(Vec3::splat(0.01));
+    let has_bark = species.model.is_none() && matches!(species.kind, Some(Kind::Conifer | Kind::Broadleaf));
     layout::Species {
         radius,
         least_radius: (radius as f32 * species.least_scale.map_or(0.65, Within::get)) as u32,
@@ -51,7 +53,8 @@ fn placed_as(species: &Species, name: &str, seed: u32, shift: u32) -> layout::Sp
         jitter: (disc * JITTER) as i32,
         seed: crc32fast::hash(name.as_bytes()).rotate_left(11) ^ seed,
         farthest: PLOTS_IN_SIGHT * (1 << shift) as f32,
-        color: species.color.map_or(Vec3::ONE, |color| color.map(Within::get).into()),
+        color,
+        untint: if has_bark { color.recip() } else { Vec3::ONE },
         sway: match species.kind {
             None | Some(Kind::Rock) => 0.0,
             Some(Kind::Conifer | Kind::Broadleaf) => 0.014,

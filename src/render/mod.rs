@@ -291,8 +291,7 @@ impl Renderer {
         let started = Instant::now();
         let mut sees_under = false;
         if let Some(edited) = self.edited.as_mut().filter(|_| shot.shows_edits()) {
-            sees_under =
-                edited.select(shot, frame, &self.pipelines, (&self.tiles.edits, self.play.as_ref()), &mut uniforms)?;
+            sees_under = edited.select(shot, frame, (&self.tiles.edits, self.play.as_ref()), &mut uniforms)?;
         }
         let (settings, lattice, view) = (&shot.settings, &self.terrain.lattice, uniforms.lod);
         let eye = shot.frozen.unwrap_or(shot.camera).eye;
@@ -311,6 +310,10 @@ impl Renderer {
                 uniforms: &mut uniforms,
                 report: &mut report,
             })?;
+        }
+        // Not before: a path sets bindings as it selects, and no recorded command may have used them by then.
+        if let Some((edited, play)) = self.edited.as_mut().filter(|_| shot.shows_edits()).zip(self.play.as_ref()) {
+            edited.springs.step(frame, &self.pipelines, shot.seconds, &tiles.edits, play)?;
         }
         if settings.path != Path::Classic {
             tiles.select_pages(shot, survey, &mut uniforms);

@@ -26,7 +26,7 @@ use crate::terrain::{Bounds, Terrain};
 pub struct Edited {
     terrain: Terrain,
     openings: [Buffer; FRAMES_IN_FLIGHT],
-    springs: Springs,
+    pub springs: Springs,
     /// Each is made when first needed.
     caves: Option<Caves>,
     objects: Option<Objects>,
@@ -109,7 +109,6 @@ impl Edited {
         &mut self,
         shot: &Shot,
         frame: &Frame,
-        pipelines: &Pipelines,
         (tiles, play): (&Edits, Option<&Arc<Play>>),
         uniforms: &mut layout::Frame,
     ) -> Result<bool> {
@@ -118,7 +117,7 @@ impl Edited {
             shot.camera.focal(shot.size),
             super::uniforms::lod_view(&shot.settings, &shot.camera, shot.size),
         );
-        self.springs.step(frame, pipelines, shot, (tiles, play), uniforms)?;
+        play.inspect(|play| Springs::describe(play, eye, uniforms));
         let ball = play.and_then(|play| play.ball_at(&self.terrain, shot.seconds));
         self.objects
             .iter_mut()

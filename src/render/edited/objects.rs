@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::Result;
-use glam::{DVec2, DVec3, Vec2};
+use glam::{DVec2, DVec3};
 
 use super::{ball_around, shows};
 use crate::gpu::{Buffer, Gpu, Memory, Pipeline, Usage};
@@ -79,7 +79,8 @@ impl Objects {
             .chain(ball)
             .map(|(model, position, scale, angle)| {
                 let (position, turn) = ((position - eye).as_vec3(), DVec2::from_angle(angle).as_vec2());
-                (model, Standing { position, scale: scale as f32, turn, padding: Vec2::ZERO })
+                let stony = (self.find(&None) == Some(model)).into();
+                (model, Standing { position, scale: scale as f32, turn, stony, padding: 0.0 })
             })
             .unzip();
         self.standing[turn].write(0, &standing);

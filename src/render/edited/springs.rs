@@ -3,11 +3,10 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use glam::{UVec3, Vec2, Vec3Swizzles};
+use glam::{DVec2, DVec3, UVec3, Vec2, Vec3Swizzles};
 
 use crate::gpu::{Bindings, Buffer, Gpu, Memory, Shader, Usage};
 use crate::layout::{self, *};
-use crate::render::Shot;
 use crate::render::frame::Frame;
 use crate::render::pipelines::Pipelines;
 use crate::terrain::edits::{Edits, Play};
@@ -30,17 +29,26 @@ impl Springs {
         bindings.buffer(BINDING_SPRINGS, &self.field);
     }
 
+    fn corner(play: &Play) -> DVec2 {
+        play.path[0] - f64::from(SPRING_SIDE as f32 * SPRING_SPACING) / 2.0
+    }
+
+    pub fn describe(play: &Play, eye: DVec3, uniforms: &mut layout::Frame) {
+        (uniforms.spring_corner, uniforms.springy) = ((Self::corner(play) - eye.xy()).as_vec2(), 1);
+        // This has the levels of detail refined to follow them, and the boxes grown to hold them.
+        uniforms.lod.bump_height += play.depth as f32;
+    }
+
     /// Records the steps that are due. `tiles` are the edits that the tiles show.
     pub fn step(
         &mut self,
         Frame { commands, bindings, timers, .. }: &Frame,
         pipelines: &Pipelines,
-        shot: &Shot,
-        (tiles, play): (&Edits, Option<&Arc<Play>>),
-        uniforms: &mut layout::Frame,
+        seconds: f64,
+        tiles: &Edits,
+        play: &Arc<Play>,
     ) -> Result<()> {
-        let Some(play) = play else { return Ok(()) };
-        let corner = play.path[0] - f64::from(SPRING_SIDE as f32 * SPRING_SPACING) / 2.0;
+        let corner = Self::corner(play);
         self.playing.take_if(|playing| !Arc::ptr_eq(&playing.0, play));
         let (_, done, in_tiles) = self.playing.get_or_insert_with(|| {
             let [stays, stiffness, damping] = play.soil.facts();
@@ -56,7 +64,7 @@ impl Springs {
             commands.barrier(Usage::COPY_TO, Usage::DRAWN);
             (play.clone(), 0, false)
         });
-        let due = play.steps_by(shot.seconds).max(*done);
+        let due = play.steps_by(seconds).max(*done);
         let lets_go =
             !*in_tiles && due >= play.path.len() && play.dent().is_some_and(|dent| tiles.list.sculpts.contains(&dent));
         if due > *done || lets_go {
@@ -70,9 +78,6 @@ impl Springs {
             });
         }
         (*done, *in_tiles) = (due, *in_tiles || lets_go);
-        (uniforms.spring_corner, uniforms.springy) = ((corner - shot.camera.eye.xy()).as_vec2(), 1);
-        // This has the levels of detail refined to follow them, and the boxes grown to hold them.
-        uniforms.lod.bump_height += play.depth as f32;
         Ok(())
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! Nearly all of it is cached. A steady frame pays for one full-screen pass and one that smooths silhouettes.
 
+mod air;
 mod canopy;
 mod fields;
 mod layers;
@@ -34,17 +35,6 @@ use crate::scene::{Blend, Materials, Scenery, Settings};
 use crate::terrain::edits::{Aspect, Change};
 use crate::terrain::{Region, Slot, Terrain, TileKey};
 
-/// The shaders that fill the atmosphere's tables, with their sizes. The first two run once.
-fn air_passes() -> [(Shader, UVec2); 5] {
-    [
-        (Shader::new("air/transmittance.comp"), UVec2::new(256, 64)),
-        (Shader::new("air/multiple.comp"), UVec2::new(32, 32)),
-        (Shader::new("air/views.comp"), UVec2::new(128, 96)),
-        (Shader::new("air/views.comp").with("AERIAL_VIEW", true), UVec2::new(256, 64)),
-        (Shader::new("air/daylight.comp"), UVec2::ONE),
-    ]
-}
-
 /// What each frame in flight has to itself.
 struct Turn {
     /// Pages, then from `MOST_BAKES` on, horizons.
@@ -64,8 +54,7 @@ pub struct Natural {
     materials: materials::Materials,
     overlays: Overlays,
     air: Image,
-    /// The sun, the eye's height and the exposure that the tables are for.
-    air_for: Option<[f32; 5]>,
+    air_filled: air::Filled,
     pages: PageCache,
     page_images: [Image; 2],
     /// All that is baked into pages.
@@ -118,7 +107,7 @@ impl Natural {
             materials: materials::Materials::new(gpu, scenery, terrain.settings.seed)?,
             overlays: Overlays::new(scenery, terrain.lattice),
             air: baked("atmosphere", UVec2::splat(AIR_TABLE_SIDE as u32), vk::Format::R16G16B16A16_SFLOAT)?,
-            air_for: None,
+            air_filled: Default::default(),
             pages: PageCache::new(page_capacity as usize),
             page_images: [baked("page colours", page_size, BYTES)?, baked("page shapes", page_size, BYTES)?],
             pages_for: (0.0, Blend::Height, 0.0, false),
@@ -299,13 +288,9 @@ impl Natural {
                 anyhow::Ok(())
             })
         };
-        // The air does not change within a few metres of height.
-        let [x, y, z] = uniforms.light.sun_direction.to_array();
-        let air_for = Some([x, y, z, (uniforms.eye_height / 8.0).round(), uniforms.natural.exposure]);
-        if self.air_for != air_for {
-            let due = air_passes().into_iter().skip(if self.air_for.is_some() { 2 } else { 0 });
-            pass("air", &Vec::from_iter(due.map(|(shader, size)| (shader, size.extend(1)))))?;
-            self.air_for = air_for;
+        let due = self.air_filled.due(uniforms);
+        if !due.is_empty() {
+            pass("air", &due)?;
         }
         let kinds = [("pages", "materials/bake.comp", TILE_TEXELS), ("shadows", "natural/horizons.comp", TILE_HEIGHTS)];
         for ((name, file, side), count) in
@@ -363,7 +348,7 @@ impl Natural {
 
     pub fn pipelines(&self, shot: &Shot) -> impl Iterator<Item = Desc> {
         let baking = ["materials/bake.comp", "materials/request.comp", "natural/horizons.comp"].map(Shader::new);
-        let compute = air_passes().map(|(shader, _)| shader).into_iter().chain(baking).map(Desc::Compute);
+        let compute = air::passes().map(|(shader, _)| shader).into_iter().chain(baking).map(Desc::Compute);
         self.describe(shot).map(Desc::Graphics).into_iter().chain(compute)
     }
 

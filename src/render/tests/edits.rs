@@ -173,7 +173,7 @@ fn roads_coats_decals_and_objects_show_where_they_lie_clear_the_plants_and_go_wi
         decals = [{ image = 'flag.png', center = [-10, 7], size = [4, 4], rotation = 90 }]
         coats = [{ layer = 'snow', points = [[10, 8]], radius = 3 }]
         objects = [{ center = [10, -7], scale = 2 }]
-        communities = [{ name = 'c', species = [{ name = 's', kind = 'rock', radius = 0.5, rules = { density = 0.1 } }] }]";
+        communities = [{ name = 'c', species = [{ name = 's', kind = 'rock', radius = 1.2, rules = { density = 0.4 } }] }]";
     let mut renderer = renderer(&gpu!(), &terrain).showing(&scenery(text, folder.path(), &terrain));
     let shot = natural(Look { displacement: false, ..barren() }, 12.0, overhead(0.2));
     let (edits, picture) = (terrain.edits(), renderer.picture_of(&shot));

@@ -5,7 +5,7 @@ use glam::{DVec3, Vec3};
 use crate::render::{HDR, Renderer, Shot};
 use crate::scene::{Blend, Camera, Look, Materials, Path, Settings, Site, Water};
 use crate::terrain::{Plane, Resample, Terrain};
-use crate::testing::{ALTERNATIVES, Random, barren, difference, flow, gpu, grid, natural, on, renderer};
+use crate::testing::{ALTERNATIVES, Random, barren, difference, flow, gpu, grid, natural, on, renderer, scenery};
 
 fn overview(terrain: &Terrain) -> Camera {
     Site::find(terrain, Default::default()).camera(terrain, 60.0)
@@ -65,12 +65,17 @@ fn a_ridge_off_screen_casts_its_shadow_as_far_as_the_sun_says_and_no_speckle_bey
     let ridge = grid([401, 401], [20.0; 2], Resample::Bilinear, |column, _| {
         (400.0 - 20.0 * (column as f32 - 100.0).abs()).max(0.0)
     });
-    let mut renderer = Renderer::new(&gpu!(), &ridge, &on(Path::Tess), HDR).unwrap();
+    // Under a low sun, a texture's bumps would pass for speckle.
+    let folder = tempfile::tempdir().unwrap();
+    image::RgbImage::from_pixel(2, 2, [128; 3].into()).save(folder.path().join("grey.png")).unwrap();
+    let smooth = scenery("layers = [{ name = 'grey', color = 'grey.png', rules = {} }]", folder.path(), &ridge);
+    let mut renderer = Renderer::new(&gpu!(), &ridge, &on(Path::Tess), HDR).unwrap().showing(&smooth);
     // The crest is at x = -2000, and the picture runs from -1026 to 1026.
     let camera = Camera::looking_at(DVec3::Z * 1000.0, DVec3::ZERO, 60.0);
     for time in [17.0, 17.3] {
-        let [shadowed, open] =
-            [true, false].map(|shadows| light_of(&mut renderer, &natural(Look { shadows, ..barren() }, time, camera)));
+        let [shadowed, open] = [true, false].map(|shadows| {
+            light_of(&mut renderer, &natural(Look { shadows, detail: false, ..barren() }, time, camera))
+        });
         let lit = Vec::from_iter((0..192).map(|x| shadowed.at(x, 54).x / open.at(x, 54).x));
         let sun = crate::layout::Light::at(time, 0.0).sun_direction;
         let (expected, half) = (-2000.0 - 400.0 * sun.x / sun.z, (lit[0] + lit[191]) / 2.0);

@@ -34,17 +34,21 @@ fn a_road_is_level_across_and_smooth_along_with_no_step_at_a_hairpin_or_a_crossi
     );
     let edits = terrain.edits();
     let first = Vec::from_iter(edits.road_pieces().iter().filter(|piece| piece.road == 0).map(|piece| piece.line));
-    let (mut tilts, mut bend) = (Vec::new(), 0f64);
+    let (mut tilts, mut bends) = (Vec::new(), Vec::new());
     for [before, line] in first.array_windows().skip(4).take(first.len() - 10) {
         let (middle, across) = (line.from.xy(), (line.to - before.from).xy().perp().normalize() * 6.0);
         tilts.push((terrain.height(middle + across) - terrain.height(middle - across)).abs());
         let grade = |line: &Segment| {
             (terrain.height(line.to.xy()) - terrain.height(line.from.xy())) / line.from.xy().distance(line.to.xy())
         };
-        bend = bend.max((grade(line) - grade(before)).abs());
+        bends.push((grade(line) - grade(before)).abs());
     }
-    tilts.sort_by(f64::total_cmp);
-    assert!(tilts[tilts.len() * 9 / 10] < 0.03 && tilts[tilts.len() - 1] < 0.6 && bend < 0.06, "{tilts:.2?} {bend}");
+    // The worst are where the hairpin's legs share one bed.
+    for (mut found, usual, worst) in [(tilts, 0.03, 0.6), (bends, 0.015, 0.08)] {
+        found.sort_by(f64::total_cmp);
+        let tail = &found[found.len() * 9 / 10..];
+        assert!(tail[0] < usual && tail[tail.len() - 1] < worst, "{tail:.3?}");
+    }
     let mut random = Random(0);
     for line in &first {
         let point = line.from.xy() + random.point(50.0);
