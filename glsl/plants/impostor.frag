@@ -16,7 +16,7 @@ layout(location = 0) out vec4 color;
 void main() {
     // One picture gives way to the next pixel by pixel, while it is large enough for a switch to show.
     float pick = dither(gl_FragCoord.xy), lod = view_lod_layer.z;
-    vec2 view = view_lod_layer.xy + 0.5 + (fract(pick * vec2(7.0, 29.0)) - 0.5) * 0.5 * smoothstep(3.0, 2.0, lod);
+    vec2 view = view_lod_layer.xy + 0.5 + (vec2(dither(gl_FragCoord.yx), pick) - 0.5) * 0.5 * smoothstep(3.0, 2.0, lod);
     vec2 uv = picture_place(view, within_and_shade.xy);
     vec4 texel = textureLod(impostors, vec3(uv, view_lod_layer.w), lod);
     if (texel.a < 0.5 || pick < air_and_share.w) discard;

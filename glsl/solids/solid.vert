@@ -1,5 +1,5 @@
-// A vertex of the voxels' mesh, or of an OBJECT.
-// variants: OBJECT
+// A vertex of the voxels' mesh, or of an OBJECT: for the picture, or for a SHADOW map.
+// variants: OBJECT SHADOW
 #version 460
 #define EDITS
 #include "../common/edits.glsl"
@@ -18,8 +18,8 @@ layout(location = 3) out vec3 uv_and_layer;
 #else
 // The low 32 bits of a place, in 256ths of a metre; and the normal's bytes.
 layout(binding = BINDING_VOXEL_VERTICES) readonly buffer VertexBlock { uvec4 vertices[]; };
-layout(push_constant) uniform Pushed { uvec3 eye; };
 #endif
+layout(push_constant) uniform Pushed { uvec3 eye; uint cascade; };
 
 // The share of the sky's light that gets there. Under the ground, that is what the nearest mouth lets in.
 float daylight_at(vec3 normal) {
@@ -46,6 +46,13 @@ void main() {
     world = vec3(ivec3(vertices[gl_VertexIndex].xyz - eye)) / 256.0;
     vec3 normal = unpackSnorm4x8(vertices[gl_VertexIndex].w).xyz;
 #endif
+#ifdef SHADOW
+    // Drawn in by some texels, so that it does not shade its own lit side.
+    Cascade map = frame.natural.cascades[cascade];
+    vec4 caster = vec4(world - (normal + frame.light.key_direction) * 3.0 / (length(map.rows[0].xyz) * PLANT_SHADOW_SIDE), 1.0);
+    gl_Position = vec4(dot(map.rows[0], caster), dot(map.rows[1], caster), dot(map.rows[2], caster), 1.0);
+#else
     normal_and_daylight = vec4(normal, daylight_at(normal));
     gl_Position = clip_position(world);
+#endif
 }

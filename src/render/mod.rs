@@ -332,8 +332,14 @@ impl Renderer {
             if let Some(natural) = natural {
                 natural.bake(frame, &self.pipelines, &uniforms)?;
                 if let Some(plants) = self.plants.as_mut().filter(|_| shot.has_plants()) {
+                    let edited = self.edited.as_ref().filter(|_| shot.shows_edits());
+                    plants.follow_solids(edited.and_then(Edited::revision));
                     plants.select(shot, frame.turn, &self.pipelines, &mut uniforms, &mut report, hurried)?;
-                    plants.bake(frame, &self.pipelines, &natural.plant_shadows)?;
+                    plants.bake(frame, &self.pipelines, &natural.plant_shadows, |cascade| {
+                        edited.map_or(Ok(()), |edited| {
+                            edited.cast_shadows(frame, &self.pipelines, shot.camera.eye, cascade)
+                        })
+                    })?;
                 }
             }
             report.cpu.recording = started.elapsed() - report.cpu.selection;

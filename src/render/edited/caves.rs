@@ -51,6 +51,8 @@ pub struct Caves {
     shown: Option<View>,
     loader: Loader<View, Set>,
     in_view: Vec<Range<u32>>,
+    /// Counts the changes to its meshes.
+    pub revision: u64,
     /// For the last set: the chunks that were meshed, and all that it has.
     #[cfg(test)]
     pub meshed: [usize; 2],
@@ -83,6 +85,7 @@ impl Caves {
             shown: None,
             loader: Loader::default(),
             in_view: Vec::new(),
+            revision: 0,
             #[cfg(test)]
             meshed: [0; 2],
         })
@@ -128,6 +131,7 @@ impl Caves {
             {
                 self.meshed = [set.iter().filter(|(_, mesh)| mesh.is_some()).count(), set.len()];
             }
+            self.revision += u64::from(set.len() != before.len() || set.iter().any(|(_, mesh)| mesh.is_some()));
             for (chunk, mesh) in set {
                 let resident = mesh.map(|mesh| self.upload(&mesh)).transpose()?.or_else(|| before.remove(&chunk));
                 self.residents.extend(resident.map(|resident| (chunk, resident)));
@@ -164,11 +168,22 @@ impl Caves {
         !self.in_view.is_empty()
     }
 
-    pub fn draw(&self, Frame { commands, bindings, .. }: &Frame, pipeline: &Pipeline, eye: DVec3) {
+    /// Those in view, or all for the shadow map of a `cascade`.
+    pub fn draw(
+        &self,
+        Frame { commands, bindings, .. }: &Frame,
+        pipeline: &Pipeline,
+        eye: DVec3,
+        cascade: Option<u32>,
+    ) {
         commands.bind(pipeline, bindings);
-        commands.push(bindings, (eye * UNITS).round().as_i64vec3().as_uvec3().extend(0).into());
+        commands.push(bindings, (eye * UNITS).round().as_i64vec3().as_uvec3().extend(cascade.unwrap_or(0)).into());
         commands.bind_indices(&self.pool);
-        self.in_view.iter().for_each(|indices| commands.draw_indexed(indices.clone(), 0..1));
+        let draw = |indices: &Range<u32>| commands.draw_indexed(indices.clone(), 0..1);
+        match cascade {
+            None => self.in_view.iter().for_each(draw),
+            Some(_) => self.residents.values().map(|chunk| &chunk.indices).filter(|all| !all.is_empty()).for_each(draw),
+        }
     }
 
     pub fn is_settled(&self) -> bool {

@@ -30,6 +30,8 @@ pub struct Edited {
     /// Each is made when first needed.
     caves: Option<Caves>,
     objects: Option<Objects>,
+    /// The edits that the objects were last listed from, and how often those have changed.
+    listed_from: (Arc<Edits>, u64),
 }
 
 /// Whether a thing of this radius and distance covers a pixel.
@@ -69,6 +71,7 @@ impl Edited {
             springs: Springs::new(gpu)?,
             caves: None,
             objects: None,
+            listed_from: (terrain.edits(), 0),
         })
     }
 
@@ -118,6 +121,10 @@ impl Edited {
             super::uniforms::lod_view(&shot.settings, &shot.camera, shot.size),
         );
         play.inspect(|play| Springs::describe(play, eye, uniforms));
+        let edits = self.terrain.edits();
+        let (before, revision) = &self.listed_from;
+        let moved = !before.list.objects.is(&edits.list.objects) || before.object_heights != edits.object_heights;
+        self.listed_from = (edits, revision + u64::from(moved));
         let ball = play.and_then(|play| play.ball_at(&self.terrain, shot.seconds));
         self.objects
             .iter_mut()
@@ -146,11 +153,32 @@ impl Edited {
         }))
     }
 
+    /// Changes when the shadows of caves and objects do.
+    pub fn revision(&self) -> Option<u64> {
+        let caves = self.caves.as_ref().map(|caves| caves.revision);
+        (caves.is_some() || self.objects.is_some()).then(|| caves.unwrap_or(0) + self.listed_from.1)
+    }
+
+    /// Within a pass over that shadow map.
+    pub fn cast_shadows(&self, frame: &Frame, pipelines: &Pipelines, eye: DVec3, cascade: u32) -> Result<()> {
+        let pipeline = |object| {
+            let shaders = vec![Shader::new("solids/solid.vert").with("OBJECT", object).with("SHADOW", true)];
+            pipelines.graphics(GraphicsDesc { shaders, two_sided: true, ..Default::default() })
+        };
+        if let Some(caves) = &self.caves {
+            caves.draw(frame, &*pipeline(false)?, eye, Some(cascade));
+        }
+        if let Some(objects) = &self.objects {
+            objects.draw(frame, &*pipeline(true)?, Some(cascade));
+        }
+        Ok(())
+    }
+
     /// With the ground's, so that they ask for pages and hide what lies behind them.
     pub fn draw_depth(&self, shot: &Shot, frame: &Frame, pipelines: &Pipelines, targets: &Targets) -> Result<()> {
         if let Some(caves) = self.caves.as_ref().filter(|caves| caves.are_in_view()) {
             let pipeline = pipelines.graphics(describe(shot, false, None))?;
-            let draw = || targets.depth_pass(&frame.commands, || caves.draw(frame, &pipeline, shot.camera.eye));
+            let draw = || targets.depth_pass(&frame.commands, || caves.draw(frame, &pipeline, shot.camera.eye, None));
             frame.timers.pass(&frame.commands, "cave_depth", draw);
         }
         Ok(())
@@ -169,13 +197,14 @@ impl Edited {
         if let Some(caves) = self.caves.as_ref().filter(|caves| caves.are_in_view()) {
             let pipeline = pipelines.graphics(describe(shot, false, Some(canvas.format)))?;
             timers.pass(commands, "caves", || {
-                targets.solid_pass(commands, canvas, || caves.draw(frame, &pipeline, shot.camera.eye))
+                targets.solid_pass(commands, canvas, || caves.draw(frame, &pipeline, shot.camera.eye, None))
             });
         }
         if let Some(objects) = self.objects.as_ref().filter(|objects| objects.are_in_view()) {
             let pipeline = pipelines.graphics(describe(shot, true, Some(canvas.format)))?;
-            timers
-                .pass(commands, "objects", || targets.solid_pass(commands, canvas, || objects.draw(frame, &pipeline)));
+            timers.pass(commands, "objects", || {
+                targets.solid_pass(commands, canvas, || objects.draw(frame, &pipeline, None))
+            });
         }
         Ok(())
     }

@@ -22,8 +22,8 @@ pub struct Objects {
     files: Vec<(Option<PathBuf>, f64)>,
     models: Models,
     standing: [Buffer; FRAMES_IN_FLIGHT],
-    /// The model of each in view.
-    in_view: Vec<usize>,
+    /// The model of each that is large enough to see, and whether it is in view.
+    listed: Vec<(usize, bool)>,
 }
 
 impl Objects {
@@ -36,12 +36,7 @@ impl Objects {
         let files = files.into_iter().zip(models.iter().map(size)).collect();
         models.push(Model::ball().into());
         let standing = || Buffer::storage::<Standing>(gpu, "objects", EditList::MOST_OBJECTS + 1, Memory::CpuToGpu);
-        Ok(Self {
-            files,
-            models: Models::new(gpu, &models)?,
-            standing: [standing()?, standing()?],
-            in_view: Vec::new(),
-        })
+        Ok(Self { files, models: Models::new(gpu, &models)?, standing: [standing()?, standing()?], listed: Vec::new() })
     }
 
     fn find(&self, model: &Option<PathBuf>) -> Option<usize> {
@@ -69,32 +64,42 @@ impl Objects {
         let placed = edits.list.objects.iter().zip(&edits.object_heights).filter_map(|(object, &height)| {
             let (model, scale) = (self.find(&object.model)?, object.scale.unwrap_or(1.0));
             let (position, size) = (object.center.xy().extend(height), scale * self.files[model].1);
-            let seen = shows(size, position.distance(eye), focal) && !view.excludes(&ball_around(position, size, eye));
-            seen.then_some((model, position, scale, object.rotation.unwrap_or(0.0).to_radians()))
+            let in_view = !view.excludes(&ball_around(position, size, eye));
+            shows(size, position.distance(eye), focal).then_some((
+                (model, in_view),
+                position,
+                scale,
+                object.rotation.unwrap_or(0.0).to_radians(),
+            ))
         });
         // It spins as it goes, so that one sees it roll.
-        let ball = ball.map(|(middle, radius)| (self.files.len(), middle, radius, (middle.x + middle.y) / radius));
+        let ball =
+            ball.map(|(middle, radius)| ((self.files.len(), true), middle, radius, (middle.x + middle.y) / radius));
         let standing: Vec<_>;
-        (self.in_view, standing) = placed
+        (self.listed, standing) = placed
             .chain(ball)
-            .map(|(model, position, scale, angle)| {
+            .map(|(listed @ (model, _), position, scale, angle)| {
                 let (position, turn) = ((position - eye).as_vec3(), DVec2::from_angle(angle).as_vec2());
                 let stony = (self.find(&None) == Some(model)).into();
-                (model, Standing { position, scale: scale as f32, turn, stony, padding: 0.0 })
+                (listed, Standing { position, scale: scale as f32, turn, stony, padding: 0.0 })
             })
             .unzip();
         self.standing[turn].write(0, &standing);
     }
 
     pub fn are_in_view(&self) -> bool {
-        !self.in_view.is_empty()
+        self.listed.iter().any(|&(_, in_view)| in_view)
     }
 
-    pub fn draw(&self, Frame { commands, bindings, .. }: &Frame, pipeline: &Pipeline) {
+    /// Those in view, or all for the shadow map of a `cascade`. Those maps are kept, so the ball stays out of them.
+    pub fn draw(&self, Frame { commands, bindings, .. }: &Frame, pipeline: &Pipeline, cascade: Option<u32>) {
         commands.bind(pipeline, bindings);
         commands.bind_indices(&self.models.indices);
-        for (instance, model) in (0..).zip(&self.in_view) {
-            commands.draw_indexed(self.models.meshes[2 * model].clone(), instance..instance + 1);
+        commands.push(bindings, [0, 0, 0, cascade.unwrap_or(0)]);
+        for (instance, &(model, in_view)) in (0..).zip(&self.listed) {
+            if if cascade.is_some() { model < self.files.len() } else { in_view } {
+                commands.draw_indexed(self.models.meshes[2 * model].clone(), instance..instance + 1);
+            }
         }
     }
 }

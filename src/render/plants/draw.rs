@@ -29,8 +29,14 @@ impl Plants {
             .chain(placer::SHADERS.into_iter().chain([CULL]).map(|file| Desc::Compute(Shader::new(file))))
     }
 
-    /// Moves new plants into the pool, and draws the shadow maps that are due.
-    pub fn bake(&self, frame: &Frame, pipelines: &Pipelines, shadow_maps: &Image) -> Result<()> {
+    /// Moves new plants into the pool, and draws the shadow maps that are due, with the `solids` in each.
+    pub fn bake(
+        &self,
+        frame: &Frame,
+        pipelines: &Pipelines,
+        shadow_maps: &Image,
+        solids: impl Fn(u32) -> Result<()>,
+    ) -> Result<()> {
         let Frame { commands, bindings, timers, .. } = frame;
         if !self.uploads.is_empty() {
             commands.barrier(Usage::NOTHING, Usage::COPY_TO);
@@ -52,12 +58,13 @@ impl Plants {
                         casters.clone().for_each(|plot| {
                             commands.draw_instances(0..6 * self.listed[plot].count, plot as u32..plot as u32 + 1)
                         });
+                        solids(*cascade)
                     },
-                );
+                )?;
                 commands.transition(shadow_maps, Usage::DEPTH_TARGET, Usage::DEPTH_SAMPLED);
             }
-        });
-        Ok(())
+            Ok(())
+        })
     }
 
     /// Onto the shaded ground. Returns whether any plot was in view.

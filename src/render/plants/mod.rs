@@ -61,6 +61,8 @@ pub struct Plants {
     water_level: f32,
     cascades: [Cascade; CASCADES as usize],
     next_cascade: usize,
+    /// The revision of the caves and objects that cast shadows into them too.
+    solids: Option<u64>,
     /// The last still picture that they were drawn for.
     shadows_for: Option<(Camera, UVec2)>,
     turns: [Turn; FRAMES_IN_FLIGHT],
@@ -114,6 +116,7 @@ impl Plants {
             water_level: 0.0,
             cascades: Default::default(),
             next_cascade: 0,
+            solids: None,
             shadows_for: None,
             turns: [turn()?, turn()?],
             pool: Buffer::storage::<Plant>(gpu, "plants", POOL_PLANTS as usize, Memory::GpuOnly)?,
@@ -154,6 +157,11 @@ impl Plants {
         };
         let reached = Vec::from_iter(flora.tiers.iter().map(|tier| region.grown(reach(tier))));
         self.plots.invalidate_where(|plot| flora.region(plot).touches(reached[plot.tier]));
+    }
+
+    pub fn follow_solids(&mut self, revision: Option<u64>) {
+        let changed = std::mem::replace(&mut self.solids, revision) != revision;
+        self.cascades.iter_mut().for_each(|cascade| cascade.outdated |= changed);
     }
 
     /// Their maps have been made anew.
@@ -318,7 +326,7 @@ impl Plants {
                     (plot.near_view || !hurried) && wanted.is_shaded_by(&plot.bounds, eye)
                 });
                 self.listed.extend(grown.iter().filter(casts).map(|plot| plot.draw).take(MOST_LISTED));
-                (*cascade, cascade.has_casters) = (wanted, self.listed.len() > first);
+                (*cascade, cascade.has_casters) = (wanted, self.listed.len() > first || self.solids.is_some());
                 self.due.extend(cascade.has_casters.then_some((index as u32, first..self.listed.len())));
             }
             (uniforms.natural.cascades[index], uniforms.natural.cascade_reaches[index]) = cascade.for_shaders(eye);

@@ -208,3 +208,25 @@ fn roads_coats_decals_and_objects_show_where_they_lie_clear_the_plants_and_go_wi
     terrain.swap_edits(edits);
     assert!(crate::testing::difference(&renderer.picture_of(&shot), &picture) < 0.1);
 }
+
+#[test]
+fn objects_and_added_rock_cast_shadows_from_off_screen_which_go_when_they_do() {
+    let terrain = plain(400.0);
+    let bald = "communities = [{ name = 'c', species = [{ name = 's', kind = 'rock', radius = 1, rules = { density = 0 } }] }]";
+    let mut renderer = renderer(&gpu!(), &terrain).showing(&scenery(bald, "".as_ref(), &terrain));
+    // The sun is in the west, and the picture ends at x = -19.
+    let shot = natural(Look { plants: true, ..barren() }, 17.0, overhead(0.2));
+    let mut green = |text: &str| {
+        edit(&terrain, text);
+        let picture = renderer.picture_of(&shot);
+        (0..40).map(|x| u32::from(picture.at(x, 48)[1])).sum::<u32>()
+    };
+    let open = green("");
+    for caster in [
+        "objects = [{ center = [-34, 0], scale = 9 }]",
+        "caves = [{ points = [[-34, 0, 5]], radius = 6, fill = true }]",
+    ] {
+        let [shaded, after] = [caster, ""].map(&mut green);
+        assert!(shaded * 10 < open * 9 && after.abs_diff(open) * 100 < open, "{caster}: {open} {shaded} {after}");
+    }
+}
