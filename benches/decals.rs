@@ -1,15 +1,19 @@
 //! A settled frame with 10,000 decals against one with none.
 
+#[expect(dead_code, reason = "it uses the library, and not the program")]
 mod common;
 
-use common::{Targets, json, number, orogen};
+use std::time::Instant;
+
+use common::Targets;
+use orogen::{Land, Renderer};
 
 const SCENE: &str = "version = 1
 terrain = { source = 'perlin' }
 camera = { eye = [0, -600, 2200], target = [0, 0, 1200] }
 look = { plants = false }
 ";
-const PAIRS: usize = 5;
+const PAIRS: usize = 101;
 
 fn main() -> anyhow::Result<std::process::ExitCode> {
     let (folder, mut targets) = (tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?, Targets::default());
@@ -24,21 +28,23 @@ fn main() -> anyhow::Result<std::process::ExitCode> {
     };
     std::fs::write(folder.path().join("0.toml"), SCENE)?;
     std::fs::write(folder.path().join("1.toml"), SCENE.to_owned() + &String::from_iter((0..10_000).map(decal)))?;
+    let lands = [Land::open(folder.path().join("0.toml"))?, Land::open(folder.path().join("1.toml"))?];
+    let (view, mut renderers) = (lands[0].view(), [Renderer::new(&lands[0])?, Renderer::new(&lands[1])?]);
+    let [without, with] = [renderers[0].render(&view)?.pixels, renderers[1].render(&view)?.pixels];
+    let changed = without.iter().zip(&with).filter(|(a, b)| a != b).count();
+    targets.check("the share of the picture that they touch", changed as f64 / with.len() as f64, 0.1..);
     // They take turns at going first, since a machine's speed drifts.
     let mut ratios = Vec::new();
     for pair in 0..PAIRS {
-        let mut ms = [0.0; 2];
+        let mut seconds = [0.0; 2];
         for scene in [pair % 2, 1 - pair % 2] {
-            let profile = json(
-                orogen(&format!("profile {scene}.toml --no-features --frames 1 --rounds 15"))
-                    .current_dir(folder.path()),
-            )?;
-            ms[scene] = number(&profile["frame_ms"]) + number(&profile["cpu"]["selection"]);
+            let started = Instant::now();
+            renderers[scene].render(&view)?;
+            seconds[scene] = started.elapsed().as_secs_f64();
         }
-        println!("{:.1} ms with none, and {:.1} ms with 10,000", ms[0], ms[1]);
-        ratios.push(ms[1] / ms[0]);
+        ratios.push(seconds[1] / seconds[0]);
     }
     ratios.sort_by(f64::total_cmp);
-    targets.check("the median of their ratios", ratios[PAIRS / 2], ..=1.05);
+    targets.check("a settled frame with them, over one without", ratios[PAIRS / 2], ..=1.05);
     Ok(targets.status())
 }

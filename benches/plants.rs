@@ -56,7 +56,7 @@ fn main() -> anyhow::Result<std::process::ExitCode> {
 
     let mut frames = Vec::new();
     for density in [0.1, 1.0] {
-        let tree = format!("kind = 'conifer', radius = 2, height = 20, rules = {{ density = {density} }}");
+        let tree = format!("kind = 'conifer', radius = 1.5, height = 20, rules = {{ density = {density} }}");
         write("forest.toml", scene("16km.r32", [tree].into_iter()).as_bytes())?;
         let profile = profile("forest.toml --eye 0,-250,260 --target 0,600,0")?;
         println!("A forest of density {density}: {} ms for {}", profile["frame_ms"], profile["plants"]);

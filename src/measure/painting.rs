@@ -15,6 +15,8 @@ use crate::scene::History;
 use crate::scene::painting::{Dab, MapName};
 
 const FRAMES: usize = 100;
+/// The figures are those of the middle one by its slowest frames, so that one hiccup of the machine does not decide.
+const STROKES: usize = 3;
 /// Metres.
 const BRUSH_RADIUS: f64 = 30.0;
 
@@ -51,7 +53,7 @@ pub fn painting(renderer: &mut Renderer, shot: &Shot, progress: &ProgressBar) ->
         (MapName { community: community.name.clone(), species: None }, History::default(), Vec::new(), 0);
     progress.set_message("painting");
     progress.set_position(0);
-    progress.set_length(2 * FRAMES as u64);
+    progress.set_length(((STROKES + 1) * FRAMES) as u64);
     let mut frame = |step: Option<usize>| {
         let started = Instant::now();
         if let Some(step) = step {
@@ -69,7 +71,11 @@ pub fn painting(renderer: &mut Renderer, shot: &Shot, progress: &ProgressBar) ->
     };
 
     let mut resting = (0..FRAMES / 4).map(|_| Ok(frame(None)?.0)).collect::<Result<Vec<_>>>()?;
-    let painted = sorted((0..FRAMES).map(|step| Ok(frame(Some(step))?.0)).collect::<Result<Vec<_>>>()?);
+    let mut stroke =
+        || anyhow::Ok(sorted((0..FRAMES).map(|step| Ok(frame(Some(step))?.0)).collect::<Result<Vec<_>>>()?));
+    let mut strokes = (0..STROKES).map(|_| stroke()).collect::<Result<Vec<_>>>()?;
+    strokes.sort_by(|a, b| percentile(a, 99.0).total_cmp(&percentile(b, 99.0)));
+    let painted = &strokes[STROKES / 2];
     while frame(None)?.1 > 0 {}
     resting.extend((0..FRAMES / 4).map(|_| Ok(frame(None)?.0)).collect::<Result<Vec<_>>>()?);
     let mut frames_to_follow = 1;
@@ -83,8 +89,8 @@ pub fn painting(renderer: &mut Renderer, shot: &Shot, progress: &ProgressBar) ->
         .for_each(|(community, region)| renderer.repaint(community, *region));
     Ok(PaintingCost {
         frames: FRAMES,
-        median_ms: percentile(&painted, 50.0),
-        p99_ms: percentile(&painted, 99.0),
+        median_ms: percentile(painted, 50.0),
+        p99_ms: percentile(painted, 99.0),
         resting_median_ms: Interval::of(resting).median,
         dab_ms: Interval::of(dabs),
         plots_placed,

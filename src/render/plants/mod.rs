@@ -205,8 +205,10 @@ impl Plants {
             self.waiting.push_back(job?);
         }
         let most = MOST_JOBS * MOST_SPECIES as usize;
+        // Whoever paints is waiting for the result.
+        let share = self.budget.items(most) << u8::from(self.plots.is_replacing());
         // After a cut, a full picture matters more than an even pace.
-        let budget = if hurried { most } else { self.budget.items(most).max(urgent.saturating_sub(4 * MOST_JOBS) / 4) };
+        let budget = if hurried { most } else { share.max(urgent.saturating_sub(4 * MOST_JOBS) / 4) };
         self.placer.advance(pipelines, &mut self.waiting, budget)?;
 
         let loading = urgent + self.plots.pending() + report.cache.misses > 0;

@@ -67,6 +67,11 @@ impl Plots {
         self.pending.len()
     }
 
+    /// Whether any of those shows outdated plants meanwhile.
+    pub fn is_replacing(&self) -> bool {
+        self.pending.keys().any(|plot| self.resident.contains_key(plot))
+    }
+
     pub fn invalidate(&mut self, plot: Plot) {
         self.resident.entry(plot).and_modify(|resident| resident.stale = true);
         self.pending.entry(plot).and_modify(|changed| *changed = true);
