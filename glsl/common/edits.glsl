@@ -41,21 +41,8 @@ float outside_openings(vec3 world) {
     }
     return least;
 }
-
-// For a ray that has met nothing.
-bool goes_down_a_hole(vec3 direction) {
-    for (uint index = 0; index < frame.openings; index++) {
-        vec3 middle = openings[index].start;
-        if (openings[index].daylight < 0.0 && distance(middle, direction * max(dot(middle, direction), 0.0)) < 1.6 * openings[index].radius) return direction.z < 0.0;
-    }
-    return false;
-}
 #else
 vec3 sprung(vec2 world) {
     return vec3(0.0);
-}
-
-bool goes_down_a_hole(vec3 direction) {
-    return false;
 }
 #endif

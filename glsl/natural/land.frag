@@ -3,6 +3,7 @@
 #version 460
 #include "../common/edits.glsl"
 #include "../lib/wire.glsl"
+#include "../shading/holes.glsl"
 #include "plant_shadows.glsl"
 #include "surface.glsl"
 #include "water.glsl"

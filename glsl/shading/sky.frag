@@ -1,8 +1,8 @@
 // The classic style's sky: gradient, stars, sun and clouds.
 // variants: EDITS
 #version 460
-#include "../common/edits.glsl"
 #include "air.glsl"
+#include "holes.glsl"
 #include "stars.glsl"
 
 layout(early_fragment_tests) in;

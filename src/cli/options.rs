@@ -20,7 +20,8 @@ use crate::measure::Course;
 use crate::render::{Renderer, SRGB, Shot, default_path};
 use crate::scene::content::Content;
 use crate::scene::{
-    Camera, Lod, Meshlet, Normals, Path, Scenery, Settings, Shading, Show, Site, Spacing, Style, is_scene, read_content,
+    Camera, Lod, Materials, Meshlet, Normals, Path, Scenery, Settings, Shading, Show, Site, Spacing, Style, is_scene,
+    read_content,
 };
 use crate::terrain::{ByteOrder, Encoding, Resample, Terrain, TerrainSettings};
 
@@ -338,6 +339,14 @@ impl SceneOptions {
     pub fn open(&self) -> Result<(Terrain, Arc<Scenery>, Shot)> {
         let settings = Settings { look: self.look.look(), ..self.draw.settings()? };
         let (terrain, content) = self.terrain.open_with(self.scenery.content.as_deref())?;
+        let edits = &content.edits;
+        if settings.path == Path::Classic && *edits != Default::default() {
+            warn("classic draws the source alone, without the scene's edits");
+        } else if settings.look.materials == Materials::Direct
+            && edits.roads.len() + edits.coats.len() + edits.decals.len() > 0
+        {
+            warn("--materials direct shows no road surfaces, coats or decals");
+        }
         let scenery = self.scenery.open(content, &terrain)?;
         let shot =
             Shot::new(settings, self.camera.camera(&terrain)?, self.camera.size.unwrap_or(UVec2::new(1280, 720)));

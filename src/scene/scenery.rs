@@ -19,6 +19,8 @@ use crate::terrain::{Drape, Plane, Region, Terrain};
 
 const MAX_SPLAT_SIDE: u32 = 4096;
 const MAX_DECAL_SIDE: u32 = 2048;
+/// Of a plant's model, over its radius. More is a mistake of scale, which would fill every pixel many times over.
+const MOST_SPREAD: f32 = 10.0;
 
 pub struct DecalImage {
     /// sRGB times alpha, and alpha.
@@ -113,7 +115,17 @@ impl Scenery {
             ..Self::painted(content.clone())?
         };
         let species = content.communities().iter().flat_map(|community| &community.species);
-        read_all(&scenery.models, species.flat_map(|species| &species.model), Model::read)?;
+        read_all(&scenery.models, species.clone().flat_map(|species| &species.model), Model::read)?;
+        for (species, file) in species.filter_map(|species| Some((species, species.model.as_ref()?))) {
+            let size = scenery.model(species).size;
+            let wide = 2.0 * size.x * species.height.map_or(1.0, |height| height.get() / size.y);
+            ensure!(
+                wide <= MOST_SPREAD * 2.0 * species.radius.get(),
+                "the model {} makes `{}` {wide:.0} m wide, far beyond its `radius`. Change that or its `height`",
+                file.display(),
+                species.name
+            );
+        }
         scenery.read_files_of(&content.edits).map(|()| scenery)
     }
 

@@ -118,7 +118,7 @@ impl Model {
 }
 
 fn read_scene(path: &Path) -> Result<Model> {
-    let (document, buffers, images) = gltf::import(path)?;
+    let (document, buffers, images) = gltf::import(path).context("it is not glTF, or a part of it is missing")?;
     let mut reader = Reader { buffers, images, mesh: Mesh::default(), textures: Vec::new() };
     let scene = document.default_scene().or(document.scenes().next()).context("it has no scene")?;
     // glTF has y up.

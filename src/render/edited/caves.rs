@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use glam::{DVec3, UVec4};
+use glam::{DVec2, DVec3, UVec4};
 use range_alloc::RangeAllocator;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -65,12 +65,14 @@ fn make(terrain: &Terrain, view: &View, before: Option<Arc<Edits>>, known: &FxHa
     // Somewhat further than their openings are cut.
     let bores =
         Vec::from_iter(edits.bores.iter().filter(|bore| shows(1.2 * bore.radius, bore.line.distance(*eye), *focal)));
+    // The rock ends with a grid, in a cliff.
+    let ground = |point: DVec2| {
+        let beyond = terrain.half_extent().map_or(0.0, |half| (point.abs() - half).max_element().max(0.0));
+        edits.height(point, terrain.source_height(point)) - 30.0 * beyond
+    };
     let mesh = |chunk: Chunk| {
         let stays = known.contains(&chunk) && !changes.iter().any(|change| change.region.touches(chunk.region()));
-        (
-            chunk,
-            (!stays).then(|| Mesh::of(chunk, &edits.bores, |point| edits.height(point, terrain.source_height(point)))),
-        )
+        (chunk, (!stays).then(|| Mesh::of(chunk, &edits.bores, ground)))
     };
     chunks_for(&bores, *eye).into_par_iter().map(mesh).collect()
 }

@@ -96,6 +96,23 @@ fn a_hole_is_round_and_cuts_nothing_else_on_every_path_with_and_without_the_wire
 }
 
 #[test]
+fn a_hole_is_black_under_its_rim_and_lets_the_sky_through_above_it() {
+    let terrain = plain(4000.0);
+    let mut renderer = renderer(&gpu!(), &terrain);
+    edit(
+        &terrain,
+        "holes = [{ center = [0, 0], radius = 30 }]\nsculpts = [{ tool = 'raise', points = [[0, 0]], radius = 25, height = 40 }]",
+    );
+    let camera = Camera::looking_at(DVec3::new(0.0, -45.0, 15.0), DVec3::Z * 15.0, 60.0);
+    for shot in [natural(barren(), 12.0, camera), Shot { size: [192, 108].into(), ..shot(on(Path::Tin), camera) }] {
+        // The horizon is in row 54, the far rim in 73 and the near one out of the picture.
+        let picture = renderer.picture_of(&shot);
+        let blue = [50, 68, 78, 100].map(|row| picture.at(96, row)[2]);
+        assert!(blue[0] > 100 && blue[1] > 10 && blue[2] < 3 && blue[3] < 3, "{blue:?}");
+    }
+}
+
+#[test]
 fn a_cave_leaves_no_gap_is_dark_inside_and_digging_meshes_only_what_it_touches() {
     let terrain = downs();
     let mut renderer = renderer(&gpu!(), &terrain);

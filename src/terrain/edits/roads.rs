@@ -80,13 +80,13 @@ fn lay_out(number: usize, road: &Road) -> Vec<Piece> {
     pieces
 }
 
-/// The ground's heights evened out, through those that are `pinned`.
-fn profile(ground: Vec<f64>, pinned: &[Option<f64>]) -> Vec<f64> {
+/// The ground's heights evened out, each between its `limits`.
+fn profile(ground: Vec<f64>, limits: &[[f64; 2]]) -> Vec<f64> {
     let mut heights = ground;
     for passes_left in (0..SMOOTHING_PASSES).rev() {
-        // The last few round off the bends that pins leave.
+        // The last few round off the bends that limits leave.
         if passes_left > 8 {
-            heights.iter_mut().zip(pinned).for_each(|(height, pin)| *height = pin.unwrap_or(*height));
+            heights.iter_mut().zip(limits).for_each(|(height, &[low, high])| *height = height.clamp(low, high));
         }
         let mut before = heights[0];
         for at in 1..heights.len() - 1 {
@@ -111,17 +111,20 @@ impl Roads {
             let places = Vec::from_iter(
                 rest[..count].iter().map(|piece| piece.line.from.xy()).chain([rest[count - 1].line.to.xy()]),
             );
-            // Where it meets an earlier road, it takes that road's height.
-            let pin = |&place: &DVec2| {
-                let met = bins
-                    .at(place)
-                    .filter_map(|index| earlier.get(index))
-                    .map(|piece| (piece.beyond_verge(place), piece.line));
-                let (_, line) = met.filter(|(gap, _)| *gap < width / 2.0).min_by(|a, b| a.0.total_cmp(&b.0))?;
-                Some(line.from.z.lerp(line.to.z, line.on_map(place).0))
+            // Where it meets an earlier road, it takes that road's height. Beside it, it leaves room for a bank.
+            let limits = |&place: &DVec2| {
+                let near = bins.at(place).filter_map(|index| earlier.get(index));
+                let nearest = near.map(|piece| (piece.beyond_verge(place), piece)).min_by(|a, b| a.0.total_cmp(&b.0));
+                nearest.map_or([f64::MIN, f64::MAX], |(beyond, piece @ Piece { line, .. })| {
+                    let gap = (beyond - width / 2.0 - VERGE).max(0.0);
+                    let room = gap * (BANK + 1.5 * gap / piece.bank_width());
+                    [-room, room].map(|room| line.from.z.lerp(line.to.z, line.on_map(place).0) + room)
+                })
             };
-            let heights =
-                profile(places.iter().map(|&place| before(place)).collect(), &Vec::from_iter(places.iter().map(pin)));
+            let heights = profile(
+                places.iter().map(|&place| before(place)).collect(),
+                &Vec::from_iter(places.iter().map(limits)),
+            );
             rest.iter_mut()
                 .zip(heights.array_windows())
                 .for_each(|(piece, &[from, to])| (piece.line.from.z, piece.line.to.z) = (from, to));
@@ -160,28 +163,53 @@ impl Relief for Roads {
         &self.bumps
     }
 
-    /// The bed's height is a mean of the nearest pieces', by weights that fall with the square of the distance.
-    /// That is level across one road, and has no step where two roads or the legs of a hairpin meet.
+    /// Each road has its own say, and the nearest has most. So there is no step where their banks meet.
     fn apply(&self, point: DVec2, before: &dyn Fn() -> f64) -> Option<f64> {
-        let (mut beyond, mut presence, mut nearest, mut near) = (f64::MAX, 0f64, f64::MAX, Vec::new());
-        for piece in self.bins.at(point).map(|index| &self.pieces[index]) {
-            let gap = piece.beyond_verge(point);
-            let fade = smoothstep(1.0, 0.4, gap / piece.bank_width());
-            if fade > 1e-9 {
-                let middle = (piece.line.from + piece.line.to) / 2.0;
-                let square = point.distance_squared(middle.xy()) / fade;
-                (beyond, presence, nearest) = (beyond.min(gap.max(0.0)), presence.max(fade), nearest.min(square));
-                near.push((square, middle.z, piece.width));
-            }
-        }
+        let near = Vec::from_iter(self.bins.at(point).filter_map(|index| Near::of(&self.pieces[index], point)));
         near.first()?;
-        let weighed = near.iter().map(|&(square, height, width)| {
-            DVec2::new(height, 1.0) * (1.0 - (square - nearest) / (0.8 * width + 0.8 * beyond).powi(2)).max(0.0).powi(3)
-        });
-        let (sum, ground) = (weighed.sum::<DVec2>(), before());
-        let (bed, most) = (sum.x / sum.y, BANK * beyond * beyond / (beyond + 1.0));
-        // Held within the banks, with a rounded crest.
-        let kept = (ground - bed) * most / ((ground - bed).powi(4) + most.powi(4) + 1e-30).sqrt().sqrt();
-        Some(ground.lerp(bed + kept, presence))
+        let ground = before();
+        let says = near.chunk_by(|a, b| a.piece.road == b.piece.road).map(|road| earthworks(road, ground));
+        let sum = says.map(|(moved, weight)| DVec2::new(moved, 1.0) * weight).sum::<DVec2>();
+        Some(ground + sum.x / sum.y)
     }
+}
+
+/// A piece whose bank reaches a point. Its distances grow without end as it fades, so that it leaves unnoticed.
+struct Near<'a> {
+    piece: &'a Piece,
+    fade: f64,
+    beyond_verge: f64,
+    square_to_middle: f64,
+}
+
+impl<'a> Near<'a> {
+    fn of(piece: &'a Piece, point: DVec2) -> Option<Self> {
+        let gap = piece.beyond_verge(point).max(0.0);
+        let fade = Some(smoothstep(1.0, 0.4, gap / piece.bank_width())).filter(|&fade| fade > 1e-9)?;
+        let (middle, growth) = ((piece.line.from + piece.line.to).xy() / 2.0, fade.sqrt().sqrt().recip());
+        Some(Self {
+            piece,
+            fade,
+            beyond_verge: gap * growth,
+            square_to_middle: point.distance_squared(middle) * growth,
+        })
+    }
+}
+
+/// How far one road moves the ground, and its weight among roads. The bed's height is a mean of the nearest pieces',
+/// by weights that fall with the square of the distance. That is level across, and has no step within a hairpin.
+fn earthworks(road: &[Near], ground: f64) -> (f64, f64) {
+    let least = |measure: fn(&Near) -> f64| road.iter().map(measure).fold(f64::MAX, f64::min);
+    let (beyond, nearest) = (least(|near| near.beyond_verge), least(|near| near.square_to_middle));
+    let (presence, spread) = (-least(|near| -near.fade), (0.8 * road[0].piece.width + 3.0 * beyond).powi(2));
+    let weighed = road.iter().map(|Near { piece: Piece { line, .. }, fade, square_to_middle, .. }| {
+        DVec2::new((line.from.z + line.to.z) / 2.0, 1.0)
+            * fade
+            * (1.0 - (square_to_middle - nearest) / spread).max(0.0).powi(3)
+    });
+    let sum = weighed.sum::<DVec2>();
+    let (above_bed, most) = (ground - sum.x / sum.y, BANK * beyond * beyond / (beyond + 1.0));
+    // Held within the banks, with a rounded crest.
+    let kept = above_bed * most / (above_bed.powi(4) + most.powi(4) + 1e-30).sqrt().sqrt();
+    ((kept - above_bed) * presence, presence / (beyond + 1.0).powi(2))
 }

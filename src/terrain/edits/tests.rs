@@ -43,8 +43,8 @@ fn a_road_is_level_across_and_smooth_along_with_no_step_at_a_hairpin_or_a_crossi
         };
         bends.push((grade(line) - grade(before)).abs());
     }
-    // The worst are where the hairpin's legs share one bed.
-    for (mut found, usual, worst) in [(tilts, 0.03, 0.6), (bends, 0.015, 0.08)] {
+    // The worst are where two stretches share one bed: in the hairpin and on the crossing.
+    for (mut found, usual, worst) in [(tilts, 0.03, 0.6), (bends, 0.015, 0.1)] {
         found.sort_by(f64::total_cmp);
         let tail = &found[found.len() * 9 / 10..];
         assert!(tail[0] < usual && tail[tail.len() - 1] < worst, "{tail:.3?}");
@@ -91,4 +91,22 @@ fn a_ball_stops_on_a_plain_and_rolls_on_downhill_and_its_rut_has_rims() {
     let [rut, rim, beyond] = [0.0, 1.1, 1.7].map(|x| terrain.height(DVec2::new(x, 8.0)));
     assert!((rut + 0.315).abs() < 1e-3 && (rim - 0.11).abs() < 1e-3 && beyond == 0.0, "{rut} {rim}");
     assert!(Play::impact(DVec2::ZERO, 1.0, Soil::Turf, 0.0).dent().is_none());
+}
+
+#[test]
+fn the_banks_of_two_roads_on_a_steep_slope_meet_without_a_step() {
+    let terrain = crate::testing::grid([2, 2], [600.0; 2], Default::default(), |_, row| 540.0 * row as f32);
+    // Banks of 35° cannot span 42°, so walls remain. A step is what the slope before it does not foretell.
+    for (first, second) in [(10, 8), (30, 4)] {
+        let roads = format!(
+            "roads = [{{ width = {first}, points = [[-250, -90], [250, 90]] }},
+                {{ width = {second}, points = [[-250, 20], [250, -20]] }}]"
+        );
+        edit(&terrain, &roads);
+        let mut random = Random(0);
+        let rise = |point: DVec2| terrain.height(point + DVec2::Y * 0.1) - terrain.height(point);
+        let step = |point: DVec2| (rise(point + DVec2::Y * 0.1) - rise(point)).abs();
+        let highest = (0..20_000).map(|_| step(random.point(150.0))).fold(0.0, f64::max);
+        assert!(highest < 0.15, "{highest} at {first} and {second} m");
+    }
 }
