@@ -40,10 +40,10 @@ fn main() -> anyhow::Result<std::process::ExitCode> {
             number(&cost["p99_ms"]) / number(&cost["median_ms"]),
             ..=1.5,
         );
-        dabs.push([number(&cost["dab_ms"]), number(&cost["plots_placed"])]);
+        dabs.push([number(&cost["dab_ms"]), number(&cost["plots_per_dab"])]);
     }
     targets.check("a dab's time on 64 times the area", dabs[1][0] / dabs[0][0], ..=1.3);
-    targets.check("the plots that the stroke places there", dabs[1][1] / dabs[0][1], ..=1.05);
+    targets.check("the plots that a dab places there", dabs[1][1] / dabs[0][1], ..=1.05);
 
     for option in ["", "--cpu"] {
         let placed = run(&format!("scatter 16km.toml --region 0,0,500,500 -o plants.csv {option}"))?;

@@ -83,7 +83,7 @@ fn main() -> Result<ExitCode> {
     let time_ratio = |view: &str| {
         let frame_ms = |side| {
             anyhow::Ok(
-                orogen(folder.path(), &format!("profile {side}.r16 {view} --rounds=3"))?.0["frame_ms"]["median"]
+                orogen(folder.path(), &format!("profile {side}.r16 {view} --no-features --rounds=3"))?.0["frame_ms"]["median"]
                     .as_f64()
                     .unwrap_or(f64::NAN),
             )

@@ -30,7 +30,7 @@ pub struct PaintingCost {
     pub resting_median_ms: f64,
     /// On the CPU: changing the map, and finding what to place again.
     pub dab_ms: Interval,
-    pub plots_placed: usize,
+    pub plots_per_dab: usize,
     /// From one dab to the first frame that shows all of its plants.
     pub frames_to_follow: usize,
 }
@@ -49,8 +49,8 @@ pub fn painting(renderer: &mut Renderer, shot: &Shot, progress: &ProgressBar) ->
         .terrain
         .hit(camera.eye, camera.forward(), shot.settings.view_distance, true)
         .context("--painting needs ground in the middle of the view")?;
-    let (name, mut history, mut dabs, mut plots_placed) =
-        (MapName { community: community.name.clone(), species: None }, History::default(), Vec::new(), 0);
+    let (name, mut history, mut dabs) =
+        (MapName { community: community.name.clone(), species: None }, History::default(), Vec::new());
     progress.set_message("painting");
     progress.set_position(0);
     progress.set_length(((STROKES + 1) * FRAMES) as u64);
@@ -65,9 +65,8 @@ pub fn painting(renderer: &mut Renderer, shot: &Shot, progress: &ProgressBar) ->
         }
         renderer.record(shot)?;
         let plants = renderer.submit_and_wait()?.plants;
-        plots_placed += plants.plots_placed;
         progress.inc(1);
-        anyhow::Ok((started.elapsed().as_secs_f64() * 1e3, plants.plots_waiting))
+        anyhow::Ok((started.elapsed().as_secs_f64() * 1e3, plants))
     };
 
     let mut resting = (0..FRAMES / 4).map(|_| Ok(frame(None)?.0)).collect::<Result<Vec<_>>>()?;
@@ -76,13 +75,14 @@ pub fn painting(renderer: &mut Renderer, shot: &Shot, progress: &ProgressBar) ->
     let mut strokes = (0..STROKES).map(|_| stroke()).collect::<Result<Vec<_>>>()?;
     strokes.sort_by(|a, b| percentile(a, 99.0).total_cmp(&percentile(b, 99.0)));
     let painted = &strokes[STROKES / 2];
-    while frame(None)?.1 > 0 {}
+    while frame(None)?.1.plots_waiting > 0 {}
     resting.extend((0..FRAMES / 4).map(|_| Ok(frame(None)?.0)).collect::<Result<Vec<_>>>()?);
-    let mut frames_to_follow = 1;
-    while frame((frames_to_follow == 1).then_some(0))?.1 > 0 {
-        frames_to_follow += 1;
+    let mut following = vec![frame(Some(0))?.1];
+    while following.last().is_some_and(|plants| plants.plots_waiting > 0) {
+        following.push(frame(None)?.1);
     }
-    ensure!(plots_placed > 0, "--painting needs the middle of the view within the plants' range. Move closer");
+    let plots_per_dab = following.iter().map(|plants| plants.plots_placed).sum();
+    ensure!(plots_per_dab > 0, "--painting needs the middle of the view within the plants' range. Move closer");
     history
         .step(&mut scenery.painting_mut(), &renderer.terrain, true)
         .iter()
@@ -93,7 +93,7 @@ pub fn painting(renderer: &mut Renderer, shot: &Shot, progress: &ProgressBar) ->
         p99_ms: percentile(painted, 99.0),
         resting_median_ms: Interval::of(resting).median,
         dab_ms: Interval::of(dabs),
-        plots_placed,
-        frames_to_follow,
+        plots_per_dab,
+        frames_to_follow: following.len(),
     })
 }
