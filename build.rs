@@ -20,8 +20,8 @@ fn main() {
 
 fn generate() -> Result<()> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    let files = ["glsl/shared.glsl", "glsl/shared_plants.glsl", "glsl/shared_edits.glsl"];
-    let shared = files.map(fs::read_to_string).into_iter().collect::<std::io::Result<String>>()?;
+    let shared = glsl::shared(Path::new("glsl"))?;
+    fs::write(out.join("shared.glsl"), &shared)?;
     fs::write(out.join("layout.rs"), rust_layout(&shared)?)?;
 
     let mut table = String::from("&[\n");

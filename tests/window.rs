@@ -223,6 +223,8 @@ fn a_saved_shader_is_reloaded_and_a_broken_one_leaves_the_last_good_pipeline() {
         session.wait_for_file(screenshot);
         assert_eq!(session.desk.picture(screenshot).1[..3], [255, 0, 0]);
     }
+    std::fs::write(folder.path().join("shared/plants.glsl"), "").unwrap();
+    until("a refusal", || session.views.recv_timeout(PATIENCE).unwrap().contains("rebuild to change"));
     session.quit();
 }
 

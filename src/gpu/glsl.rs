@@ -88,3 +88,10 @@ fn compile(compiler: &Compiler, file: &Path, source: &str, kind: ShaderKind, mac
     let spirv = compiler.compile_into_spirv(source, kind, &file.display().to_string(), "main", Some(&options))?;
     Ok(spirv.as_binary_u8().to_vec())
 }
+
+/// The text of `shared.glsl` and its parts, from which the Rust side is generated.
+pub fn shared(root: &Path) -> std::io::Result<String> {
+    let whole = std::fs::read_to_string(root.join("shared.glsl"))?;
+    let parts = whole.lines().filter_map(|line| line.strip_prefix("#include ")).map(|name| name.trim_matches('"'));
+    Ok(parts.map(|name| std::fs::read_to_string(root.join(name))).collect::<std::io::Result<String>>()? + &whole)
+}

@@ -34,9 +34,8 @@ fn last_change(path: &Path) -> Option<SystemTime> {
 }
 
 fn compile(root: &Path) -> Compiled {
-    if std::fs::read_to_string(root.join("shared.glsl")).ok().as_deref() != Some(include_str!("../../glsl/shared.glsl"))
-    {
-        return Err("shared.glsl is compiled into the Rust side too: rebuild to change it".into());
+    if glsl::shared(root).ok().as_deref() != Some(include_str!(concat!(env!("OUT_DIR"), "/shared.glsl"))) {
+        return Err("shared.glsl and its parts are compiled into the Rust side too: rebuild to change them".into());
     }
     glsl::compile_all(root).map_err(|error| error.to_string())
 }

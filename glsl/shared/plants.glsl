@@ -1,4 +1,4 @@
-// The part of shared.glsl that is about plants. The build script reads it in the same way.
+// Species, and how plants and grass are placed and drawn.
 
 const uint MOST_SPECIES = 64;
 // To a metre: of places, and of radii.

@@ -1,4 +1,4 @@
-// The part of shared.glsl that is about edits. The build script reads it in the same way.
+// Openings, springs and objects.
 
 // In a cave's radii: how far around it the heightfield is cut away.
 const float CAVE_CUT = 1.3;

@@ -1,0 +1,236 @@
+// Tiles, their sources, and what each path draws from.
+
+// Metres. Depth is NEAR / distance along the view axis: reversed, with no far plane.
+const float NEAR = 0.001;
+
+// Along one side of a tile: its cells, their corners, and its lighting texels (two to a cell).
+const int TILE_CELLS = 64;
+const int TILE_HEIGHTS = 65;
+const int TILE_TEXELS = 129;
+// The same with an apron of one cell all round: the cells, and their samples at every half cell.
+const int APRON_CELLS = 66;
+const int APRON_SAMPLES = 133;
+
+// The page table holds PAGE_SIDE x PAGE_SIDE tiles per level, wrapping around.
+const int PAGE_SIDE = 32;
+const int PAGE_LEVELS = 25;
+const uint PAGE_IN_USE = 0x40000000;
+// The tile's horizons are baked.
+const uint PAGE_LIT = 0x80000000;
+
+// Levels of detail are fixed-point numbers, so that neighbours agree on them exactly.
+const int LEVEL_ONE = 256;
+// A patch may be drawn up to this many levels coarser than its own cells.
+const int COARSER_LEVELS = 3;
+
+const int LOD_ERROR = 0;
+const int LOD_EDGE = 1;
+const int LOD_DISTANCE = 2;
+
+const int SHOW_LEVEL = 1;
+const int SHOW_PATCH = 2;
+const int SHOW_TRIANGLE_SIZE = 3;
+const int SHOW_ERROR = 4;
+const int SHOW_NORMALS = 5;
+const int SHOW_HEIGHT = 6;
+const int SHOW_CONTOURS = 7;
+
+const int MESHLET_CELLS = 8;
+const int PATCHES_PER_TASK = 32;
+
+const uint NO_DIAMOND = 0xffffffff;
+const uint BISECTION_GROUP = 64;
+const uint TILE_REQUESTS = 128;
+
+// Where each fractal sum lies in Frame.octaves.
+const int MAX_FLOW_OCTAVES = 16;
+const int FIRST_TINT_OCTAVE = 16;
+const int TINT_OCTAVES = 6;
+const int FIRST_ROCK_OCTAVE = 22;
+const int ROCK_OCTAVES = 7;
+const int ALL_OCTAVES = 29;
+
+// Flow's damping: the sum is raised by the bias, then scaled by a smoothstep that climbs from
+// FLOW_PLAINS at zero to one at FLOW_MOUNTAINS.
+const float FLOW_BIAS = 0.4;
+const float FLOW_PLAINS = 0.0625;
+const float FLOW_MOUNTAINS = 1.75;
+// A ridged octave is LIFT - FOLD * sqrt(noise^2 + ROUNDING^2), which stays within -1 to 1. It bends up to
+// BEND times as sharply as a plain one.
+const float RIDGE_LIFT = 0.75;
+const float RIDGE_FOLD = 1.7;
+const float RIDGE_ROUNDING = 0.1;
+const float RIDGE_BEND = 3.5;
+
+// One octave of noise, laid over the lattice.
+struct Octave {
+    // Skewed noise coordinates of the frame's origin in 32.32 fixed point: fractions, then cells.
+    uvec4 origin;
+    // What one lattice unit east (xy) and north (zw) adds to them, in units of 2^-32.
+    ivec4 steps;
+    // The same per metre, in cells.
+    vec4 skew;
+    // Cosine and sine of the angle through which the gradients have turned.
+    vec2 turn;
+    float amplitude;
+    float cells_per_metre;
+};
+
+// The view that sets levels and culls. It differs from the camera while frozen.
+struct LodView {
+    // Inward normals of the frustum's planes, all through the eye. Zero when culling is off.
+    vec4 sides[5];
+    vec3 forward;
+    float focal;
+    vec2 heading;
+    // Cosine of the angle from the view axis to a corner of the screen.
+    float corner_cosine;
+    // The most that any pixel's direction magnifies a vertical metre.
+    float most_lean;
+    int mode;
+    // Pixels of error, pixels of edge, or cell size over distance, by mode.
+    float threshold;
+    // Past the threshold, the next level fades in at this rate. Vast without geomorphing.
+    float morph_rate;
+    // The tangent of the furthest that any pixel looks to the side of the heading, on the map.
+    float widest_bearing;
+    vec2 padding;
+    // Metres by which a vertex may be displaced, up or down.
+    float bump_height;
+    // The least that a vertical metre is taken to be magnified, even straight below.
+    float least_lean;
+};
+
+// A leaf of the quadtree.
+struct Patch {
+    // The box around the patch and its apron, from the LOD view's eye.
+    vec3 centre;
+    int level;
+    vec3 half_size;
+    // The coarsest fixed-point level at which it may be drawn.
+    int coarsest;
+    // Metres of vertical error when only every second, fourth or eighth vertex is drawn.
+    vec3 errors;
+    // Set just after its parent has split.
+    uint newborn;
+    // West, south, east, north: the patch of this size or larger there, or -1.
+    ivec4 neighbours;
+    // The south-west corner, on the lattice and in the height atlas.
+    ivec2 corner;
+    ivec2 texel;
+};
+
+// An instance of cdlod's grid: a node, or one quadrant of it.
+struct GridPiece {
+    // The south-west corner, on the lattice and in the height atlas.
+    ivec2 corner;
+    ivec2 texel;
+    int level;
+    int cells;
+    // Metres from the LOD view's eye, and how much of the morph each further metre brings.
+    float morph_start;
+    float morph_rate;
+    // Without morphing, a bit for each of west, south, east and north that must snap.
+    uint coarser_sides;
+    uint padding;
+};
+
+// A draw of tin's: a chunk, or the seam around one.
+struct ChunkDraw {
+    ivec2 corner;
+    vec2 span;
+    uvec2 indices;
+};
+
+// A vertex of bintree, and the four triangles around it.
+struct Diamond {
+    // From the root's south-west corner.
+    ivec2 point;
+    // The lowest and highest ground under the triangles.
+    vec2 range;
+    // In metres. Negative for a triangle that lies off the ground.
+    vec4 errors;
+    // Anticlockwise. The first and the third are its parents.
+    uvec4 corners;
+    uvec4 children;
+    float height;
+    // Which child it is of either parent: two bits each.
+    uint slots;
+    // A bit for each child that this diamond's error asks for, and for each that a neighbour needs.
+    uint wanted;
+    uint forced;
+};
+
+struct DrawArguments {
+    uint count;
+    uint instances;
+    uint first;
+    // Indexed or not, the rest is zero.
+    uint zeros[2];
+};
+
+// The counters of bintree's passes, which double as their indirect arguments.
+struct Bisection {
+    uvec3 live_groups;
+    uint live;
+    uvec3 list_groups;
+    uint vacant;
+    // The triangles inside the frustum, from the start of the indices, and those at its sides, from the end.
+    DrawArguments draws[2];
+    uint vacancies_wanted;
+    // In the current step.
+    uint splits;
+    uint merges;
+    uint wishes_changed;
+    // For the CPU, after a step: the diamonds, those made or merged, and those that found no place.
+    uint size;
+    uint changes;
+    uint refused;
+    uint padding[3];
+};
+
+// A tile, counted from bintree's root. Level 0 marks an empty entry.
+struct TileEntry {
+    ivec2 index;
+    int level;
+    // Column and row in the atlases, 16 bits each.
+    int slot;
+};
+
+struct NodeBox {
+    // From the LOD view's eye.
+    vec3 centre;
+    int level;
+    vec3 half_size;
+    int padding;
+};
+
+struct TileJob {
+    ivec2 corner;
+    // Column and row in the atlases.
+    ivec2 slot;
+    int level;
+    uint edited;
+};
+
+// In place of a slope.
+const uint NOT_EDITED = 0xffffffff;
+
+struct TileSample {
+    float height;
+    // Two half floats, filtered to the sample spacing.
+    uint slope;
+    // Flow's fractal sum before damping. At a cell's middle, that cell's error then takes its place.
+    float measure;
+};
+
+struct CellBounds {
+    // At its south-west corner.
+    float height;
+    float low;
+    float high;
+    // The furthest that the true surface lies above or below the cell's two triangles.
+    float error;
+    // The vertical gap between its two diagonals, at the middle.
+    float twist;
+};
