@@ -123,7 +123,8 @@ impl Edited {
         play.inspect(|play| Springs::describe(play, eye, uniforms));
         let edits = self.terrain.edits();
         let (before, revision) = &self.listed_from;
-        let moved = !before.list.objects.is(&edits.list.objects) || before.object_heights != edits.object_heights;
+        let moved = !Arc::ptr_eq(before, &edits)
+            && (!before.list.objects.is(&edits.list.objects) || before.object_heights != edits.object_heights);
         self.listed_from = (edits, revision + u64::from(moved));
         let ball = play.and_then(|play| play.ball_at(&self.terrain, shot.seconds));
         self.objects

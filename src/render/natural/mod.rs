@@ -207,8 +207,11 @@ impl Natural {
             (uniforms.finest_page_level, uniforms.top_level, self.page_images[0].size.x / TILE_TEXELS as u32);
         let place = |slot: Slot| UVec2::new(slot as u32 % columns, slot as u32 / columns);
         self.overlays.begin_frame()?;
+        // Each look goes through all decals, and no more pages than this can be on their way.
+        let mut looks = 0..3 * MOST_BAKES;
         let can_bake = |page: Page| {
             tiles.offer(TileKey::holding(page.corner(), (page.level - 5).clamp(finest, top)), top)
+                && looks.next().is_some()
                 && self.overlays.is_ready(page, &tiles.edits)
         };
         let pages = self.pages.plan(most(0), can_bake, place);
