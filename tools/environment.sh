@@ -157,6 +157,21 @@ prepare_validation() {
     fi
 }
 
+# For the formats that only GDAL reads. orogen works without it, so a failure here stops nothing.
+prepare_gdal() {
+    if [[ -n ${OROGEN_GDAL:-} ]] || have_library libgdal.so; then
+        return
+    elif have micromamba; then
+        install_private gdal libgdal-core libgdal-netcdf || return 0
+        export OROGEN_GDAL=$tools_home/gdal/lib/libgdal.so
+        # orogen links the C++ library, and the machine's own may be too old for this GDAL.
+        LD_LIBRARY_PATH=${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}$(expose gdal-libraries "$tools_home"/gdal/lib/lib{stdc++.so.6,gcc_s.so.1})
+        export LD_LIBRARY_PATH
+    else
+        install_packages gdal-bin gdal-libs gdal || say "without GDAL, the rarer formats will not open"
+    fi
+}
+
 # Sets vulkan_c_flags, with which a C compiler finds Vulkan's headers and links -lvulkan.
 # shellcheck disable=SC2034 # The caller reads it.
 prepare_vulkan_for_c() {

@@ -54,6 +54,12 @@ impl<T: Copy + Send + Sync> Plane<T> {
         std::iter::successors(Some(self), halve).collect()
     }
 
+    pub fn paste(&mut self, corner: USizeVec2, part: &Self) {
+        for y in 0..part.size.y {
+            self.values[(corner.y + y) * self.size.x + corner.x..][..part.size.x].copy_from_slice(part.row(y));
+        }
+    }
+
     pub fn crop(&self, corner: USizeVec2, size: USizeVec2) -> Self {
         Self::from_fn(size, |x, y| self.at(corner.x + x, corner.y + y))
     }

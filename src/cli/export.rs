@@ -99,7 +99,8 @@ pub fn run(options: &Options) -> Result<()> {
         _ => export.geotiff(file),
     })?;
     drop(export);
-    let uncoded = terrain.grid().and_then(|grid| grid.georeference).is_some_and(|place| place.code.is_none());
+    let uncoded =
+        terrain.grid().and_then(|grid| grid.georeference.as_ref()).is_some_and(|place| place.crs.code.is_none());
     if uncoded && extension.to_string_lossy().starts_with("tif") {
         super::warn(
             "the source's coordinate system has no EPSG code, so the file keeps its coordinates but not its system",

@@ -10,7 +10,7 @@ use tiff::encoder::{TiffEncoder, TiffKind, colortype::Gray32Float};
 use tiff::tags::Tag;
 
 use super::Export;
-use crate::formats::{Georeference, MapUnit, PNG_METADATA_KEY};
+use crate::formats::{Crs, Georeference, MapUnit, PNG_METADATA_KEY, lengths};
 use crate::terrain::Shape;
 
 const BAND_ROWS: usize = 32;
@@ -57,19 +57,13 @@ impl Export<'_> {
 
     /// On the source's map if it has one, and otherwise in the terrain's own metres.
     fn georeference(&self) -> Georeference {
-        let local = Georeference {
-            first: self.north_west,
-            step: self.step,
-            unit: MapUnit::Length(1.0),
-            code: None,
-            definition: None,
-        };
+        let local = Georeference { first: self.north_west, step: self.step, crs: Crs::PLAIN_METRES };
         let Shape::Grid(grid) = &self.terrain.shape else { return local };
         // A spacing of the user's own has moved it off the map.
         if self.terrain.settings.spacing.is_some() {
             return local;
         }
-        grid.georeference.map_or(local, |place| {
+        grid.georeference.clone().map_or(local, |place| {
             let position = grid.position(self.north_west);
             let first = place.at(DVec2::new(position.x, (grid.size.y - 1) as f64 - position.y));
             Georeference { first, step: place.step * (self.step / grid.units.spacing), ..place }
@@ -85,15 +79,13 @@ impl Export<'_> {
     }
 
     fn tiff<K: TiffKind>(&self, mut encoder: TiffEncoder<&mut BufWriter<&File>, K>) -> Result<()> {
-        let Georeference { first, step, unit, code, .. } = self.georeference();
+        let Georeference { first, step, crs: Crs { unit, code, .. } } = self.georeference();
         // Model type, pixel-is-area, then the coordinate system and its unit.
         let keys = match unit {
             MapUnit::Degrees => vec![[1024, 2], [1025, 1], [2048, code.unwrap_or(32767)]],
             MapUnit::Length(metres) => {
-                let unit = [(0.3048, 9002), (1200.0 / 3937.0, 9003), (1000.0, 9036)]
-                    .into_iter()
-                    .find(|unit: &(f64, u16)| (unit.0 - metres).abs() < 1e-9);
-                vec![[1024, 1], [1025, 1], [3072, code.unwrap_or(32767)], [3076, unit.map_or(9001, |unit| unit.1)]]
+                let unit = lengths::CODED.into_iter().find(|unit| (unit.1 - metres).abs() < 1e-9);
+                vec![[1024, 1], [1025, 1], [3072, code.unwrap_or(32767)], [3076, unit.map_or(9001, |unit| unit.0)]]
             }
         };
         let directory =

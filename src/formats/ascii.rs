@@ -8,7 +8,9 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use glam::{DVec2, USizeVec2};
 
-use super::{Georeference, MapUnit, Raster, Stored};
+use super::georeference::FEET_NOTE;
+use super::projection::{self, Projection};
+use super::{Crs, Georeference, MapUnit, Raster, ReadOptions, Stored};
 
 const KEYS: [&str; 10] =
     ["ncols", "nrows", "xllcorner", "yllcorner", "xllcenter", "yllcenter", "cellsize", "dx", "dy", "nodata_value"];
@@ -21,19 +23,29 @@ struct Words {
     line: usize,
 }
 
+/// Text from DOS ends in Ctrl-Z.
+fn is_blank(byte: u8) -> bool {
+    byte.is_ascii_whitespace() || byte == 0x1a
+}
+
 impl Words {
+    /// At the first word.
+    fn open(path: &Path) -> Result<Self> {
+        let text = encoding_rs_io::DecodeReaderBytesBuilder::new().strip_bom(true).build(File::open(path)?);
+        let mut words = Self { source: BufReader::new(Box::new(text)), word: Vec::new(), line: 1 };
+        words.advance()?;
+        Ok(words)
+    }
+
     /// Moves to the next word, which is empty at the end.
     fn advance(&mut self) -> Result<()> {
         self.word.clear();
         loop {
             let buffer = self.source.fill_buf()?;
-            let blank = if self.word.is_empty() {
-                buffer.iter().take_while(|byte| byte.is_ascii_whitespace()).count()
-            } else {
-                0
-            };
+            let blank =
+                if self.word.is_empty() { buffer.iter().take_while(|&&byte| is_blank(byte)).count() } else { 0 };
             self.line += buffer[..blank].iter().filter(|&&byte| byte == b'\n').count();
-            let length = buffer[blank..].iter().take_while(|byte| !byte.is_ascii_whitespace()).count();
+            let length = buffer[blank..].iter().take_while(|&&byte| !is_blank(byte)).count();
             self.word.extend(&buffer[blank..blank + length]);
             let ended = buffer.is_empty() || blank + length < buffer.len();
             self.source.consume(blank + length);
@@ -50,23 +62,25 @@ impl Words {
 
     fn number(&mut self) -> Result<f64> {
         ensure!(!self.word.is_empty(), "it ends at line {}, before all its samples. It may be cut off", self.line);
-        let advice =
-            if self.word.contains(&b',') { ". Numbers need a decimal point, and spaces between them" } else { "" };
-        let number = self
-            .text()
-            .parse()
-            .ok()
-            .with_context(|| format!("line {}: {:.40?} is not a number{advice}", self.line, self.text()))?;
+        let text = self.text();
+        // Much of the world writes a decimal comma. One that ends a word parts two numbers instead.
+        let with_comma = || text.replacen(',', ".", 1).parse().ok().filter(|_| !text.ends_with(','));
+        let number = text.parse().ok().or_else(with_comma).with_context(|| {
+            let advice = if text.contains(',') { ". Numbers need spaces between them, and no commas" } else { "" };
+            format!("line {}: {text:.40?} is not a number{advice}", self.line)
+        })?;
         self.advance()?;
         Ok(number)
     }
 }
 
-pub fn open(path: &Path) -> Result<Raster> {
-    let text = encoding_rs_io::DecodeReaderBytesBuilder::new().strip_bom(true).build(File::open(path)?);
-    let mut words = Words { source: BufReader::new(Box::new(text)), word: Vec::new(), line: 1 };
-    let mut header = HashMap::new();
-    words.advance()?;
+/// ArcGIS saves them as `.txt`, and others as `.grd` or `.dem`.
+pub fn starts_like_a_grid(path: &Path) -> bool {
+    Words::open(path).is_ok_and(|words| KEYS.iter().any(|key| words.word.eq_ignore_ascii_case(key.as_bytes())))
+}
+
+pub fn open(path: &Path, options: &ReadOptions) -> Result<Raster> {
+    let (mut words, mut header) = (Words::open(path)?, HashMap::new());
     while let Some(key) = KEYS.into_iter().find(|key| words.word.eq_ignore_ascii_case(key.as_bytes())) {
         let line = words.line;
         words.advance()?;
@@ -111,41 +125,17 @@ pub fn open(path: &Path) -> Result<Raster> {
             Ok(())
         }))
     })?;
-    let mut place = Georeference {
-        first: south_west + DVec2::Y * step * (counts.y - 1.0),
-        step,
-        unit: MapUnit::Length(1.0),
-        code: None,
-        definition: None,
-    };
-    let projection = ["prj", "PRJ"].iter().find_map(|extension| super::read_sidecar(&path.with_extension(extension)));
-    place.definition = projection.as_ref().map(|text| crc32fast::hash(text.trim().as_bytes()));
-    if let Some(scale) = projection.as_ref().and_then(|text| last_unit(text.split_once("VERT")?.1)) {
-        raster.stored = Stored::Heights { scale, offset: 0.0 };
-    } else if let Some(MapUnit::Length(..1.0)) = projection.as_deref().and_then(unit_of) {
-        raster.notes.push(super::georeference::FEET_NOTE.into());
+    let parse = if options.uncorrected { Projection::parse_uncorrected } else { Projection::parse };
+    let projection = projection::beside(path).map(|text| parse(&text)).unwrap_or_default();
+    let first = south_west + DVec2::Y * step * (counts.y - 1.0);
+    let mut place = Georeference { first, step, crs: projection.crs.clone().unwrap_or(Crs::PLAIN_METRES) };
+    if projection.crs.is_none() && place.looks_like_degrees(size) {
+        raster.notes.push(place.guess_unit(size));
     }
-    place.unit = projection.as_deref().and_then(unit_of).unwrap_or(if place.looks_like_degrees(size) {
-        MapUnit::Degrees
-    } else {
-        place.unit
-    });
-    if place.unit == MapUnit::Degrees {
-        raster.notes.push(format!("spacing: the cell size of {} is taken as degrees (--spacing)", step.x));
+    match (projection.vertical, place.crs.unit) {
+        (Some(scale), _) => raster.stored = Stored::Heights { scale, offset: 0.0 },
+        (None, MapUnit::Length(..1.0)) => raster.notes.push(FEET_NOTE.into()),
+        _ => {}
     }
     Ok(Raster { georeference: Some(place), no_data: header.get("nodata_value").map(|&value| value as f32), ..raster })
-}
-
-/// From the well-known text in a `.prj` file, whose last unit is the map's.
-fn unit_of(projection: &str) -> Option<MapUnit> {
-    let horizontal = projection.split("VERT").next()?;
-    if horizontal.contains("PROJCS[") {
-        last_unit(horizontal).map(MapUnit::Length)
-    } else {
-        horizontal.contains("GEOGCS[").then_some(MapUnit::Degrees)
-    }
-}
-
-fn last_unit(text: &str) -> Option<f64> {
-    text.rsplit_once("UNIT[")?.1.split([',', ']']).nth(1)?.trim().parse().ok()
 }

@@ -7,28 +7,34 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use glam::USizeVec2;
 use rayon::prelude::*;
-use tiff::ColorType;
 use tiff::decoder::{ChunkType, DecodingResult, Limits};
-use tiff::tags::Tag;
+use tiff::tags::{SampleFormat, Tag};
+use tiff::{ColorType, TiffError};
 
 use super::geotiff_keys::Keys;
 use super::pixels::{Encoding, Pixels};
-use super::{MAX_BUFFER_BYTES, Raster, ReadOptions, Rows, Stored, check_size, in_bands};
+use super::{MAX_BUFFER_BYTES, NeedsGdal, Raster, ReadOptions, Rows, Stored, check_size, in_bands};
 
 pub type Decoder = tiff::decoder::Decoder<BufReader<File>>;
 
-const DAMAGED: &str = "it is cut off, damaged, or a kind of TIFF that cannot be read";
-const CONVERT: &str = "gdal_translate -co COMPRESS=DEFLATE -ot Float32 converts it";
+const DAMAGED: &str = "it is cut off or damaged";
 const COMPRESSIONS: [u16; 6] = [1, 5, 8, 32773, 32946, 50000];
 /// Samples decoded together, so that thin strips keep every core busy too.
 const BAND_SAMPLES: usize = 1 << 22;
+
+fn refusal(error: TiffError) -> anyhow::Error {
+    match error {
+        TiffError::UnsupportedError(kind) => NeedsGdal::because(format!("it is a rare kind of TIFF ({kind})")).into(),
+        other => anyhow::Error::new(other).context(DAMAGED),
+    }
+}
 
 /// At the full-size image, wherever overviews and masks put it.
 fn decoder(path: &Path) -> Result<Decoder> {
     let mut limits = Limits::default();
     (limits.decoding_buffer_size, limits.intermediate_buffer_size, limits.ifd_value_size) =
         (MAX_BUFFER_BYTES, MAX_BUFFER_BYTES, 64 << 20);
-    let mut decoder = Decoder::new(BufReader::new(File::open(path)?)).context(DAMAGED)?.with_limits(limits);
+    let mut decoder = Decoder::new(BufReader::new(File::open(path)?)).map_err(refusal)?.with_limits(limits);
     while decoder.find_tag_unsigned::<u32>(Tag::NewSubfileType)?.is_some_and(|kind| kind & 0b101 != 0)
         && decoder.more_images()
     {
@@ -37,38 +43,45 @@ fn decoder(path: &Path) -> Result<Decoder> {
     Ok(decoder)
 }
 
+/// How its pixels are laid out, unless only GDAL can decode them.
+fn pixels(decoder: &mut Decoder, options: &ReadOptions) -> Result<Pixels> {
+    let method = decoder.find_tag_unsigned::<u16>(Tag::Compression)?.unwrap_or(1);
+    let (draped, jpeg) = (options.encoding.is_some_and(Encoding::is_picture), method == 7);
+    ensure!(
+        COMPRESSIONS.contains(&method) || draped && jpeg,
+        NeedsGdal::because(format!("its compression ({method}) is none of LZW, deflate, zstd and PackBits"))
+    );
+    let kind = decoder.colortype().map_err(refusal)?;
+    let (colour, alpha, bits) = match kind {
+        ColorType::YCbCr(8) if jpeg => (true, false, 8),
+        ColorType::Gray(bits) => (false, false, bits),
+        // GDAL marks three bands as RGB only if they have 8 bits.
+        ColorType::Multiband { bit_depth, num_samples } => {
+            (options.encoding.is_some() && num_samples >= 3, false, bit_depth)
+        }
+        ColorType::RGB(bits) => (true, false, bits),
+        ColorType::RGBA(bits) => (true, true, bits),
+        other => bail!(NeedsGdal::because(format!("its pixels are {other:?}"))),
+    };
+    ensure!(bits >= 8 && bits.is_power_of_two(), NeedsGdal::because(format!("its samples have {bits} bits")));
+    let planar = decoder.find_tag_unsigned::<u16>(Tag::PlanarConfiguration)? == Some(2);
+    ensure!(!(planar && colour), NeedsGdal::because("it is a colour image in separate planes"));
+    let extra = decoder.find_tag_unsigned_vec::<u16>(Tag::ExtraSamples)?.unwrap_or_default();
+    // The decoder drops the extra band first, and then undoes the predictor as if it were still there.
+    let is_predicted = decoder.find_tag_unsigned::<u16>(Tag::Predictor)?.is_some_and(|predictor| predictor != 1);
+    let drops_bands = matches!(kind, ColorType::RGB(_) | ColorType::RGBA(_)) && extra.len() > usize::from(alpha);
+    ensure!(!(is_predicted && drops_bands), NeedsGdal::because("it has a predictor, and a band that is no colour"));
+    let ends_in_alpha = matches!(kind, ColorType::Multiband { .. }) && matches!(extra[..], [.., 1 | 2]);
+    let alpha = alpha || ends_in_alpha && !planar;
+    Ok(Pixels { colour, alpha, ycbcr: kind == ColorType::YCbCr(8), ..Pixels::grey(bits, options) })
+}
+
 pub fn open(path: &Path, options: &ReadOptions) -> Result<Raster> {
     let mut decoder = decoder(path)?;
     let vector = |(x, y): (u32, u32)| USizeVec2::new(x as usize, y as usize);
     let size = vector(decoder.dimensions()?);
     check_size(size)?;
-    let method = decoder.find_tag_unsigned::<u16>(Tag::Compression)?.unwrap_or(1);
-    let (draped, jpeg) = (options.encoding == Some(Encoding::Colour), method == 7);
-    ensure!(
-        COMPRESSIONS.contains(&method) || draped && jpeg,
-        "its compression ({method}) is none of LZW, deflate, zstd and PackBits. {CONVERT}"
-    );
-    let kind = decoder.colortype().context(DAMAGED)?;
-    let (colour, alpha, bits) = match kind {
-        ColorType::YCbCr(8) if jpeg => (true, false, 8),
-        ColorType::Gray(bits) | ColorType::Multiband { bit_depth: bits, .. } if bits >= 8 => (false, false, bits),
-        ColorType::RGB(bits) if bits >= 8 => (true, false, bits),
-        ColorType::RGBA(bits) if bits >= 8 => (true, true, bits),
-        other => bail!("its pixels are {other:?}, which are not {}", if draped { "RGB or grey" } else { "heights" }),
-    };
-    let planar = decoder.find_tag_unsigned::<u16>(Tag::PlanarConfiguration)? == Some(2);
-    ensure!(!(planar && colour), "it is a colour image in separate planes. Save it interleaved, or as one band");
-    ensure!(bits.is_power_of_two(), "its samples have {bits} bits, not 8, 16, 32 or 64. {CONVERT}");
-    let extra = decoder.find_tag_unsigned_vec::<u16>(Tag::ExtraSamples)?.unwrap_or_default();
-    let grey_alpha = !colour && matches!(extra[..], [.., 1 | 2]);
-    let pixels = Pixels {
-        channels: 1,
-        bits,
-        ycbcr: kind == ColorType::YCbCr(8),
-        colour,
-        alpha: alpha || grey_alpha && !planar,
-        encoding: options.encoding,
-    };
+    let mut pixels = pixels(&mut decoder, options)?;
 
     let tiled = decoder.get_chunk_type() == ChunkType::Tile;
     let offsets = decoder.get_tag_u64_vec(if tiled { Tag::TileOffsets } else { Tag::StripOffsets })?;
@@ -85,23 +98,35 @@ pub fn open(path: &Path, options: &ReadOptions) -> Result<Raster> {
         chunk.y
     );
 
-    let keys = Keys::read(&mut decoder, size)?;
-    let floats =
-        decoder.find_tag_unsigned_vec::<u16>(Tag::SampleFormat)?.is_some_and(|formats| formats.first() != Some(&1));
-    let plain = if floats { Stored::Floats } else { Stored::Unitless };
+    let keys = Keys::read(&mut decoder, size, options.uncorrected)?;
+    let format = decoder.find_tag_unsigned_vec::<u16>(Tag::SampleFormat)?.and_then(|all| all.first().copied());
+    let format = SampleFormat::from_u16_exhaustive(format.unwrap_or(1));
+    let plain = if format == SampleFormat::Uint { Stored::Unitless } else { Stored::Floats };
     let stored = pixels.encoded()?.or(keys.stored).unwrap_or(plain);
     // The decoder inverts white-is-zero images for display. Heights are the values as stored.
-    let white = (decoder.find_tag_unsigned::<u16>(Tag::PhotometricInterpretation)? == Some(0))
-        .then(|| if floats { 1.0 } else { 2f32.powi(bits.into()) - 1.0 });
-    let mut warnings = unread_sidecars(path, keys.georeference.is_some());
-    if keys.no_data.is_none() && options.no_data.is_none() && (grey_alpha && planar || has_mask(&mut decoder)) {
-        warnings
-            .push("its mask is not read, so masked samples count as ground. Give their value with --no-data".into());
-    }
-    let no_data = keys.no_data.map(|value| if draped { value * 0x01_0101 as f32 } else { value });
-    let layout = Layout { white, path: path.to_owned(), size, chunk, lengths, pixels, flipped: keys.flipped };
-    let raster = Raster::new(size, stored, || layout.rows())?;
-    Ok(Raster { georeference: keys.georeference, no_data, notes: keys.notes, warnings, ..raster })
+    let white = match (decoder.find_tag_unsigned::<u16>(Tag::PhotometricInterpretation)?, format) {
+        (Some(0), SampleFormat::Int) => bail!(NeedsGdal::because("its signed samples are marked as white-is-zero")),
+        (Some(0), SampleFormat::Uint) => Some(2f32.powi(pixels.bits.into()) - 1.0),
+        (Some(0), _) => Some(1.0),
+        _ => None,
+    };
+    pixels.no_data = keys.no_data;
+    let is_left_out_void = keys.no_data.is_some() || options.encoding.is_some() || options.uncorrected;
+    let left_out = if is_left_out_void { f32::NAN } else { 0.0 };
+    let unread = if has_mask(&mut decoder) {
+        Some("its mask band".into())
+    } else {
+        keys.has_strange_system.then(|| "its projection".into())
+    };
+    let layout = Layout { white, left_out, path: path.to_owned(), size, chunk, lengths, pixels, flipped: keys.flipped };
+    Ok(Raster {
+        georeference: keys.georeference,
+        no_data: if options.encoding.is_some_and(Encoding::is_picture) { None } else { keys.no_data },
+        notes: keys.notes,
+        bits: pixels.bits,
+        unread,
+        ..Raster::new(size, stored, || layout.rows())?
+    })
 }
 
 fn has_mask(decoder: &mut Decoder) -> bool {
@@ -115,18 +140,6 @@ fn has_mask(decoder: &mut Decoder) -> bool {
     })
 }
 
-/// Warnings for the files beside it that would change how GDAL reads it.
-fn unread_sidecars(path: &Path, georeferenced: bool) -> Vec<String> {
-    let (world, auxiliary) = (path.with_extension("tfw"), path.with_added_extension("aux.xml"));
-    let matters =
-        |text: String| ["<Scale>", "<Offset>", "<NoDataValue", "<GeoTransform>"].iter().any(|tag| text.contains(tag));
-    let unread =
-        [(!georeferenced && world.exists(), world), (super::read_sidecar(&auxiliary).is_some_and(matters), auxiliary)];
-    let warning =
-        |file: PathBuf| format!("{} is not read. gdal_translate moves what it says into the TIFF", file.display());
-    unread.into_iter().filter(|(matters, _)| *matters).map(|(_, file)| warning(file)).collect()
-}
-
 struct Layout {
     path: PathBuf,
     size: USizeVec2,
@@ -135,6 +148,8 @@ struct Layout {
     pixels: Pixels,
     /// The value of white, if the decoder inverts the samples.
     white: Option<f32>,
+    /// The value of the chunks that a sparse file leaves out.
+    left_out: f32,
     /// Whether columns run west, and whether rows run north.
     flipped: [bool; 2],
 }
@@ -156,7 +171,7 @@ impl Layout {
             let decoded =
                 shares.map(|(decoder, indices)| indices.iter().map(|&index| self.decode(decoder, index)).collect());
 
-            let mut band = vec![f32::NAN; ((chunk_rows.end * chunk.y).min(size.y) - top) * size.x];
+            let mut band = vec![self.left_out; ((chunk_rows.end * chunk.y).min(size.y) - top) * size.x];
             for (index, heights) in indices.iter().zip(decoded.collect::<Result<Vec<Vec<_>>>>()?.into_iter().flatten())
             {
                 let (x, y) = (index % across * chunk.x, index / across * chunk.y - top);

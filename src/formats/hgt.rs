@@ -9,7 +9,8 @@ use glam::{DVec2, USizeVec2};
 use zip::CompressionMethod;
 
 use super::raw::{ByteOrder, Sample};
-use super::{Georeference, MapUnit, Raster, Stored, extension};
+use super::system::WGS_84;
+use super::{Crs, Georeference, Raster, Stored};
 
 /// Longitude and latitude of the south-west corner, from a name that holds something like `N42E001`.
 fn south_west(path: &Path) -> Option<DVec2> {
@@ -41,13 +42,7 @@ fn tile(length: u64, corner: Option<DVec2>, source: impl Read + Send + 'static) 
         ));
     }
     let first = corner.unwrap_or(DVec2::splat(-0.5)) + DVec2::Y;
-    let place = Georeference {
-        first,
-        step: (size - 1).as_dvec2().recip(),
-        unit: MapUnit::Degrees,
-        code: Some(Georeference::WGS_84),
-        definition: None,
-    };
+    let place = Georeference { first, step: (size - 1).as_dvec2().recip(), crs: Crs::of_code(WGS_84) };
     if corner.is_some() {
         raster.georeference = Some(place);
     } else {
@@ -64,21 +59,21 @@ pub fn open(path: &Path) -> Result<Raster> {
     tile(file.metadata()?.len(), south_west(path), file)
 }
 
-pub fn open_zipped(path: &Path) -> Result<Raster> {
-    let mut archive = zip::ZipArchive::new(File::open(path)?).context("it is not a whole zip archive")?;
-    let mut tiles = Vec::new();
-    for index in 0..archive.len() {
-        let entry = archive.by_index_raw(index)?;
-        // macOS adds a hidden companion for every file.
-        let is_tile = |name: &Path| {
-            extension(name) == "hgt" && !name.file_name().unwrap_or_default().as_encoded_bytes().starts_with(b".")
-        };
-        tiles.extend(entry.enclosed_name().filter(|name| is_tile(name)).map(|name| (index, name)));
-    }
-    let [(index, name)] = &tiles[..] else {
-        bail!("it holds {} .hgt files, not one. Unpack it, and open the folder", tiles.len())
-    };
-    let entry = archive.by_index_raw(*index)?;
+pub fn open_gzipped(path: &Path) -> Result<Raster> {
+    // The file ends in its checksum and its unpacked length.
+    let (mut file, mut end) = (File::open(path)?, [[0; 4]; 2]);
+    file.seek(SeekFrom::End(-8)).and_then(|_| file.read_exact(end.as_flattened_mut())).context("it is cut off")?;
+    let [checksum, length] = end.map(u32::from_le_bytes);
+    ensure!(u64::from(length) / 1100 <= file.metadata()?.len(), "it is cut off or damaged");
+    file.rewind()?;
+    let source = flate2::CrcReader::new(flate2::read::GzDecoder::new(file));
+    tile(length.into(), south_west(path), Checked { source, left: length.into(), checksum })
+}
+
+/// The tile of this `name` in the archive at `path`.
+pub fn open_zipped(path: &Path, name: &str) -> Result<Raster> {
+    let mut archive = zip::ZipArchive::new(File::open(path)?)?;
+    let entry = archive.by_index_raw(archive.index_for_name(name).context("it has changed")?)?;
     let (length, start, packed, method, checksum) =
         (entry.size(), entry.data_start(), entry.compressed_size(), entry.compression(), entry.crc32());
     ensure!(!entry.encrypted() && length / 1100 <= packed, "its tile is encrypted or damaged");
@@ -94,7 +89,7 @@ pub fn open_zipped(path: &Path) -> Result<Raster> {
     };
     tile(
         length,
-        south_west(name).or(south_west(path)),
+        south_west(name.as_ref()).or(south_west(path)),
         Checked { source: flate2::CrcReader::new(source), left: length, checksum },
     )
 }

@@ -8,7 +8,7 @@ use glam::{USizeVec2, UVec2};
 use image::imageops::{FilterType, resize};
 use image::{DynamicImage, ImageFormat, ImageReader, RgbaImage};
 
-use super::{Raster, Rows, Stored};
+use super::{NeedsGdal, Raster, Rows, Stored};
 use crate::base::input;
 
 const MAX_IMAGE_SIDE: u32 = 8192;
@@ -89,7 +89,7 @@ pub fn jpeg_raster(path: &Path) -> Result<Raster> {
     let (size, file) = (size_in_header(path)?, path.to_owned());
     ensure!(
         size.as_u64vec2().element_product() <= MAX_JPEG_DRAPE_PIXELS,
-        "a JPEG may have 144 million pixels. Save it as a PNG or a TIFF"
+        NeedsGdal::because("it is a JPEG of over 144 million pixels")
     );
     let rows = move || {
         let same_size = |found| {
@@ -107,7 +107,7 @@ pub fn jpeg_raster(path: &Path) -> Result<Raster> {
         }) as Rows)
     };
     let size = USizeVec2::new(size.x as usize, size.y as usize);
-    Ok(Raster { files: vec![path.to_owned()], ..Raster::new(size, Stored::METRES, rows)? })
+    Ok(Raster { bits: 8, ..Raster::new(size, Stored::METRES, rows)? })
 }
 
 #[test]

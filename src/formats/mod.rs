@@ -3,37 +3,49 @@
 mod ascii;
 pub mod encode;
 mod exr;
+mod file;
+mod folder;
+mod gdal;
 mod georeference;
 mod geotiff;
 mod geotiff_keys;
+mod geotiff_system;
 mod hgt;
 mod image;
-mod mosaic;
+pub mod lengths;
+mod picture;
 mod pixels;
 mod png;
+mod projection;
 mod raw;
+mod system;
 #[cfg(test)]
 mod tests;
+mod voids;
+mod warp;
+mod web_tiles;
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 
 use anyhow::{Context, Result, bail, ensure};
 use glam::{DVec2, USizeVec2};
 
-pub use self::georeference::{Georeference, MapUnit};
-pub use self::image::{decode_image, image_size, jpeg_raster, read_image, shrunk};
+pub use self::folder::Listing;
+use self::gdal::NeedsGdal;
+pub use self::georeference::{Crs, Georeference, MapUnit, outline};
+pub use self::image::{decode_image, image_size, read_image, shrunk};
+pub use self::picture::{open_picture, picture_on_map};
 pub use self::pixels::Encoding;
 pub use self::png::METADATA_KEY as PNG_METADATA_KEY;
 pub use self::raw::ByteOrder;
-use crate::base::input;
+pub use self::system::Ellipsoid;
 
 /// The most samples to a side: lattice coordinates must fit the GPU's 32 bits.
 pub const MAX_SIDE: usize = (1 << 17) + 1;
 /// The most that a reader decodes at once.
 const MAX_BUFFER_BYTES: usize = 512 << 20;
-const MAX_SIDECAR_BYTES: u64 = 64 << 20;
-const EXTENSIONS: &str = ".tif, .tiff, .hgt, .zip, .asc, .png, .exr, .r16, .raw or .r32";
 
 /// What a file cannot say of itself, or says wrongly.
 #[derive(Clone, Debug)]
@@ -43,6 +55,9 @@ pub struct ReadOptions {
     pub encoding: Option<Encoding>,
     pub channel: Option<String>,
     pub no_data: Option<f64>,
+    /// Reads as scenes of version 1 expect, so that what they place stays on the same ground: a projection's metres
+    /// as they are, no vertical systems, sidecars or stray voids, and only a folder's own plain tiles.
+    pub uncorrected: bool,
 }
 
 /// Fills the next row, from north to south.
@@ -70,15 +85,25 @@ pub struct Raster {
     pub size: USizeVec2,
     pub stored: Stored,
     pub georeference: Option<Georeference>,
-    /// Metres, if the source says so without being on a map.
+    /// Metres, if the source says so. Otherwise they follow from its place on the map.
     pub spacing: Option<DVec2>,
     /// The value that the file declares a void.
     pub no_data: Option<f32>,
     /// What the reader had to assume. Each starts with what it is about, and names the option for it.
     pub notes: Vec<String>,
     pub warnings: Vec<String>,
+    /// Of a stored sample, or one of its channels.
+    pub bits: u8,
+    /// What else the file says, which only GDAL would follow.
+    pub unread: Option<String>,
+    /// See [`ReadOptions::uncorrected`].
+    pub is_uncorrected: bool,
     /// The files that it reads.
     pub files: Vec<PathBuf>,
+    /// What became of each file of a folder or an archive.
+    pub listing: Listing,
+    /// The samples so far that were taken for voids though the file does not declare them so.
+    pub strays: Arc<AtomicU64>,
     /// Starts decoding. Once [`open`] is done with it, voids are NaN.
     pub rows: Box<dyn FnOnce() -> Result<Rows> + Send>,
 }
@@ -86,18 +111,27 @@ pub struct Raster {
 impl Raster {
     pub fn new(size: USizeVec2, stored: Stored, rows: impl FnOnce() -> Result<Rows> + Send + 'static) -> Result<Self> {
         check_size(size)?;
-        let (notes, warnings, files) = Default::default();
         Ok(Self {
             size,
             stored,
             georeference: None,
             spacing: None,
             no_data: None,
-            notes,
-            warnings,
-            files,
+            notes: Vec::new(),
+            warnings: Vec::new(),
+            bits: 32,
+            unread: None,
+            is_uncorrected: false,
+            files: Vec::new(),
+            listing: Listing::default(),
+            strays: Arc::default(),
             rows: Box::new(rows),
         })
+    }
+
+    /// Metres between its samples, if it says.
+    pub fn own_spacing(&self) -> Option<DVec2> {
+        self.spacing.or(self.georeference.as_ref().map(|place| place.spacing(self.size)))
     }
 
     /// Its rows, which can be read only once.
@@ -139,81 +173,25 @@ fn check_size(size: USizeVec2) -> Result<()> {
     Ok(())
 }
 
-/// The text of a file that may lie beside a raster.
-fn read_sidecar(path: &Path) -> Option<String> {
-    String::from_utf8(input::read(path, MAX_SIDECAR_BYTES).ok()?).ok()
-}
-
 pub fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
-/// A file, or a folder of tiles.
+/// A file, an archive, or a folder of tiles.
 pub fn open(path: &Path, options: &ReadOptions) -> Result<Raster> {
     ensure!(
         path.extension().is_some() || path.exists(),
         "there is no such file or folder. The built-in terrains are flow and perlin"
     );
-    if path.metadata()?.is_dir() { mosaic::open(path, options) } else { open_file(path, options) }
-}
-
-fn open_file(path: &Path, options: &ReadOptions) -> Result<Raster> {
-    ensure!(input::open(path)?.metadata()?.len() > 0, "it is empty");
-    let extension = extension(path);
-    check_label(path, &extension)?;
-    let raster = match extension.as_str() {
-        "tif" | "tiff" => geotiff::open(path, options),
-        "hgt" => hgt::open(path),
-        "zip" => hgt::open_zipped(path),
-        "asc" => ascii::open(path),
-        "png" => png::open(path, options),
-        "exr" => exr::open(path, options),
-        "r16" | "raw" => raw::open(path, raw::Sample::U16, options),
-        "r32" => raw::open(path, raw::Sample::F32, options),
-        _ => bail!("its name does not end in {EXTENSIONS}"),
-    }?;
-
-    // Files often use -9999 without saying so, but one that names another value may mean the depth.
-    let declared = [options.no_data.map(|value| value as f32), raster.no_data].map(|value| value.unwrap_or(f32::NAN));
-    let customary = if declared.iter().all(|value| value.is_nan()) && raster.no_data.is_none() {
-        [-9999.0, -32767.0]
-    } else {
-        [f32::NAN; 2]
-    };
-    let voids = [declared[0], declared[1], customary[0], customary[1], -32768.0];
-    let start = raster.rows;
-    let rows = move || {
-        let mut rows = start()?;
-        Ok(Box::new(move |row: &mut [f32]| {
-            rows(row)?;
-            for value in row {
-                let void = voids.iter().fold(value.abs() > 1e30, |void, mark| void | (*value == *mark));
-                *value = if void { f32::NAN } else { *value };
-            }
-            Ok(())
-        }) as Rows)
-    };
-    Ok(Raster { files: vec![path.to_owned()], rows: Box::new(rows), ..raster })
-}
-
-/// Refuses a file whose first bytes belie its name.
-fn check_label(path: &Path, extension: &str) -> Result<()> {
-    const SIGNATURES: [(&[u8], &str, &str); 10] = [
-        (b"\x89PNG\r\n", "png", "a PNG image: rename it to .png"),
-        (b"II*\0", "tif", "a TIFF: rename it to .tif"),
-        (b"MM\0*", "tif", "a TIFF: rename it to .tif"),
-        (b"II+\0", "tif", "a BigTIFF: rename it to .tif"),
-        (b"MM\0+", "tif", "a BigTIFF: rename it to .tif"),
-        (b"v/1\x01", "exr", "an OpenEXR image: rename it to .exr"),
-        (b"PK\x03\x04", "zip", "a zip archive: rename it to .zip"),
-        (b"\x1f\x8b\x08\x08", "gz", "compressed with gzip: unpack it"),
-        (b"<!DOCTYPE", "html", "a web page, perhaps from a failed download"),
-        (b"version https://git-lfs", "lfs", "a Git LFS pointer: run `git lfs pull`"),
-    ];
-    let mut start = Vec::new();
-    input::open(path)?.take(32).read_to_end(&mut start)?;
-    match SIGNATURES.iter().find(|(signature, ..)| start.starts_with(signature)) {
-        Some((_, kind, what)) if !extension.starts_with(kind) => bail!("it is {what}"),
-        _ => Ok(()),
+    if !options.uncorrected {
+        return folder::open(path, options);
+    }
+    match folder::open_uncorrected(path, options) {
+        Ok(raster) => {
+            let nominal = raster.georeference.as_ref().map(|place| place.nominal_spacing(raster.size));
+            Ok(Raster { spacing: nominal.or(raster.spacing), is_uncorrected: true, ..raster })
+        }
+        // No scene can have been made on what did not open.
+        Err(_) => folder::open(path, &ReadOptions { uncorrected: false, ..options.clone() }),
     }
 }

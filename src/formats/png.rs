@@ -32,14 +32,8 @@ pub fn open(path: &Path, options: &ReadOptions) -> Result<Raster> {
     );
 
     let channels = colour.samples();
-    let pixels = Pixels {
-        channels,
-        bits: depth as u8,
-        ycbcr: false,
-        colour: channels >= 3,
-        alpha: channels % 2 == 0,
-        encoding: options.encoding,
-    };
+    let pixels =
+        Pixels { channels, colour: channels >= 3, alpha: channels % 2 == 0, ..Pixels::grey(depth as u8, options) };
     let text = info.uncompressed_latin1_text.iter().find(|chunk| chunk.keyword == METADATA_KEY);
     let units: Option<[f64; 4]> = text
         .and_then(|chunk| Vec::from_iter(chunk.text.split(' ').filter_map(|word| word.parse().ok())).try_into().ok());
@@ -71,5 +65,5 @@ pub fn open(path: &Path, options: &ReadOptions) -> Result<Raster> {
             pixels.decode(&values, row)
         }))
     })?;
-    Ok(Raster { spacing: units.map(|[x, y, ..]| DVec2::new(x, y)), ..raster })
+    Ok(Raster { spacing: units.map(|[x, y, ..]| DVec2::new(x, y)), bits: pixels.bits, ..raster })
 }

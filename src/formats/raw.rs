@@ -19,6 +19,7 @@ choice! {
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Sample {
+    U8,
     U16,
     I16,
     F32,
@@ -26,7 +27,11 @@ pub enum Sample {
 
 impl Sample {
     fn bytes(self) -> usize {
-        if self == Self::F32 { 4 } else { 2 }
+        match self {
+            Self::U8 => 1,
+            Self::U16 | Self::I16 => 2,
+            Self::F32 => 4,
+        }
     }
 
     fn decode(self, order: ByteOrder, bytes: &[u8], row: &mut [f32]) {
@@ -34,6 +39,7 @@ impl Sample {
             row.iter_mut().zip(bytes.as_chunks().0).for_each(|(slot, &bytes)| *slot = value(bytes));
         }
         match (self, order) {
+            (Self::U8, _) => each(bytes, row, |[byte]| byte.into()),
             (Self::U16, ByteOrder::Little) => each(bytes, row, |bytes| u16::from_le_bytes(bytes).into()),
             (Self::U16, ByteOrder::Big) => each(bytes, row, |bytes| u16::from_be_bytes(bytes).into()),
             (Self::I16, ByteOrder::Little) => each(bytes, row, |bytes| i16::from_le_bytes(bytes).into()),
@@ -60,6 +66,26 @@ impl Sample {
     }
 }
 
+/// A `.raw` file has 16 bits a sample, unless only 8 fit its length.
+pub fn sample_of_raw(path: &Path, options: &ReadOptions) -> Result<Sample> {
+    let length = path.metadata()?.len();
+    let fits_bytes = match options.raw_size {
+        Some([width, height]) => u64::from(width) * u64::from(height) == length,
+        None => Sample::U8.square_side(length).is_some(),
+    };
+    if !fits_bytes {
+        return Ok(Sample::U16);
+    }
+    // A square of floats has such a length too. There a byte is more like the fourth after it than the next.
+    let bytes = excerpts(&mut File::open(path)?, length)?;
+    let unlikeness = |apart| bytes.windows(5).map(|five| u64::from(five[0].abs_diff(five[apart]))).sum::<u64>();
+    ensure!(
+        options.raw_size.is_some() || length % 2 == 1 || unlikeness(1) <= unlikeness(4),
+        "its {length} bytes are not a square of 16-bit samples. If they are floats, rename it to .r32. If not, give its size with --raw-size WxH"
+    );
+    Ok(Sample::U8)
+}
+
 pub fn open(path: &Path, sample: Sample, options: &ReadOptions) -> Result<Raster> {
     let mut file = File::open(path)?;
     let (length, bytes, order) = (file.metadata()?.len(), sample.bytes(), options.byte_order);
@@ -77,16 +103,22 @@ pub fn open(path: &Path, sample: Sample, options: &ReadOptions) -> Result<Raster
     file.rewind()?;
     let stored = if sample == Sample::F32 { Stored::Floats } else { Stored::Unitless };
     let raster = Raster::new(size, stored, move || Ok(sample.rows(order, BufReader::new(file))))?;
-    Ok(Raster { warnings: Vec::from_iter(warning), ..raster })
+    Ok(Raster { warnings: Vec::from_iter(warning), bits: 8 * bytes as u8, ..raster })
 }
 
-/// Ground is smooth, and in the wrong order it is noise.
-fn order_warning(file: &mut File, sample: Sample, order: ByteOrder, length: u64) -> Result<Option<String>> {
+/// Some whole samples from each part of the file.
+fn excerpts(file: &mut File, length: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     for eighth in 0..8 {
         file.seek(SeekFrom::Start(length / 32 * 4 * eighth))?;
         file.take((length / 32 * 4).min(1 << 16)).read_to_end(&mut bytes)?;
     }
+    Ok(bytes)
+}
+
+/// Ground is smooth, and in the wrong order it is noise.
+fn order_warning(file: &mut File, sample: Sample, order: ByteOrder, length: u64) -> Result<Option<String>> {
+    let bytes = excerpts(file, length)?;
     let roughness = |order| {
         let mut values = vec![0.0; bytes.len() / sample.bytes()];
         sample.decode(order, &bytes, &mut values);

@@ -94,11 +94,7 @@ impl Water {
             (Self::At(level), _) => (level, 1.0),
             (Self::Auto, Shape::Flow(_)) => (-32.0, 1.0),
             // Most elevation models give the sea a height of zero, and no depth.
-            (Self::Auto, Shape::Grid(grid))
-                if grid.georeference.is_some() && grid.range()[0] <= 0.0 && grid.range()[1] > 5.0 =>
-            {
-                (0.5, 50.0)
-            }
+            (Self::Auto, Shape::Grid(grid)) if let Some(level) = grid.sea_level() => (level + 0.5, 50.0),
             _ => (Self::NO_LEVEL, 1.0),
         }
     }

@@ -169,6 +169,9 @@ impl Scenery {
                 notices.push(Notice::new(NoticeKind::UnusedContent, message));
             }
         }
+        for warning in self.drape.iter().flat_map(|drape| &drape.warnings) {
+            notices.push(Notice::new(NoticeKind::DoubtfulSource, format!("the drape: {warning}")));
+        }
         let decals = self.decal_images.read().unwrap_or_else(PoisonError::into_inner);
         if let Some(message) = DecalImage::shrinkage(decals.values().map(Arc::as_ref)) {
             notices.push(Notice::new(NoticeKind::UnusedContent, message));

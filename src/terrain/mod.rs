@@ -11,7 +11,7 @@ pub mod tiling_noise;
 mod units;
 
 pub use self::flow::Flow;
-pub use self::grid::{CacheFolder, Drape, Grid, Resample, SOURCE_LEVEL, TileData};
+pub use self::grid::{CacheFolder, Drape, Globe, Grid, LatLon, Resample, SOURCE_LEVEL, TileData};
 pub use self::lattice::{FINEST_LEVEL, Lattice, QUADRANTS, SIDES, TileKey};
 pub use self::settings::{Source, TerrainSettings};
 pub use self::shape::Shape;

@@ -64,6 +64,8 @@ pub struct TerrainSettings {
     pub channel: Option<String>,
     pub no_data: Option<f64>,
     pub deterrace: bool,
+    /// See [`ReadOptions::uncorrected`].
+    pub uncorrected: bool,
     /// Sends even a small file through the cache folder.
     pub stream: bool,
     /// In place of the user's.
@@ -89,6 +91,7 @@ impl Default for TerrainSettings {
             channel: None,
             no_data: None,
             deterrace: false,
+            uncorrected: false,
             stream: false,
             cache_folder: None,
         }
@@ -103,6 +106,7 @@ impl TerrainSettings {
             encoding: self.encoding,
             channel: self.channel.clone(),
             no_data: self.no_data,
+            uncorrected: self.uncorrected,
         }
     }
 }

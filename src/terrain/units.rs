@@ -1,7 +1,7 @@
 //! From stored numbers to metres, guessing a good relief where nothing says.
 
 use anyhow::{Result, ensure};
-use glam::DVec2;
+use glam::{DVec2, DVec4, Vec4};
 use serde::{Deserialize, Serialize};
 
 use super::TerrainSettings;
@@ -24,6 +24,10 @@ pub struct Summary {
     pub max: f32,
     pub sum: f64,
     pub valid: u64,
+    /// Of the voids, in samples: those that no file declared, those that are sea, and the largest of the others.
+    pub strays: u64,
+    pub sea: u64,
+    pub largest_gap: u64,
     /// Of the differences between neighbours in a row: their sum, their number, and the least but zero.
     steps: (f64, u64),
     pub least_step: f32,
@@ -37,27 +41,43 @@ impl Summary {
         max: f32::MIN,
         sum: 0.0,
         valid: 0,
+        strays: 0,
+        sea: 0,
+        largest_gap: 0,
         steps: (0.0, 0),
         least_step: f32::MAX,
         roughness: GridRoughness::FLAT,
     };
 
     pub fn of_row(row: &[f32]) -> Self {
-        let mut summary = Self::EMPTY;
-        let mut before = f32::NAN;
-        for &value in row {
-            let step = (value - std::mem::replace(&mut before, value)).abs();
-            if !value.is_nan() {
-                summary.min = if value < summary.min { value } else { summary.min };
-                summary.max = if value > summary.max { value } else { summary.max };
-                (summary.sum, summary.valid) = (summary.sum + f64::from(value), summary.valid + 1);
-            }
-            if !step.is_nan() {
-                summary.steps = (summary.steps.0 + f64::from(step), summary.steps.1 + 1);
-                summary.least_step = if step < summary.least_step && step > 0.0 { step } else { summary.least_step };
-            }
+        // Four at a time, each with the next. A void counts for nothing, so voids pad the last four.
+        let (mut min, mut max, mut least_step) = (Vec4::MAX, Vec4::MIN, Vec4::MAX);
+        let (mut sum, mut step_sum, mut valid, mut steps) = (DVec4::ZERO, DVec4::ZERO, Vec4::ZERO, Vec4::ZERO);
+        let whole = (row.len() - 1) / 4 * 4;
+        let mut last = [f32::NAN; 5];
+        last[..row.len() - whole].copy_from_slice(&row[whole..]);
+        for index in (0..=whole).step_by(4) {
+            let five = if index < whole { &row[index..index + 5] } else { &last };
+            let values = Vec4::from_slice(five);
+            let step = (Vec4::from_slice(&five[1..]) - values).abs();
+            let (is_void, has_no_step) = (values.is_nan_mask(), step.is_nan_mask());
+            min = min.min(Vec4::select(is_void, Vec4::MAX, values));
+            max = max.max(Vec4::select(is_void, Vec4::MIN, values));
+            least_step = least_step.min(Vec4::select(step.cmpgt(Vec4::ZERO), step, Vec4::MAX));
+            sum += Vec4::select(is_void, Vec4::ZERO, values).as_dvec4();
+            step_sum += Vec4::select(has_no_step, Vec4::ZERO, step).as_dvec4();
+            valid += Vec4::select(is_void, Vec4::ZERO, Vec4::ONE);
+            steps += Vec4::select(has_no_step, Vec4::ZERO, Vec4::ONE);
         }
-        summary
+        Self {
+            min: min.min_element(),
+            max: max.max_element(),
+            sum: sum.element_sum(),
+            valid: valid.element_sum() as u64,
+            steps: (step_sum.element_sum(), steps.element_sum() as u64),
+            least_step: least_step.min_element(),
+            ..Self::EMPTY
+        }
     }
 
     pub fn and(self, other: Self) -> Self {
@@ -68,7 +88,7 @@ impl Summary {
             valid: self.valid + other.valid,
             steps: (self.steps.0 + other.steps.0, self.steps.1 + other.steps.1),
             least_step: self.least_step.min(other.least_step),
-            roughness: self.roughness,
+            ..self
         }
     }
 }
@@ -100,8 +120,7 @@ impl Units {
         let mean_step = summary.steps.0 / summary.steps.1.max(1) as f64;
         let per_sample = (mean_step / MEAN_SLOPE).max(range / (MAX_RELIEF * raster.size.max_element() as f64));
         let is_flat = per_sample == 0.0;
-        let file_spacing = raster.georeference.map(|place| place.spacing(raster.size)).or(raster.spacing);
-        let spacing = settings.spacing.map(DVec2::from).or(file_spacing).unwrap_or_else(|| {
+        let spacing = settings.spacing.map(DVec2::from).or(raster.own_spacing()).unwrap_or_else(|| {
             let guess = match given_scale {
                 Some(scale) if scale != 0.0 && !is_flat => round_off((per_sample * scale.abs()).clamp(1e-3, 1e5)),
                 _ => DEFAULT_SPACING,

@@ -6,10 +6,10 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use glam::{DVec2, I64Vec2, USizeVec2, Vec4};
 
-use super::CacheFolder;
-use super::store::{BLOCK, Kind, Store};
+use super::store::{Kind, Store};
+use super::{CacheFolder, prepare};
 use crate::base::{Plane, Progress, Region};
-use crate::formats::{self, Encoding, Raster};
+use crate::formats::{self, Encoding, Georeference, Raster};
 use crate::terrain::units::Summary;
 use crate::terrain::{Shape, Source, TerrainSettings};
 
@@ -21,6 +21,7 @@ pub struct Drape {
     name: String,
     /// To the outer edges of its pixels.
     pub region: Region,
+    pub warnings: Vec<String>,
 }
 
 /// With an alpha of one, or all zero at a void.
@@ -33,17 +34,10 @@ fn top_level(size: USizeVec2) -> usize {
     size.max_element().next_power_of_two().ilog2() as usize
 }
 
-fn build(store: &Store, mut rows: formats::Rows) -> Result<()> {
+fn build(store: &Store, rows: formats::Rows, progress: &Progress) -> Result<()> {
     let size = store.size;
-    for south in (0..size.y).step_by(BLOCK).rev() {
-        let height = BLOCK.min(size.y - south);
-        let mut band = Plane { size: USizeVec2::new(size.x, height), values: vec![0.0; size.x * height] };
-        band.values.chunks_mut(size.x).rev().try_for_each(&mut rows)?;
-        for west in (0..size.x).step_by(BLOCK) {
-            let block = band.crop(USizeVec2::new(west, 0), USizeVec2::new(BLOCK.min(size.x - west), height));
-            store.put((Kind::Raw, 0), USizeVec2::new(west, south), &block)?;
-        }
-    }
+    progress.set_length(2 * size.y as u64);
+    prepare::read_bands(store, rows, |_, band| progress.advance(band.size.y as u64))?;
     (1..=top_level(size)).try_for_each(|level| {
         store.fill([(Kind::Raw, level)], |corner, size| {
             let finer = store.window((Kind::Raw, level - 1), 2 * corner, 2 * size)?;
@@ -56,20 +50,21 @@ fn build(store: &Store, mut rows: formats::Rows) -> Result<()> {
     })
 }
 
-/// By its own place on the map, if both have one. Otherwise it covers the grid.
+fn georeference_of(shape: &Shape) -> Option<&Georeference> {
+    shape.grid()?.georeference.as_ref()
+}
+
+/// By its own place on the terrain's map, if both have one. Otherwise it covers the grid.
 fn place(raster: &Raster, shape: &Shape) -> Result<Region> {
     let lattice = shape.lattice();
     let whole = lattice.region().context("flow has no edges to stretch it to. Give it a region")?;
-    let Some((own, ground)) = raster.georeference.zip(shape.grid().and_then(|grid| grid.georeference)) else {
-        return Ok(whole);
-    };
-    ensure!(
-        own.unit == ground.unit && own.code.zip(ground.code).is_none_or(|(own, ground)| own == ground),
-        "it is in another coordinate system than the terrain. Reproject it (gdalwarp -t_srs), or give it a region"
-    );
+    let Some((own, ground)) = raster.georeference.as_ref().zip(georeference_of(shape)) else { return Ok(whole) };
+    let middle = own.middle(raster.size);
+    let around_the_globe = ground.crs.unwrapped(middle, ground.first) - middle;
     let spacing = lattice.cell_size(super::SOURCE_LEVEL);
     let [north_west, south_east] = [DVec2::ZERO, raster.size.as_dvec2()].map(|pixels| {
-        DVec2::new(whole.low.x, whole.high.y) + (own.at(pixels - 0.5) - ground.first) / ground.step * spacing
+        let on_map = own.at(pixels - 0.5) + around_the_globe;
+        DVec2::new(whole.low.x, whole.high.y) + (on_map - ground.first) / ground.step * spacing
     });
     let region = Region { low: north_west.min(south_east), high: north_west.max(south_east) };
     ensure!(region.touches(whole), "it lies elsewhere on the map than the terrain");
@@ -80,21 +75,21 @@ impl Drape {
     pub fn open(path: &Path, region: Option<Region>, shape: &Shape, ground: &TerrainSettings) -> Result<Self> {
         let settings = TerrainSettings {
             source: Source::File(path.to_owned()),
-            encoding: Some(Encoding::Colour),
+            encoding: Some(Encoding::Brightness),
+            uncorrected: ground.uncorrected,
             cache_folder: ground.cache_folder.clone(),
             ..Default::default()
         };
         let open = || {
-            let mut raster = match formats::extension(path).as_str() {
-                "jpg" | "jpeg" => formats::jpeg_raster(path)?,
-                "png" | "tif" | "tiff" => formats::open(path, &settings.read_options())?,
-                _ => anyhow::bail!("its name does not end in .png, .jpg or .tif"),
-            };
+            let mut raster = formats::open_picture(path, &settings.read_options())?;
+            if let (None, Some(ground)) = (region, georeference_of(shape)) {
+                raster = formats::picture_on_map(raster, &ground.crs)?;
+            }
             let region = region.map_or_else(|| place(&raster, shape), Ok)?;
             let (start, progress) = (raster.take_rows(), Progress::start(""));
             let fill = |store: &Store| {
                 progress.set_message("reading the draped image");
-                build(store, start()?)?;
+                build(store, start()?, &progress)?;
                 anyhow::Ok(Summary::EMPTY)
             };
             let store = if raster.size.element_product() <= MOST_PIXELS_IN_MEMORY && !ground.stream {
@@ -104,7 +99,7 @@ impl Drape {
             } else {
                 CacheFolder::of(&settings)?.fetch(&raster, &settings, false, &progress, fill)?.0
             };
-            Ok(Self { store, region, name: path.display().to_string() })
+            anyhow::Ok(Self { store, region, name: path.display().to_string(), warnings: raster.warnings })
         };
         open().with_context(|| format!("cannot drape {}", path.display()))
     }

@@ -14,7 +14,7 @@ use crate::terrain::units::Summary;
 use crate::terrain::{Source, TerrainSettings};
 
 /// Raise it when anything about the files changes: older ones are then stale.
-const FORMAT: u32 = 2;
+const FORMAT: u32 = 3;
 const DEFAULT_CAP_GIB: f64 = 32.0;
 const GIB: f64 = (1u64 << 30) as f64;
 /// Without voids. Filling them can double it.
@@ -53,7 +53,9 @@ fn stamp(raster: &Raster) -> Result<u64> {
         .files
         .iter()
         .map(|file| Ok((file.canonicalize()?, file.metadata()?.len(), file.metadata()?.modified()?)));
-    Ok(hash((FORMAT, files.collect::<Result<Vec<_>>>()?, raster.size)))
+    // A sidecar may have placed it elsewhere, and a warning may have gone since GDAL is there.
+    let reading = format!("{:?}", (&raster.georeference, raster.stored, &raster.warnings));
+    Ok(hash((FORMAT, files.collect::<Result<Vec<_>>>()?, raster.size, reading)))
 }
 
 /// Differs between any two terrains, and between releases.
@@ -155,7 +157,10 @@ impl CacheFolder {
         let stamp = stamp(raster)?;
         let TerrainSettings { source, resample, raw_size, byte_order, encoding, channel, no_data, deterrace, .. } =
             settings;
-        let reading = format!("{:?}", (resample, raw_size, byte_order, encoding, channel, no_data, deterrace));
+        let reading = format!(
+            "{:?}",
+            (resample, raw_size, byte_order, encoding, channel, no_data, deterrace, raster.is_uncorrected)
+        );
         let entry = self
             .path
             .join(format!("{:016x}.orogen-grid", hash((source.path().map(Path::canonicalize).transpose()?, reading))));

@@ -79,9 +79,9 @@ impl Grid {
             let from = corner.as_usizevec2() - south_west;
             Ok(Some([Plane::from_fn(part, |x, y| heights[(size.y - 1 - from.y - y) * size.x + from.x + x])]))
         })?;
-        pyramid::build(&store, samples, self.resample(), &Progress::start("changing heights"))?;
+        let peaks = pyramid::build(&store, samples, self.resample(), &Progress::start("changing heights"))?;
         let mut summary = self.summary;
-        summary.roughness.cover(&store, south_west, size)?;
+        summary.roughness.rise = summary.roughness.rise.max(peaks.rise);
         let mut grid = Self {
             store: RwLock::new(store.into()),
             repairing: Mutex::default(),
@@ -89,6 +89,8 @@ impl Grid {
             settings: self.settings.clone(),
             units: self.units.clone(),
             warnings: self.warnings.clone(),
+            listing: self.listing.clone(),
+            georeference: None,
             summary,
             ..*self
         };

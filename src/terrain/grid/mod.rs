@@ -1,12 +1,15 @@
 //! A grid of elevation samples as a continuous surface, and the tiles cut from it.
 
 mod drape;
+mod fine_levels;
 mod folder;
+mod globe;
 mod memory;
 mod prepare;
 mod pyramid;
 mod resample;
 mod roughness;
+mod sea;
 mod store;
 mod terraces;
 #[cfg(test)]
@@ -14,6 +17,7 @@ mod tests;
 mod tiles;
 mod voids;
 
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -21,14 +25,16 @@ use glam::{DVec2, I64Vec2, USizeVec2};
 
 pub use self::drape::Drape;
 pub use self::folder::{CacheFolder, identity};
+pub use self::globe::{Globe, LatLon};
 pub use self::resample::Resample;
 pub use self::roughness::GridRoughness;
+use self::sea::SeaLevel;
 use self::store::{Damaged, Kind, Layer, Store};
 pub use self::tiles::TileData;
 use super::units::{Summary, Units};
 use super::{Lattice, TerrainSettings};
 use crate::base::{Plane, Progress};
-use crate::formats::{self, Georeference, Raster};
+use crate::formats::{self, Ellipsoid, Georeference, Listing, Raster};
 
 /// The samples are the cells of this level. The levels below it resample them, finely enough to stand
 /// on a cliff.
@@ -51,14 +57,41 @@ pub struct Grid {
     pub units: Units,
     pub summary: Summary,
     pub georeference: Option<Georeference>,
+    /// The stored value of sea level, on a map of the Earth.
+    sea_level: Option<f32>,
+    pub listing: Listing,
     pub warnings: Vec<String>,
+}
+
+/// What the user should know of the voids.
+fn void_warnings(summary: &Summary, size: USizeVec2, spacing: DVec2) -> Vec<String> {
+    /// A smaller gap is a blemish: in samples, and as a share of the grid.
+    const LARGE: [f64; 2] = [10_000.0, 0.01];
+    let mut warnings = Vec::new();
+    if summary.strays > 0 {
+        warnings.push(format!(
+            "{} samples hold a value such as -9999 or 32767 that is far from the ground around, and are taken as voids",
+            summary.strays
+        ));
+    }
+    let (gap, samples) = (summary.largest_gap as f64, size.element_product() as f64);
+    if gap >= (LARGE[1] * samples).clamp(100.0, LARGE[0]) {
+        warnings.push(format!(
+            "a void of {:.2} km² ({:.1}% of the grid) is filled with smooth ground, which is not real",
+            gap * spacing.element_product() / 1e6,
+            100.0 * gap / samples
+        ));
+    }
+    warnings
 }
 
 fn prepared(raster: &mut Raster, settings: &TerrainSettings, rebuild: bool) -> Result<(Store, Summary)> {
     let (progress, start) = (Progress::start(""), raster.take_rows());
     let build = |store: &Store| {
         progress.set_message("reading the terrain");
-        prepare::prepare(store, start()?, settings, &progress)
+        let mut summary = prepare::prepare(store, start()?, SeaLevel::of(raster), settings, &progress)?;
+        summary.strays = raster.strays.load(Relaxed);
+        Ok(summary)
     };
     if raster.files.is_empty() || raster.size.element_product() <= MAX_SAMPLES_IN_MEMORY && !settings.stream {
         let store = Store::new(raster.size, None);
@@ -77,6 +110,12 @@ impl Grid {
     pub fn new(mut raster: Raster, settings: &TerrainSettings) -> Result<Self> {
         let (store, summary) = prepared(&mut raster, settings, false)?;
         let units = Units::new(&raster, &summary, settings);
+        let mut units = raster.warnings.iter().fold(units, |units, warning| units.context(warning.clone()))?;
+        raster.warnings.extend(void_warnings(&summary, raster.size, units.spacing));
+        if summary.sea > 0 {
+            let share = 100.0 * summary.sea as f64 / raster.size.element_product() as f64;
+            units.notes.push(format!("voids: those that open onto a coast are sea, {share:.1}% of the grid"));
+        }
         let mut grid = Self {
             store: RwLock::new(store.into()),
             repairing: Mutex::default(),
@@ -85,8 +124,10 @@ impl Grid {
             bounds: [0.0; 2],
             datum: 0.0,
             size: raster.size,
-            units: raster.warnings.iter().fold(units, |units, warning| units.context(warning.clone()))?,
+            units,
             summary,
+            sea_level: SeaLevel::of(&raster).map(|sea| sea.level),
+            listing: raster.listing,
             georeference: raster.georeference,
             warnings: raster.warnings,
         };
@@ -167,6 +208,21 @@ impl Grid {
     /// Of the valid samples, in metres.
     pub fn range(&self) -> [f64; 2] {
         self.units.range(self.summary.min, self.summary.max).map(f64::from)
+    }
+
+    /// In metres, if the map reaches it.
+    pub fn sea_level(&self) -> Option<f64> {
+        let [low, high] = self.range();
+        let is_on_earth = self.georeference.as_ref()?.crs.body() == Ellipsoid::EARTH || self.settings.uncorrected;
+        match self.sea_level {
+            Some(stored) if self.summary.sea > 0 => Some(self.units.metres(stored).into()),
+            _ => (is_on_earth && low <= 0.0 && high > 5.0).then_some(0.0),
+        }
+    }
+
+    pub fn globe(&self) -> Option<Globe<'_>> {
+        let place = self.georeference.as_ref().filter(|place| place.crs.system.is_some())?;
+        Some(Globe { place, size: self.size, spacing: self.units.spacing })
     }
 
     pub fn lattice(&self) -> Lattice {

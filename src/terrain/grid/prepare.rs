@@ -4,6 +4,7 @@ use anyhow::{Result, ensure};
 use glam::USizeVec2;
 use rayon::prelude::*;
 
+use super::sea::{self, SeaLevel};
 use super::store::{BLOCK, Kind, Store};
 use super::{GridRoughness, pyramid, terraces, voids};
 use crate::base::{Plane, Progress};
@@ -11,59 +12,78 @@ use crate::formats::Rows;
 use crate::terrain::TerrainSettings;
 use crate::terrain::units::Summary;
 
-/// Sweeps over all the samples: reading, voids, roughness, and the pyramid's.
-const SWEEPS: u64 = 3 + pyramid::SWEEPS;
-
-pub fn prepare(store: &Store, rows: Rows, settings: &TerrainSettings, progress: &Progress) -> Result<Summary> {
+pub fn prepare(
+    store: &Store,
+    rows: Rows,
+    sea: Option<SeaLevel>,
+    settings: &TerrainSettings,
+    progress: &Progress,
+) -> Result<Summary> {
     let samples = store.size.element_product() as u64;
-    progress.set_length(SWEEPS * samples);
-    let mut summary = read(store, rows, progress)?;
+    let [reading, filling, building] = progress.split([4.0, 1.0, 5.0]);
+    [&reading, &building].iter().for_each(|part| part.set_length(samples));
+    let (mut summary, blocks_with_voids) = read(store, rows, &reading)?;
     ensure!(summary.valid > 0, "every sample is a void");
     if summary.valid < samples {
         progress.set_message("filling voids");
-        voids::fill(store, 0)?;
+        [summary.sea, summary.largest_gap] = sea::flood(store, &blocks_with_voids, sea)?;
+        filling.set_share(0.3);
+        if summary.largest_gap > 0 {
+            voids::fill(store, &blocks_with_voids)?;
+        }
     }
     if settings.deterrace && summary.least_step < f32::MAX {
         progress.set_message("smoothing terraces");
         terraces::smooth(store, summary.least_step)?;
     }
-    progress.advance(samples);
     progress.set_message("building the pyramid");
-    pyramid::build(store, USizeVec2::ZERO..store.size, settings.resample, progress)?;
-    summary.roughness = GridRoughness::measure(store, settings.resample, progress)?;
+    let peaks = pyramid::build(store, USizeVec2::ZERO..store.size, settings.resample, &building)?;
+    summary.roughness = GridRoughness::measure(store, &peaks)?;
     Ok(summary)
 }
 
-/// Decodes one band of blocks while the last is stored.
-fn read(store: &Store, mut rows: Rows, progress: &Progress) -> Result<Summary> {
-    let width = store.size.x;
-    let mut decode = |bottom: usize| {
-        let mut band = vec![0.0; (store.size.y - bottom).min(BLOCK) * width];
-        band.chunks_mut(width).rev().try_for_each(&mut rows)?;
-        anyhow::Ok((bottom, band))
-    };
-    let keep = |(bottom, band): (usize, Vec<f32>)| {
-        (0..width.div_ceil(BLOCK)).into_par_iter().map(|block| block * BLOCK).try_for_each(|left| {
-            let size = USizeVec2::new((width - left).min(BLOCK), band.len() / width);
-            let values = Vec::from_iter(band.chunks(width).map(|row| &row[left..][..size.x])).concat();
-            store.put((Kind::Raw, 0), USizeVec2::new(left, bottom), &Plane { size, values })
-        })?;
-        progress.advance(band.len() as u64);
+/// Also returns the corners of the blocks that have voids, row by row.
+fn read(store: &Store, rows: Rows, progress: &Progress) -> Result<(Summary, Vec<USizeVec2>)> {
+    let (mut summary, mut blocks_with_voids) = (Summary::EMPTY, Vec::new());
+    read_bands(store, rows, |bottom, band| {
+        progress.advance(band.values.len() as u64);
         // Summed in order, so that the mean is the same every time.
-        anyhow::Ok(
-            band.par_chunks(width)
-                .map(Summary::of_row)
-                .collect::<Vec<_>>()
-                .into_iter()
-                .fold(Summary::EMPTY, Summary::and),
-        )
-    };
+        let of_rows: Vec<_> = band.values.par_chunks(band.size.x).map(Summary::of_row).collect();
+        let of_band = of_rows.into_iter().fold(Summary::EMPTY, Summary::and);
+        summary = summary.and(of_band);
+        if of_band.valid < band.values.len() as u64 {
+            let has_voids = |left: &usize| {
+                let columns = *left..band.size.x.min(left + BLOCK);
+                let is_void = |any, height: &f32| any | height.is_nan();
+                (0..band.size.y).any(|y| band.row(y)[columns.clone()].iter().fold(false, is_void))
+            };
+            let lefts = (0..band.size.x).step_by(BLOCK).filter(has_voids);
+            blocks_with_voids.extend(lefts.map(|left| USizeVec2::new(left, bottom)));
+        }
+    })?;
+    blocks_with_voids.sort_by_key(|corner| (corner.y, corner.x));
+    Ok((summary, blocks_with_voids))
+}
 
-    let mut bottoms = (0..store.size.y).step_by(BLOCK).rev();
-    let (mut summary, mut waiting) = (Summary::EMPTY, bottoms.next().map(&mut decode).transpose()?);
-    while let Some(band) = waiting {
-        let (next, kept) = rayon::join(|| bottoms.next().map(&mut decode).transpose(), || keep(band));
-        (summary, waiting) = (summary.and(kept?), next?);
+/// Fills the first level of `Raw`, and shows `inspect` each band of blocks with its first row's number. One band is
+/// decoded and inspected while the last is stored.
+pub fn read_bands(store: &Store, mut rows: Rows, mut inspect: impl FnMut(usize, &Plane<f32>) + Send) -> Result<()> {
+    let width = store.size.x;
+    let [mut band, mut last_band] = [(); 2].map(|()| Plane { size: USizeVec2::ZERO, values: Vec::new() });
+    let mut last_bottom = 0;
+    for bottom in (0..store.size.y).step_by(BLOCK).rev() {
+        let decode = || {
+            band.size = USizeVec2::new(width, (store.size.y - bottom).min(BLOCK));
+            band.values.resize(band.size.element_product(), 0.0);
+            band.values.chunks_mut(width).rev().try_for_each(&mut rows)?;
+            inspect(bottom, &band);
+            anyhow::Ok(())
+        };
+        let (decoded, stored) =
+            rayon::join(decode, || store.put((Kind::Raw, 0), USizeVec2::new(0, last_bottom), &last_band));
+        decoded.and(stored)?;
+        std::mem::swap(&mut band, &mut last_band);
+        last_bottom = bottom;
     }
-    Ok(summary)
+    store.put((Kind::Raw, 0), USizeVec2::ZERO, &last_band)
 }

@@ -8,24 +8,21 @@ use anyhow::Result;
 use glam::{I64Vec2, USizeVec2};
 
 use super::Resample;
+use super::fine_levels::{self, LAST_EXACT_LEVEL};
+use super::roughness::FinePeaks;
 use super::store::{Kind, Store};
 use crate::base::{Plane, Progress};
 use crate::layout::{CellBounds, ERROR_STEP};
 
 /// Cells under 2^this samples wide are measured when their tile is cut.
 pub const FIRST_LEVEL: usize = 2;
-/// Up to here, errors are measured against every sample. Wider cells take every eighth of their width,
-/// and add the error of those eighths: a little looser, and it keeps the work linear.
-const LAST_EXACT_LEVEL: usize = 4;
-/// Over all the samples: one to filter them, and one for each exact level.
-pub const SWEEPS: u64 = 1 + (LAST_EXACT_LEVEL - FIRST_LEVEL + 1) as u64;
 
 /// The level at which one cell spans the grid.
 pub fn top_level(size: USizeVec2) -> usize {
     ((size.max_element() - 1).next_power_of_two().ilog2() as usize).max(FIRST_LEVEL)
 }
 
-/// One instruction, where `f32::max` spends several on NaN. These loops are most of the preparation.
+/// One instruction, where `f32::max` spends several on NaN.
 pub fn larger(a: f32, b: f32) -> f32 {
     if a > b { a } else { b }
 }
@@ -55,71 +52,66 @@ pub fn bulge([south, middle, north]: [&[f32]; 3]) -> f32 {
     let bends = bends.map(|((&[west, here, east], south), north)| {
         (west + east - 2.0 * here).abs() + (south + north - 2.0 * here).abs()
     });
-    bends.fold(0.0, larger) * (1.25 / 8.0)
+    bend_to_bulge(bends.fold(0.0, larger))
+}
+
+/// From the sum of the second differences along both axes.
+pub fn bend_to_bulge(bend: f32) -> f32 {
+    bend * (1.25 / 8.0)
+}
+
+/// Every second height under a tent filter, from a window that starts one before the first.
+pub fn low_pass(heights: &Plane<f32>, size: USizeVec2) -> Plane<f32> {
+    let (mut values, mut columns) = (Vec::with_capacity(size.element_product()), Vec::new());
+    for [south, middle, north] in (0..size.y).map(|y| [0, 1, 2].map(|up| heights.row(2 * y + up))) {
+        columns.clear();
+        columns
+            .extend(south.iter().zip(middle).zip(north).map(|((south, middle), north)| south + 2.0 * middle + north));
+        let (pairs, next_pairs) = (&columns.as_chunks().0[..size.x], columns[1..].as_chunks().0);
+        values.extend(pairs.iter().zip(next_pairs).map(|([west, here], [_, east])| (west + 2.0 * here + east) / 16.0));
+    }
+    Plane { size, values }
 }
 
 /// Works out all that depends on a rectangle of `samples`. Unless that is the whole grid, the rest must be there.
-pub fn build(store: &Store, samples: Range<USizeVec2>, resample: Resample, progress: &Progress) -> Result<()> {
-    let count = |level: usize, size: USizeVec2, last: usize| {
-        progress.advance(if level <= last { (size.element_product() as u64) << (2 * level) } else { 0 })
-    };
-    for level in 1..=top_level(store.size) {
+pub fn build(store: &Store, samples: Range<USizeVec2>, resample: Resample, progress: &Progress) -> Result<FinePeaks> {
+    let peaks = fine_levels::build(store, &samples, resample, progress)?;
+    for level in FIRST_LEVEL..=top_level(store.size) {
         // The filter and the bulge reach no further than one of this level's cells.
         let area =
             (samples.start >> level as u32).saturating_sub(USizeVec2::ONE)..((samples.end - 1) >> level as u32) + 2;
-        let finer = if level == 1 { (Kind::Ground, 0) } else { (Kind::Smooth, level - 1) };
         store.fill_within([(Kind::Smooth, level)], area.clone(), |corner, size| {
-            count(level, size, 1);
-            let heights = store.window(finer, 2 * corner - 1, 2 * size + 1)?;
-            let mut values = Vec::with_capacity(size.element_product());
-            for [south, middle, north] in (0..size.y).map(|y| [0, 1, 2].map(|up| heights.row(2 * y + up))) {
-                let columns = Vec::from_iter(
-                    south.iter().zip(middle).zip(north).map(|((south, middle), north)| south + 2.0 * middle + north),
-                );
-                values.extend(
-                    columns.array_windows().step_by(2).map(|[west, here, east]| (west + 2.0 * here + east) / 16.0),
-                );
-            }
-            Ok(Some([Plane { size, values }]))
+            Ok(Some([low_pass(&store.window((Kind::Smooth, level - 1), 2 * corner - 1, 2 * size + 1)?, size)]))
         })?;
-        if level < FIRST_LEVEL {
-            continue;
+        if level > FIRST_LEVEL {
+            store.fill_within([(Kind::Ground, level)], area.clone(), |corner, size| {
+                let heights = store.window((Kind::Ground, level - 1), 2 * corner, 2 * size)?;
+                Ok(Some([Plane::from_fn(size, |x, y| heights.at(2 * x, 2 * y))]))
+            })?;
         }
-        let step = if level == FIRST_LEVEL { FIRST_LEVEL } else { 1 };
-        store.fill_within([(Kind::Ground, level)], area.clone(), |corner, size| {
-            let heights = store.window((Kind::Ground, level - step), corner << step as u32, size << step as u32)?;
-            Ok(Some([Plane::from_fn(size, |x, y| heights.at(x << step, y << step))]))
-        })?;
-        store.fill_within([Kind::Low, Kind::High, Kind::Error].map(|kind| (kind, level)), area, |corner, size| {
-            count(level, size, LAST_EXACT_LEVEL);
-            let cells = measure_block(store, level, resample, corner, size)?;
-            let part = |value: fn(CellBounds) -> f32| Plane::from_fn(size, |x, y| value(cells.at(x, y)));
-            Ok(Some([part(|cell| cell.low), part(|cell| cell.high), part(|cell| cell.error)]))
-        })?;
+        if level > LAST_EXACT_LEVEL {
+            store.fill_within(
+                [Kind::Low, Kind::High, Kind::Error].map(|kind| (kind, level)),
+                area,
+                |corner, size| {
+                    let cells = measure_block(store, level, corner, size)?;
+                    let part = |value: fn(CellBounds) -> f32| Plane::from_fn(size, |x, y| value(cells.at(x, y)));
+                    Ok(Some([part(|cell| cell.low), part(|cell| cell.high), part(|cell| cell.error)]))
+                },
+            )?;
+        }
     }
-    Ok(())
+    Ok(peaks)
 }
 
-fn measure_block(
-    store: &Store,
-    level: usize,
-    resample: Resample,
-    corner: I64Vec2,
-    size: USizeVec2,
-) -> Result<Plane<CellBounds>> {
-    let sampled = if level <= LAST_EXACT_LEVEL { 0 } else { level - 3 };
-    let per_cell = 1 << (level - sampled);
-    // With a border of one, for the bulge.
-    let heights = store.window((Kind::Ground, sampled), corner * per_cell as i64 - 1, size * per_cell + 3)?;
-    let below = |kind, finer: usize| {
-        (finer >= FIRST_LEVEL)
-            .then(|| store.window((kind, finer), corner << (level - finer) as u32, size << (level - finer) as u32))
-            .transpose()
-    };
-    let (unseen, children) = (
-        below(Kind::Error, sampled)?,
-        [below(Kind::Low, level - 1)?, below(Kind::High, level - 1)?, below(Kind::Error, level - 1)?],
-    );
+/// Cells past the exact levels: against the points of their eighths, with the worst error of those added.
+fn measure_block(store: &Store, level: usize, corner: I64Vec2, size: USizeVec2) -> Result<Plane<CellBounds>> {
+    const EIGHTHS: usize = 8;
+    let sampled = level - 3;
+    let heights = store.window((Kind::Ground, sampled), corner * EIGHTHS as i64, size * EIGHTHS + 1)?;
+    let unseen = store.window((Kind::Error, sampled), corner * EIGHTHS as i64, size * EIGHTHS)?;
+    let children = |kind| store.window((kind, level - 1), 2 * corner, 2 * size);
+    let (low, high, error) = (children(Kind::Low)?, children(Kind::High)?, children(Kind::Error)?);
     let square = |first: USizeVec2, side: usize| {
         (first.y..first.y + side).flat_map(move |y| (first.x..first.x + side).map(move |x| (x, y)))
     };
@@ -134,26 +126,17 @@ fn measure_block(
         // Cells are cut short at the edge.
         let span =
             (store.size - 1 - ((corner.as_usizevec2() + index) << level as u32)).min(USizeVec2::splat(1 << level));
-        let (first, [us, vs]) = (
-            index * per_cell + 1,
-            span.to_array().map(|span| if span == 1 << level { Cow::from(&whole) } else { fractions(span).into() }),
-        );
+        let [us, vs] =
+            span.to_array().map(|span| if span == 1 << level { Cow::from(&whole) } else { fractions(span).into() });
+        let first = index * EIGHTHS;
         let mut cell = measure_cell(&us, &vs, |y| &heights.row(first.y + y)[first.x..]);
-        if let Some(unseen) = &unseen {
-            cell.error += square(index * per_cell, per_cell).map(|(x, y)| unseen.at(x, y)).fold(0.0, f32::max);
+        cell.error += square(first, EIGHTHS).map(|(x, y)| unseen.at(x, y)).fold(0.0, larger);
+        let mut finer: f32 = 0.0;
+        for (x, y) in square(2 * index, 2) {
+            (cell.low, cell.high, finer) =
+                (cell.low.min(low.at(x, y)), cell.high.max(high.at(x, y)), finer.max(error.at(x, y)));
         }
-        if let [Some(low), Some(high), Some(error)] = &children {
-            let mut finer: f32 = 0.0;
-            for (x, y) in square(2 * index, 2) {
-                (cell.low, cell.high, finer) =
-                    (cell.low.min(low.at(x, y)), cell.high.max(high.at(x, y)), finer.max(error.at(x, y)));
-            }
-            cell.error = cell.error.min(cell.high - cell.low).max(finer * ERROR_STEP);
-        } else if resample == Resample::Cubic {
-            let around = |y: usize| [y - 1, y, y + 1].map(|y| &heights.row(y)[first.x - 1..][..per_cell + 3]);
-            let overshoot = (first.y..=first.y + per_cell).map(|y| bulge(around(y))).fold(0.0, larger);
-            (cell.low, cell.high) = (cell.low - overshoot, cell.high + overshoot);
-        }
+        cell.error = cell.error.min(cell.high - cell.low).max(finer * ERROR_STEP);
         cell
     }))
 }

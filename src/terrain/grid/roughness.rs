@@ -1,14 +1,14 @@
 //! How far off a grid's cells are at each level, on its rougher ground.
 
 use anyhow::Result;
-use glam::{I64Vec2, USizeVec2};
+use glam::{I64Vec2, USizeVec2, Vec4};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::Resample;
 use super::pyramid::{FIRST_LEVEL, larger, top_level};
 use super::store::{BLOCK, Kind, Store};
-use super::{GROUND, Resample};
-use crate::base::{Plane, Progress};
+use crate::base::Plane;
 
 /// In stored units.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -28,8 +28,8 @@ impl Peaks {
     const RUN: usize = 16;
     const SHIFT: u32 = 21;
 
-    fn add(&mut self, row: &[f32]) {
-        for peak in row.chunks(Self::RUN).map(|run| run.iter().copied().fold(0.0, larger)).filter(|&peak| peak > 0.0) {
+    fn add(&mut self, peak: f32) {
+        if peak > 0.0 {
             self.0[(peak.to_bits() >> Self::SHIFT) as usize] += 1;
         }
     }
@@ -53,70 +53,73 @@ impl Peaks {
     }
 }
 
-fn over_blocks<const N: usize>(
-    size: USizeVec2,
-    measure: impl Fn(I64Vec2, USizeVec2) -> Result<[Peaks; N]> + Sync,
-) -> Result<[Peaks; N]> {
-    let blocks = size.map(|side| side.div_ceil(BLOCK));
-    let corners = (0..blocks.element_product()).map(|index| USizeVec2::new(index % blocks.x, index / blocks.x) * BLOCK);
-    corners
-        .par_bridge()
-        .map(|corner| measure(corner.as_i64vec2(), (size - corner).min(USizeVec2::splat(BLOCK))))
-        .try_reduce(|| [Peaks::NONE; N], |a, b| Ok(std::array::from_fn(|index| a[index].and(b[index]))))
+/// From the differences around each sample.
+#[derive(Clone, Copy)]
+pub struct FinePeaks {
+    /// The errors of cells one and two samples wide.
+    errors: [Peaks; 2],
+    /// See [`GridRoughness::rise`].
+    pub rise: f32,
 }
 
-/// From differences around each inner sample: the errors of cells one and two samples wide, and the rise.
-fn finest(heights: &Plane<f32>, bulge: f32) -> [Peaks; 3] {
-    let width = heights.size.x - 2;
-    let (mut peaks, mut rows) = ([Peaks::NONE; 3], [[0.0; BLOCK]; 3]);
-    for y in 1..heights.size.y - 1 {
-        let [[sw, s, se], [w, here, e], [nw, n, ne]] =
-            [y - 1, y, y + 1].map(|y| [0, 1, 2].map(|x| &heights.row(y)[x..][..width]));
-        for x in 0..width.min(BLOCK) {
-            let bend = |before: f32, after: f32| (before + after - 2.0 * here[x]).abs();
-            let (across, up) = (bend(w[x], e[x]), bend(s[x], n[x]));
-            rows[0][x] = ((here[x] - e[x]) + (ne[x] - n[x])).abs() / 4.0 + bulge * (across + up);
-            rows[1][x] = larger(larger(across, up), larger(bend(sw[x], ne[x]), bend(nw[x], se[x]))) / 2.0;
-            rows[2][x] = (e[x] - here[x]).abs() + (n[x] - here[x]).abs();
+impl FinePeaks {
+    pub const NONE: Self = Self { errors: [Peaks::NONE; 2], rise: 0.0 };
+
+    /// `heights` start one sample before the `size` that counts, and go on to the end of its last run and one more.
+    pub fn of(heights: &Plane<f32>, size: USizeVec2, resample: Resample) -> Self {
+        let bulge = if resample == Resample::Cubic { 1.0 / 8.0 } else { 0.0 };
+        let (mut errors, mut rise) = ([Peaks::NONE; 2], Vec4::ZERO);
+        for y in 0..size.y {
+            for first in (0..size.x).step_by(Peaks::RUN) {
+                let rows = [y, y + 1, y + 2].map(|y| &heights.row(y)[first..][..Peaks::RUN + 2]);
+                let (mut one, mut two) = (Vec4::ZERO, Vec4::ZERO);
+                for x in (0..Peaks::RUN).step_by(4) {
+                    let at = |right: usize, up: usize| Vec4::from_slice(&rows[up][x + right..]);
+                    let (here, east, north, north_east) = (at(1, 1), at(2, 1), at(1, 2), at(2, 2));
+                    let bend = |before: Vec4, after: Vec4| (before + after - 2.0 * here).abs();
+                    let (across, up) = (bend(at(0, 1), east), bend(at(1, 0), north));
+                    one = one.max(((here - east) + (north_east - north)).abs() / 4.0 + bulge * (across + up));
+                    two = two.max(across.max(up).max(bend(at(0, 0), north_east).max(bend(at(0, 2), at(2, 0)))));
+                    rise = rise.max((east - here).abs() + (north - here).abs());
+                }
+                errors[0].add(one.max_element());
+                errors[1].add(two.max_element() / 2.0);
+            }
         }
-        peaks.iter_mut().zip(&rows).for_each(|(peaks, row)| peaks.add(&row[..width]));
+        Self { errors, rise: rise.max_element() }
     }
-    peaks
+
+    pub fn and(self, other: Self) -> Self {
+        Self {
+            errors: [0, 1].map(|index| self.errors[index].and(other.errors[index])),
+            rise: self.rise.max(other.rise),
+        }
+    }
 }
 
 impl GridRoughness {
     pub const FLAT: Self = Self { errors: [0.0; _], rise: 0.0 };
 
-    /// Raises `rise` to cover a rectangle of samples that have changed.
-    pub(super) fn cover(&mut self, store: &Store, first: USizeVec2, size: USizeVec2) -> Result<()> {
-        let heights = store.window(GROUND, first.as_i64vec2() - 1, size + 2)?;
-        for y in 0..=size.y {
-            for (&[here, east], north) in heights.row(y).array_windows().zip(heights.row(y + 1)) {
-                self.rise = larger(self.rise, (east - here).abs() + (north - here).abs());
-            }
-        }
-        Ok(())
-    }
-
     /// Needs the pyramid.
-    pub(super) fn measure(store: &Store, resample: Resample, progress: &Progress) -> Result<Self> {
-        let bulge = if resample == Resample::Cubic { 1.0 / 8.0 } else { 0.0 };
-        let [one, two, rise] = over_blocks(store.size, |corner, size| {
-            progress.advance(size.element_product() as u64);
-            Ok(finest(&store.window(GROUND, corner - 1, size + 2)?, bulge))
-        })?;
-        let mut errors = [two.error().max(one.error()); 18];
-        errors[0] = one.error();
+    pub(super) fn measure(store: &Store, fine: &FinePeaks) -> Result<Self> {
+        let [one, two] = fine.errors.map(|peaks| peaks.error());
+        let mut errors = [two.max(one); 18];
+        errors[0] = one;
         for level in FIRST_LEVEL..=top_level(store.size) {
-            let layer = (Kind::Error, level);
-            let [peaks] = over_blocks(store.size_of(layer), |corner, size| {
+            let (layer, size) = ((Kind::Error, level), store.size_of((Kind::Error, level)));
+            let bands = (0..size.y).into_par_iter().step_by(BLOCK).map(|bottom| {
+                let band =
+                    store.window(layer, I64Vec2::new(0, bottom as i64), size.with_y(BLOCK.min(size.y - bottom)))?;
                 let mut peaks = Peaks::NONE;
-                peaks.add(&store.window(layer, corner, size)?.values);
-                Ok([peaks])
-            })?;
-            let error = peaks.error().max(errors[level - 1]);
+                for run in band.values.chunks(size.x).flat_map(|row| row.chunks(Peaks::RUN)) {
+                    peaks.add(run.iter().copied().fold(0.0, larger));
+                }
+                anyhow::Ok(peaks)
+            });
+            let error =
+                bands.try_reduce(|| Peaks::NONE, |one, other| Ok(one.and(other)))?.error().max(errors[level - 1]);
             errors[level..].fill(error);
         }
-        Ok(Self { errors, rise: rise.exceeded_by(0.0) })
+        Ok(Self { errors, rise: fine.rise })
     }
 }

@@ -27,7 +27,9 @@ const LEVELS: usize = 19;
 pub enum Kind {
     /// With NaN at voids. Higher levels are means, for filling them.
     Raw,
-    /// Only the blocks that had voids; the others read as `Raw`.
+    /// Only the blocks that have sea, which it holds at sea level; the others read as `Raw`.
+    Shore,
+    /// Only the blocks that had other voids; the rest read as `Shore`.
     Filled,
     /// Level 0 is the true surface's samples, and reads as `Filled` unless it was de-terraced. Higher
     /// levels are point samples of it, the last on or past the edge.
@@ -54,7 +56,7 @@ impl std::fmt::Display for Damaged {
 
 #[derive(Default)]
 struct Slot {
-    values: RwLock<Option<Arc<[f32]>>>,
+    values: RwLock<Option<Arc<Vec<f32>>>>,
     /// Its place in the file, from 1, and its checksum in the high half. Zero until it is written.
     entry: AtomicU64,
 }
@@ -78,9 +80,15 @@ impl Store {
             file: file.map(Mutex::new),
             resident: Mutex::default(),
         };
-        for kind in [Kind::Raw, Kind::Filled, Kind::Ground, Kind::Smooth, Kind::Low, Kind::High, Kind::Error] {
+        for kind in
+            [Kind::Raw, Kind::Shore, Kind::Filled, Kind::Ground, Kind::Smooth, Kind::Low, Kind::High, Kind::Error]
+        {
             for level in 0..LEVELS {
-                let used = level >= 2 || kind as usize <= Kind::Smooth as usize;
+                let used = match kind {
+                    Kind::Shore => level == 0,
+                    Kind::Low | Kind::High | Kind::Error => level >= 2,
+                    _ => true,
+                };
                 let blocks = store.size_of((kind, level)).map(|side| side.div_ceil(BLOCK));
                 store.starts.push((store.slots.len(), blocks.x));
                 store
@@ -109,7 +117,7 @@ impl Store {
 
     pub fn size_of(&self, (kind, level): Layer) -> USizeVec2 {
         self.size.map(|side| match kind {
-            Kind::Raw | Kind::Filled => side.div_ceil(1 << level),
+            Kind::Raw | Kind::Shore | Kind::Filled => side.div_ceil(1 << level),
             Kind::Ground | Kind::Smooth => (side - 1).div_ceil(1 << level) + 1,
             Kind::Low | Kind::High | Kind::Error => (side - 1).div_ceil(1 << level),
         })
@@ -126,19 +134,43 @@ impl Store {
         match layer {
             _ if self.slots[index].entry.load(Relaxed) != 0 => index,
             (Kind::Ground, 0) => self.find((Kind::Filled, 0), block),
-            (Kind::Filled, level) => self.index((Kind::Raw, level), block),
+            (Kind::Filled, 0) => self.find((Kind::Shore, 0), block),
+            (Kind::Filled | Kind::Shore, level) => self.index((Kind::Raw, level), block),
             _ => index,
         }
     }
 
-    /// Stores the block whose south-west value is at `corner`.
+    /// Stores a rectangle whose south-west value is at `corner`. What reaches past the layer's ends is left out.
     pub fn put(&self, layer: Layer, corner: USizeVec2, plane: &Plane<f32>) -> Result<()> {
-        let mut values = vec![0.0; BLOCK * BLOCK];
-        values
-            .chunks_mut(BLOCK)
-            .zip(plane.values.chunks(plane.size.x))
-            .for_each(|(to, from)| to[..from.len()].copy_from_slice(from));
-        let slot = &self.slots[self.index(layer, corner / BLOCK)];
+        let end = (corner + plane.size).min(self.size_of(layer));
+        if end.cmple(corner).any() {
+            return Ok(());
+        }
+        let (first, last) = (corner / BLOCK, (end - 1) / BLOCK);
+        for block in (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| USizeVec2::new(x, y))) {
+            let (start, whole_end) = (block * BLOCK, self.size_of(layer).min((block + 1) * BLOCK));
+            let (from, to) = (corner.max(start), end.min(whole_end));
+            let rows = (from.y..to.y).map(|y| &plane.row(y - corner.y)[from.x - corner.x..to.x - corner.x]);
+            let mut values = Vec::with_capacity(BLOCK * BLOCK);
+            if (from, to) == (start, whole_end) {
+                for row in rows {
+                    values.extend_from_slice(row);
+                    values.resize(values.len().next_multiple_of(BLOCK), 0.0);
+                }
+                values.resize(BLOCK * BLOCK, 0.0);
+            } else {
+                values.extend_from_slice(&self.load(self.find(layer, block))?);
+                for (to_row, row) in values.chunks_mut(BLOCK).skip(from.y - start.y).zip(rows) {
+                    to_row[from.x - start.x..][..row.len()].copy_from_slice(row);
+                }
+            }
+            self.put_block(self.index(layer, block), values)?;
+        }
+        Ok(())
+    }
+
+    fn put_block(&self, index: usize, values: Vec<f32>) -> Result<()> {
+        let slot = &self.slots[index];
         let Some(file) = &self.file else {
             *slot.values.write().unwrap_or_else(PoisonError::into_inner) = Some(values.into());
             slot.entry.store(1, Relaxed);
@@ -150,21 +182,6 @@ impl Store {
         file.write_all(bytes).context("cannot write to the cache folder (OROGEN_CACHE moves it)")?;
         slot.entry.store(u64::from(checksum) << 32 | place, Relaxed);
         Ok(())
-    }
-
-    /// Stores a part of one block. The rest of it stays.
-    fn put_part(&self, layer: Layer, corner: USizeVec2, part: &Plane<f32>) -> Result<()> {
-        let block_corner = corner / BLOCK * BLOCK;
-        let block_size = (self.size_of(layer) - block_corner).min(USizeVec2::splat(BLOCK));
-        if part.size == block_size {
-            return self.put(layer, corner, part);
-        }
-        let mut block = self.window(layer, block_corner.as_i64vec2(), block_size)?;
-        let within = corner - block_corner;
-        for y in 0..part.size.y {
-            block.values[(within.y + y) * block_size.x + within.x..][..part.size.x].copy_from_slice(part.row(y));
-        }
-        self.put(layer, block_corner, &block)
     }
 
     /// Fills layers of one size on all cores. `make` gets each block's corner and size, and may leave
@@ -191,7 +208,7 @@ impl Store {
             let block = first_block + USizeVec2::new(index % blocks.x, index / blocks.x);
             let corner = area.start.max(block * BLOCK);
             let planes = make(corner.as_i64vec2(), end.min((block + 1) * BLOCK) - corner)?;
-            layers.iter().zip(planes.iter().flatten()).try_for_each(|(&layer, part)| self.put_part(layer, corner, part))
+            layers.iter().zip(planes.iter().flatten()).try_for_each(|(&layer, part)| self.put(layer, corner, part))
         };
         let mut indices = 0..blocks.element_product();
         if (end - area.start).element_product() <= BLOCK * BLOCK {
@@ -202,11 +219,11 @@ impl Store {
         indices.par_bridge().try_for_each(fill_block)
     }
 
-    fn in_memory(&self, index: usize) -> Option<Arc<[f32]>> {
+    fn in_memory(&self, index: usize) -> Option<Arc<Vec<f32>>> {
         self.slots[index].values.read().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
-    fn load(&self, index: usize) -> Result<Arc<[f32]>> {
+    fn load(&self, index: usize) -> Result<Arc<Vec<f32>>> {
         if let Some(values) = self.in_memory(index) {
             return Ok(values);
         }
@@ -219,8 +236,7 @@ impl Store {
         drop(file);
         ensure!(crc32fast::hash(bytemuck::cast_slice(&values)) == (entry >> 32) as u32, Damaged);
 
-        let (values, mut resident) =
-            (Arc::<[f32]>::from(values), self.resident.lock().unwrap_or_else(PoisonError::into_inner));
+        let (values, mut resident) = (Arc::new(values), self.resident.lock().unwrap_or_else(PoisonError::into_inner));
         let set = |index: usize, values| {
             std::mem::replace(&mut *self.slots[index].values.write().unwrap_or_else(PoisonError::into_inner), values)
         };
@@ -250,26 +266,23 @@ impl Store {
         let last = self.size_of(layer).as_i64vec2() - 1;
         let [low, high] =
             [corner, corner + size.as_i64vec2() - 1].map(|point| point.clamp(I64Vec2::ZERO, last).as_usizevec2());
-        let mut inside = Plane { size: high - low + 1, values: vec![0.0; (high - low + 1).element_product()] };
-        for block in (low.y / BLOCK..=high.y / BLOCK)
-            .flat_map(|y| (low.x / BLOCK..=high.x / BLOCK).map(move |x| USizeVec2::new(x, y)))
-        {
-            let values = self.load(self.find(layer, block))?;
-            let (from, to) = (low.max(block * BLOCK), (high + 1).min((block + 1) * BLOCK));
-            for y in from.y..to.y {
-                inside.values[(y - low.y) * inside.size.x + from.x - low.x..][..to.x - from.x]
-                    .copy_from_slice(&values[y % BLOCK * BLOCK + from.x % BLOCK..][..to.x - from.x]);
+        let (first, blocks) = (low / BLOCK, high / BLOCK - low / BLOCK + 1);
+        let load =
+            |index: usize| self.load(self.find(layer, first + USizeVec2::new(index % blocks.x, index / blocks.x)));
+        let loaded = (0..blocks.element_product()).map(load).collect::<Result<Vec<_>>>()?;
+        let before = (low.x as i64 - corner.x).clamp(0, size.x as i64) as usize;
+        let mut values = Vec::with_capacity(size.element_product() + 1);
+        for row in 0..size.y {
+            let y = (corner.y + row as i64).clamp(0, last.y) as usize;
+            for (column, block) in (first.x..).zip(&loaded[(y / BLOCK - first.y) * blocks.x..][..blocks.x]) {
+                let (from, to) = (low.x.max(column * BLOCK), (high.x + 1).min((column + 1) * BLOCK));
+                let part = &block[y % BLOCK * BLOCK + from % BLOCK..][..to - from];
+                if column == first.x {
+                    values.extend(std::iter::repeat_n(part[0], before));
+                }
+                values.extend_from_slice(part);
             }
-        }
-        if inside.size == size {
-            return Ok(inside);
-        }
-        let (before, mut values) = (low.as_i64vec2() - corner, Vec::with_capacity(size.element_product()));
-        for y in 0..size.y {
-            let row = inside.row((y as i64 - before.y).clamp(0, inside.size.y as i64 - 1) as usize);
-            values.extend(std::iter::repeat_n(row[0], before.x.clamp(0, size.x as i64) as usize));
-            values.extend(row);
-            values.resize((y + 1) * size.x, row[row.len() - 1]);
+            values.resize((row + 1) * size.x, values[values.len() - 1]);
         }
         Ok(Plane { size, values })
     }

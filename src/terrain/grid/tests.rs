@@ -186,7 +186,12 @@ fn a_source_may_vanish_once_prepared_and_is_named_if_it_is_needed_again() {
 fn a_full_disk_is_reported() {
     let full = std::fs::OpenOptions::new().write(true).open("/dev/full").unwrap();
     let rows = (Raster::from_fn(USizeVec2::splat(9), DVec2::ONE, |_, _| 0.0).unwrap().rows)().unwrap();
-    let error =
-        prepare::prepare(&Store::new(USizeVec2::splat(9), Some(full)), rows, &Default::default(), &Progress::start(""));
+    let error = prepare::prepare(
+        &Store::new(USizeVec2::splat(9), Some(full)),
+        rows,
+        None,
+        &Default::default(),
+        &Progress::start(""),
+    );
     assert!(format!("{:#}", error.unwrap_err()).contains("OROGEN_CACHE moves it): No space left"));
 }

@@ -1,0 +1,279 @@
+//! Finds and loads GDAL, and confines it to local files.
+//!
+//! A file can name others, by URL too, and GDAL would fetch them or run their Python. So all but a few drivers are
+//! removed, and every file system and fetch that could reach the network is replaced by one that refuses.
+
+use std::ffi::{CStr, CString, OsString, c_char, c_int, c_uint, c_void};
+use std::ptr::{null, null_mut};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+
+pub type Handle = *mut c_void;
+type Text = *const c_char;
+/// Ends in a null pointer.
+type Texts = *const Text;
+
+const HOW_TO_INSTALL: &str = "Install GDAL 3.2 or later (apt install gdal-bin, dnf install gdal-libs, conda install \
+    libgdal-core, or OSGeo4W), or set OROGEN_GDAL to its library";
+/// Each reads local rasters and nothing else.
+const DRIVERS: &str = "AAIGrid AIG BT DTED EHdr ENVI ERS GRASSASCIIGrid GS7BG GSAG GSBG GTiff HF2 HFA ISIS3 JP2OpenJPEG \
+    JPEG PDS PNG RST SAGA SRTMHGT Terragen USGSDEM VRT WEBP XYZ";
+const LOCAL_FILE_SYSTEMS: [&str; 4] = ["/vsimem/", "/vsizip/", "/vsigzip/", "/vsisubfile/"];
+const SETTINGS: [(&CStr, &CStr); 6] = [
+    (c"GDAL_VRT_ENABLE_PYTHON", c"NO"),
+    // It would leave files beside the user's.
+    (c"CPL_VSIL_GZIP_WRITE_PROPERTIES", c"NO"),
+    (c"GTIFF_REPORT_COMPD_CS", c"YES"),
+    (c"GDAL_CACHEMAX", c"256"),
+    // A file that is cut off is an error, and not flat ground.
+    (c"GDAL_ERROR_ON_LIBJPEG_WARNING", c"YES"),
+    (c"RAW_CHECK_FILE_SIZE", c"YES"),
+];
+
+/// Declares the functions as `gdal.h` and the headers beside it do.
+macro_rules! functions {
+    ($($name:ident($($argument:ty),*) $(-> $result:ty)?;)*) => {
+        #[allow(non_snake_case)]
+        pub struct Functions {
+            $(pub $name: unsafe extern "C" fn($($argument),*) $(-> $result)?,)*
+        }
+
+        impl Functions {
+            /// # Safety
+            /// The library must be GDAL, and stay loaded.
+            unsafe fn load(library: &libloading::Library) -> Result<Self, libloading::Error> {
+                // SAFETY: the caller's promise.
+                unsafe { Ok(Self { $($name: *library.get(stringify!($name).as_bytes())?,)* }) }
+            }
+        }
+    };
+}
+
+functions! {
+    CPLCalloc(usize, usize) -> Handle;
+    CPLErrorReset();
+    CPLGetLastErrorMsg() -> Text;
+    CPLGetLastErrorType() -> c_int;
+    CPLHTTPSetFetchCallback(Fetch, Handle);
+    CPLSetConfigOption(Text, Text);
+    CPLSetErrorHandler(unsafe extern "C" fn(c_int, c_int, Text)) -> Handle;
+    CPLQuietErrorHandler(c_int, c_int, Text);
+    CSLDestroy(Texts);
+    GDALAllRegister();
+    GDALClose(Handle);
+    GDALDeregisterDriver(Handle);
+    GDALGetColorEntry(Handle, c_int) -> *const [i16; 4];
+    GDALGetColorEntryCount(Handle) -> c_int;
+    GDALGetDataTypeName(c_int) -> Text;
+    GDALGetDataTypeSizeBytes(c_int) -> c_int;
+    GDALGetDriver(c_int) -> Handle;
+    GDALGetDriverCount() -> c_int;
+    GDALGetDriverShortName(Handle) -> Text;
+    GDALGetFileList(Handle) -> Texts;
+    GDALGetGCPCount(Handle) -> c_int;
+    GDALGetGCPProjection(Handle) -> Text;
+    GDALGetGCPs(Handle) -> Handle;
+    GDALGCPsToGeoTransform(c_int, Handle, *mut [f64; 6], c_int) -> c_int;
+    GDALGetGeoTransform(Handle, *mut [f64; 6]) -> c_int;
+    GDALGetMaskBand(Handle) -> Handle;
+    GDALGetMaskFlags(Handle) -> c_int;
+    GDALGetMetadata(Handle, Text) -> Texts;
+    GDALGetProjectionRef(Handle) -> Text;
+    GDALGetRasterBand(Handle, c_int) -> Handle;
+    GDALGetRasterColorInterpretation(Handle) -> c_int;
+    GDALGetRasterColorTable(Handle) -> Handle;
+    GDALGetRasterCount(Handle) -> c_int;
+    GDALGetRasterDataType(Handle) -> c_int;
+    GDALGetRasterNoDataValue(Handle, *mut c_int) -> f64;
+    GDALGetRasterOffset(Handle, *mut c_int) -> f64;
+    GDALGetRasterScale(Handle, *mut c_int) -> f64;
+    GDALGetRasterUnitType(Handle) -> Text;
+    GDALGetRasterXSize(Handle) -> c_int;
+    GDALGetRasterYSize(Handle) -> c_int;
+    GDALOpenEx(Text, c_uint, Texts, Texts, Texts) -> Handle;
+    GDALRasterIO(Handle, c_int, c_int, c_int, c_int, c_int, *mut f32, c_int, c_int, c_int, c_int, c_int) -> c_int;
+    GDALRegisterDriver(Handle) -> c_int;
+    GDALWarp(Text, Handle, c_int, *const Handle, Handle, *mut c_int) -> Handle;
+    GDALWarpAppOptionsFree(Handle);
+    GDALWarpAppOptionsNew(Texts, Handle) -> Handle;
+    OSRDestroySpatialReference(Handle);
+    OSRExportToProj4(Handle, *mut Text) -> c_int;
+    OSRImportFromEPSG(Handle, c_int) -> c_int;
+    OSRImportFromESRI(Handle, Texts) -> c_int;
+    OSRImportFromWkt(Handle, *mut Text) -> c_int;
+    OSRNewSpatialReference(Text) -> Handle;
+    OSRSetPROJEnableNetwork(c_int);
+    VSIAllocFilesystemPluginCallbacksStruct() -> Handle;
+    VSIFree(Text);
+    VSIGetFileSystemsPrefixes() -> Texts;
+    VSIInstallPluginHandler(Text, Handle) -> c_int;
+}
+
+type Fetch = extern "C" fn(Text, Texts, Handle, Handle, Handle, Handle, Handle) -> Handle;
+
+/// Answers every request with a failure. `calloc` is `CPLCalloc`, since GDAL frees the answer.
+extern "C" fn refuse_fetch(_: Text, _: Texts, _: Handle, _: Handle, _: Handle, _: Handle, calloc: Handle) -> Handle {
+    const MORE_THAN_A_RESULT: usize = 256;
+    // SAFETY: `confine` passes that function. A `CPLHTTPResult` starts with its status, and may otherwise be zero.
+    unsafe {
+        let calloc = std::mem::transmute::<Handle, unsafe extern "C" fn(usize, usize) -> Handle>(calloc);
+        let result = calloc(1, MORE_THAN_A_RESULT);
+        result.cast::<c_int>().write(1);
+        result
+    }
+}
+
+pub struct Library {
+    /// Some drivers allow only one thread at a time, whatever the file.
+    functions: Mutex<Functions>,
+    /// The address of netCDF's driver. It has an HTTP client of its own, so it is registered only while a name that we
+    /// chose is opened, and is never there for a name that a file gives.
+    pub(super) netcdf: Option<usize>,
+    _loaded: libloading::Library,
+}
+
+/// GDAL's libraries by their names on this system, the newest first. 28 is version 3.2.
+fn library_names() -> Vec<OsString> {
+    match std::env::var_os("OROGEN_GDAL") {
+        Some(name) => vec![name],
+        None if cfg!(windows) => {
+            let versions = (2..=30).rev().map(|minor| format!("gdal3{minor:02}.dll").into());
+            ["gdal.dll".into()].into_iter().chain(versions).collect()
+        }
+        None => (28..=60).rev().map(|version| format!("libgdal.so.{version}").into()).collect(),
+    }
+}
+
+/// The error is a sentence that says what to do.
+pub fn library() -> Result<&'static Library, &'static str> {
+    static LIBRARY: OnceLock<Result<Library, String>> = OnceLock::new();
+    LIBRARY.get_or_init(load).as_ref().map_err(String::as_str)
+}
+
+fn load() -> Result<Library, String> {
+    let mut advice = HOW_TO_INSTALL.to_owned();
+    // SAFETY: these are GDAL's names, or the user says so. It stays loaded, in a static.
+    let attempts = library_names().into_iter().map(|name| unsafe {
+        let loaded = libloading::Library::new(name)?;
+        Ok::<_, libloading::Error>((Functions::load(&loaded)?, loaded))
+    });
+    for attempt in attempts {
+        match attempt {
+            Ok((functions, loaded)) => {
+                let netcdf = confine(&functions)?;
+                return Ok(Library { functions: functions.into(), netcdf, _loaded: loaded });
+            }
+            Err(error) if std::env::var_os("OROGEN_GDAL").is_some() => advice += &format!(" (it gives: {error})"),
+            Err(_) => {}
+        }
+    }
+    Err(advice)
+}
+
+/// Returns netCDF's driver.
+fn confine(gdal: &Functions) -> Result<Option<usize>, String> {
+    // SAFETY: every name is a C string that outlives its use, and the handles are GDAL's own.
+    unsafe {
+        if (gdal.GDALGetDriverCount)() > 0 {
+            return Err("This program uses GDAL itself, and orogen would have to take most of it away. \
+                Convert the file to a plain GeoTIFF"
+                .into());
+        }
+        (gdal.CPLSetErrorHandler)(gdal.CPLQuietErrorHandler);
+        for (name, value) in SETTINGS {
+            (gdal.CPLSetConfigOption)(name.as_ptr(), value.as_ptr());
+        }
+        (gdal.GDALAllRegister)();
+        let mut netcdf = None;
+        for index in (0..(gdal.GDALGetDriverCount)()).rev() {
+            let driver = (gdal.GDALGetDriver)(index);
+            let name = text((gdal.GDALGetDriverShortName)(driver));
+            if name == "netCDF" {
+                netcdf = Some(driver.expose_provenance());
+            }
+            if !DRIVERS.split(' ').any(|kept| kept == name) {
+                (gdal.GDALDeregisterDriver)(driver);
+            }
+        }
+
+        // A file system without callbacks opens nothing. GDAL keeps its prefix, so that is never freed.
+        let (listed, nothing) = ((gdal.VSIGetFileSystemsPrefixes)(), (gdal.VSIAllocFilesystemPluginCallbacksStruct)());
+        for prefix in texts(listed).into_iter().chain(["/vsicurl?".into()]) {
+            if !LOCAL_FILE_SYSTEMS.contains(&prefix.as_str()) {
+                (gdal.VSIInstallPluginHandler)(c_text(&prefix).into_raw(), nothing);
+            }
+        }
+        (gdal.CSLDestroy)(listed);
+        (gdal.CPLHTTPSetFetchCallback)(refuse_fetch, gdal.CPLCalloc as Handle);
+        (gdal.OSRSetPROJEnableNetwork)(0);
+        Ok(netcdf)
+    }
+}
+
+/// Up to any NUL in it.
+pub fn c_text(text: &str) -> CString {
+    CString::new(text.split('\0').next().unwrap_or_default()).unwrap_or_default()
+}
+
+/// Pointers to these, and a null one after them.
+pub fn c_list(texts: &[CString]) -> Vec<Text> {
+    texts.iter().map(|text| text.as_ptr()).chain([null()]).collect()
+}
+
+/// # Safety
+/// It must be null or a C string.
+pub unsafe fn text(text: Text) -> String {
+    // SAFETY: the caller's promise.
+    if text.is_null() { String::new() } else { unsafe { CStr::from_ptr(text) }.to_string_lossy().into_owned() }
+}
+
+/// # Safety
+/// It must be null, or C strings up to a null pointer.
+pub unsafe fn texts(list: Texts) -> Vec<String> {
+    if list.is_null() {
+        return Vec::new();
+    }
+    // SAFETY: the caller's promise.
+    unsafe { (0..).map(|index| *list.add(index)).take_while(|item| !item.is_null()).map(|item| text(item)).collect() }
+}
+
+impl Library {
+    /// With no error pending.
+    pub(super) fn lock(&self) -> MutexGuard<'_, Functions> {
+        let gdal = self.functions.lock().unwrap_or_else(PoisonError::into_inner);
+        // SAFETY: it takes nothing.
+        unsafe { (gdal.CPLErrorReset)() };
+        gdal
+    }
+
+    /// As PROJ spells the system that `import` fills in. That returns zero if it succeeds.
+    fn definition(&self, import: impl FnOnce(&Functions, Handle) -> c_int) -> Option<String> {
+        let (gdal, mut exported) = (self.lock(), null());
+        // SAFETY: the system lives from here to the end, and the exported text is ours to free.
+        unsafe {
+            let system = (gdal.OSRNewSpatialReference)(null_mut());
+            let is_known = import(&gdal, system) == 0 && (gdal.OSRExportToProj4)(system, &mut exported) == 0;
+            let definition = is_known.then(|| text(exported));
+            (gdal.VSIFree)(exported);
+            (gdal.OSRDestroySpatialReference)(system);
+            definition
+        }
+    }
+
+    pub fn definition_of_code(&self, code: u16) -> Option<String> {
+        // SAFETY: `definition` gives a live system.
+        self.definition(|gdal, system| unsafe { (gdal.OSRImportFromEPSG)(system, code.into()) })
+    }
+
+    /// From well-known text, or ArcInfo's keywords.
+    pub fn definition_of_text(&self, text: &str) -> Option<String> {
+        let (whole, lines) = (c_text(text), Vec::from_iter(text.lines().map(c_text)));
+        // SAFETY: `definition` gives a live system, and the texts outlive the call.
+        self.definition(|gdal, system| unsafe {
+            if text.contains('[') {
+                (gdal.OSRImportFromWkt)(system, &mut whole.as_ptr())
+            } else {
+                (gdal.OSRImportFromESRI)(system, c_list(&lines).as_ptr())
+            }
+        })
+    }
+}
