@@ -10,3 +10,4 @@
 #include "shared/look.glsl"
 #include "shared/plants.glsl"
 #include "shared/edits.glsl"
+#include "shared/overlay.glsl"

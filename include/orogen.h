@@ -167,6 +167,9 @@ OrogenResult orogen_land_settings(const OrogenLand* land, OrogenSettings* settin
 /** Gives the unit vector toward what lights the land at their time: the sun, or at night the moon. */
 OrogenResult orogen_settings_light_direction(const OrogenSettings* settings, float direction[3]);
 
+/** The same at `time` hours for an eye over x, y. It follows the scene's date, which the function above cannot know. */
+OrogenResult orogen_land_light_direction(const OrogenLand* land, double time, double x, double y, float direction[3]);
+
 /**
  * Lists what was assumed or found doubtful in opening it.
  * Like every list here, it writes at most capacity items, and sets *count to how many there are in all. With a capacity

@@ -11,7 +11,7 @@ use crate::measure::{Results, Run, differences, regressions, runs_page};
 use crate::plants::painting::{Painting, export_png};
 use crate::scene::content::Content;
 use crate::scene::{Flight, Scene, Scenery, poses, read_content};
-use crate::terrain::TerrainSettings;
+use crate::terrain::{Fall, TerrainSettings};
 
 /// A grid's first byte chooses among these, as `tools/fuzz` expects.
 const GRID_NAMES: [&str; 8] = ["a.tif", "N42E001.hgt", "N42E001.zip", "a.asc", "a.png", "a.exr", "a.r16", "a.r32"];
@@ -67,7 +67,7 @@ pub fn paint(bytes: &[u8]) -> Result<()> {
 
 /// A flight's file.
 pub fn flight(bytes: &[u8]) -> Result<()> {
-    poses(&[Flight::read(&saved("flight.toml", bytes))?], 7);
+    poses(&[Flight::read(&saved("flight.toml", bytes), &Terrain::open(&TerrainSettings::default())?, Fall::NONE)?], 7);
     Ok(())
 }
 

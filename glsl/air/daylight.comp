@@ -3,8 +3,8 @@
 #include "fill.glsl"
 
 vec3 key_light(float height) {
-    bool is_sun = lights.key_direction.z * lights.sun_direction.z > 0.0;
-    return (is_sun ? SUN : MOON) * transmittance(kilometres_up(height), lights.key_direction.z);
+    vec3 source = lights.key_is_sun != 0 ? SUN : MOON * lights.moonlight;
+    return source * transmittance(kilometres_up(height), lights.key_direction.z);
 }
 
 void main() {

@@ -43,11 +43,10 @@ vec3 transmittance(float altitude, float up) {
     return look_up(TRANSMITTANCE, vec2(pack_sine(up), sqrt(max(altitude, 0.0) / 100.0)));
 }
 
-// 0 toward the sun, and 1 away from it.
-float bearing_from_sun(vec3 direction) {
-    vec2 sun = lights.sun_direction.xy;
-    float over_lengths = inversesqrt(dot(direction.xy, direction.xy) * dot(sun, sun) + 1e-12);
-    return sqrt(max(0.5 - 0.5 * dot(direction.xy, sun) * over_lengths, 0.0));
+// 0 toward the sun or the moon, whichever colours the sky, and 1 away from it.
+float bearing_from_light(vec3 direction) {
+    float over_length = inversesqrt(dot(direction.xy, direction.xy) + 1e-12);
+    return sqrt(max(0.5 - 0.5 * dot(direction.xy, lights.sky_bearing) * over_length, 0.0));
 }
 
 // In kilometres: 1, 2.5, and so on to 610.
@@ -56,7 +55,8 @@ float slice_distance(int slice) {
 }
 
 vec3 sky_light(vec3 direction) {
-    return look_up(SKY, vec2(bearing_from_sun(direction), sqrt(max(direction.z, 0.0))));
+    float up = max(direction.z - view.lowest_sky, 0.0) / (1.0 - view.lowest_sky);
+    return look_up(SKY, vec2(bearing_from_light(direction), sqrt(up)));
 }
 
 // The table holds the colour of the air alone. How much of it there is has a closed form, which keeps
@@ -66,7 +66,7 @@ vec3 air_in_front(vec3 world, float distance, out vec3 clear) {
     float clarity = mix(0.6, 0.3, smoothstep(4000.0, 15000.0, view.eye_height));
     vec3 direction = world / distance;
     float slice = clamp(log2(max(distance / 1000.0, 1.0)) / log2(2.5), 0.0, AERIAL_SLICES - 1.001);
-    vec2 place = vec2(bearing_from_sun(direction), pack_sine(direction.z));
+    vec2 place = vec2(bearing_from_light(direction), pack_sine(direction.z));
     ivec4 nearer = AERIAL + ivec4(int(slice) * AERIAL.z, 0, 0, 0);
     vec3 air = mix(look_up(nearer, place), look_up(nearer + ivec4(AERIAL.z, 0, 0, 0), place), fract(slice));
     float eye_km = view.eye_height / 1000.0;

@@ -3,23 +3,16 @@
 #version 460
 #include "fill.glsl"
 
-// Toward the eye, per kilometre. The moon is always full, and so opposite the sun.
-vec3 scattered_light(float altitude, float sun_up, float toward_sun) {
+// Toward the eye, per kilometre, of a light whose cosines to the zenith and to the ray are `up` and `toward`.
+vec3 scattered_light(float altitude, float up, float toward) {
     vec2 density = air_density(altitude);
-    vec3 light = vec3(0.0);
-    // The sun, then the moon.
-    for (float side = 1.0; side > -2.0; side -= 2.0) {
-        vec2 phased = density * air_phase(side * toward_sun);
+    vec2 phased = density * air_phase(toward);
 #ifdef AERIAL_VIEW
-        // The air knows nothing of shadows, so its full glare would shine through mountains.
-        phased.y = min(phased.y, 0.12 * density.y);
+    // The air knows nothing of shadows, so its full glare would shine through mountains.
+    phased.y = min(phased.y, 0.12 * density.y);
 #endif
-        vec3 multiple = look_up(MULTIPLE, vec2(pack_sine(side * sun_up), sqrt(max(altitude, 0.0) / 100.0))) / SUN;
-        vec3 source = side > 0.0 ? SUN : MOON;
-        vec3 single = air_scattering(phased) * transmittance(altitude, side * sun_up);
-        light += source * (single + air_scattering(density) * multiple);
-    }
-    return light;
+    vec3 multiple = look_up(MULTIPLE, vec2(pack_sine(up), sqrt(max(altitude, 0.0) / 100.0))) / SUN;
+    return air_scattering(phased) * transmittance(altitude, up) + air_scattering(density) * multiple;
 }
 
 void main() {
@@ -35,28 +28,32 @@ void main() {
     const int STEPS = 24;
     vec2 place = own_place(SKY);
     bool meets_ground;
-    float up = place.y * place.y;
+    float up = mix(view.lowest_sky, 1.0, place.y * place.y);
     float path = air_path(altitude, up, meets_ground);
 #endif
-    vec3 sun = lights.sun_direction;
     vec3 light = vec3(0.0);
     vec3 clear = vec3(1.0);
-    float toward_sun = (1.0 - 2.0 * place.x * place.x) * sqrt(max(1.0 - up * up, 0.0)) * length(sun.xy) + up * sun.z;
+    // Each vector has the sun, then the moon. The table is the same to either side of the one that colours the sky.
+    vec2 lights_up = vec2(lights.sun_direction.z, lights.moon_direction.z);
+    vec2 lights_ahead = lights.sky_bearing * mat2(lights.sun_direction.xy, lights.moon_direction.xy);
+    vec2 toward = (1.0 - 2.0 * place.x * place.x) * sqrt(max(1.0 - up * up, 0.0)) * lights_ahead + up * lights_up;
     for (int step = 0; step < STEPS; step++) {
         float t = (step + 0.5) / STEPS;
         float distance = path * t * t;
 #ifdef AERIAL_VIEW
         float height = clamp(altitude + up * distance, 0.0, 95.0);
-        float sun_up = sun.z;
+        vec2 up_there = lights_up;
 #else
         float height = altitude_along(altitude, up, distance);
-        float sun_up = ((GROUND_RADIUS + altitude) * sun.z + distance * toward_sun) / (GROUND_RADIUS + height);
+        vec2 up_there = ((GROUND_RADIUS + altitude) * lights_up + distance * toward) / (GROUND_RADIUS + height);
 #endif
         vec3 extinction = air_extinction(height);
         vec3 depth = extinction * (2.0 * t * path / STEPS);
         // In this form thin air keeps its digits.
         vec3 stopped = mix(1.0 - exp(-depth), depth, lessThan(depth, vec3(1e-3)));
-        light += clear * stopped * scattered_light(height, sun_up, toward_sun) / extinction;
+        vec3 scattered = SUN * scattered_light(height, up_there.x, toward.x)
+            + MOON * lights.moonlight * scattered_light(height, up_there.y, toward.y);
+        light += clear * stopped * scattered / extinction;
         clear -= clear * stopped;
     }
 #ifdef AERIAL_VIEW

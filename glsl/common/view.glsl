@@ -1,8 +1,29 @@
 // From the world to the screen, and back.
 #include "view_set.glsl"
 
+// Positions are always those of a flat world. Only on its way to the screen does a point fall away on a round one.
+vec4 project(vec3 world) {
+    precise float height = world.z - view.lod.fall * (world.x * world.x + world.y * world.y);
+    precise vec4 clip = view.clip_from_world * vec4(world.xy, height, 1.0);
+    return clip;
+}
+
+// The position of what is drawn so far along a ray.
+vec3 along_ray(vec3 ray, float multiple) {
+    vec3 drawn = ray * multiple;
+    return vec3(drawn.xy, drawn.z + view.lod.fall * dot(drawn.xy, drawn.xy));
+}
+
+// The multiple of a ray at which it first gets `height` metres above the eye, or below it. Negative if it never does.
+float ray_to_height(vec3 ray, float height) {
+    float discriminant = ray.z * ray.z + 4.0 * view.lod.fall * dot(ray.xy, ray.xy) * height;
+    float sum = ray.z + sign(height) * sqrt(max(discriminant, 0.0));
+    return discriminant >= 0.0 && sum * height > 0.0 ? 2.0 * height / sum : -1.0;
+}
+
+// With the rounding that a driver may need for the ground's vertices.
 vec4 clip_position(vec3 world) {
-    precise vec4 clip = view.clip_from_world * vec4(world, 1.0);
+    precise vec4 clip = project(world);
     if (view.subpixels.x != 0.0 && clip.w > NEAR) {
         clip.xy = round(clip.xy / clip.w * view.subpixels) / view.subpixels * clip.w;
     }

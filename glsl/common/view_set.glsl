@@ -34,7 +34,8 @@ struct ViewUniforms {
     float guard_band_scale;
     // Metres. Depth is this over the distance along the view axis: reversed, with no far plane.
     float near;
-    float padding;
+    // The sine of the lowest elevation at which the sky shows: below zero on a round world.
+    float lowest_sky;
 };
 
 layout(set = VIEW_SET, binding = 0) uniform ViewBlock { ViewUniforms view; };

@@ -35,5 +35,5 @@ vec4 blade_vertex(Tuft tuft, uint vertex, out vec3 color) {
     vec3 tint = mix(vec3(0.9, 1.05, 0.8), vec3(1.5, 1.25, 1.1), max(random.w, 0.0) * along);
     vec3 light = tuft.direct * lit * mix(0.45, 1.45, along) + tuft.ambient * mix(0.55, 1.3, along);
     color = displayed(tint * light).rgb;
-    return view.clip_from_world * vec4(world, 1.0);
+    return project(world);
 }

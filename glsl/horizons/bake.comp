@@ -24,7 +24,8 @@ float elevation(Observer from, vec2 direction, float distance) {
         || clamp(reached, vec2(terrain.lattice_min), vec2(terrain.lattice_max)) != reached) {
         return 0.0;
     }
-    return (height_at(find_tile(coord_from(from.point, units), coarser, 0)) - from.height) / distance;
+    float rise = height_at(find_tile(coord_from(from.point, units), coarser, 0)) - from.height;
+    return rise / distance - view.lod.fall * distance;
 }
 
 // The sine of the horizon's elevation. The steps grow, so a few more then look for the crest between them.

@@ -10,9 +10,24 @@
 // direction d it reaches dot(half_size, abs(d)) from its centre.
 #include "../shared.glsl"
 
+// Makes it the box around where its contents are drawn. On a round world its far side falls more than its near one.
+void let_fall(LodView lod, inout vec3 centre, inout vec3 half_size) {
+    if (lod.fall == 0.0) return;
+    vec2 nearest = max(abs(centre.xy) - half_size.xy, 0.0);
+    vec2 furthest = max(abs(centre.xy) + half_size.xy, 0.0);
+    centre.z -= 0.5 * lod.fall * (dot(furthest, furthest) + dot(nearest, nearest));
+    half_size.z += 0.5 * lod.fall * (dot(furthest, furthest) - dot(nearest, nearest));
+}
+
+// What the fall adds to the error of a cell of this size.
+float sag(LodView lod, vec2 cell) {
+    return SAG_WEIGHT * 0.25 * lod.fall * dot(cell, cell);
+}
+
 // Whether the box is wholly outside one of the frustum's planes. A box near a corner of the frustum may be outside
 // and yet pass, which only costs time.
 bool box_outside(LodView lod, vec3 centre, vec3 half_size) {
+    let_fall(lod, centre, half_size);
     bool outside = false;
     for (int side = 0; side < 5; side++) {
         vec3 normal = lod.sides[side].xyz;
@@ -28,6 +43,7 @@ bool box_inside(LodView lod, vec3 centre, vec3 half_size) {
 
 // The most that one metre, anywhere in the visible part of a box, counts against the threshold.
 float box_scale(LodView lod, vec3 centre, vec3 half_size) {
+    let_fall(lod, centre, half_size);
     // To the nearest point of the box.
     float distance = max(length(max(abs(centre) - half_size, 0.0)), NEAR);
     if (lod.mode == LOD_DISTANCE) return 1.0 / distance;

@@ -1,5 +1,6 @@
 // The natural style, once per pixel from its depth, whichever path drew it.
-// variants: DIRECT WIRE EDITS
+// With ALBEDO it gives the ground's own colour, without light or air.
+// variants: DIRECT WIRE EDITS ALBEDO
 #version 460
 #include "../common/edits.glsl"
 #include "../lib/wire.glsl"
@@ -45,13 +46,15 @@ vec3 shade_land(vec3 world, float distance, float footprint) {
 }
 
 // The shore is where the cached heights cross the level, so it stays put whatever is drawn.
-vec3 land_or_water(vec3 world, float distance, float footprint) {
+vec3 land_or_water(vec3 world, vec3 direction, float distance, float footprint) {
     vec3 light = shade_land(world, distance, footprint);
     float level = look.water_level - view.eye_height;
     float pixel = distance / view.focal;
     if (has(WITH_WATER) && level < 0.0 && world.z < min(level + BUMP_METRES + 3.0 * view.error_bound * pixel, 0.0)) {
-        float reach = distance * level / world.z;
-        vec3 surface = world * (level / world.z);
+        // At the horizon of a round world, the ray may just miss the water that it has met the bed of.
+        float reach = ray_to_height(direction, level);
+        if (reach < 0.0) reach = distance;
+        vec3 surface = along_ray(direction, reach);
         vec2 units = (surface.xy - view.origin_offset) / terrain.unit;
         float depth = look.water_level - cached_height(surface, reach);
         // A little ground that rises through the surface further on is in the way of nothing.
@@ -63,25 +66,43 @@ vec3 land_or_water(vec3 world, float distance, float footprint) {
     return through_air(light, world, distance);
 }
 
-// Where the terrain ends, a plain goes on to the horizon.
+// For an exported texture.
+vec3 albedo(vec3 world, float distance, float footprint) {
+    const vec3 DEEP_WATER = vec3(0.01, 0.045, 0.08);
+    vec3 land = filtered_ground(world, distance, footprint).color;
+    float depth = has(WITH_WATER) ? max(look.water_level - cached_height(world, distance), 0.0) : 0.0;
+    return mix(DEEP_WATER, land, exp(-depth * look.water_deepening * vec3(0.55, 0.16, 0.13)));
+}
+
+// Where the terrain ends, a plain goes on to the horizon: or the sea, around a map that is mostly that.
 vec3 background(vec3 direction) {
-    if (direction.z >= 0.0) return open_sky(direction);
-    float distance = min(max(view.eye_height - terrain.zone_range.x, 1.0) / -direction.z, 1e6);
+    bool is_sea = has(WITH_SEA_AROUND) && look.water_level < view.eye_height;
+    float level = is_sea ? look.water_level : terrain.zone_range.x;
+    float distance = min(ray_to_height(direction, min(level - view.eye_height, -1.0)), 1e6);
+    if (distance < 0.0) return open_sky(direction);
+    vec3 world = along_ray(direction, distance);
     vec3 lit = texelFetch(air_tables, KEY_LOW, 0).rgb * max(lights.key_direction.z, 0.0) + ambient_and_exposure().rgb;
-    vec3 albedo = mix(layer_properties[GRASS].mean_color, layer_properties[FOREST].mean_color, 0.5);
-    vec3 plain = through_air(albedo / PI * lit, direction * distance, distance);
-    return mix(plain, sky_light(direction), smoothstep(-0.1, 0.0, direction.z));
+    vec3 plain = mix(layer_properties[GRASS].mean_color, layer_properties[FOREST].mean_color, 0.5);
+    vec3 light = is_sea ? shade_water(world, distance, 0.5 * look.water_deepening, vec3(0.0)) : plain / PI * lit;
+    // A flat world has no horizon, and must fade into the sky.
+    float faded = view.lod.fall > 0.0 || is_sea ? 0.0 : smoothstep(-0.1, 0.0, direction.z);
+    return mix(through_air(light, world, distance), sky_light(direction), faded);
 }
 
 void main() {
     float depth = texelFetch(depth_image, ivec2(gl_FragCoord.xy), 0).x;
     vec3 ray = pixel_ray(gl_FragCoord.xy);
     vec3 direction = normalize(ray);
-    vec3 world = ray * (view.near / max(depth, 1e-14));
-    float distance = length(world);
+    vec3 world = along_ray(ray, view.near / max(depth, 1e-14));
+    float distance = length(ray) * (view.near / max(depth, 1e-14));
     // A pixel covers a strip of ground. Textures are filtered for a square between its width and its length.
     float stretch = max(length(dFdx(world.xy)), length(dFdy(world.xy))) * view.focal / distance;
     float footprint = distance / view.focal * clamp(sqrt(0.5 * stretch), 1.0, 2.5);
+
+#ifdef ALBEDO
+    color = vec4(depth > 0.0 ? albedo(world, distance, footprint) : vec3(0.0), 1.0);
+    return;
+#endif
 
     // How far the land has faded into what lies behind it.
     float gone;
@@ -90,10 +111,10 @@ void main() {
     else gone = 0.0;
 
     vec3 light = vec3(0.0);
-    if (gone < 1.0) light = land_or_water(world, distance, footprint);
+    if (gone < 1.0) light = land_or_water(world, direction, distance, footprint);
     if (gone > 0.0) {
         // Fading land must not let the sun or the stars through.
-        bool hides_sky = gone < 1.0 && direction.z >= 0.0;
+        bool hides_sky = gone < 1.0 && direction.z >= view.lowest_sky;
         vec3 behind = hides_sky ? sky_light(direction) : background(direction);
         light = mix(light, behind, gone);
     }

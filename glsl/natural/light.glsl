@@ -31,7 +31,9 @@ Lighting lighting_at(vec3 world, float distance) {
         if (level.y > 0.0) horizon = mix(horizon, horizon_at(coord, int(level.x) + 1), level.y);
         // As with a disc of this size, the edge is softer the further it falls.
         const float PENUMBRA = 0.022;
-        float above_horizon = lights.key_direction.z + 0.25 * PENUMBRA - horizon.x * horizon.x;
+        // On a round world the light stands higher over ground that lies toward it.
+        float elevation = lights.key_direction.z + 2.0 * view.lod.fall * dot(world.xy, lights.key_direction.xy);
+        float above_horizon = elevation + 0.25 * PENUMBRA - horizon.x * horizon.x;
         lighting.key *= smoothstep(-PENUMBRA, PENUMBRA, above_horizon);
         lighting.sky *= horizon.y;
     }

@@ -24,11 +24,11 @@ float cloud_shadow(vec3 world) {
 
 // Puts the layer in front of whatever lies `behind` metres along a ray from `start`.
 vec3 with_clouds(vec3 light, vec3 start, vec3 direction, float behind) {
-    float distance = (look.cloud_height - view.eye_height - start.z) / direction.z;
+    float distance = ray_to_height(direction, look.cloud_height - view.eye_height - start.z);
     if (!has(WITH_CLOUDS) || !(distance > 0.0 && distance < min(behind, 2.5e5))) return light;
-    vec3 world = start + direction * distance;
+    vec3 world = start + along_ray(direction, distance);
     vec3 key = lights.key_direction;
-    float lod = log2(distance / view.focal * inversesqrt(abs(direction.z)) * (512.0 / CLOUD_REPEAT));
+    float lod = log2(distance / view.focal * inversesqrt(abs(direction.z + 2.0 * view.lod.fall * distance) + 1e-6) * (512.0 / CLOUD_REPEAT));
     vec2 place = cloud_place(world.xy);
     float broad = cloud_excess(place, lod);
     if (broad < -0.12) return light;
@@ -38,7 +38,7 @@ vec3 with_clouds(vec3 light, vec3 start, vec3 direction, float behind) {
 
     // Thick parts, and those with more cloud between them and the light, are darker underneath.
     float toward_light = max(cloud_excess(place + skewed(key.xy * (700.0 / CLOUD_REPEAT)), max(lod, 1.0)), 0.0);
-    bool from_below = direction.z > 0.0;
+    bool from_below = world.z > start.z;
     float shade;
     if (from_below) shade = exp(-7.0 * max(excess - 0.03, 0.0) - 6.0 * toward_light);
     else shade = 0.6 + 0.6 * exp(-9.0 * toward_light);
@@ -55,19 +55,28 @@ vec3 with_clouds(vec3 light, vec3 start, vec3 direction, float behind) {
     return mix(light, seen, from_below ? cover : 0.16 * cover * cover * cover);
 }
 
+// Twice the real size of the sun and the moon, as they are remembered.
+const float DISC = 0.0095;
+
+// How much of a pixel a disc fills, whose middle is `offset` away.
+float on_disc(vec3 offset) {
+    return clamp((DISC - length(offset)) * view.focal + 0.5, 0.0, 1.0);
+}
+
 vec3 open_sky(vec3 direction) {
     vec3 light = sky_light(direction);
-    vec3 to_key = direction - lights.key_direction;
-    float up = max(direction.z, 0.0);
-    float chord = length(to_key);
-    // Twice their real size, as they are remembered.
-    const float DISC = 0.0095;
-    if (chord < 2.0 * DISC) {
-        bool is_sun = lights.key_direction.z * lights.sun_direction.z > 0.0;
-        vec3 disc = is_sun ? 30.0 * SUN : 6.0 * MOON.ggg;
-        float inside = clamp((DISC - chord) * view.focal + 0.5, 0.0, 1.0);
-        light += disc * transmittance(kilometres_up(view.eye_height), up) * inside;
+    vec3 from_moon = direction - lights.moon_direction;
+    vec2 discs = vec2(on_disc(direction - lights.sun_direction), on_disc(from_moon));
+    if (discs != vec2(0.0)) {
+        // The moon is a ball, of which the sun lights one half.
+        vec3 across = from_moon / DISC;
+        vec3 normal = across - lights.moon_direction * sqrt(max(1.0 - dot(across, across), 0.0));
+        float moon = 6.0 * MOON.g * smoothstep(-0.05, 0.05, dot(normal, lights.sun_direction) + 0.04);
+        vec3 through = transmittance(kilometres_up(view.eye_height), max(direction.z, view.lowest_sky));
+        light += (30.0 * SUN * discs.x + moon * discs.y) * through;
     }
-    if (lights.sun_direction.z < 0.0) light += 0.12 * MOON.g * stars(direction) * smoothstep(0.0, 0.25, up);
+    if (lights.sun_direction.z < 0.0) {
+        light += 0.12 * MOON.g * stars(direction) * smoothstep(0.0, 0.25, direction.z) * (1.0 - discs.y);
+    }
     return light;
 }

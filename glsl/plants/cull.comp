@@ -10,7 +10,7 @@ layout(local_size_x = 64) in;
 
 // Ground has no overhangs, so what hides a small plant's top corners hides the rest.
 bool is_behind_ground(vec3 top, float radius) {
-    vec4 clip = view.clip_from_world * vec4(top, 1.0);
+    vec4 clip = project(top);
     vec2 pixel = (0.5 * clip.xy / clip.w + 0.5) * view.viewport;
     float reach = radius * view.focal / clip.w;
     float nearest = view.near / max(clip.w - 3.0 * radius, view.near);

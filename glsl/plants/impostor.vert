@@ -24,7 +24,7 @@ void main() {
     CardCorner corner = card_corner(visible.attributes, visible.scale, -middle, gl_VertexIndex % 6);
     corner.offset.xy += wind_bend(visible.position, visible.attributes) * corner.offset.z;
     vec3 world = visible.position + corner.offset;
-    gl_Position = view.clip_from_world * vec4(world, 1.0);
+    gl_Position = project(world);
 
     PlantLight incoming = unpack_light(visible);
     vec2 rotation = rotation_of(visible.attributes);

@@ -25,7 +25,7 @@ void main() {
     float flutter = sin(3.1 * look.seconds + dot(vertex.position, vec3(2.0)) + float(visible.attributes >> 22));
     offset.z += color.a * kind.sway * 1.5 * flutter;
     vec3 world = visible.position + offset;
-    gl_Position = view.clip_from_world * vec4(world, 1.0);
+    gl_Position = project(world);
 
     PlantLight incoming = unpack_light(visible);
     incoming.key *= shade_from_others(world, kind, visible.scale);

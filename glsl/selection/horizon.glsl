@@ -42,8 +42,11 @@ Footprint footprint_of(int node) {
     float sizes = max(depths.x, depths.z) + abs(slab.high) + abs(slab.rise.x) + abs(slab.rise.y) + abs(selection.eye.z);
     float margin = view.lod.bump_height + 2.0 * ROUNDING * sizes;
     vec4 tilt = slab.rise.x * EAST + slab.rise.y * NORTH;
+    // The corners' falls lie in one plane, over which the middle arches.
+    tilt -= view.lod.fall * (x * x + y * y);
+    float arch = 0.25 * view.lod.fall * dot(span * terrain.unit, span * terrain.unit);
     square.below = (slab.low - selection.eye.z - margin + tilt) * per_depth;
-    square.above = (slab.high - selection.eye.z + margin + tilt) * per_depth;
+    square.above = (slab.high - selection.eye.z + margin + arch + tilt) * per_depth;
     return square;
 }
 

@@ -81,7 +81,9 @@ vec4 errors_of(int node, Patch leaf) {
     float cell_pixels = cell.x * cell.y * facing * per_metre * per_metre;
 
     vec4 errors = max(cached_bounds[bounds_index(node)].errors, listed_tiles[tile_of(node)].least_errors);
-    vec4 weights = coverage_weight(view.lod, cell_pixels * vec4(1.0, 4.0, 16.0, 64.0), facing);
+    const vec4 AREAS = vec4(1.0, 4.0, 16.0, 64.0);
+    errors += sag(view.lod, cell) * AREAS;
+    vec4 weights = coverage_weight(view.lod, cell_pixels * AREAS, facing);
     return errors * weights * steepness_penalty(view.lod, leaf.half_size);
 }
 

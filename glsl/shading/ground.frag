@@ -14,7 +14,7 @@ layout(location = 0) out vec4 color;
 void main() {
     // Helper invocations may lie in the sky, at depth zero.
     float depth = view.near / max(texelFetch(depth_image, ivec2(gl_FragCoord.xy), 0).x, 1e-14);
-    vec3 world = pixel_ray(gl_FragCoord.xy) * depth;
+    vec3 world = along_ray(pixel_ray(gl_FragCoord.xy), depth);
     float distance = length(world);
     vec4 surface = cached_surface(world, distance) + vec4(spring_offset(world.xy).xy, 0.0, 0.0);
     color = vec4(shade_ground(world, distance, surface), 1.0);

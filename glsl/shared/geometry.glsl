@@ -29,6 +29,8 @@ const int COARSER_LEVELS = 3;
 const float ERROR_STEP = 1.2;
 // The LodView.morph_rate at which a level appears all at once.
 const float NO_MORPH = 1e9;
+// On a round world a flat triangle sags under the ground. No level morphs that away, so it counts this many times.
+const float SAG_WEIGHT = 3.0;
 // Bounds grow by this share of the numbers that went into them, which covers rounding to f32.
 const float ROUNDING = 4e-7;
 
@@ -129,6 +131,10 @@ struct LodView {
     float bump_height;
     // The least that a vertical metre is taken to be magnified, even straight below.
     float min_vertical_scale;
+    // What lies d metres from the eye on the map is drawn this times d * d lower. Zero on a flat world.
+    float fall;
+    float padding;
+    vec2 more_padding;
 };
 
 // Two parallel planes, above and below a square of ground. On a slope they lie far closer than a box's.

@@ -9,6 +9,7 @@ const uint WITH_PAGES_SHOWN = 32;
 const uint WITH_DISPLACEMENT = 64;
 const uint WITH_WATER = 128;
 const uint WITH_DRAPE = 256;
+const uint WITH_SEA_AROUND = 512;
 
 const int BLEND_HEIGHT = 0;
 const int BLEND_LINEAR = 1;
@@ -57,6 +58,13 @@ struct Light {
     float star_angle;
     vec3 ambient;
     float cloud_drift;
+    vec3 moon_direction;
+    // 1 for a full moon that is up.
+    float moonlight;
+    // On the map, toward whichever of the two colours the sky.
+    vec2 sky_bearing;
+    uint key_is_sun;
+    float padding;
 };
 
 // A page of the virtual texture, or a tile's horizons.

@@ -6,7 +6,9 @@ use glam::{DVec2, DVec3};
 
 use super::{Error, Settings, View, Warning};
 use crate::edits::Terrain;
-use crate::scene::{Camera, Scene, World};
+use crate::layout::Light;
+use crate::scene::ranges::{self, check_range};
+use crate::scene::{Camera, Luminaries, Scene, World};
 use crate::terrain::Resample;
 
 /// A terrain, with all that its scene lays on it. Any thread may use it, also while it is being drawn.
@@ -70,16 +72,26 @@ impl Land {
     }
 
     /// Where a ray first meets the ground or a cave's wall; on `flow`, within the view distance. Holes, plants,
-    /// objects and water do not count.
+    /// objects and water do not count. If the scene has curvature, the ground falls away from `origin` as it does from
+    /// an eye there, and the point is given with its height on the map.
     pub fn hit(&self, origin: [f64; 3], direction: [f64; 3]) -> Result<Option<[f64; 3]>, Error> {
         let (terrain, origin) = (&self.world.terrain, DVec3::from(origin));
         let Some(direction) = DVec3::from(direction).try_normalize() else { return Ok(None) };
         if !Camera::in_reach(origin) {
             return Ok(None);
         }
-        let hit = terrain.hit(origin, direction, self.world.settings.view_distance, true);
+        let settings = &self.world.settings;
+        let hit = terrain.hit(origin, direction, settings.view_distance, settings.curvature.on(terrain), true);
         terrain.check().map_err(Error::input)?;
         Ok(hit.map(Into::into))
+    }
+
+    /// The unit vector toward what lights the land at `time` hours, for an eye over `x`, `y`. It follows the scene's
+    /// `date`, and without one is [`Settings::light_direction`].
+    pub fn light_direction(&self, time: f64, x: f64, y: f64) -> Result<[f32; 3], Error> {
+        check_range("time", time, ranges::TIME).map_err(Error::invalid)?;
+        let almanac = self.world.settings.almanac(&self.world.terrain, DVec3::new(x, y, 0.0));
+        Ok(Light::new(Luminaries::at(time, almanac.as_ref()), 0.0).key_direction.into())
     }
 
     /// The scene's own, or else a good one.

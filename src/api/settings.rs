@@ -34,8 +34,9 @@ pub struct Settings {
 
 impl Settings {
     /// The unit vector toward what lights the land at `time`: the sun, or at night the moon. Aim shadow maps by it.
+    /// A scene with a `date` has the real sun instead, which [`Land::light_direction`](super::Land::light_direction) gives.
     pub fn light_direction(&self) -> [f32; 3] {
-        Light::at(self.time, 0.0).key_direction.into()
+        Light::new(scene::Luminaries::at(self.time, None), 0.0).key_direction.into()
     }
 
     pub(super) fn of(all: &scene::Settings, path_named: bool) -> Self {

@@ -42,3 +42,14 @@ pub fn shrink_srgb(picture: Plane<[u8; 4]>, factor: u32) -> Plane<[u8; 4]> {
         |light| light.to_array().map(|light| (255.0 * srgb(light)).round() as u8),
     )
 }
+
+/// From `#rrggbb` or `#rgb`.
+pub fn from_hex(text: &str) -> Option<[u8; 3]> {
+    let digits = text.trim().trim_start_matches('#');
+    let [_, red, green, blue] = u32::from_str_radix(digits, 16).ok()?.to_be_bytes();
+    match digits.len() {
+        6 => Some([red, green, blue]),
+        3 => Some([green, blue >> 4, blue & 0xf].map(|digit| 17 * digit)),
+        _ => None,
+    }
+}

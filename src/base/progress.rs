@@ -1,8 +1,10 @@
 //! Progress of long work, for whoever cares to show it.
 
+use std::cell::RefCell;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
+#[derive(Clone)]
 pub enum ProgressUpdate {
     Message(String),
     /// The share of the whole work that is done.
@@ -14,6 +16,10 @@ pub type ProgressSink = Arc<dyn Fn(ProgressUpdate) + Send + Sync>;
 
 /// One for the process, like a logger: work can start on any thread, as when a damaged cache is rebuilt.
 static NEW_SINK: OnceLock<fn(&'static str) -> ProgressSink> = OnceLock::new();
+
+thread_local! {
+    static WATCHER: RefCell<Option<ProgressSink>> = const { RefCell::new(None) };
+}
 
 /// One piece of work, or a part of one. The work ends when all of these are dropped.
 pub struct Progress {
@@ -30,8 +36,20 @@ impl Progress {
         NEW_SINK.get_or_init(|| new_sink);
     }
 
+    /// Has `watcher` told of all work that this thread starts from now on.
+    pub fn watch_this_thread(watcher: ProgressSink) {
+        WATCHER.set(Some(watcher));
+    }
+
     pub fn start(message: &'static str) -> Self {
-        Self::new(NEW_SINK.get().map(|new_sink| new_sink(message)), [0.0, 1.0])
+        let sink = match (NEW_SINK.get().map(|new_sink| new_sink(message)), WATCHER.with_borrow(Clone::clone)) {
+            (Some(sink), Some(watcher)) => Some(Arc::new(move |update: ProgressUpdate| {
+                watcher(update.clone());
+                sink(update);
+            }) as ProgressSink),
+            (sink, watcher) => sink.or(watcher),
+        };
+        Self::new(sink, [0.0, 1.0])
     }
 
     fn new(sink: Option<ProgressSink>, span: [f64; 2]) -> Self {

@@ -3,26 +3,33 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use glam::DVec2;
+use glam::{DVec2, DVec3};
 use serde_json::json;
 
-use super::options::TerrainOptions;
+use super::look::LookOptions;
+use super::options::{DeviceOptions, TerrainOptions};
 use super::scene::open_terrain;
+use super::scenery::SceneryOptions;
+use super::terminal::with_notices;
 use super::{Usage, print, values};
-use crate::base::{Progress, Region, atomic, grouped};
-use crate::export::{Export, Tolerance, step_for_edits};
-use crate::formats::MAX_SIDE;
-use crate::scene::parse;
+use crate::api::renderer_for;
+use crate::base::{Progress, REACH, Region, atomic, grouped};
+use crate::export::{Export, Print, Tolerance, step_for_edits};
+use crate::formats::{MAX_SIDE, encode, extension};
+use crate::render::SRGB;
+use crate::scene::content::Content;
+use crate::scene::{Placement, Scene, Settings, parse};
 use crate::terrain::Shape;
 
+const USUAL_TEXTURE: usize = 2048;
 /// Of flow, where no region or step is given.
 const FLOW_HALF_EXTENT: f64 = 20_480.0;
 const FLOW_STEPS: f64 = 2048.0;
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// Heights as .tif (float GeoTIFF), .png (16-bit) or .r32; or a TIN as .glb or .obj
-    #[arg(long, short, value_name = "FILE", value_parser = values::ending_in(&["tif", "tiff", "png", "r32", "glb", "obj"]))]
+    /// Heights as .tif (float GeoTIFF), .png (16-bit) or .r32; a TIN as .glb (with colours) or .obj; or a solid to print as .stl
+    #[arg(long, short, value_name = "FILE", value_parser = values::ending_in(&["tif", "tiff", "png", "r32", "glb", "obj", "stl"]))]
     output: PathBuf,
     /// Metres [default: a whole grid, or 40.96 km of flow around the origin]
     #[arg(long, value_name = "X0,Y0,X1,Y1", allow_hyphen_values = true, value_parser = values::region)]
@@ -33,20 +40,41 @@ pub struct Options {
     /// For a TIN: the metres by which it may miss a sample [default: a thousandth of the relief, and less on edits]
     #[arg(long, alias = "max-error", value_name = "M", value_parser = values::number(0.0..=1e7))]
     error: Option<f64>,
+    /// For .glb: texels along the longer side of the ground's colour, or 0 for none [default: 2048]
+    #[arg(long, value_name = "N", value_parser = values::number(0..=16_384usize))]
+    texture: Option<usize>,
+    /// For .stl: its longer side [default: 150]
+    #[arg(long, value_name = "MM", value_parser = values::number(1.0..=1e6))]
+    print_width: Option<f64>,
+    /// For .stl: its thickness under the lowest ground [default: 3]
+    #[arg(long, value_name = "MM", value_parser = values::number(0.01..=1e6))]
+    print_base: Option<f64>,
     /// Print one JSON document
     #[arg(long)]
     json: bool,
     #[command(flatten)]
     terrain: TerrainOptions,
+    #[command(flatten)]
+    look: LookOptions,
+    #[command(flatten)]
+    scenery: SceneryOptions,
+    #[command(flatten)]
+    device: DeviceOptions,
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    let scene = options.terrain.scene()?;
+    let mut scene = options.terrain.scene()?;
+    options.look.overlay(&mut scene.settings.look);
+    options.scenery.overlay(&mut scene);
+    options.device.overlay(&mut scene);
     let path = &options.output;
-    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-    let is_mesh = extension == "glb" || extension == "obj";
-    ensure!(is_mesh || options.error.is_none(), Usage("--error is for a mesh: .glb or .obj".into()));
-    let (terrain, _) = open_terrain(&scene)?;
+    let extension = extension(path);
+    let is_mesh = ["glb", "obj", "stl"].iter().any(|mesh| extension == *mesh);
+    ensure!(is_mesh || options.error.is_none(), Usage("--error is for a mesh: .glb, .obj or .stl".into()));
+    ensure!(extension == "glb" || options.texture.is_none(), Usage("--texture is for .glb".into()));
+    let is_for_print = options.print_width.or(options.print_base).is_some();
+    ensure!(extension == "stl" || !is_for_print, Usage("--print-width and --print-base are for .stl".into()));
+    let (terrain, content) = open_terrain(&scene)?;
     atomic::check_writable(path)?;
 
     let half = terrain.half_extent().unwrap_or(DVec2::splat(FLOW_HALF_EXTENT));
@@ -91,17 +119,18 @@ pub fn run(options: &Options) -> Result<()> {
     let omissions = export.omissions(error, options.region.is_some());
     omissions.into_iter().for_each(super::warn);
     if let Some(error) = error {
-        return write_mesh(options, export, error, extension == "glb");
+        let texture = if extension == "glb" { texture(options, &scene, content, &export)? } else { None };
+        return write_mesh(options, export, error, texture);
     }
-    atomic::write_with(path, |file| match extension.to_str() {
-        Some("png") => export.png(file).map(|found| units = found),
-        Some("r32") => export.r32(file),
+    atomic::write_with(path, |file| match extension.as_str() {
+        "png" => export.png(file).map(|found| units = found),
+        "r32" => export.r32(file),
         _ => export.geotiff(file),
     })?;
     drop(export);
     let uncoded =
         terrain.grid().and_then(|grid| grid.georeference.as_ref()).is_some_and(|place| place.crs.code.is_none());
-    if uncoded && extension.to_string_lossy().starts_with("tif") {
+    if uncoded && extension.starts_with("tif") {
         super::warn(
             "the source's coordinate system has no EPSG code, so the file keeps its coordinates but not its system",
         );
@@ -110,9 +139,9 @@ pub fn run(options: &Options) -> Result<()> {
     let [scale, offset] = units;
     let document = json!({ "width": size.x, "height": size.y, "spacing": step.to_array(), "height_scale": scale, "height_offset": offset });
     print(options.json, &document, || {
-        let hint = match extension.to_str() {
-            Some("png") => format!("\nMetres are the stored value x {scale} + {offset}."),
-            Some("r32") => format!(
+        let hint = match extension.as_str() {
+            "png" => format!("\nMetres are the stored value x {scale} + {offset}."),
+            "r32" => format!(
                 "\nOpen it with --raw-size={}x{} --spacing={},{} --height-scale=1",
                 size.x, size.y, step.x, step.y
             ),
@@ -122,19 +151,62 @@ pub fn run(options: &Options) -> Result<()> {
     })
 }
 
-fn write_mesh(options: &Options, export: Export, error: Tolerance, glb: bool) -> Result<()> {
-    let mesh = export.mesh(error)?;
-    atomic::write_with(&options.output, |file| if glb { mesh.glb(file) } else { mesh.obj(file) })?;
+/// As a PNG. Unless it was asked for, a mesh does without where the colours cannot be had.
+fn texture(options: &Options, scene: &Scene, content: Content, export: &Export) -> Result<Option<Vec<u8>>> {
+    let longest = options.texture.unwrap_or(USUAL_TEXTURE);
+    let bake = || {
+        // Any camera will do, and one that is given costs no search.
+        let placement = Placement { eye: Some(DVec3::Z * REACH), heading: Some(0.0), ..Default::default() };
+        let mut scene = Scene {
+            settings: Settings { look: scene.settings.look, ..Default::default() },
+            path_named: false,
+            ..scene.clone()
+        };
+        scene.camera.placement = placement;
+        let world = with_notices(|notices| scene.open_on(export.terrain.clone(), content, notices))?;
+        let (mut renderer, settings) = renderer_for(&scene, &world, SRGB)?;
+        let texture = export.texture(&mut renderer, settings, longest)?;
+        renderer.gpu.instance.check_validation()?;
+        encode::png(&texture)
+    };
+    match (longest > 0).then(bake).transpose() {
+        Err(error) if options.texture.is_none() && scene.drape.is_none() && !scene.validate => {
+            super::warn(format_args!("the mesh has no colours: {error:#}"));
+            Ok(None)
+        }
+        baked => baked,
+    }
+}
+
+fn write_mesh(options: &Options, export: Export, error: Tolerance, texture: Option<Vec<u8>>) -> Result<()> {
+    export.progress.set_message("triangulating");
+    let (mesh, format) = (export.mesh(error)?, extension(&options.output));
+    let print_size = Print { width: options.print_width.unwrap_or(150.0), base: options.print_base.unwrap_or(3.0) };
+    let solid = (format == "stl").then(|| mesh.solid(print_size));
+    atomic::write_with(&options.output, |file| match &solid {
+        Some(solid) => solid.stl(file),
+        None if format == "glb" => mesh.glb(texture.as_deref(), file),
+        None => mesh.obj(file),
+    })?;
     let Export { size, step, .. } = export;
     drop(export);
     let (triangles, whole_grid) = (mesh.triangles.len(), 2 * (size - 1).element_product());
-    let document = json!({
+    let mut document = json!({
         "width": size.x, "height": size.y, "spacing": step.to_array(),
         "vertices": mesh.vertices.len(), "triangles": triangles, "error_m": mesh.error,
     });
+    let mut printed = String::new();
+    if let Some(solid) = &solid {
+        let (DVec3 { x, y, z }, scale) = (solid.size, 1000.0 / solid.millimetres_per_metre);
+        document["solid"] = json!({ "triangles": solid.triangles.len(), "size_mm": [x, y, z], "scale": scale });
+        printed = format!(
+            "\nIt is {x:.1} x {y:.1} x {z:.1} mm, at 1:{}. --height-scale makes it steeper.",
+            grouped(scale.round() as u64)
+        );
+    }
     print(options.json, &document, || {
         format!(
-            "{}: {} triangles, {:.1}% of the grid's, within {:.3} m of its {} x {} samples",
+            "{}: {} triangles, {:.1}% of the grid's, within {:.3} m of its {} x {} samples{printed}",
             options.output.display(),
             grouped(triangles as u64),
             100.0 * triangles as f64 / whole_grid as f64,

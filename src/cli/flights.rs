@@ -8,7 +8,7 @@ use glam::{DVec2, Vec3Swizzles};
 
 use super::Usage;
 use super::values::number;
-use crate::edits::Terrain;
+use crate::formats::holds_features;
 use crate::scene::{BUILT_IN, FLIGHT_NAMES, Flight, Scene, Site, World, ranges};
 
 const MIX: [&str; 3] = ["low", "high", "zoom"];
@@ -16,8 +16,8 @@ const MIX: [&str; 3] = ["low", "high", "zoom"];
 #[derive(clap::Args, Clone, Debug)]
 #[command(next_help_heading = "Flight")]
 pub struct FlightOptions {
-    /// ground, low, high, zoom, turn, mix (low, high and zoom), all, view (the camera, standing still) or a
-    /// recorded file. May be repeated. Measurements default to mix, unless --eye or --target is given
+    /// ground, low, high, zoom, turn, mix (low, high and zoom), all, view (the camera, standing still), a
+    /// recorded file, or a track (.gpx, .geojson). May be repeated. Measurements default to mix, unless a camera is given
     #[arg(long, value_name = "NAME_OR_FILE")]
     pub flight: Vec<String>,
     /// How many frames to take, spread evenly over the flights; at least one of each
@@ -42,7 +42,7 @@ pub fn flights(scene: &Scene, world: &World, default: &str) -> Result<Vec<Flight
         let mut flight = match Flight::built_in(name, terrain, &site, camera.fov) {
             Some(flight) => flight,
             None if name == "view" => Flight::still(*camera),
-            None => recorded(name, terrain)?,
+            None => recorded(name, scene, world)?,
         };
         for step in &mut flight.cameras {
             step.roll = camera.roll;
@@ -52,10 +52,15 @@ pub fn flights(scene: &Scene, world: &World, default: &str) -> Result<Vec<Flight
     Ok(flights)
 }
 
-fn recorded(name: &str, terrain: &Terrain) -> Result<Flight> {
+fn recorded(name: &str, scene: &Scene, World { terrain, settings, camera, .. }: &World) -> Result<Flight> {
     let neither = Usage(format!("--flight {name} is neither a file nor one of {}", FLIGHT_NAMES.join(", ")));
     ensure!(name.contains(['.', '/']) || Path::new(name).exists(), neither);
-    let flight = Flight::read(Path::new(name))?;
+    let flight = match Path::new(name) {
+        track if holds_features(track) => {
+            Flight::along_track(track, terrain, scene.camera.placement.above, camera.fov)?
+        }
+        file => Flight::read(file, terrain, settings.curvature.on(terrain))?,
+    };
     if let Some(step) = flight.cameras.iter().position(|camera| terrain.buries(camera.eye)) {
         super::warn(format_args!("{name} goes under the ground at step {step}"));
     }

@@ -6,13 +6,18 @@ use serde_json::json;
 use super::options::TerrainOptions;
 use super::{Usage, print, values, warn};
 use crate::edits::Terrain;
-use crate::terrain::{Grid, Shape};
+use crate::formats::Listing;
+use crate::scene::{ground_at, locate, parse, upgrade_advice};
+use crate::terrain::{Grid, LatLon, Shape};
 
 #[derive(clap::Args)]
 pub struct Options {
     /// Give the height of this sample; row 0 is the northernmost. May be repeated
     #[arg(long, value_name = "COL,ROW", value_parser = values::sample)]
     at: Vec<[u32; 2]>,
+    /// Give the terrain's x, y and z for this place, in degrees. May be repeated
+    #[arg(long, value_name = "LAT,LON", allow_hyphen_values = true, value_parser = parse::place)]
+    locate: Vec<LatLon>,
     /// Print one JSON document
     #[arg(long)]
     json: bool,
@@ -22,6 +27,7 @@ pub struct Options {
 
 pub fn run(options: &Options) -> Result<()> {
     let terrain = Terrain::open(&options.terrain.scene()?.terrain)?;
+    upgrade_advice(&terrain).into_iter().for_each(warn);
     match &terrain.shape {
         Shape::Grid(grid) => describe_grid(options, &terrain, grid),
         Shape::Flow(_) => describe_flow(options, &terrain),
@@ -45,9 +51,16 @@ fn describe_grid(options: &Options, terrain: &Terrain, grid: &Grid) -> Result<()
     };
     let samples = options.at.iter().map(sample).collect::<Result<Vec<_>>>()?;
     grid.warnings.iter().for_each(warn);
+    let located = options.locate.iter().map(|&place| located(place, terrain)).collect::<Result<Vec<_>>>()?;
+    let crs = grid.georeference.as_ref().and_then(|place| place.crs.name());
+    let bounds = grid.globe().and_then(|globe| globe.bounds());
+    let Listing { used, unused } = &grid.listing;
+    let unused_with_reasons =
+        Vec::from_iter(unused.iter().map(|(file, reason)| json!({ "file": file, "reason": reason })));
     let document = json!({
         "width": width, "height": height, "spacing": units.spacing.to_array(), "min": min, "max": max, "mean": mean, "voids": voids,
         "samples": samples, "height_scale": units.scale, "height_offset": units.offset, "assumed": units.notes,
+        "crs": crs, "bounds": bounds, "located": located, "used": used, "unused": unused_with_reasons,
     });
     print(options.json, &document, || {
         let (spacing, extent) = (units.spacing, (grid.size - 1).as_dvec2() * units.spacing / 1000.0);
@@ -58,16 +71,39 @@ fn describe_grid(options: &Options, terrain: &Terrain, grid: &Grid) -> Result<()
         );
         text += &format!("  heights  {min:.2} to {max:.2} m, mean {mean:.2} m\n");
         text += &format!("  voids    {voids} ({:.2}%)\n", 100.0 * voids as f64 / (width * height) as f64);
+        text.extend(crs.iter().map(|name| format!("  system   {name}\n")));
+        if let Some([west, south, east, north]) = bounds {
+            text += &format!("  bounds   latitudes {south:.5} to {north:.5}, longitudes {west:.5} to {east:.5}\n");
+        }
+        for (place, (x, y, z)) in options.locate.iter().zip(&located) {
+            let height = z.map_or("off the terrain".into(), |z| format!("z {z:.2} m"));
+            text += &format!("  at {place}: x {x:.2}, y {y:.2}, {height}\n");
+        }
         for ([column, row], sample) in options.at.iter().zip(&samples) {
             text += &format!("  at {column},{row}: {}\n", sample.map_or("void".into(), |height| format!("{height} m")));
         }
         text.extend(units.notes.iter().map(|note| format!("  assumed  {note}\n")));
-        text
+        text += &listed("used", used.iter().cloned());
+        text + &listed("not used", unused.iter().map(|(file, reason)| format!("{file}: {reason}")))
     })
+}
+
+/// A place off the terrain has no height.
+fn located(place: LatLon, terrain: &Terrain) -> Result<(f64, f64, Option<f64>)> {
+    let point = locate(place, terrain)?;
+    let height = ground_at(place, terrain).inspect_err(|off| warn(off)).ok().map(|point| point.z);
+    Ok((point.x, point.y, height))
+}
+
+fn listed(label: &str, lines: impl ExactSizeIterator<Item = String>) -> String {
+    const MOST_LINES: usize = 40;
+    let more = lines.len().checked_sub(MOST_LINES + 1).map(|more| format!("and {} more, which --json lists", more + 1));
+    lines.take(MOST_LINES).chain(more).map(|line| format!("  {label:8} {line}\n")).collect()
 }
 
 fn describe_flow(options: &Options, terrain: &Terrain) -> Result<()> {
     ensure!(options.at.is_empty(), Usage("flow has no samples for --at to name".into()));
+    ensure!(options.locate.is_empty(), Usage("flow lies nowhere on the globe, so --locate finds nothing".into()));
     let ([min, max], settings) = (terrain.bounds(), &terrain.settings);
     let document = json!({
         "width": null, "height": null, "spacing": null, "min": min, "max": max, "mean": null, "voids": 0,

@@ -11,8 +11,10 @@ use super::look::LookOptions;
 use super::scenery::SceneryOptions;
 use super::values::{Switch, number};
 use crate::formats::{ByteOrder, Encoding};
-use crate::scene::{Lod, Meshlet, Normals, Path, Scene, Shading, Show, Spacing, Style, parse, ranges};
-use crate::terrain::Resample;
+use crate::scene::{
+    Curvature, Date, Lod, Meshlet, Normals, Path, Placement, Scene, Shading, Show, Spacing, Style, parse, ranges,
+};
+use crate::terrain::{LatLon, Resample};
 
 /// Copies each option that was given over the setting of the same name, or its opposite over `setting = !option`.
 macro_rules! overlay {
@@ -29,8 +31,8 @@ pub(super) use overlay;
 #[derive(Args, Clone, Debug)]
 #[command(next_help_heading = "Terrain")]
 pub struct TerrainOptions {
-    /// An elevation file (.tif, .hgt, .zip, .asc, .png, .exr, .r16, .raw, .r32), a folder of tiles, a scene
-    /// (.toml), `perlin`, or `flow` [default: flow]
+    /// An elevation file (.tif, .hgt, .asc, .png, .exr, .r16, .raw, .r32, and more with GDAL), a folder or .zip of
+    /// tiles, a scene (.toml), `perlin`, or `flow` [default: flow]
     #[arg(help_heading = "Arguments")]
     terrain: Option<OsString>,
     /// A scene's terrain
@@ -72,7 +74,7 @@ pub struct TerrainOptions {
     /// How a colour image holds its heights
     #[arg(long)]
     encoding: Option<Encoding>,
-    /// The channel of an EXR image that holds the heights
+    /// The channel of an EXR image, or the variable of a netCDF file, that holds the heights
     #[arg(long, value_name = "NAME")]
     channel: Option<String>,
     /// A stored value that marks a void, besides the file's own
@@ -109,6 +111,21 @@ pub struct CameraOptions {
     /// The point in the middle of the picture
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = parse::point)]
     target: Option<DVec3>,
+    /// Stand at this latitude and longitude, in degrees
+    #[arg(long, value_name = "LAT,LON", allow_hyphen_values = true, conflicts_with = "eye", value_parser = parse::place)]
+    from: Option<LatLon>,
+    /// The eye's height over the ground [default: 2 with --from]
+    #[arg(long, value_name = "M", value_parser = number(ranges::ABOVE))]
+    above: Option<f64>,
+    /// Look at the ground at this latitude and longitude
+    #[arg(long, value_name = "LAT,LON", allow_hyphen_values = true, conflicts_with = "target", value_parser = parse::place)]
+    toward: Option<LatLon>,
+    /// Look this way, clockwise from true north
+    #[arg(long, value_name = "DEG", conflicts_with_all = ["target", "toward"], value_parser = number(ranges::HEADING))]
+    heading: Option<f64>,
+    /// Look this far up from level
+    #[arg(long, value_name = "DEG", value_parser = number(ranges::PITCH))]
+    pitch: Option<f64>,
     /// Vertical field of view, 0.5 to 150 [default: 60]
     #[arg(long, value_name = "DEG", value_parser = number(ranges::FOV))]
     fov: Option<f64>,
@@ -121,8 +138,14 @@ pub struct CameraOptions {
 }
 
 impl CameraOptions {
+    fn placement(&self) -> Placement {
+        let Self { eye, from, above, target, toward, heading, pitch, .. } = *self;
+        Placement { eye, from, above, target, toward, heading, pitch }
+    }
+
     fn overlay(&self, scene: &mut Scene) {
-        overlay!(scene.camera, self: eye, target, fov, roll, size);
+        scene.camera.placement.update(self.placement());
+        overlay!(scene.camera, self: fov, roll, size);
     }
 }
 
@@ -201,6 +224,12 @@ pub struct DrawOptions {
     /// Time of day [default: 16.2]
     #[arg(long, value_name = "HOURS", value_parser = number(ranges::TIME))]
     time: Option<f64>,
+    /// The real sun and moon for the eye's place, as in 2026-06-21T07:30:00+02:00. --time then sets that day's clock
+    #[arg(long, value_name = "DATE", value_parser = Date::parse)]
+    date: Option<(Date, f64)>,
+    /// Have the ground fall away as on a round world: the terrain's own, or one with this radius
+    #[arg(long, value_name = "RADIUS_M", num_args = 0..=1, require_equals = true, default_missing_value = "true", value_parser = parse::curvature)]
+    curvature: Option<Curvature>,
     /// How far flow is drawn, up to 1000 km [default: 50000]
     #[arg(long, value_name = "M", value_parser = number(ranges::VIEW_DISTANCE))]
     view_distance: Option<f64>,
@@ -215,9 +244,12 @@ pub struct DrawOptions {
 impl DrawOptions {
     fn overlay(&self, scene: &mut Scene) {
         let settings = &mut scene.settings;
+        if let Some((date, hours)) = self.date {
+            (settings.date, settings.time) = (Some(date), hours);
+        }
         overlay!(settings, self: path, lod, max_error, edge, lod_range, patch_cells, classic_grid, classic_spacing);
         overlay!(settings, self: shading, show, normals, style, time, view_distance, cache_tiles, pool_triangles);
-        overlay!(settings, self: meshlet, mesh_invocations, plain_culling, wireframe, boxes, bare);
+        overlay!(settings, self: meshlet, mesh_invocations, plain_culling, wireframe, boxes, bare, curvature);
         overlay!(settings, self: morph = !no_morph, cull = !no_culling, foreshorten = !no_foreshortening);
         overlay!(settings, self: horizon_culling = !no_horizon_culling, triangle_culling = !no_triangle_culling);
         scene.path_named |= self.path.is_some();
@@ -266,7 +298,7 @@ impl SceneOptions {
     pub fn scene(&self) -> Result<Scene> {
         let mut scene = self.terrain.scene()?;
         // A camera or a flight on the command line replaces the scene's flight.
-        if self.camera.eye.is_some() || self.camera.target.is_some() || !self.flights.flight.is_empty() {
+        if self.camera.placement().is_given() || !self.flights.flight.is_empty() {
             scene.flights = self.flights.flight.clone();
             scene.frames = None;
         }

@@ -43,7 +43,7 @@ pub struct Options {
 pub fn run(options: &Options) -> Result<()> {
     let scene = options.terrain.scene()?;
     let scene_file = scene.file.as_ref().context(Usage(
-        "painting is kept in a scene: name a .toml file. One that says only `version = 1` will do".into(),
+        "painting is kept in a scene: name a .toml file. One that says only `version = 2` will do".into(),
     ))?;
     let name = MapName { community: options.community.clone(), species: options.species.clone() };
     let (file, region) = match (&options.export, &options.import) {

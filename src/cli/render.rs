@@ -70,6 +70,7 @@ pub fn run(options: &Options) -> Result<()> {
         let settings = Settings {
             max_error: settings.max_error * f64::from(samples),
             edge: settings.edge * f64::from(samples),
+            supersampling: samples,
             ..settings
         };
         reports.push(renderer.still(&FrameSpec { size: spec.size * samples, settings, ..spec })?);
@@ -97,12 +98,16 @@ pub fn run(options: &Options) -> Result<()> {
         (reports[count - 1].counters, reports[count - 1].plants, route.poses[count - 1].camera);
     let (device, path, triangles) =
         (&renderer.gpu.adapter.name, spec.settings.path, counters.map(|counters| counters.triangles));
-    let document = json!({
+    let mut document = json!({
         "device": device, "path": path, "triangles": triangles, "counters": counters, "frames": count,
         "plants": { "in_range": plants.in_range, "meshes": plants.meshes, "impostors": plants.impostors },
         "eye": camera.eye.to_array(), "target": camera.target().to_array(), "fov": camera.fov,
         "roll": camera.roll_degrees(),
     });
+    if let Some(almanac) = spec.settings.almanac(&world.terrain, camera.eye) {
+        document["sun"] = json!(almanac.sun(spec.settings.time));
+        document["moon"] = json!(almanac.moon(spec.settings.time));
+    }
     print(options.json, &document, || {
         let first = if count > 1 { format!("{} to ", name(&options.output, 0).display()) } else { String::new() };
         let triangles = triangles.map(|count| format!(", {} triangles", grouped(count))).unwrap_or_default();

@@ -10,12 +10,15 @@ use crate::scene::Scene;
 #[derive(clap::Args, Clone, Debug)]
 #[command(next_help_heading = "On the ground")]
 pub struct SceneryOptions {
-    /// Lay a colour image over the ground: .png, .jpg or .tif. A GeoTIFF finds its own place
+    /// Lay a colour image over the ground: .png, .jpg, .tif, and more with GDAL. One on a map finds its own place
     #[arg(long, value_name = "FILE")]
     drape: Option<PathBuf>,
     /// Where the image lies, in metres [default: its own place, or the whole grid]
     #[arg(long, value_name = "X0,Y0,X1,Y1", allow_hyphen_values = true, value_parser = values::area)]
     drape_region: Option<Region>,
+    /// Lay the tracks, lines, areas and points of a .gpx or .geojson file on the ground. May be repeated
+    #[arg(long, value_name = "FILE")]
+    overlay: Vec<PathBuf>,
     /// Take the layers, images, plants, painting and edits of a scene, and none of its options
     #[arg(long, value_name = "SCENE")]
     content: Option<PathBuf>,
@@ -24,6 +27,7 @@ pub struct SceneryOptions {
 impl SceneryOptions {
     pub fn overlay(&self, scene: &mut Scene) {
         overlay!(scene, self: drape, drape_region, content);
+        scene.overlays = self.overlay.clone();
     }
 }
 
@@ -35,5 +39,10 @@ pub fn arguments(scene: &Scene) -> Vec<String> {
     let region = scene
         .drape_region
         .map(|Region { low, high }| format!("--drape-region={},{},{},{}", low.x, low.y, high.x, high.y));
-    [file("content", &scene.content), file("drape", &scene.drape), region].into_iter().flatten().collect()
+    let overlays = scene.overlays.iter().map(|overlay| file("overlay", &Some(overlay.clone())));
+    [file("content", &scene.content), file("drape", &scene.drape), region]
+        .into_iter()
+        .chain(overlays)
+        .flatten()
+        .collect()
 }

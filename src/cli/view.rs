@@ -9,7 +9,7 @@ use super::options::SceneOptions;
 use super::{scene, scenery};
 use crate::render::FrameSpec;
 use crate::scene::Scene;
-use crate::viewer::Launch;
+use crate::viewer::{Launch, WindowOptions};
 
 fn launch(scene: Scene) -> Result<Launch> {
     let world = scene::open(&scene)?;
@@ -23,11 +23,16 @@ fn launch(scene: Scene) -> Result<Launch> {
         scene: scene.file,
         scene_fingerprint: scene.fingerprint,
         path_named: scene.path_named,
-        device: scene.device,
-        validate: scene.validate,
     })
 }
 
 pub fn run(options: &SceneOptions) -> Result<()> {
-    crate::viewer::run(launch(options.scene()?)?, |path: &Path| launch(scene::named(path)?))
+    let scene = options.scene()?;
+    let window = WindowOptions {
+        name: scene.terrain.source.to_string(),
+        size: scene.camera.size,
+        device: scene.device.clone(),
+        validate: scene.validate,
+    };
+    crate::viewer::run(window, || launch(scene), |path: &Path| launch(scene::named(path)?))
 }

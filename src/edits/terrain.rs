@@ -3,13 +3,13 @@
 use std::sync::{Arc, PoisonError, RwLock};
 
 use anyhow::{Context, Result};
-use glam::{DVec2, DVec3, Vec3Swizzles};
+use glam::{DMat2, DVec2, DVec3, Vec3Swizzles};
 
 use super::{EditList, Edits, voxels};
 use crate::base::Region;
 #[cfg(test)]
 use crate::formats::Raster;
-use crate::terrain::{Flow, Grid, Lattice, Resample, Shape, Source, TerrainSettings};
+use crate::terrain::{Fall, Flow, Globe, Grid, Lattice, Resample, Shape, Source, TerrainSettings};
 
 #[derive(Clone)]
 pub struct Terrain {
@@ -102,6 +102,16 @@ impl Terrain {
         self.shape.grid()
     }
 
+    /// `None` unless it says where on the globe it lies.
+    pub fn globe(&self) -> Option<Globe<'_>> {
+        self.grid()?.globe()
+    }
+
+    /// See [`Globe::compass`]. Off the globe, north is y.
+    pub fn compass(&self, point: DVec2) -> DMat2 {
+        self.globe().and_then(|globe| globe.compass(point)).unwrap_or(DMat2::IDENTITY)
+    }
+
     /// Fails if the disk has kept any height from being given.
     pub fn check(&self) -> Result<()> {
         self.grid().map_or(Ok(()), |grid| grid.check())
@@ -151,14 +161,15 @@ impl Terrain {
     }
 
     /// Where a ray first meets rock; unless `patient`, rock that is known without waiting. `view_distance` ends
-    /// unbounded ground. Holes do not count.
-    pub fn hit(&self, from: DVec3, direction: DVec3, view_distance: f64, patient: bool) -> Option<DVec3> {
+    /// unbounded ground, which falls away from the ray's start. Holes do not count.
+    pub fn hit(&self, from: DVec3, direction: DVec3, view_distance: f64, fall: Fall, patient: bool) -> Option<DVec3> {
+        let at = |along: f64| from + fall.flattened(along * direction);
         let [low, high] = self.bounds();
         let tallest = self.relief().max(low.abs()).max(high.abs());
         let far = self.half_extent().map_or(view_distance, |half| from.length() + half.length() + tallest);
         let edits = self.edits();
         let gap = |along: f64| {
-            let point = from + along * direction;
+            let point = at(along);
             let ground = if patient { self.height(point.xy()) } else { self.height_if_loaded(point.xy())? };
             let fills = edits.bores.iter().filter(|bore| bore.fill && !bore.rules(point));
             Some(
@@ -168,7 +179,7 @@ impl Terrain {
             )
         };
         let (mut before, mut after) = (0.0, 0.0);
-        while gap(after)? > 0.0 || !self.covers((from + after * direction).xy()) {
+        while gap(after)? > 0.0 || !self.covers(at(after).xy()) {
             (before, after) = (after, after + (0.4 * gap(after)?).max(0.004 * after + 0.05));
             if before >= far {
                 return None;
@@ -182,7 +193,7 @@ impl Terrain {
                 after = middle;
             }
         }
-        Some(from + after * direction)
+        Some(at(after))
     }
 
     /// The metres of air around a point that is in or beside a cave. `ground` is the height there.

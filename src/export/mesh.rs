@@ -1,13 +1,12 @@
-//! The surface as a TIN, in glTF's binary form or Wavefront OBJ.
+//! The surface as a TIN.
 
 use std::io::Write;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use anyhow::{Result, ensure};
-use glam::{DVec2, DVec3, USizeVec2, Vec3};
+use glam::{DVec2, DVec3, USizeVec2};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use serde_json::json;
 
 use super::Export;
 use crate::base::{Plane, Region};
@@ -108,7 +107,11 @@ impl Export<'_> {
 }
 
 impl Mesh {
-    /// In the terrain's own coordinates.
+    pub(super) fn bounds(&self) -> [DVec3; 2] {
+        [DVec3::min, DVec3::max].map(|pick| self.vertices.iter().copied().reduce(pick).unwrap_or_default())
+    }
+
+    /// As Wavefront OBJ, in the terrain's own coordinates.
     pub fn obj(&self, file: &mut impl Write) -> Result<()> {
         writeln!(file, "# A terrain from orogen. Metres: x east, y north, z up.")?;
         for vertex in &self.vertices {
@@ -121,62 +124,5 @@ impl Mesh {
             )?;
         }
         Ok(self.triangles.iter().try_for_each(|[a, b, c]| writeln!(file, "f {} {} {}", a + 1, b + 1, c + 1))?)
-    }
-
-    /// glTF has y up, and z to the south. Its positions are single floats, so they count from the
-    /// region's middle, and the node puts that in its place.
-    pub fn glb(&self, file: &mut impl Write) -> Result<()> {
-        let y_up = |point: DVec3| DVec3::new(point.x, point.z, -point.y);
-        let [low, high] = [DVec3::min, DVec3::max]
-            .map(|pick| self.vertices.iter().copied().map(y_up).reduce(pick).unwrap_or_default());
-        let middle = ((low + high) / 2.0).with_y(0.0);
-        let positions = Vec::from_iter(self.vertices.iter().map(|&vertex| (y_up(vertex) - middle).as_vec3()));
-        let mut normals = vec![Vec3::ZERO; positions.len()];
-        for corners in &self.triangles {
-            let [a, b, c] = corners.map(|corner| positions[corner as usize]);
-            for &corner in corners.iter() {
-                normals[corner as usize] += (b - a).cross(c - a);
-            }
-        }
-        for normal in &mut normals {
-            *normal = normal.normalize_or(Vec3::Y);
-        }
-
-        const FLOAT: u32 = 5126;
-        const UNSIGNED_INT: u32 = 5125;
-        const VERTICES: u32 = 34962;
-        const INDICES: u32 = 34963;
-        let parts: [&[u8]; 3] =
-            [bytemuck::cast_slice(&positions), bytemuck::cast_slice(&normals), bytemuck::cast_slice(&self.triangles)];
-        let (vertex_bytes, bytes) = (parts[0].len(), parts.iter().map(|part| part.len()).sum::<usize>());
-        let [low, high] = [low, high].map(|corner| (corner - middle).as_vec3().to_array());
-        let mut document = json!({
-            "asset": { "version": "2.0", "generator": concat!("orogen ", env!("CARGO_PKG_VERSION")) },
-            "scene": 0,
-            "scenes": [{ "nodes": [0] }],
-            "nodes": [{ "name": "terrain", "mesh": 0, "translation": middle.to_array() }],
-            "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0, "NORMAL": 1 }, "indices": 2, "material": 0 }] }],
-            "materials": [{ "pbrMetallicRoughness": { "baseColorFactor": [0.4, 0.38, 0.33, 1], "metallicFactor": 0 } }],
-            "accessors": [
-                { "bufferView": 0, "componentType": FLOAT, "type": "VEC3", "count": positions.len(), "min": low, "max": high },
-                { "bufferView": 1, "componentType": FLOAT, "type": "VEC3", "count": positions.len() },
-                { "bufferView": 2, "componentType": UNSIGNED_INT, "type": "SCALAR", "count": 3 * self.triangles.len() },
-            ],
-            "bufferViews": ([VERTICES, VERTICES, INDICES].iter().zip(parts).enumerate().map(|(index, (target, part))| {
-                json!({ "buffer": 0, "byteOffset": index * vertex_bytes, "byteLength": part.len(), "target": target })
-            }).collect::<Vec<_>>()),
-            "buffers": [{ "byteLength": bytes }],
-        })
-        .to_string()
-        .into_bytes();
-        document.resize(document.len().next_multiple_of(4), b' ');
-
-        let word = |value: usize| (value as u32).to_le_bytes();
-        file.write_all(
-            [*b"glTF", word(2), word(28 + document.len() + bytes), word(document.len()), *b"JSON"].as_flattened(),
-        )?;
-        file.write_all(&document)?;
-        file.write_all([word(bytes), *b"BIN\0"].as_flattened())?;
-        Ok(parts.iter().try_for_each(|part| file.write_all(part))?)
     }
 }

@@ -1,8 +1,11 @@
 //! Writes the true surface for other programs: as a grid of heights, or as a mesh.
 
 mod edits;
+mod glb;
 mod heights;
 mod mesh;
+mod stl;
+mod texture;
 
 use std::ops::Range;
 
@@ -11,6 +14,7 @@ use glam::{DVec2, USizeVec2};
 
 pub use self::edits::step_for_edits;
 pub use self::mesh::Tolerance;
+pub use self::stl::Print;
 use crate::base::Progress;
 use crate::edits::Terrain;
 use crate::terrain::Shape;

@@ -3,6 +3,7 @@
 mod ascii;
 pub mod encode;
 mod exr;
+mod features;
 mod file;
 mod folder;
 mod gdal;
@@ -32,6 +33,7 @@ use std::sync::atomic::AtomicU64;
 use anyhow::{Context, Result, bail, ensure};
 use glam::{DVec2, USizeVec2};
 
+pub use self::features::{FeatureStyle, Figure, holds_features, read_features};
 pub use self::folder::Listing;
 use self::gdal::NeedsGdal;
 pub use self::georeference::{Crs, Georeference, MapUnit, outline};

@@ -6,8 +6,11 @@ use super::{Raster, ReadOptions, Rows, Stored};
 
 /// What programs write for no data, and lose the declaration of when files are merged or converted.
 const CUSTOMARY: [f32; 8] = [-999.0, -9999.0, -10_000.0, 9999.0, 32_767.0, 65_535.0, 99_999.0, 999_999.0];
-/// In stored units. No ground on the Earth lies lower, in metres, and none anywhere higher.
-const PLAUSIBLE: [f32; 2] = [-11_100.0, 1e9];
+
+/// No ground on the Earth lies so low in metres, and none anywhere so high in any unit.
+fn is_implausible(value: f32) -> bool {
+    value < -11_100.0 || value.abs() > 1e9
+}
 
 /// Makes voids of the runs of a marker that stand out from the ground at both their ends, and counts their samples.
 /// On a sea floor at that very depth, the value is a height like its neighbours.
@@ -70,8 +73,8 @@ pub fn mark(mut raster: Raster, options: &ReadOptions) -> Raster {
             }
             if has_strays {
                 let mut count = 0;
-                if is_surveyed && (low < PLAUSIBLE[0] || high > PLAUSIBLE[1]) {
-                    count += void_strays(row, |value| value < PLAUSIBLE[0] || value > PLAUSIBLE[1]);
+                if is_surveyed && (is_implausible(low) || is_implausible(high)) {
+                    count += void_strays(row, is_implausible);
                 }
                 // Generated land may have any cliff, so only the negative markers count there.
                 for &marker in CUSTOMARY.iter().filter(may_hold).filter(|&&marker| is_surveyed || marker <= -9999.0) {

@@ -44,6 +44,8 @@ pub struct GraphicsDesc {
     pub depth_format: Option<vk::Format>,
     pub depth: DepthTest,
     pub two_sided: bool,
+    /// Whether its colour, already times its alpha, goes over what is there.
+    pub blends: bool,
 }
 
 impl Default for GraphicsDesc {
@@ -56,6 +58,7 @@ impl Default for GraphicsDesc {
             depth_format: Some(vk::Format::D32_SFLOAT),
             depth: DepthTest::KeepNearest,
             two_sided: false,
+            blends: false,
         }
     }
 }
@@ -201,10 +204,15 @@ impl Pipeline {
                 DepthTest::InFront => vk::CompareOp::GREATER_OR_EQUAL,
                 DepthTest::Everywhere | DepthTest::Replace => vk::CompareOp::ALWAYS,
             });
-        let opaque = desc
-            .color
-            .map(|_| vk::PipelineColorBlendAttachmentState::default().color_write_mask(vk::ColorComponentFlags::RGBA));
-        let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(opaque.as_slice());
+        let attachment = desc.color.map(|_| {
+            vk::PipelineColorBlendAttachmentState::default()
+                .color_write_mask(vk::ColorComponentFlags::RGBA)
+                .blend_enable(desc.blends)
+                .src_color_blend_factor(vk::BlendFactor::ONE)
+                .dst_color_blend_factor(vk::BlendFactor::ONE_MINUS_SRC_ALPHA)
+                .dst_alpha_blend_factor(vk::BlendFactor::ONE)
+        });
+        let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(attachment.as_slice());
         let dynamic = vk::PipelineDynamicStateCreateInfo::default()
             .dynamic_states(&[vk::DynamicState::VIEWPORT, vk::DynamicState::SCISSOR]);
         let mut formats = vk::PipelineRenderingCreateInfo::default()

@@ -70,6 +70,22 @@ impl<T: Lanes> Boxes<T> {
         (east * east + north * north + up * up).sqrt()
     }
 
+    /// Around where their contents are drawn on a round world: see `let_fall` in `glsl/lib/lod.glsl`.
+    #[inline(always)]
+    pub fn fallen(&self, fall: f32) -> Self {
+        let (mut centre, mut half_size) = (self.centre, self.half_size);
+        if fall != 0.0 {
+            let squared = |axis: usize, side: f32| {
+                let along = (self.centre[axis].abs() + self.half_size[axis] * side).max(T::splat(0.0));
+                along * along
+            };
+            let [nearest, furthest] = [-1.0, 1.0].map(|side| squared(0, side) + squared(1, side));
+            centre[2] = centre[2] - (furthest + nearest) * (0.5 * fall);
+            half_size[2] = half_size[2] + (furthest - nearest) * (0.5 * fall);
+        }
+        Self { centre, half_size }
+    }
+
     /// From the eye on the map, forward or backward.
     #[inline(always)]
     pub fn furthest_along(&self, direction: Vec2) -> T {

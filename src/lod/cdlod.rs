@@ -54,7 +54,8 @@ fn requirements(query: LodQuery, cache: &mut TileCache) -> [Requirement; LEVELS]
         let tile = cache.tile(slot);
         let bounds = |key: TileKey| Bounds::new(lattice, query.eye, key.corner(), key.span(), [tile.low, tile.high]);
         let metres = if view.mode == LOD_ERROR {
-            tile.error.max(view.bump_error(lattice.cell_size(key.level).max_element() as f32)) / RANGE_ALLOWANCE
+            let cell = lattice.cell_size(key.level);
+            (tile.error.max(view.bump_error(cell.max_element() as f32)) + view.sag(cell)) / RANGE_ALLOWANCE
         } else {
             lattice.cell_size(key.level).max_element() as f32
         };

@@ -6,6 +6,7 @@ use std::f64::consts::{PI, TAU};
 use glam::{I64Vec2, Vec2, Vec3Swizzles, Vec4, Vec4Swizzles};
 
 use super::LodQuery;
+use super::tin::BLOCKS;
 use crate::layout::{HORIZON_COLUMNS, NEAR, Slab, WIDEST_BEARING};
 
 const COLUMNS: usize = HORIZON_COLUMNS as usize;
@@ -119,14 +120,17 @@ impl<'a> Horizon<'a> {
         // The margin covers rounding to f32, here and in the vertices.
         let margin = view.bump_height
             + 2e-6 * (depths.max_element() + slab.high.abs() + slab.rise.abs().element_sum() + eye.z.abs() as f32);
-        let skyline = |base: f32| {
-            Skyline::new(columns, (base - eye.z as f32 + slab.rise.x * EAST + slab.rise.y * NORTH) * per_depth)
-        };
+        // The corners' falls lie in one plane, over which the middle arches. A triangle that reaches in from outside
+        // the square sags below it, by no more than one across the whole chunk.
+        let tilt = slab.rise.x * EAST + slab.rise.y * NORTH - view.fall * (x * x + y * y);
+        let arch = 0.25 * view.fall * size.length_squared();
+        let sag = arch * (BLOCKS * BLOCKS) as f32;
+        let skyline = |base: f32| Skyline::new(columns, (base - eye.z as f32 + tilt) * per_depth);
         let fours = (left as usize / 4).min(COLUMNS / 4)..((right + 4.0) as usize / 4).min(COLUMNS / 4);
         let starts = |four: usize| Vec4::new(0.0, 1.0, 2.0, 3.0) + (4 * four as i32) as f32;
 
         // To be hidden it must be so in all the columns that it touches, and it hides in those that it fills.
-        let (top, bottom) = (skyline(slab.high + margin), skyline(slab.low - margin));
+        let (top, bottom) = (skyline(slab.high + margin + arch), skyline(slab.low - margin - sag));
         let shows = |four: usize| {
             let touched = starts(four).cmpge(Vec4::splat(left - 1.0)) & starts(four).cmple(Vec4::splat(right));
             (touched & top.at(starts(four), 1.0).cmpge(self.heights[four])).any()

@@ -3,12 +3,12 @@
 //! A view sees what lies inside all its `sides`: where `dot(side.xyz, point) + side.w >= 0`, with points in metres
 //! from the eye and normals of length one or zero. The eye itself need not lie inside.
 
-use glam::{DVec3, I64Vec2, Vec3, Vec4};
+use glam::{DVec2, DVec3, I64Vec2, Vec3, Vec4};
 
 use super::boxes::{Boxes, Lanes, dot};
 use crate::layout::{
     EDGE_ON_WEIGHT, ERROR_STEP, FACE_ON_WEIGHT, LEAST_USABLE_SHARE, LOD_DISTANCE, LOD_EDGE, LodView, MOST_WEIGHT, NEAR,
-    NO_MORPH,
+    NO_MORPH, SAG_WEIGHT,
 };
 use crate::terrain::Lattice;
 
@@ -60,6 +60,11 @@ impl LodView {
         if width == 0.0 { 0.0 } else { SLOPE * cell.min(width * (cell / width).powf(ERROR_STEP.log2())) }
     }
 
+    /// What a round world adds to the error of a cell of this size.
+    pub fn sag(&self, cell: DVec2) -> f32 {
+        SAG_WEIGHT * 0.25 * self.fall * cell.length_squared() as f32
+    }
+
     /// The factor by which errors count for more on these slopes.
     pub fn steepness_penalty(&self, slopes: Vec4) -> Vec4 {
         (1.0 - slopes * (self.snapping / self.threshold)).max(Vec4::splat(LEAST_USABLE_SHARE)).recip()
@@ -72,12 +77,13 @@ impl LodView {
     }
 
     pub fn excludes(&self, bounds: &Bounds) -> bool {
-        self.sides.iter().any(|&side| bounds.as_lanes().depth_inside(side) < 0.0)
+        self.outside_by(bounds) > 0.0
     }
 
     /// Metres from the box to the plane that it is furthest behind.
     pub fn outside_by(&self, bounds: &Bounds) -> f32 {
-        self.sides.iter().map(|&side| -bounds.as_lanes().depth_inside(side)).fold(0.0, f32::max)
+        let fallen = bounds.as_lanes().fallen(self.fall);
+        self.sides.iter().map(|&side| -fallen.depth_inside(side)).fold(0.0, f32::max)
     }
 
     /// The most that one metre in the visible part of a box counts against the threshold.
@@ -88,6 +94,7 @@ impl LodView {
     /// The metric: the most that `metres` in the visible part of each box count against the threshold.
     #[inline(always)]
     pub(super) fn project<T: Lanes>(&self, metres: T, boxes: &Boxes<T>) -> T {
+        let boxes = boxes.fallen(self.fall);
         let distance = boxes.distance().max(T::splat(NEAR));
         if self.mode == LOD_DISTANCE {
             return metres / distance;

@@ -54,6 +54,7 @@ impl LodQuery<'_> {
     /// Which of four boxes reach into the frustum.
     #[inline(always)]
     pub(super) fn in_frustum(&self, boxes: &Boxes<Vec4>) -> BVec4A {
+        let boxes = boxes.fallen(self.view.fall);
         self.view.sides.iter().fold(BVec4A::TRUE, |inside, &side| inside & boxes.depth_inside(side).cmpge(Vec4::ZERO))
     }
 

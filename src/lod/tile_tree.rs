@@ -143,7 +143,10 @@ impl Needs {
                 let rise = (quadrants.tallest + 2.0 * view.bump_height) / cells;
                 (rise * rise + width.powi(2)).sqrt()
             }
-            _ => quadrants.error.max(Vec4::splat(listed.least_errors.x)) * most_weight(query, tile, cells, &own),
+            _ => {
+                let sag = view.sag(query.lattice.cell_size(tile.key.level));
+                (quadrants.error.max(Vec4::splat(listed.least_errors.x)) + sag) * most_weight(query, tile, cells, &own)
+            }
         };
         let is_too_coarse = view.project(metres, &own).cmpgt(Vec4::splat(0.999 * view.threshold));
         let is_in_range = own.distance().cmplt(Vec4::splat(listed.finer_range));

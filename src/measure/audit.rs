@@ -95,7 +95,9 @@ fn jump_into(renderer: &mut Offscreen, pose: &Pose, spec: &FrameSpec, depth: &Pl
         )
     };
     let surfaces = surface(previous)?.zip(surface(spec.camera)?);
-    Ok(surfaces.map(|(earlier, later)| largest_jump(&earlier, &later, spec, depth)))
+    Ok(surfaces.map(|(earlier, later)| {
+        largest_jump(&earlier, &later, spec, spec.settings.curvature.on(&renderer.terrain), depth)
+    }))
 }
 
 /// Blue for no error, through green and yellow at the bound, to red at twice the bound. Holes are

@@ -46,7 +46,7 @@ impl Horizons {
         // Ground much nearer than the ground below cannot rise into view.
         let nearest = (0.02 * (camera.eye.z - terrain.height(camera.eye.xy()))).max(NEAR.into());
 
-        let edits = terrain.edits();
+        let (edits, fall) = (terrain.edits(), spec.settings.curvature.on(terrain));
         let skyline = |index: usize| {
             let direction = DVec2::from_angle(index as f64 * angle_step - widest).rotate(bearing);
             let [enter, leave] = ground_crossed(terrain, spec, direction);
@@ -55,7 +55,7 @@ impl Horizons {
             let mut skyline: Vec<(f64, f64)> = Vec::new();
             for distance in distances.take_while(|&distance| distance < leave) {
                 let height = terrain.height_under(&edits, camera.eye.xy() + direction * distance);
-                let tangent = (height - camera.eye.z) / distance;
+                let tangent = fall.curved(DVec3::new(distance, 0.0, height - camera.eye.z)).z / distance;
                 if skyline.last().is_none_or(|&(_, highest)| tangent > highest) {
                     skyline.push((distance, tangent));
                 }

@@ -140,10 +140,10 @@ impl Judge {
         let (eye, screen) = (spec.camera.eye, Screen::new(spec));
         let Screen { right, down, .. } = screen;
         let [_, highest] = terrain.bounds();
-        let edits = terrain.edits();
+        let (edits, fall) = (terrain.edits(), spec.settings.curvature.on(terrain));
         // Positive under the true surface.
         let pixels_under = |point: DVec3| {
-            let rise = terrain.height_under(&edits, eye.xy() + point.xy()) - eye.z - point.z;
+            let rise = terrain.height_under(&edits, eye.xy() + point.xy()) - eye.z - fall.flattened(point).z;
             screen.pixels_moved(point, rise).copysign(rise)
         };
         Plane::from_fn_parallel(depth.size, |x, y| {

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use super::judge::Screen;
 use crate::base::Plane;
 use crate::render::{FrameSpec, Triangle};
+use crate::terrain::Fall;
 
 /// A frame's triangles, and the eye that they are relative to.
 pub struct Surface {
@@ -17,7 +18,7 @@ pub struct Surface {
 ///
 /// Depth only picks the places. Both heights come from triangles, since two depth images never show
 /// quite the same places, and at a grazing angle the difference would drown the jump.
-pub fn largest_jump(earlier: &Surface, later: &Surface, spec: &FrameSpec, depth: &Plane<f32>) -> f64 {
+pub fn largest_jump(earlier: &Surface, later: &Surface, spec: &FrameSpec, fall: Fall, depth: &Plane<f32>) -> f64 {
     let drawn = (0..depth.values.len()).into_par_iter().filter(|&index| depth.values[index].is_finite());
     let pixel = |index| DVec2::new((index % depth.size.x) as f64, (index / depth.size.x) as f64) + 0.5;
     let places = Places::new(
@@ -26,7 +27,7 @@ pub fn largest_jump(earlier: &Surface, later: &Surface, spec: &FrameSpec, depth:
             .collect(),
     );
     let [before, after] =
-        [earlier, later].map(|surface| places.heights(&surface.triangles, (surface.eye - later.eye).as_vec3()));
+        [earlier, later].map(|surface| places.heights(&surface.triangles, (surface.eye - later.eye).as_vec3(), fall));
 
     let screen = Screen::new(spec);
     let jumps = (places.points.iter().zip(before).zip(after)).filter_map(|((place, before), after)| {
@@ -75,9 +76,9 @@ impl Places {
     }
 
     /// The surface's height at each point that it covers, once moved by `offset`.
-    fn heights(&self, triangles: &[Triangle], offset: Vec3) -> Vec<Option<f32>> {
+    fn heights(&self, triangles: &[Triangle], offset: Vec3, fall: Fall) -> Vec<Option<f32>> {
         let covered = triangles.par_iter().fold(Vec::new, |mut covered, triangle| {
-            let [a, b, c] = triangle.map(|corner| corner + offset);
+            let [a, b, c] = triangle.map(|corner| fall.curved((corner + offset).as_dvec3()).as_vec3());
             let (side, other, low, high) = (b - a, c - a, a.min(b).min(c).xy(), a.max(b).max(c).xy());
             let area = side.xy().perp_dot(other.xy());
             self.search(0..self.points.len(), 0, low, high, &mut |index| {

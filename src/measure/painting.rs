@@ -45,7 +45,13 @@ pub fn painting(renderer: &mut Offscreen, spec: &FrameSpec, progress: &Progress)
     renderer.still(spec)?;
     let middle = renderer
         .terrain
-        .hit(camera.eye, camera.forward(), spec.settings.view_distance, true)
+        .hit(
+            camera.eye,
+            camera.forward(),
+            spec.settings.view_distance,
+            spec.settings.curvature.on(&renderer.terrain),
+            true,
+        )
         .context("--painting needs ground in the middle of the view")?;
     let (name, mut history, mut dabs) =
         (MapName { community: community.name.clone(), species: None }, History::default(), Vec::new());

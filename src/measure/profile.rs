@@ -246,7 +246,7 @@ fn count(renderer: &mut Offscreen, route: &Route, profile: &mut Profile) -> Resu
         ];
         match (renderer.capture(&spec)?, &mut profile.triangle_sizes) {
             (Some(capture), Some(sizes)) => {
-                sizes.add(&capture.triangles, &spec);
+                sizes.add(&capture.triangles, &spec, spec.settings.curvature.on(&renderer.terrain));
                 culled.extend([
                     ("shader_view_distance", capture.patches_too_far),
                     ("shader_frustum", capture.patches_outside_frustum),

@@ -8,6 +8,7 @@ use super::Route;
 use super::probe::Probe;
 use crate::render::{FrameReport, FrameSpec, Offscreen, Triangle};
 use crate::scene::{Path, Settings};
+use crate::terrain::Fall;
 
 /// The upper ends of the histogram's bins, in square pixels. One more bin holds the rest.
 const AREA_BINS: [f32; 6] = [0.25, 1.0, 4.0, 16.0, 64.0, 256.0];
@@ -45,7 +46,7 @@ impl TriangleSizes {
         for pose in &route.poses {
             let spec = route.spec(pose, settings);
             let Some(capture) = renderer.capture(&spec)? else { return Ok(None) };
-            sizes.add(&capture.triangles, &spec);
+            sizes.add(&capture.triangles, &spec, settings.curvature.on(&renderer.terrain));
         }
         sizes.divide(route.poses.len());
         Ok(Some(sizes))
@@ -62,9 +63,10 @@ impl TriangleSizes {
         self.counts.iter().sum::<u64>() + self.off_screen + self.back_facing
     }
 
-    pub fn add(&mut self, triangles: &[Triangle], spec: &FrameSpec) {
+    pub fn add(&mut self, triangles: &[Triangle], spec: &FrameSpec, fall: Fall) {
         let clip_from_world = spec.camera.clip_from_world(spec.size);
         for triangle in triangles {
+            let triangle = triangle.map(|corner| fall.curved(corner.as_dvec3()).as_vec3());
             let clip = triangle.map(|corner| clip_from_world * corner.extend(1.0));
             let outside = |side: Vec4| clip.iter().all(|corner| corner.dot(side) > corner.w);
             if [Vec4::X, Vec4::NEG_X, Vec4::Y, Vec4::NEG_Y, Vec4::Z].into_iter().any(outside) {

@@ -15,13 +15,14 @@ use super::{Frame, FrameReport, Pass, View, composite, shading};
 use crate::edits::Terrain;
 use crate::gpu::{Adapter, GraphicsDesc, Set, Shader, Topology};
 use crate::layout::ClassicUniforms;
-use crate::scene::{Settings, Spacing};
+use crate::scene::{Scenery, Settings, Spacing};
 
 /// The highest level that every tessellator has.
 const MAX_LEVEL: u32 = 64;
 
 pub struct ClassicFrame {
     terrain: Terrain,
+    has_overlay: bool,
 }
 
 /// The stages up to the evaluation shader.
@@ -50,8 +51,8 @@ fn describe(settings: &Settings, variant: &Variant) -> GraphicsDesc {
 }
 
 impl ClassicFrame {
-    pub fn new(terrain: &Terrain) -> Self {
-        Self { terrain: terrain.clone() }
+    pub fn new(terrain: &Terrain, scenery: &Scenery) -> Self {
+        Self { terrain: terrain.clone(), has_overlay: scenery.overlay.is_some() }
     }
 
     /// Lays the patches over a whole grid, or around the camera on unbounded ground. There they move a whole patch at
@@ -86,6 +87,9 @@ impl FrameKind for ClassicFrame {
             }
             None => (vec![Pass::DepthOnly], Variant { reads_grid, ..Variant::default() }),
         };
+        if color.is_some() && self.has_overlay && !frame.heightfield_only {
+            passes.push(Pass::Overlay);
+        }
         if view.needs_compositing() {
             passes.push(Pass::Composite);
         }

@@ -66,6 +66,8 @@ pub enum Pass {
     PageRequests,
     /// The ground's colour from its depth, and the sky.
     Shading,
+    /// Tracks, outlines and points.
+    Overlay,
     Caves,
     Objects,
     Plants,

@@ -19,6 +19,7 @@ mod natural;
 mod near;
 mod offscreen;
 mod openings;
+mod overlay;
 mod paths;
 mod pipelines;
 mod plants;
@@ -56,6 +57,7 @@ use self::frame::{Context, FrameKind, Plan};
 pub use self::frame::{Frame, Pace, Pass};
 pub use self::grass::uses_mesh_shader;
 pub use self::offscreen::{FRAMES_IN_FLIGHT, FrameSpec, HDR, Offscreen, SRGB};
+use self::overlay::OverlayBuffers;
 #[cfg(test)]
 pub use self::paths::{Fault, PLANTED_FAULT};
 pub use self::paths::{default_path, meshlet, missing_feature, require, stages};
@@ -86,6 +88,7 @@ pub struct Renderer {
     uniforms: Uniforms,
     /// Made by the first frame.
     textures: Option<Textures>,
+    overlay: Option<OverlayBuffers>,
     kinds: FrameKinds,
     /// For each view, the images of our own that it is drawn through.
     targets: Vec<Targets>,
@@ -104,7 +107,7 @@ struct FrameKinds {
 
 impl FrameKinds {
     fn new(terrain: &Terrain, scenery: &Arc<Scenery>) -> Self {
-        Self { classic: ClassicFrame::new(terrain), tiled: TiledFrame::new(terrain, scenery) }
+        Self { classic: ClassicFrame::new(terrain, scenery), tiled: TiledFrame::new(terrain, scenery) }
     }
 
     fn of(&mut self, frame: &Frame) -> &mut dyn FrameKind {
@@ -133,6 +136,7 @@ impl Renderer {
             pipelines: Pipelines::new(gpu, cache_folder)?,
             uniforms: Uniforms::new(terrain),
             textures: None,
+            overlay: None,
             kinds: FrameKinds::new(terrain, scenery),
             targets: Vec::new(),
             current: None,
@@ -187,6 +191,9 @@ impl Renderer {
         if plans.iter().any(|plan| plan.variant.reads_grid) {
             textures.load_source(commands, &self.terrain)?;
         }
+        if let (None, Some(overlay)) = (&self.overlay, &self.scenery.overlay) {
+            self.overlay = Some(OverlayBuffers::new(commands, overlay)?);
+        }
         kind.provide(&Context { commands, pipelines: &self.pipelines, textures, frame }, &plans)?;
         Ok(plans)
     }
@@ -215,12 +222,13 @@ impl Renderer {
 
     /// For a frame that is composed of only some of them.
     pub fn draw_passes(&mut self, commands: &Commands, view: usize, target: &Target, passes: &[Pass]) -> Result<()> {
-        let started = Instant::now();
+        let (started, overlay) = (Instant::now(), self.overlay.clone());
         self.with_view(commands, view, |kind, context, view, targets, pending| {
             let canvas = &Canvas::new(commands, targets, view, target)?;
             for &pass in passes {
                 match pass {
                     Pass::Composite => composite::draw(context, view, canvas)?,
+                    Pass::Overlay => overlay.as_ref().expect("it is made with the plan").draw(context, view, canvas)?,
                     Pass::Clear => geometry::clear(context, canvas, pending)?,
                     _ => kind.draw(pass, context, view, canvas, pending)?,
                 }

@@ -20,6 +20,7 @@ pub fn pipelines(settings: &Settings, plan: &Plan) -> Vec<GraphicsDesc> {
     if settings.is_natural() {
         let direct = settings.look.materials == Materials::Direct;
         let land = Shader::new("natural/land.frag").with("DIRECT", direct).with("EDITS", edits).with("WIRE", wire);
+        let land = land.with("ALBEDO", settings.look.albedo_only);
         return vec![full_screen(land, DepthTest::Everywhere, plan)];
     }
     // The classic style has two, which the depth test sorts out: no sky pixel pays for ground, nor the reverse.

@@ -22,7 +22,7 @@ use super::springs::Springs;
 use super::targets::Canvas;
 use super::tiles::Tiles;
 use super::view::ActiveView;
-use super::{Frame, FrameReport, Pass, View, antialiasing, boxes, composite, precision, shading};
+use super::{Frame, FrameReport, Pass, View, antialiasing, boxes, composite, overlay, precision, shading};
 use crate::base::Region;
 use crate::edits::{Aspect, Terrain};
 use crate::gpu::{Adapter, Set, Unsupported};
@@ -96,6 +96,7 @@ impl FrameKind for TiledFrame {
                 (Pass::CaveDepth, has_caves),
                 (Pass::PageRequests, settings.has_pages()),
                 (Pass::Shading, true),
+                (Pass::Overlay, shows_edits && self.scenery.overlay.is_some()),
                 (Pass::Caves, has_caves),
                 (Pass::Objects, has_objects),
                 (Pass::Plants, settings.has_plants() && !self.scenery.content.communities().is_empty()),
@@ -174,6 +175,7 @@ impl FrameKind for TiledFrame {
                 }
                 Pass::CaveDepth | Pass::Caves | Pass::Objects => graphics.push(solids::pipeline(*pass, settings, plan)),
                 Pass::Antialiasing => graphics.push(antialiasing::pipeline(plan)),
+                Pass::Overlay => graphics.push(overlay::pipeline(plan)),
                 Pass::Composite => graphics.push(composite::pipeline(plan)),
                 _ => {}
             }
@@ -285,7 +287,7 @@ impl FrameKind for TiledFrame {
                 Some(patches) => boxes::draw_patches(context, view, canvas, patches),
                 None => boxes::draw(context, view, canvas, &path.boxes(view)),
             },
-            Pass::Clear | Pass::Composite => unreachable!("they are the same in every kind of frame"),
+            Pass::Clear | Pass::Overlay | Pass::Composite => unreachable!("they are the same in every kind of frame"),
         }
     }
 

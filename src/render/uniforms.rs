@@ -1,20 +1,26 @@
 //! A view and the terrain as the shaders see them: everything rebased to the camera while still in f64.
 
+use std::cell::Cell;
+
 use glam::{DMat4, DVec2, DVec3, DVec4, I64Vec2, IVec2, UVec2, Vec3Swizzles, Vec4};
 
 use super::frame::Plan;
 use super::{Frame, View, near};
 use crate::edits::Terrain;
 use crate::gpu::Adapter;
-use crate::layout::{self, ERROR_STEP, LodView, NEAR, TerrainUniforms, ViewUniforms};
-use crate::scene::{Lod, Normals, Perspective, Settings};
+use crate::layout::{self, ERROR_STEP, Light, LodView, NEAR, TerrainUniforms, ViewUniforms};
+use crate::scene::{Date, Lod, Luminaries, Normals, Perspective, Settings};
 use crate::terrain::noise::{Fractal, Octave};
-use crate::terrain::{Flow, Lattice, Resample, SOURCE_LEVEL, Shape};
+use crate::terrain::{Fall, Flow, Lattice, Resample, SOURCE_LEVEL, Shape};
+
+type DateHourAndPlace = (Option<Date>, f64, DVec2);
 
 pub struct Uniforms {
     terrain: Terrain,
     /// Each fractal sum, with its place in `TerrainUniforms.octaves`.
     sums: Vec<(i32, Vec<Octave>)>,
+    /// The last that were worked out, since that takes longer than all the rest of a view's uniforms.
+    luminaries: Cell<Option<(DateHourAndPlace, Luminaries)>>,
 }
 
 /// The size of the style's features against those of an Alpine range. It follows the relief, within
@@ -45,11 +51,29 @@ impl Uniforms {
         if let Shape::Flow(flow) = &terrain.shape {
             sums.push((0, flow.octaves.clone()));
         }
-        Self { terrain: terrain.clone(), sums }
+        Self { terrain: terrain.clone(), sums, luminaries: Cell::default() }
     }
 
     pub fn lattice(&self) -> &Lattice {
         &self.terrain.lattice
+    }
+
+    pub fn light(&self, frame: &Frame, eye: DVec3) -> Light {
+        /// Metres within which the sun is taken to stand alike, so that the air is not filled anew in every frame.
+        const SAME_SKY: f64 = 512.0;
+        let settings = &frame.settings;
+        let place = (eye.xy() / SAME_SKY).round() * SAME_SKY;
+        let now = (settings.date, settings.time, place);
+        let luminaries = match self.luminaries.get() {
+            Some((then, luminaries)) if then == now => luminaries,
+            _ => Luminaries::at(settings.time, settings.almanac(&self.terrain, place.extend(0.0)).as_ref()),
+        };
+        self.luminaries.set(Some((now, luminaries)));
+        Light::new(luminaries, frame.seconds)
+    }
+
+    pub fn fall(&self, settings: &Settings) -> Fall {
+        settings.curvature.on(&self.terrain)
     }
 
     /// For shaders that count from `origin`.
@@ -101,7 +125,8 @@ impl Uniforms {
         let (terrain, camera, lod_camera) = (&self.terrain, &view.camera, view.frozen.unwrap_or(view.camera));
         // Half a step of the subpixel grid, and a few roundings of a coordinate as large as the focal length.
         let snapping = 0.5f32.powi(adapter.limits.sub_pixel_precision_bits as i32 + 1) + 1e-7 * camera.focal() as f32;
-        let mut lod = LodView { bump_height, snapping, ..lod_view(settings, &lod_camera) };
+        let mut lod =
+            LodView { bump_height, snapping, ..lod_view(settings, &lod_camera, settings.curvature.on(terrain)) };
         let near = if view.color.is_some() { near::plane(terrain, frame, view, plan) } else { NEAR };
         let mut clip_from_world = camera.clip_from_world(near);
         if let (None, Some(depth)) = (view.color, view.depth) {
@@ -132,9 +157,16 @@ impl Uniforms {
             eye_over_datum: terrain.lattice.over_datum(camera.eye).z as f32,
             lod,
             near,
-            padding: 0.0,
+            lowest_sky: if lod.fall > 0.0 { lowest_sky(camera.eye.z) } else { 0.0 },
         }
     }
+}
+
+/// The sine of the horizon's dip in the air's own model of the Earth, a little short so that no ray meets its ground.
+fn lowest_sky(eye_height: f64) -> f32 {
+    const GROUND_RADIUS: f64 = 6_360_000.0;
+    let cosine = GROUND_RADIUS / (GROUND_RADIUS + eye_height.clamp(1.0, 95_000.0));
+    (-0.99 * (1.0 - cosine * cosine).sqrt()) as f32
 }
 
 /// The four sides of a matrix's clip volume, and one more plane that `ends` it.
@@ -155,7 +187,7 @@ fn usual_cell_pixels(size: UVec2) -> f32 {
 
 /// What `glsl/lib/lod.glsl` needs of a camera. Whatever varies over the picture is greatest in one of its corners, so
 /// this holds for any roll, and off centre.
-pub fn lod_view(settings: &Settings, camera: &Perspective) -> LodView {
+pub fn lod_view(settings: &Settings, camera: &Perspective, fall: Fall) -> LodView {
     let (mode, threshold) = match settings.lod() {
         Lod::Error => (layout::LOD_ERROR, settings.max_error),
         Lod::Edge => (layout::LOD_EDGE, settings.edge),
@@ -177,6 +209,9 @@ pub fn lod_view(settings: &Settings, camera: &Perspective) -> LodView {
         snapping: 0.0,
         usual_cell_pixels: usual_cell_pixels(camera.size),
         bump_height: 0.0,
+        fall: fall.0 as f32,
+        padding: 0.0,
+        more_padding: Default::default(),
         mode,
         threshold: threshold as f32,
         morph_rate: if settings.morph { (ERROR_STEP - 1.0).recip() } else { layout::NO_MORPH },

@@ -134,13 +134,17 @@ impl ActiveView {
         let camera = if view.camera.is_mirrored() { view.camera.upside_down() } else { view.camera };
         let origin = source.lattice().nearest(camera.eye.xy());
         let uniforms = source.for_view(frame, &commands.gpu.adapter, &View { camera, ..*view }, origin, &plan);
-        let (terrain, light) = (source.for_terrain(settings, origin), Light::at(settings.time, frame.seconds));
+        let (terrain, light) = (source.for_terrain(settings, origin), source.light(frame, camera.eye));
         Ok(Self {
             index,
             given: *view,
             plan,
             camera,
-            frustum: if view.color.is_some() { lod_view(settings, &camera) } else { uniforms.lod },
+            frustum: if view.color.is_some() {
+                lod_view(settings, &camera, source.fall(settings))
+            } else {
+                uniforms.lod
+            },
             lod_eye: view.frozen.unwrap_or(camera).eye,
             origin,
             set: commands.set(&ViewSet {

@@ -10,12 +10,13 @@ use toml_edit::{DocumentMut, Item, Value};
 use super::content::{Content, store_edits};
 use super::keys::{camera_entries, default_entries, option, settings_entries};
 use super::text::{check_version, read_text};
-use super::{Camera, Scenery, Settings};
+use super::{Camera, Placement, Scenery, Settings};
 use crate::edits::Terrain;
 use crate::plants::painting::Painting;
 use crate::terrain::Source;
 
-const VERSION: u32 = 1;
+/// The two differ only in how the terrain is read: see [`crate::formats::ReadOptions::uncorrected`].
+const VERSION: u32 = 2;
 /// Room for the most painting, even if it does not pack.
 const MAX_FILE_BYTES: u64 = 384 << 20;
 
@@ -59,7 +60,7 @@ pub fn scene_text(
     camera: &Camera,
     size: UVec2,
 ) -> Result<String> {
-    let (before, mut document) = opened(path)?;
+    let (before, mut document) = opened(path, if terrain.settings.uncorrected { 1 } else { VERSION })?;
     let folder = std::path::absolute(path)?.parent().unwrap_or(path).canonicalize()?;
     let written = document.get("terrain").and_then(|table| table.get("source")?.as_str());
     let source = match &terrain.settings.source {
@@ -73,10 +74,13 @@ pub fn scene_text(
         other => other.to_string(),
     };
 
+    // A scene that gives its camera by latitude and longitude goes on doing so.
+    let is_on_globe = document.get("camera").is_some_and(|table| table.get("from").is_some());
+    let placement = Placement::on_globe(camera, terrain).filter(|_| is_on_globe).unwrap_or(Placement::of(camera));
     let defaults = default_entries();
     let entries = [("terrain", "source", Some(source.into()))]
         .into_iter()
-        .chain(camera_entries(camera, Some(size)))
+        .chain(camera_entries(&placement, camera, Some(size)))
         .chain(settings_entries(&terrain.settings, settings));
     for (table, key, value) in entries {
         let meaning = |value: Option<&Value>| option(key, value?);
@@ -106,12 +110,13 @@ pub fn scene_text(
 
 /// The same with new painting alone.
 pub fn text_with_painting(path: &Path, painting: &Painting) -> Result<String> {
-    let (before, document) = opened(path)?;
+    let (before, document) = opened(path, VERSION)?;
     finished(&before, document, painting)
 }
 
-fn opened(path: &Path) -> Result<(String, DocumentMut)> {
-    let before = if path.exists() { read_scene_text(path)? } else { format!("version = {VERSION}\n") };
+/// A new file gets this `version`.
+fn opened(path: &Path, version: u32) -> Result<(String, DocumentMut)> {
+    let before = if path.exists() { read_scene_text(path)? } else { format!("version = {version}\n") };
     let document = before.parse()?;
     Ok((before, document))
 }

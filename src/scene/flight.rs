@@ -4,13 +4,14 @@ use std::f64::consts::{PI, TAU};
 use std::fmt::Write;
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use glam::{DVec2, DVec3, FloatExt, Vec3Swizzles};
 use serde::Deserialize;
 
 use super::text::{check_version, read_text};
-use super::{Camera, Site, eye_level, ranges};
+use super::{Camera, Placement, Site, eye_level, ranges};
 use crate::edits::Terrain;
+use crate::terrain::{Fall, LatLon};
 
 pub const FRAME_RATE: f64 = 60.0;
 pub const BUILT_IN: [&str; 5] = ["ground", "low", "high", "zoom", "turn"];
@@ -72,9 +73,42 @@ struct FlightFile {
 #[serde(deny_unknown_fields)]
 struct Key {
     time: f64,
-    eye: [f64; 3],
-    target: [f64; 3],
+    eye: Option<[f64; 3]>,
+    target: Option<[f64; 3]>,
+    from: Option<[f64; 2]>,
+    above: Option<f64>,
+    toward: Option<[f64; 2]>,
+    heading: Option<f64>,
+    pitch: Option<f64>,
     fov: Option<f64>,
+}
+
+impl Key {
+    fn camera(&self, terrain: &Terrain, fall: Fall) -> Result<Camera> {
+        let Self { above, heading, pitch, .. } = *self;
+        let [eye, target] = [self.eye, self.target].map(|point| point.map(DVec3::from));
+        let [from, toward] =
+            [self.from, self.toward].map(|place| place.map(|[latitude, longitude]| LatLon { latitude, longitude }));
+        let count = |given: &[bool]| given.iter().filter(|&&is_given| is_given).count();
+        ensure!(count(&[eye.is_some(), from.is_some()]) == 1, "a key needs either `eye` or `from`");
+        let aims = [target.is_some(), toward.is_some(), heading.is_some()];
+        ensure!(count(&aims) == 1, "a key needs one of `target`, `toward` and `heading`");
+        ensure!(
+            eye.into_iter().chain(target).all(Camera::in_reach),
+            "eye and target must be within 1e10 m of the origin"
+        );
+        ensure!(eye.is_none() || eye != target, "eye and target are the same point");
+        let fov = self.fov.unwrap_or(Camera::DEFAULT_FOV);
+        ensure!(ranges::FOV.contains(&fov), "fov must be from 0.5 to 150");
+        for (name, value, range) in
+            [("above", above, ranges::ABOVE), ("heading", heading, ranges::HEADING), ("pitch", pitch, ranges::PITCH)]
+        {
+            value.map(|value| ranges::check_range(name, value, range)).transpose()?;
+        }
+        let placement = Placement { eye, from, above, target, toward, heading, pitch };
+        // A flight's mistakes are its file's, and not the command line's.
+        placement.camera(terrain, fall, fov).map_err(|error| anyhow!("{}", error.root_cause()))
+    }
 }
 
 impl Flight {
@@ -121,27 +155,23 @@ impl Flight {
         Some(Self { name: name.into(), cameras })
     }
 
-    pub fn read(path: &Path) -> Result<Self> {
-        let cameras = read_text(path, MAX_FILE_BYTES).and_then(|text| Self::parse(&text));
+    pub fn read(path: &Path, terrain: &Terrain, fall: Fall) -> Result<Self> {
+        let cameras = read_text(path, MAX_FILE_BYTES).and_then(|text| Self::parse(&text, terrain, fall));
         let cameras = cameras.with_context(|| format!("cannot read the flight {}", path.display()))?;
         Ok(Self { name: path.display().to_string(), cameras })
     }
 
-    fn parse(text: &str) -> Result<Vec<Camera>> {
+    fn parse(text: &str, terrain: &Terrain, fall: Fall) -> Result<Vec<Camera>> {
         check_version(text, VERSION)?;
         let mut keys: Vec<(f64, Camera)> = Vec::new();
         for key in toml_edit::de::from_str::<FlightFile>(text)?.keys {
-            let Key { time, eye, target, fov } = *key.get_ref();
-            let (eye, target, fov) = (DVec3::from(eye), DVec3::from(target), fov.unwrap_or(Camera::DEFAULT_FOV));
+            let time = key.get_ref().time;
             let line = || text[..key.span().start].matches('\n').count() + 1;
             ensure!((0.0..=MAX_SECONDS).contains(&time), "line {}: time must be from 0 to 3600 seconds", line());
             let rises = keys.last().is_none_or(|(before, _)| time > *before);
             ensure!(rises, "line {}: time must rise from key to key", line());
-            let in_reach = Camera::in_reach(eye) && Camera::in_reach(target);
-            ensure!(in_reach, "line {}: eye and target must be within 1e10 m of the origin", line());
-            ensure!(eye != target, "line {}: eye and target are the same point", line());
-            ensure!(ranges::FOV.contains(&fov), "line {}: fov must be from 0.5 to 150", line());
-            keys.push((time, Camera::looking_at(eye, target, fov)));
+            let camera = key.get_ref().camera(terrain, fall).map_err(|error| anyhow!("line {}: {error}", line()))?;
+            keys.push((time, camera));
         }
         let (Some(&(first, _)), Some(&(last, _))) = (keys.first(), keys.last()) else { bail!("it has no keys") };
         let at = |time: f64| {
@@ -202,6 +232,10 @@ mod tests {
     use crate::terrain::Resample;
     use crate::testing::{cliffs_and_spikes, flow, grid};
 
+    fn parse(text: &str) -> Result<Vec<Camera>> {
+        Flight::parse(text, &flow(), Fall::NONE)
+    }
+
     #[test]
     fn built_in_flights_stay_over_and_above_any_ground() {
         let tiny = grid([2, 2], [0.01; 2], Resample::Cubic, |column, _| column as f32 * 0.002);
@@ -234,12 +268,12 @@ mod tests {
         let mut recording = Recording::default();
         (0..=7).for_each(|frame| assert!(recording.add(flown(f64::from(frame) / 7.0), 1.0 / 7.0)));
         let text = recording.to_toml();
-        let cameras = Flight::parse(&text).unwrap();
+        let cameras = parse(&text).unwrap();
         assert_eq!(cameras.len(), 61);
         for (step, camera) in cameras.iter().enumerate() {
             assert!(camera.target().distance(flown(step as f64 / 60.0).target()) < 0.1, "step {step}");
         }
-        assert_eq!(Flight::parse(&format!("\u{feff}{}\r\n\r\n", text.replace('\n', "\r\n"))).unwrap(), cameras);
+        assert_eq!(parse(&format!("\u{feff}{}\r\n\r\n", text.replace('\n', "\r\n"))).unwrap(), cameras);
     }
 
     #[test]
@@ -255,7 +289,7 @@ mod tests {
             ("version = 2\nspline = 1".into(), "version 2"),
             ("version = 1\nkeys = []".into(), "no keys"),
         ] {
-            let message = Flight::parse(&text).unwrap_err().to_string();
+            let message = parse(&text).unwrap_err().to_string();
             assert!(message.contains(cause), "{message}");
         }
     }

@@ -4,18 +4,23 @@
 use glam::UVec2;
 use toml_edit::{Array, Value};
 
-use super::{Camera, Settings, Water};
+use super::{Camera, Curvature, Placement, Settings, Water};
 use crate::base::Choice;
-use crate::terrain::TerrainSettings;
+use crate::terrain::{LatLon, TerrainSettings};
 
 /// A table's name, a key, and its value unless it is unset.
 pub type Entry = (&'static str, &'static str, Option<Value>);
 
 /// Tables and keys besides those of [`settings_entries`].
-const OTHER_KEYS: [(&str, &str); 10] = [
+const OTHER_KEYS: [(&str, &str); 15] = [
     ("terrain", "source"),
     ("camera", "eye"),
     ("camera", "target"),
+    ("camera", "from"),
+    ("camera", "above"),
+    ("camera", "toward"),
+    ("camera", "heading"),
+    ("camera", "pitch"),
     ("camera", "fov"),
     ("camera", "roll"),
     ("camera", "size"),
@@ -56,6 +61,11 @@ pub fn settings_entries(terrain: &TerrainSettings, settings: &Settings) -> Vec<E
         Water::None => "none".into(),
         Water::At(level) => level.into(),
     };
+    let curvature = match settings.curvature {
+        Curvature::Flat => false.into(),
+        Curvature::Own => true.into(),
+        Curvature::Radius(metres) => metres.into(),
+    };
     vec![
         ("terrain", "seed", whole(terrain.seed)),
         ("terrain", "octaves", whole(terrain.octaves.into())),
@@ -75,7 +85,9 @@ pub fn settings_entries(terrain: &TerrainSettings, settings: &Settings) -> Vec<E
         ("terrain", "stream", set(terrain.stream.into())),
         ("look", "style", choice(settings.style)),
         ("look", "bare", set(settings.bare.into())),
-        ("look", "time", set(((settings.time * 1e4).round() / 1e4).into())),
+        ("look", "time", settings.date.is_none().then(|| ((settings.time * 1e4).round() / 1e4).into())),
+        ("look", "date", settings.date.map(|date| date.text(settings.time).into())),
+        ("look", "curvature", set(curvature)),
         ("look", "wireframe", set(settings.wireframe.into())),
         ("look", "boxes", set(settings.boxes.into())),
         ("look", "show", choice(settings.show)),
@@ -132,11 +144,18 @@ pub fn known_keys() -> Vec<(&'static str, &'static str)> {
 }
 
 /// To the millimetre.
-pub fn camera_entries(camera: &Camera, size: Option<UVec2>) -> [Entry; 5] {
-    let point = |point: glam::DVec3| Some(list(((point * 1e3).round() / 1e3 + 0.0).to_array()));
+pub fn camera_entries(placement: &Placement, camera: &Camera, size: Option<UVec2>) -> [Entry; 10] {
+    let rounded = |number: f64, digits: i32| (number * 10f64.powi(digits)).round() / 10f64.powi(digits) + 0.0;
+    let point = |point: glam::DVec3| list(point.to_array().map(|metres| rounded(metres, 3)));
+    let place = |place: LatLon| list([place.latitude, place.longitude].map(|degrees| rounded(degrees, 8)));
     [
-        ("camera", "eye", point(camera.eye)),
-        ("camera", "target", point(camera.target())),
+        ("camera", "eye", placement.eye.map(point)),
+        ("camera", "target", placement.target.map(point)),
+        ("camera", "from", placement.from.map(place)),
+        ("camera", "above", placement.above.map(|metres| rounded(metres, 3).into())),
+        ("camera", "toward", placement.toward.map(place)),
+        ("camera", "heading", placement.heading.map(|degrees| rounded(degrees, 4).into())),
+        ("camera", "pitch", placement.pitch.map(|degrees| rounded(degrees, 4).into())),
         ("camera", "fov", Some(((camera.fov * 1e6).round() / 1e6).into())),
         ("camera", "roll", Some(camera.roll_degrees().into())),
         ("camera", "size", size.map(|size| list(size.to_array().map(i64::from)))),
@@ -149,6 +168,7 @@ pub fn value_text(key: &str, value: &Value) -> Option<String> {
         Value::String(text) => Some(text.value().clone()),
         Value::Integer(number) => Some(number.value().to_string()),
         Value::Float(number) => Some(number.value().to_string()),
+        Value::Datetime(date) => Some(date.value().to_string()),
         _ => None,
     };
     match value {
@@ -192,5 +212,5 @@ pub fn arguments(terrain: &TerrainSettings, settings: &Settings) -> Vec<String> 
 }
 
 pub fn camera_arguments(camera: &Camera, size: Option<UVec2>) -> Vec<String> {
-    changed_options(camera_entries(camera, size)).collect()
+    changed_options(camera_entries(&Placement::of(camera), camera, size)).collect()
 }

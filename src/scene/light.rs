@@ -1,35 +1,69 @@
-//! The classic style's day and night.
+//! Day and night: where the sun and the moon stand, and the classic style's colours for that.
 
 use std::f64::consts::TAU;
 
-use glam::{DVec3, FloatExt, Vec3};
+use glam::{DVec3, FloatExt, Vec2, Vec3, Vec3Swizzles};
 
+use super::almanac::{Almanac, USUAL_LATITUDE};
 use crate::layout::Light;
 
-/// The sun keeps its equinox path, as seen from this many degrees north.
-const LATITUDE: f64 = 42.0;
 /// Seconds after which the clouds repeat. It divides a day.
 const CLOUD_PERIOD: f64 = 4800.0;
+/// The sine of the elevation below which neither light reaches the ground.
+const SET: f32 = -0.05;
+/// The same at which the sun no longer colours the sky.
+const DUSK_ENDS: f32 = -0.25;
 
 fn smoothstep(from: f32, to: f32, value: f32) -> f32 {
     let t = f32::inverse_lerp(from, to, value).clamp(0.0, 1.0);
     t * t * (3.0 - 2.0 * t)
 }
 
+/// The directions of the sun and the moon.
+#[derive(Clone, Copy)]
+pub struct Luminaries {
+    sun: Vec3,
+    moon: Vec3,
+    /// Against that of a full moon.
+    moonlight: f32,
+    hours: f64,
+}
+
+impl Luminaries {
+    /// Without an almanac, it is the equinox and the moon is full.
+    pub fn at(hours: f64, almanac: Option<&Almanac>) -> Self {
+        let Some(almanac) = almanac else {
+            let (sine, cosine) = hour_angle(hours).sin_cos();
+            let (tilt_sine, tilt_cosine) = USUAL_LATITUDE.to_radians().sin_cos();
+            let sun = DVec3::new(-sine, -cosine * tilt_sine, cosine * tilt_cosine).as_vec3();
+            return Self { sun, moon: -sun, moonlight: 1.0, hours };
+        };
+        let [sun, moon] = [almanac.sun(hours), almanac.moon(hours)].map(|body| almanac.direction(body).as_vec3());
+        // A half moon gives far less than half the light, since its mountains cast shadows.
+        let lit_share = (1.0 - sun.dot(moon)) / 2.0;
+        Self { sun, moon, moonlight: lit_share.powi(2) * smoothstep(SET, 0.0, moon.z), hours }
+    }
+}
+
+fn hour_angle(hours: f64) -> f64 {
+    (hours - 12.0) / 24.0 * TAU
+}
+
 impl Light {
     /// `seconds` of animation move the clouds only.
-    pub fn at(hours: f64, seconds: f64) -> Self {
-        let angle = (hours - 12.0) / 24.0 * TAU;
-        let (tilt_sine, tilt_cosine) = LATITUDE.to_radians().sin_cos();
-        let sun = DVec3::new(-angle.sin(), -angle.cos() * tilt_sine, angle.cos() * tilt_cosine).as_vec3();
+    pub fn new(Luminaries { sun, moon, moonlight, hours }: Luminaries, seconds: f64) -> Self {
         let daylight = smoothstep(-0.16, 0.14, sun.z);
         let twilight = smoothstep(-0.2, -0.01, sun.z) * (1.0 - smoothstep(0.0, 0.28, sun.z));
 
-        // Both lights are out at the moment when the moon, always full, takes over.
+        // Both lights are out at the moment when the moon takes over.
         let sunlight = Vec3::new(1.7, 0.62, 0.24).lerp(Vec3::new(1.7, 1.52, 1.24), smoothstep(0.0, 0.4, sun.z));
-        let (key_direction, key_color) = match sun.z > -0.05 {
-            true => (sun, sunlight * smoothstep(-0.05, 0.06, sun.z)),
-            false => (-sun, Vec3::new(0.045, 0.06, 0.1) * smoothstep(0.05, 0.25, -sun.z)),
+        let key_is_sun = sun.z > SET;
+        let (key_direction, key_color) = if key_is_sun {
+            (sun, sunlight * smoothstep(SET, 0.06, sun.z))
+        } else {
+            let color = Vec3::new(0.045, 0.06, 0.1) * moonlight * smoothstep(0.05, 0.25, -sun.z);
+            // Shadow maps are aimed by it, even after it has set.
+            (if moon.z < SET { moon.with_z(SET).normalize() } else { moon }, color)
         };
         let skylight = Vec3::new(0.012, 0.018, 0.04).lerp(Vec3::new(0.2, 0.27, 0.41), daylight);
         Self {
@@ -38,9 +72,14 @@ impl Light {
             key_direction,
             twilight,
             key_color,
-            star_angle: angle as f32,
+            star_angle: hour_angle(hours) as f32,
             ambient: skylight.lerp(Vec3::new(0.17, 0.15, 0.23), 0.7 * twilight),
             cloud_drift: ((hours * 200.0 + seconds) / CLOUD_PERIOD).fract() as f32,
+            moon_direction: moon,
+            moonlight,
+            sky_bearing: (if sun.z > DUSK_ENDS { sun } else { moon }).xy().normalize_or(Vec2::X),
+            key_is_sun: key_is_sun.into(),
+            padding: 0.0,
         }
     }
 }

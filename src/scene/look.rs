@@ -88,6 +88,11 @@ impl Water {
     /// Metres: far below any ground.
     const NO_LEVEL: f64 = -1e9;
 
+    /// Whether the sea goes on beyond a grid's edge.
+    pub fn surrounds(self, terrain: &Terrain) -> bool {
+        self == Self::Auto && terrain.grid().is_some_and(|grid| grid.is_ringed_by_sea())
+    }
+
     /// The level, and how many times deeper the water is taken to be than the ground says.
     pub fn on(self, terrain: &Terrain) -> (f64, f32) {
         match (self, &terrain.shape) {
@@ -117,6 +122,8 @@ pub struct Look {
     pub displacement: bool,
     /// Off only to time it: the shores stay as they are.
     pub water_surface: bool,
+    /// On only to bake a texture: the ground's own colour, without light or air.
+    pub albedo_only: bool,
     pub antialiasing: bool,
     pub show_pages: bool,
     pub plants: bool,
@@ -138,6 +145,7 @@ impl Default for Look {
             parallax: true,
             displacement: true,
             water_surface: true,
+            albedo_only: false,
             antialiasing: true,
             show_pages: false,
             plants: true,

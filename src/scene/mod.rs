@@ -1,7 +1,9 @@
 //! What to draw, and from where. No Vulkan here.
 
+mod almanac;
 mod camera;
 pub mod content;
+mod curvature;
 mod decal_image;
 mod file;
 mod flight;
@@ -11,8 +13,10 @@ mod light;
 mod look;
 mod notice;
 mod open;
+mod overlay;
 pub mod parse;
 mod perspective;
+mod placement;
 pub mod ranges;
 mod read;
 mod scenery;
@@ -20,19 +24,27 @@ mod settings;
 #[cfg(test)]
 mod tests;
 mod text;
+mod track_flight;
+mod upgrade;
 mod viewpoint;
 
+pub use almanac::{Almanac, Date};
 pub use camera::Camera;
+pub use curvature::Curvature;
 pub use file::{Fingerprint, is_scene, read_content, scene_text, text_with_painting};
 pub use flight::{BUILT_IN, FLIGHT_NAMES, FRAME_RATE, Flight, Pose, Recording, poses};
 pub use history::History;
 pub use keys::{arguments, camera_arguments};
+pub use light::Luminaries;
 pub use look::{Blend, Grass, Look, Materials, Quality, Water};
 pub use notice::{Notice, NoticeKind};
 pub use open::{Contradiction, Scene, World};
+pub use overlay::Overlay;
 pub use perspective::Perspective;
+pub use placement::{Placement, ground_at, locate, true_heading};
 pub use read::InvalidValue;
 pub use scenery::Scenery;
 pub use settings::{Lod, Meshlet, Normals, Path, Settings, Shading, Show, Spacing, Style};
 pub use text::read_text;
+pub use upgrade::advice as upgrade_advice;
 pub use viewpoint::{Site, eye_level};

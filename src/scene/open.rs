@@ -3,12 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
-use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
+use anyhow::{Context, Result};
+use glam::{UVec2, Vec3Swizzles};
 
+use super::almanac::USUAL_LATITUDE;
 use super::content::{Content, DrapeFile};
+use super::overlay::OverlayFile;
 use super::read::read_scene;
-use super::{Camera, Fingerprint, Materials, Notice, NoticeKind, Scenery, Settings, Site, is_scene, read_content};
+use super::{Camera, Fingerprint, Materials, Notice, NoticeKind, Placement, Scenery, Settings, is_scene, read_content};
 use crate::base::Region;
 use crate::edits::{EditList, Terrain};
 use crate::terrain::TerrainSettings;
@@ -50,13 +52,12 @@ pub struct Scene {
     /// In place of the content's.
     pub drape: Option<PathBuf>,
     pub drape_region: Option<Region>,
+    pub overlays: Vec<PathBuf>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct CameraSettings {
-    /// Where this or the target is left out, the terrain suggests one.
-    pub eye: Option<DVec3>,
-    pub target: Option<DVec3>,
+    pub placement: Placement,
     /// Degrees.
     pub roll: f64,
     pub fov: f64,
@@ -65,30 +66,23 @@ pub struct CameraSettings {
 
 impl Default for CameraSettings {
     fn default() -> Self {
-        Self { eye: None, target: None, roll: 0.0, fov: Camera::DEFAULT_FOV, size: UVec2::new(1280, 720) }
+        Self { placement: Placement::default(), roll: 0.0, fov: Camera::DEFAULT_FOV, size: UVec2::new(1280, 720) }
     }
 }
 
 impl CameraSettings {
     pub fn is_placed(&self) -> bool {
-        self.eye.is_some() || self.target.is_some()
+        self.placement.is_given()
     }
 
-    fn camera(&self, terrain: &Terrain, notices: &mut Vec<Notice>) -> Result<Camera> {
-        let roll = self.roll.to_radians();
-        let site = || Site::find(terrain, self.eye.or(self.target).map_or(DVec2::ZERO, DVec3::xy));
-        let (eye, target) = match (self.eye, self.target) {
-            (Some(eye), Some(target)) => (eye, target),
-            (Some(eye), None) => (eye, site().peak),
-            (None, Some(target)) => (site().camera(terrain, self.fov).eye, target),
-            (None, None) => return Ok(Camera { roll, ..site().camera(terrain, self.fov) }),
-        };
-        ensure!(eye != target, Contradiction("--eye and --target are the same point"));
-        if terrain.buries(eye) {
-            let message = format!("--eye is under the ground, which is at {:.1} m there", terrain.height(eye.xy()));
+    fn camera(&self, terrain: &Terrain, settings: &Settings, notices: &mut Vec<Notice>) -> Result<Camera> {
+        let camera = self.placement.camera(terrain, settings.curvature.on(terrain), self.fov)?;
+        if self.is_placed() && terrain.buries(camera.eye) {
+            let ground = terrain.height(camera.eye.xy());
+            let message = format!("--eye is under the ground, which is at {ground:.1} m there");
             notices.push(Notice::new(NoticeKind::EyeUnderGround, message));
         }
-        Ok(Camera { roll, ..Camera::looking_at(eye, target, self.fov) })
+        Ok(Camera { roll: self.roll.to_radians(), ..camera })
     }
 }
 
@@ -129,21 +123,35 @@ impl Scene {
         if let Some(region) = self.drape_region {
             content.drape.as_mut().ok_or(Contradiction("--drape-region needs a --drape"))?.region = Some(region);
         }
+        if !self.overlays.is_empty() {
+            content.overlays =
+                self.overlays.iter().map(|file| OverlayFile { file: file.clone(), ..Default::default() }).collect();
+        }
         let scenery = Scenery::load(&content, &terrain)?;
         notices.extend(scenery.notices());
-        let camera = self.camera.camera(&terrain, notices)?;
+        let camera = self.camera.camera(&terrain, &self.settings, notices)?;
+        if self.settings.date.is_some() && terrain.globe().is_none() {
+            let message = format!(
+                "date: the terrain lies nowhere, so it is put at {USUAL_LATITUDE}° north in the date's time zone"
+            );
+            notices.push(Notice::new(NoticeKind::Assumption, message));
+        }
         Ok(World { terrain, scenery: scenery.into(), settings: self.settings, camera, size: self.camera.size })
     }
 
     /// The ground with its edits, and the content with none of its files read.
     pub fn open_terrain(&self, notices: &mut Vec<Notice>) -> Result<(Terrain, Content)> {
         let content = self.content.as_deref().map(read_content).transpose()?.unwrap_or_default();
-        let terrain = Terrain::open(&self.terrain)?;
+        let terrain = Terrain::open(&TerrainSettings {
+            uncorrected: self.terrain.uncorrected || content.version == 1,
+            ..self.terrain.clone()
+        })?;
         terrain.edit(content.edits.clone())?;
         if let Some(grid) = terrain.grid() {
             notices.extend(grid.units.notes.iter().map(|note| Notice::new(NoticeKind::Assumption, note)));
             notices.extend(grid.warnings.iter().map(|warning| Notice::new(NoticeKind::DoubtfulSource, warning)));
         }
+        notices.extend(super::upgrade::advice(&terrain).map(|advice| Notice::new(NoticeKind::DoubtfulSource, advice)));
         Ok((terrain, content))
     }
 

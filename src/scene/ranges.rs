@@ -19,12 +19,18 @@ pub const HEIGHT_OFFSET: RangeInclusive<f64> = -1e7..=1e7;
 pub const RAW_SIDE: RangeInclusive<u32> = 2..=u32::MAX;
 
 pub const COORDINATE: RangeInclusive<f64> = -REACH..=REACH;
+pub const LATITUDE: RangeInclusive<f64> = -90.0..=90.0;
+pub const LONGITUDE: RangeInclusive<f64> = -180.0..=360.0;
+pub const ABOVE: RangeInclusive<f64> = 0.0..=1e8;
+pub const HEADING: RangeInclusive<f64> = -360.0..=360.0;
+pub const PITCH: RangeInclusive<f64> = -90.0..=90.0;
 pub const ROLL: RangeInclusive<f64> = -360.0..=360.0;
 pub const FOV: RangeInclusive<f64> = 0.5..=150.0;
 pub const PICTURE_SIDE: RangeInclusive<u32> = 1..=16_384;
 pub const FRAMES: RangeInclusive<usize> = 1..=1_000_000;
 
 pub const TIME: RangeInclusive<f64> = 0.0..=24.0;
+pub const RADIUS: RangeInclusive<f64> = 1e4..=1e12;
 pub const VIEW_DISTANCE: RangeInclusive<f64> = 10.0..=1e6;
 pub const BLEND_DEPTH: RangeInclusive<f64> = 0.01..=2.0;
 pub const WATER_LEVEL: RangeInclusive<f64> = -1e7..=1e7;

@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use toml_edit::{Document, Item, Value};
 
 use super::content::tables;
 use super::file::read_scene_text;
 use super::keys::{known_keys, option, value_text};
 use super::parse::{self, choice, number, switch};
-use super::{FLIGHT_NAMES, Fingerprint, Scene, ranges};
+use super::{Date, FLIGHT_NAMES, Fingerprint, Scene, ranges};
 
 /// A key has a value that it cannot take.
 #[derive(Debug)]
@@ -40,6 +40,7 @@ pub fn read_scene(path: &Path) -> Result<Scene> {
 
     let fingerprint = Some(Fingerprint::of_text(&text));
     let mut scene = Scene { file: Some(path.into()), fingerprint, content: Some(path.into()), ..Default::default() };
+    scene.terrain.uncorrected = document.get("version").and_then(Item::as_integer) == Some(1);
     for (name, table) in document.iter().filter(|(name, _)| *name != "version" && !tables().contains(name)) {
         let own_keys = Vec::from_iter(known.iter().filter(|(table, _)| *table == name).map(|(_, key)| *key));
         let (Some(table), false) = (table.as_table_like(), own_keys.is_empty()) else {
@@ -58,6 +59,11 @@ pub fn read_scene(path: &Path) -> Result<Scene> {
             }
         }
     }
+    let look = document.get("look");
+    ensure!(
+        look.is_none_or(|look| look.get("date").is_none() || look.get("time").is_none()),
+        "[look] has both `date` and `time`, and the date gives the time"
+    );
     Ok(scene)
 }
 
@@ -117,8 +123,13 @@ fn set(scene: &mut Scene, key: &str, text: &str) -> Result<(), String> {
         "channel" => terrain.channel = Some(text.into()),
         "no_data" => terrain.no_data = Some(text.parse().map_err(|_| "expected a number")?),
 
-        "eye" => camera.eye = Some(parse::point(text)?),
-        "target" => camera.target = Some(parse::point(text)?),
+        "eye" => camera.placement.eye = Some(parse::point(text)?),
+        "target" => camera.placement.target = Some(parse::point(text)?),
+        "from" => camera.placement.from = Some(parse::place(text)?),
+        "above" => camera.placement.above = Some(number(text, &ranges::ABOVE)?),
+        "toward" => camera.placement.toward = Some(parse::place(text)?),
+        "heading" => camera.placement.heading = Some(number(text, &ranges::HEADING)?),
+        "pitch" => camera.placement.pitch = Some(number(text, &ranges::PITCH)?),
         "fov" => camera.fov = number(text, &ranges::FOV)?,
         "roll" => camera.roll = number(text, &ranges::ROLL)?,
         "size" => camera.size = parse::picture_size(text)?,
@@ -128,6 +139,8 @@ fn set(scene: &mut Scene, key: &str, text: &str) -> Result<(), String> {
         "style" => (settings.style, scene.style_named) = (choice(text)?, true),
         "bare" => settings.bare = switch(text)?,
         "time" => settings.time = number(text, &ranges::TIME)?,
+        "date" => (settings.date, settings.time) = Date::parse(text).map(|(date, hours)| (Some(date), hours))?,
+        "curvature" => settings.curvature = parse::curvature(text)?,
         "wireframe" => settings.wireframe = switch(text)?,
         "boxes" => settings.boxes = switch(text)?,
         "show" => settings.show = choice(text)?,

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::content::Content;
 use super::decal_image::DecalImage;
-use super::{Notice, NoticeKind};
+use super::{Notice, NoticeKind, Overlay, overlay};
 use crate::base::Region;
 use crate::edits::{EditList, Terrain};
 use crate::formats::{read_image, shrunk};
@@ -36,6 +36,8 @@ pub struct Scenery {
     pub layer_images: Vec<[Option<RgbaImage>; 4]>,
     pub splats: Vec<(RgbaImage, Region)>,
     pub drape: Option<Arc<Drape>>,
+    pub overlay: Option<Arc<Overlay>>,
+    warnings: Vec<String>,
     /// The window adds to these.
     models: Known<Model>,
     decal_images: Known<DecalImage>,
@@ -94,7 +96,10 @@ impl Scenery {
                 .with_context(|| format!("the splat map {name} needs a `region` on flow"))?;
             Ok((shrunk(image, MAX_SPLAT_SIDE), region))
         });
+        let mut warnings = Vec::new();
         let scenery = Self {
+            overlay: overlay::lay(&content.overlays, terrain, &mut warnings)?.map(Arc::new),
+            warnings,
             layer_images: layer_images.collect::<Result<_>>()?,
             splats: splats.collect::<Result<_>>()?,
             drape: content
@@ -162,7 +167,7 @@ impl Scenery {
     }
 
     pub fn notices(&self) -> Vec<Notice> {
-        let mut notices = Vec::new();
+        let mut notices = Vec::from_iter(self.warnings.iter().map(|text| Notice::new(NoticeKind::UnusedContent, text)));
         for name in self.painting().maps.keys() {
             if let Err(error) = self.content.check_map(name) {
                 let message = format!("what is painted of `{name}` is kept, but has no effect: {error}");

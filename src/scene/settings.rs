@@ -3,8 +3,9 @@
 use anyhow::{Result, ensure};
 
 use super::ranges::{self, check_range};
-use super::{Contradiction, Grass, Look, Materials, Quality};
+use super::{Almanac, Contradiction, Curvature, Date, Grass, Look, Materials, Quality};
 use crate::base::{Choice, choice};
+use crate::edits::Terrain;
 
 choice! {
     /// The pipeline that draws the ground.
@@ -145,6 +146,11 @@ pub struct Settings {
     pub look: Look,
     /// Hours.
     pub time: f64,
+    /// The day on which `time` is read, for the real sun and moon.
+    pub date: Option<Date>,
+    pub curvature: Curvature,
+    /// The samples across each pixel of the picture that is kept. No option: whoever shrinks the picture sets it.
+    pub supersampling: u32,
     /// Metres, on the map.
     pub view_distance: f64,
     pub cache_tiles: u32,
@@ -180,6 +186,9 @@ impl Default for Settings {
             look: Look::default(),
             bare: false,
             time: 16.2,
+            date: None,
+            curvature: Curvature::Flat,
+            supersampling: 1,
             view_distance: 50_000.0,
             cache_tiles: 2048,
             pool_triangles: 3_000_000,
@@ -213,6 +222,11 @@ impl Settings {
             }
             _ => Ok(()),
         }
+    }
+
+    /// For an eye there, if there is a date.
+    pub fn almanac(&self, terrain: &Terrain, eye: glam::DVec3) -> Option<Almanac> {
+        self.date.map(|date| Almanac::new(date, terrain, eye.truncate()))
     }
 
     /// The rule in force. Classic stores no errors, so it has edge lengths instead, and tin has nothing else.

@@ -97,9 +97,9 @@ fn notices_come_as_values_and_outlive_a_failure() {
         let opened = scene.open(&mut notices).is_ok();
         (opened, Vec::from_iter(notices.into_iter().map(|notice| notice.kind)))
     };
-    scene.camera.eye = Some(DVec3::ZERO);
+    scene.camera.placement.eye = Some(DVec3::ZERO);
     assert_eq!(kinds(&scene), (true, vec![NoticeKind::Assumption, NoticeKind::EyeUnderGround]));
-    scene.camera.target = scene.camera.eye;
+    scene.camera.placement.target = scene.camera.placement.eye;
     assert_eq!(kinds(&scene), (false, vec![NoticeKind::Assumption]));
 }
 

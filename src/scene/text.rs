@@ -16,15 +16,15 @@ pub fn read_text(path: &Path, max_bytes: u64) -> Result<String> {
     Ok(text.into_owned())
 }
 
-/// Refuses a file from a later release by its version, before its unknown keys can confuse.
-pub fn check_version(text: &str, newest: u32) -> Result<()> {
+/// Refuses a file from a later release by its version, before its unknown keys can confuse. Returns the version.
+pub fn check_version(text: &str, newest: u32) -> Result<u32> {
     let version = Document::parse(text)?.get("version").and_then(Item::as_integer).filter(|&version| version > 0);
     let version = version.with_context(|| format!("it must start with the line `version = {newest}`"))?;
     ensure!(
         version <= newest.into(),
         "it has version {version}, and this orogen reads up to version {newest}. Update orogen"
     );
-    Ok(())
+    Ok(version as u32)
 }
 
 /// With each table under a `[header]` of its own, as a person would write it.

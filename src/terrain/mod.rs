@@ -1,5 +1,6 @@
 //! Height sources, and how they are cut into tiles. No Vulkan here.
 
+mod fall;
 mod flow;
 mod grid;
 mod lattice;
@@ -10,6 +11,7 @@ mod shape;
 pub mod tiling_noise;
 mod units;
 
+pub use self::fall::Fall;
 pub use self::flow::Flow;
 pub use self::grid::{CacheFolder, Drape, Globe, Grid, LatLon, Resample, SOURCE_LEVEL, TileData};
 pub use self::lattice::{FINEST_LEVEL, Lattice, QUADRANTS, SIDES, TileKey};

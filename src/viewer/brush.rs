@@ -183,7 +183,8 @@ impl State {
         self.brush.cursor = pixel.and_then(|pixel| {
             let ground =
                 self.terrain.with_edits(self.brush.before_stroke.clone().unwrap_or_else(|| self.terrain.edits()));
-            ground.hit(camera.eye, camera.ray(self.spec.size, pixel).normalize(), reach, false)
+            let fall = self.spec.settings.curvature.on(&ground);
+            ground.hit(camera.eye, camera.ray(self.spec.size, pixel).normalize(), reach, fall, false)
         });
         if !pressed {
             return self.brush.let_go();

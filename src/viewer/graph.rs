@@ -11,7 +11,7 @@ use crate::scene::Path;
 const FRAMES_KEPT: usize = 120;
 /// Figures are averaged over this many, to be readable.
 const FRAMES_AVERAGED: usize = 20;
-const PASSES: [(&str, Color32); 10] = [
+const PASSES: [(&str, Color32); 11] = [
     ("geometry", Color32::from_rgb(240, 150, 60)),
     ("shading", Color32::from_rgb(90, 160, 235)),
     ("plants", Color32::from_rgb(60, 160, 110)),
@@ -20,6 +20,7 @@ const PASSES: [(&str, Color32); 10] = [
     ("grass", Color32::from_rgb(210, 220, 100)),
     ("tiles", Color32::from_rgb(120, 200, 120)),
     ("antialiasing", Color32::from_rgb(150, 210, 235)),
+    ("overlay", Color32::from_rgb(255, 110, 90)),
     ("pages", Color32::from_rgb(220, 130, 200)),
     ("shadows", Color32::from_rgb(170, 160, 235)),
 ];

@@ -5,11 +5,14 @@ mod brush;
 mod edit;
 mod files;
 mod graph;
+mod navigator;
+mod opening;
 mod palette;
 mod panel;
 mod pilot;
 #[cfg(feature = "hot-reload")]
 mod reload;
+mod screen;
 mod state;
 mod window;
 
@@ -23,6 +26,8 @@ use winit::event::{StartCause, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::WindowId;
 
+use self::opening::Opening;
+use self::screen::{Screen, WaitingScreen};
 use self::window::Viewer;
 use crate::edits::Terrain;
 use crate::gpu::Features;
@@ -42,6 +47,12 @@ pub struct Launch {
     pub scene_fingerprint: Option<Fingerprint>,
     /// If not, the device decides.
     pub path_named: bool,
+}
+
+/// What the window needs before its terrain is open.
+pub struct WindowOptions {
+    pub name: String,
+    pub size: glam::UVec2,
     pub device: Option<String>,
     pub validate: bool,
 }
@@ -60,22 +71,44 @@ impl Launch {
 /// Opens a file that was dropped on the window.
 pub type Opener = fn(&Path) -> Result<Launch>;
 
-/// Returns when the window closes.
-pub fn run(launch: Launch, opener: Opener) -> Result<()> {
+/// Returns when the window closes. If `open` takes long, the window shows its progress meanwhile.
+pub fn run(
+    options: WindowOptions,
+    open: impl FnOnce() -> Result<Launch> + Send + 'static,
+    opener: Opener,
+) -> Result<()> {
+    let opening = Opening::start(options.name.clone(), open);
+    // A file that is refused at once should flash no window.
+    opening.wait_at_most(Duration::from_millis(400));
+    let first = if opening.is_finished() { First::Open(opening.finish()?.into()) } else { First::Opening(opening) };
     let events = EventLoop::new().map_err(|_| {
         anyhow!(
             "cannot open a display (X11 or Wayland). Without one, use `orogen render -o FILE.png` or `orogen compare`"
         )
     })?;
-    let mut application = Application { launch: Some(launch), opener, viewer: None, outcome: Ok(()) };
+    let mut application = Application { options, opener, stage: Stage::Starting(first), outcome: Ok(()) };
     events.run_app(&mut application).context("the display went away")?;
     application.outcome
 }
 
+enum First {
+    Open(Box<Launch>),
+    Opening(Opening),
+}
+
+#[derive(Default)]
+enum Stage {
+    Starting(First),
+    Waiting(Box<WaitingScreen>, Opening),
+    Viewing(Box<Viewer>),
+    #[default]
+    Closed,
+}
+
 struct Application {
-    launch: Option<Launch>,
+    options: WindowOptions,
     opener: Opener,
-    viewer: Option<Viewer>,
+    stage: Stage,
     outcome: Result<()>,
 }
 
@@ -86,19 +119,50 @@ impl Application {
             events.exit();
         }
     }
+
+    /// Goes on to the next stage, if it is time.
+    fn advance(&mut self, events: &ActiveEventLoop) -> Result<()> {
+        let view = |screen, launch| anyhow::Ok(Stage::Viewing(Viewer::new(screen, launch, self.opener)?.into()));
+        self.stage = match std::mem::take(&mut self.stage) {
+            Stage::Starting(First::Open(launch)) => view(Screen::open(events, &self.options)?, *launch)?,
+            Stage::Starting(First::Opening(opening)) => {
+                Stage::Waiting(WaitingScreen::new(Screen::open(events, &self.options)?)?.into(), opening)
+            }
+            Stage::Waiting(waiting, opening) if opening.is_finished() => view(waiting.finish()?, opening.finish()?)?,
+            same => same,
+        };
+        Ok(())
+    }
+
+    /// Returns whether the next frame should follow at once.
+    fn redraw(&mut self, events: &ActiveEventLoop) -> Result<bool> {
+        self.advance(events)?;
+        match &mut self.stage {
+            // The cores have better things to do than to draw a bar.
+            Stage::Waiting(waiting, opening) => waiting.draw(opening).map(|()| false),
+            Stage::Viewing(viewer) => viewer.redraw(),
+            _ => Ok(false),
+        }
+    }
+
+    fn request_redraw(&self) {
+        match &self.stage {
+            Stage::Waiting(waiting, _) => waiting.screen.window.request_redraw(),
+            Stage::Viewing(viewer) => viewer.screen.window.request_redraw(),
+            _ => {}
+        }
+    }
 }
 
 impl ApplicationHandler for Application {
     fn resumed(&mut self, events: &ActiveEventLoop) {
-        if let Some(launch) = self.launch.take() {
-            let opened = Viewer::open(events, launch, self.opener).map(|viewer| self.viewer = Some(viewer));
-            self.stop_on_error(events, opened);
-        }
+        let advanced = self.advance(events);
+        self.stop_on_error(events, advanced);
     }
 
     fn new_events(&mut self, _: &ActiveEventLoop, cause: StartCause) {
-        if let (StartCause::ResumeTimeReached { .. }, Some(viewer)) = (cause, &self.viewer) {
-            viewer.window.request_redraw();
+        if let StartCause::ResumeTimeReached { .. } = cause {
+            self.request_redraw();
         }
     }
 
@@ -106,15 +170,24 @@ impl ApplicationHandler for Application {
         if events.exiting() {
             return;
         }
-        let Some(viewer) = &mut self.viewer else { return };
-        viewer.handle(&event);
-        if viewer.state.quit {
+        let quits = match &mut self.stage {
+            Stage::Waiting(waiting, _) => {
+                waiting.handle(&event);
+                event == WindowEvent::CloseRequested
+            }
+            Stage::Viewing(viewer) => {
+                viewer.handle(&event);
+                viewer.state.quit
+            }
+            _ => return,
+        };
+        if quits {
             events.exit();
         } else if event == WindowEvent::RedrawRequested {
-            let drawn = viewer.redraw();
+            let drawn = self.redraw(events);
             if let Ok(true) = drawn {
                 events.set_control_flow(ControlFlow::Wait);
-                viewer.window.request_redraw();
+                self.request_redraw();
             } else {
                 // Not every platform says when a minimised window returns.
                 events.set_control_flow(ControlFlow::WaitUntil(Instant::now() + Duration::from_millis(100)));
@@ -125,7 +198,7 @@ impl ApplicationHandler for Application {
 
     fn exiting(&mut self, events: &ActiveEventLoop) {
         // The surface has to go while the display is still connected.
-        if let Some(viewer) = self.viewer.take() {
+        if let Stage::Viewing(viewer) = std::mem::take(&mut self.stage) {
             let closed = viewer.close();
             self.stop_on_error(events, closed);
         }

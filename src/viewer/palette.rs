@@ -83,7 +83,8 @@ pub fn cursor(context: &Context, state: &State) {
     let (painter, clip_from_world) =
         (context.layer_painter(egui::LayerId::background()), camera.clip_from_world(state.spec.size));
     let on_screen = |point: DVec3| {
-        let clip = clip_from_world * (point - camera.eye).as_vec3().extend(1.0);
+        let clip = clip_from_world
+            * state.spec.settings.curvature.on(&state.terrain).curved(point - camera.eye).as_vec3().extend(1.0);
         (clip.w > 0.1).then(|| screen.lerp_inside((0.5 * clip.xy() / clip.w + 0.5).to_array()))
     };
     let on_ground = |point: DVec2| on_screen(point.extend(state.terrain.height_if_loaded(point)?));

@@ -3,15 +3,14 @@
 use std::ops::RangeInclusive;
 
 use egui::{Align2, Color32, Context, Slider, SliderClamping, Ui};
-use glam::Vec3Swizzles;
 
 use super::actions::{Action, FLIGHT_KEYS, KEYS};
 use super::graph::History;
-use super::palette;
 use super::state::State;
+use super::{navigator, palette};
 use crate::base::Choice;
 use crate::render::{contour_interval, missing_feature};
-use crate::scene::{Grass, Lod, Path, Settings, Show, Water};
+use crate::scene::{Curvature, Grass, Lod, Path, Settings, Show, Water};
 
 const MESSAGE_SECONDS: f32 = 5.0;
 
@@ -44,6 +43,7 @@ pub fn show(context: &Context, state: &mut State, speed: &mut f64, history: &His
                 section(ui, "Counters", true, |ui| history.show_counters(ui, state.spec.settings.path));
             });
         });
+        navigator::show(context, state);
     }
     if state.rival.is_some() {
         split_screen(context, state, history);
@@ -164,12 +164,19 @@ fn look(ui: &mut Ui, state: &mut State) {
     state.change(settings);
 
     let is_grid = state.terrain.half_extent().is_some();
-    let Settings { normals, time, .. } = &mut state.spec.settings;
+    let Settings { normals, time, date, curvature, .. } = &mut state.spec.settings;
     choose(ui, "Normals", normals, |_| is_grid.then_some("flow: a grid's normals are always numeric"));
     ui.horizontal(|ui| {
         ui.add(slider(time, 0.0..=24.0, "h").logarithmic(false).max_decimals(2));
         ui.checkbox(&mut state.clock_runs, "Run");
     });
+    if let Some(date) = date {
+        ui.small(date.text(*time));
+    }
+    let mut is_round = *curvature != Curvature::Flat;
+    if ui.checkbox(&mut is_round, "Curvature").on_hover_text("The ground falls away, as on a round world").changed() {
+        *curvature = if is_round { Curvature::Own } else { Curvature::Flat };
+    }
 }
 
 fn natural(ui: &mut Ui, state: &mut State) {
@@ -207,14 +214,6 @@ fn natural(ui: &mut Ui, state: &mut State) {
 }
 
 fn camera(ui: &mut Ui, state: &mut State, speed: &mut f64) {
-    let eye = state.spec.camera.eye;
-    ui.label(format!(
-        "{:.0} E, {:.0} N, {:.0} m up\n{:.1} m above the ground",
-        eye.x,
-        eye.y,
-        eye.z,
-        eye.z - state.terrain.height_if_loaded(eye.xy()).unwrap_or(eye.z)
-    ));
     ui.add(slider(&mut state.spec.camera.fov, 2.0..=120.0, "degrees"));
     ui.add(slider(speed, 0.01..=100.0, "speed"));
     ui.horizontal(|ui| {

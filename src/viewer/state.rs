@@ -7,6 +7,7 @@ use std::time::Instant;
 use super::Launch;
 use super::actions::Action;
 use super::brush::{Brush, Tool};
+use super::navigator::Navigator;
 use crate::base::Choice;
 use crate::edits::Terrain;
 use crate::gpu::Features;
@@ -44,6 +45,7 @@ pub struct State {
     pub recording: Option<Recording>,
     pub shader_error: Option<String>,
     pub brush: Brush,
+    pub navigator: Navigator,
     /// Whether to save the changes before closing.
     pub asking: bool,
     pub quit: bool,
@@ -79,6 +81,7 @@ impl State {
             recording: None,
             shader_error: None,
             brush: Brush::default(),
+            navigator: Navigator::default(),
             asking: false,
             quit: false,
         };
@@ -142,6 +145,7 @@ impl State {
             Action::SaveScene => self.save_scene(),
             Action::CopyView => self.copy_view(),
             Action::Home => self.spec.camera = self.home,
+            Action::GoTo => (self.show_panel, self.navigator.wants_focus) = (true, true),
             Action::Panel => self.show_panel ^= true,
             Action::Help => self.show_help ^= true,
             Action::NextTool(group) => {

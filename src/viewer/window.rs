@@ -1,26 +1,24 @@
 //! The open window: its events, and its frame.
 
 use std::io::Write;
-use std::sync::Arc;
-use std::thread::JoinHandle;
 use std::time::Instant;
 
-use anyhow::{Context, Result, anyhow};
-use winit::dpi::PhysicalSize;
+use anyhow::Result;
 use winit::event::WindowEvent;
-use winit::event_loop::ActiveEventLoop;
 use winit::keyboard::PhysicalKey;
 use winit::window::{Fullscreen, Window};
 
 use super::actions::{ANSWER_KEYS, CONFLICT_KEYS, KEYS};
 use super::brush::Tool;
 use super::graph::History;
+use super::opening::Opening;
 use super::pilot::Pilot;
+use super::screen::Screen;
 use super::state::State;
 use super::{Launch, Opener, panel};
 use crate::formats::encode;
-use crate::gpu::{Adapter, Gpu, Instance, Overlay, Surface, Swapchain, Usage};
-use crate::render::{FRAMES_IN_FLIGHT, FrameSpec, Offscreen, SRGB, require};
+use crate::gpu::Usage;
+use crate::render::{FrameSpec, Offscreen, SRGB, require};
 use crate::scene::Camera;
 
 /// A longer frame moves the camera no further.
@@ -28,15 +26,12 @@ const MAX_STEP_SECONDS: f64 = 0.25;
 
 pub struct Viewer {
     renderer: Offscreen,
-    overlay: Overlay,
-    swapchain: Swapchain,
-    egui: egui_winit::State,
     pilot: Pilot,
     replay: std::vec::IntoIter<Camera>,
     #[cfg(feature = "hot-reload")]
     reloaded: std::sync::mpsc::Receiver<super::reload::Compiled>,
     opener: Opener,
-    opening: Option<JoinHandle<Result<Launch>>>,
+    opening: Option<Opening>,
     history: History,
     last_frame: Instant,
     /// Between the refreshes of the display that the window is on.
@@ -44,7 +39,7 @@ pub struct Viewer {
     occluded: bool,
     fullscreen: bool,
     pub state: State,
-    pub window: Arc<Window>,
+    pub screen: Screen,
 }
 
 fn title(launch: &Launch) -> String {
@@ -58,52 +53,32 @@ fn refresh_interval_ms(window: &Window) -> f64 {
 }
 
 impl Viewer {
-    pub fn open(events: &ActiveEventLoop, launch: Launch, opener: Opener) -> Result<Self> {
-        let Launch { terrain, spec, .. } = &launch;
-        let instance = Instance::new(launch.validate, &Surface::extensions(events)?)?;
-        let attributes = Window::default_attributes()
-            .with_title(title(&launch))
-            .with_inner_size(PhysicalSize::new(spec.size.x, spec.size.y));
-        let window = Arc::new(events.create_window(attributes).context("cannot open a window")?);
-        let surface = Surface::new(&instance, &window)?;
-        let adapter = Adapter::choose(&instance, launch.device.as_deref(), Some(&surface))?;
-        let gpu = Gpu::new(instance, adapter, Some(&surface))?;
-        let swapchain = Swapchain::new(&gpu, surface)?;
-        let spec = &FrameSpec { settings: launch.settings_on(&gpu.adapter.features), ..*spec };
-        let max_texture = gpu.adapter.limits.max_image_dimension2_d as usize;
+    pub fn new(screen: Screen, launch: Launch, opener: Opener) -> Result<Self> {
+        let features = screen.gpu.adapter.features;
+        let spec = FrameSpec { settings: launch.settings_on(&features), ..launch.spec };
         Ok(Self {
-            renderer: Offscreen::new(&gpu, terrain, &launch.scenery, SRGB)?,
-            overlay: Overlay::new(&gpu, swapchain.format(), FRAMES_IN_FLIGHT)?,
-            swapchain,
-            egui: egui_winit::State::new(
-                panel::context(),
-                egui::ViewportId::ROOT,
-                &window,
-                None,
-                None,
-                Some(max_texture),
-            ),
+            renderer: Offscreen::new(&screen.gpu, &launch.terrain, &launch.scenery, SRGB)?,
             pilot: Pilot::new(),
             replay: launch.replay.clone().into_iter(),
             #[cfg(feature = "hot-reload")]
             reloaded: super::reload::watch(),
             history: History::default(),
             last_frame: Instant::now(),
-            interval_ms: refresh_interval_ms(&window),
+            interval_ms: refresh_interval_ms(&screen.window),
             occluded: false,
             fullscreen: false,
             opener,
             opening: None,
-            state: State::new(&launch, *spec, gpu.adapter.features),
-            window,
+            state: State::new(&launch, spec, features),
+            screen,
         })
     }
 
     pub fn handle(&mut self, event: &WindowEvent) {
-        // The panel gets keys only while a number is being typed into it: it would take Tab for itself.
-        let for_panel =
-            !matches!(event, WindowEvent::KeyboardInput { .. }) || self.egui.egui_ctx().egui_wants_keyboard_input();
-        let taken = for_panel && self.egui.on_window_event(&self.window, event).consumed;
+        // The panel gets keys only while something is being typed into it: it would take Tab for itself.
+        let for_panel = !matches!(event, WindowEvent::KeyboardInput { .. })
+            || self.screen.egui.egui_ctx().egui_wants_keyboard_input();
+        let taken = for_panel && self.screen.egui.on_window_event(&self.screen.window, event).consumed;
         self.pilot.brush_in_hand = self.state.paints();
         self.pilot.handle(event, taken);
         match event {
@@ -117,10 +92,10 @@ impl Viewer {
             }
             WindowEvent::DroppedFile(path) if self.opening.is_none() => {
                 let (path, opener) = (path.clone(), self.opener);
-                self.opening = Some(std::thread::spawn(move || opener(&path)));
+                self.opening = Some(Opening::start(path.display().to_string(), move || opener(&path)));
             }
             WindowEvent::Moved(_) | WindowEvent::Resized(_) | WindowEvent::ScaleFactorChanged { .. } => {
-                self.interval_ms = refresh_interval_ms(&self.window)
+                self.interval_ms = refresh_interval_ms(&self.screen.window)
             }
             WindowEvent::Occluded(occluded) => self.occluded = *occluded,
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. }
@@ -148,16 +123,13 @@ impl Viewer {
     pub fn redraw(&mut self) -> Result<bool> {
         let seconds = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed().as_secs_f64();
         if std::mem::replace(&mut self.fullscreen, self.state.fullscreen) != self.state.fullscreen {
-            self.window.set_fullscreen(self.fullscreen.then_some(Fullscreen::Borderless(None)));
+            self.screen.window.set_fullscreen(self.fullscreen.then_some(Fullscreen::Borderless(None)));
         }
-        if self.occluded || self.window.is_minimized() == Some(true) {
+        if self.occluded || self.screen.window.is_minimized() == Some(true) {
             return Ok(false);
         }
         self.take_dropped()?;
-        if self.opening.is_some() {
-            self.state.say("Opening the file. A large one is prepared first, once");
-        }
-        let Some(mut acquired) = self.swapchain.acquire(self.state.vsync)? else { return Ok(false) };
+        let Some(mut acquired) = self.screen.swapchain.acquire(self.state.vsync)? else { return Ok(false) };
         let (state, target) = (&mut self.state, acquired.image.clone());
         state.spec.size = target.size();
         match self.replay.next() {
@@ -187,16 +159,16 @@ impl Viewer {
             );
             if last {
                 commands.transition(&target, Usage::COPY_TO, Usage::COLOR_TARGET);
-                self.overlay.draw(&commands, &target, scale, &shapes)?;
+                self.screen.overlay.draw(&commands, &target, scale, &shapes)?;
                 commands.transition(&target, Usage::COLOR_TARGET, Usage::PRESENT);
             }
             self.renderer.queue.submit_with(commands, acquired.semaphores(last))?;
         }
         // Under Wayland this holds the next frame back until the compositor wants it.
         if self.state.vsync {
-            self.window.pre_present_notify();
+            self.screen.window.pre_present_notify();
         }
-        self.swapchain.present(acquired)?;
+        self.screen.swapchain.present(acquired)?;
 
         if std::mem::take(&mut self.state.wants_screenshot) {
             self.renderer.still(&self.state.spec)?;
@@ -215,7 +187,7 @@ impl Viewer {
         for &(pixel, pressed) in kept {
             self.state.point_at(Some(pixel), pressed);
         }
-        self.state.point_at((pressed || !self.egui.egui_ctx().is_pointer_over_egui()).then_some(pixel), pressed);
+        self.state.point_at((pressed || !self.screen.egui.egui_ctx().is_pointer_over_egui()).then_some(pixel), pressed);
         for (community, region) in self.state.brush.changed.drain(..) {
             self.renderer.repaint(&community, region);
         }
@@ -227,7 +199,7 @@ impl Viewer {
         let is_saved = self.state.brush.history.is_saved();
         let Some(opening) = self.opening.take_if(|opening| opening.is_finished() && is_saved) else { return Ok(()) };
         let state = &mut self.state;
-        let opened = opening.join().unwrap_or_else(|_| Err(anyhow!("opening it failed"))).and_then(|launch| {
+        let opened = opening.finish().and_then(|launch| {
             let settings =
                 if launch.scene.is_some() { launch.settings_on(&state.features) } else { state.spec.settings };
             require(&self.renderer.gpu.adapter, &settings)?;
@@ -242,7 +214,7 @@ impl Viewer {
         match opened {
             Ok((launch, settings, renderer)) => {
                 self.renderer.wait()?;
-                self.window.set_title(&title(&launch));
+                self.screen.window.set_title(&title(&launch));
                 let notes = launch
                     .terrain
                     .grid()
@@ -275,18 +247,17 @@ impl Viewer {
     }
 
     fn run_panel(&mut self) -> Result<(Vec<egui::ClippedPrimitive>, f32)> {
-        let (context, input) = (self.egui.egui_ctx().clone(), self.egui.take_egui_input(&self.window));
-        let device = &self.renderer.gpu.adapter.name;
-        let output = context
-            .run_ui(input, |ui| panel::show(ui.ctx(), &mut self.state, &mut self.pilot.speed, &self.history, device));
-        self.egui.handle_platform_output(&self.window, output.platform_output);
+        let device = &self.screen.gpu.adapter.name.clone();
+        let shapes = self.screen.lay_out(&mut self.renderer.queue, |context| {
+            panel::show(context, &mut self.state, &mut self.pilot.speed, &self.history, device);
+            self.opening.iter().for_each(|opening| opening.show(context));
+        })?;
         if let Some(text) = self.state.to_copy.take() {
             // A closed standard output is no reason to close the window.
             let _ = writeln!(std::io::stdout(), "{text}");
-            self.egui.set_clipboard_text(text);
+            self.screen.egui.set_clipboard_text(text);
         }
-        self.overlay.update_textures(&mut self.renderer.queue, output.textures_delta)?;
-        Ok((context.tessellate(output.shapes, output.pixels_per_point), output.pixels_per_point))
+        Ok(shapes)
     }
 
     pub fn close(mut self) -> Result<()> {

@@ -120,6 +120,22 @@ pub unsafe extern "C" fn orogen_land_settings(land: *const OrogenLand, settings:
 }
 
 #[unsafe(no_mangle)]
+pub unsafe extern "C" fn orogen_land_light_direction(
+    land: *const OrogenLand,
+    time: f64,
+    x: f64,
+    y: f64,
+    direction: *mut [f32; 3],
+) -> Code {
+    call(|| {
+        // SAFETY: the pointers are as the header asks.
+        let (land, direction) = unsafe { (reference(land, "land")?, output(direction, "direction")?) };
+        direction.write(land.land.light_direction(time, x, y)?);
+        Ok(OK)
+    })
+}
+
+#[unsafe(no_mangle)]
 pub unsafe extern "C" fn orogen_settings_light_direction(
     settings: *const OrogenSettings,
     direction: *mut [f32; 3],

@@ -9,6 +9,7 @@ mod tree;
 
 use glam::{DVec3, I64Vec2, USizeVec2};
 
+pub use self::chunk::BLOCKS;
 pub use self::chunk::Chunk;
 pub use self::delaunay::Triangulation;
 pub use self::disk::ChunkSource;

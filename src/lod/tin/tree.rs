@@ -168,7 +168,9 @@ fn children_to_draw(chunk: &Chunk, query: LodQuery, counts: &mut SelectionCounts
             scale = scale.max(query.view.scale(&bounds));
         }
     }
-    let error = chunk.measures.error * weight_of(chunk, query);
+    // On a plain, one triangle may span the chunk.
+    let sag = query.view.sag(query.lattice.unit * chunk.key.span() as f64) / 2.0;
+    let error = chunk.measures.error * weight_of(chunk, query) + sag;
     let too_coarse = error * scale > query.view.threshold && chunk.key.level > FINEST_LEVEL + 1;
     if !too_coarse && !children.is_empty() {
         return None;

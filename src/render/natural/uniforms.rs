@@ -40,6 +40,7 @@ pub fn look(
         (look.water_surface, WITH_WATER),
         (look.show_pages, WITH_PAGES_SHOWN),
         (has_drape, WITH_DRAPE),
+        (look.water_surface && look.water.surrounds(terrain), WITH_SEA_AROUND),
         (view.given.color.is_some_and(|color| color.tone_mapped), WITH_TONE_MAP),
     ];
     LookUniforms {

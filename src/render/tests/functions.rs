@@ -108,8 +108,10 @@ fn a_box_is_culled_only_if_unseen_and_its_scale_bounds_every_visible_point() {
     let (gpu, mut random, mut visible, mut culled) = (gpu!(), Random(0), 0, 0);
     for pitch in [0.3, 0.0, -0.6, -1.5] {
         let spec = FrameSpec { settings: on(Path::Tess), ..from(DVec3::ZERO, pitch) };
-        let (view, screen) =
-            (uniforms::lod_view(&spec.settings, &spec.camera.perspective(spec.size)), Screen::new(&spec));
+        let (view, screen) = (
+            uniforms::lod_view(&spec.settings, &spec.camera.perspective(spec.size), crate::terrain::Fall::NONE),
+            Screen::new(&spec),
+        );
         let mut vector = |low, high| DVec3::from([(); 3].map(|()| random.between(low, high))).as_vec3();
         let calls =
             Vec::from_iter((0..400).map(|_| [vector(-500.0, 500.0).extend(0.0), vector(1.0, 90.0).extend(0.0)]));

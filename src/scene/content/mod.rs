@@ -11,6 +11,7 @@ use toml_edit::DocumentMut;
 
 pub use self::edits::store_edits;
 pub use self::materials::{BUILT_IN_LAYERS, DrapeFile, Layer, Splat};
+use super::overlay::OverlayFile;
 use super::text::to_document;
 use crate::base::input;
 use crate::edits::EditList;
@@ -19,7 +20,7 @@ use crate::plants::{self, Community};
 
 /// The scene's tables that are read here, and not as options.
 pub fn tables() -> Vec<&'static str> {
-    [&["layers", "splats", "drape", "communities", "painted"][..], &EditList::TABLES].concat()
+    [&["layers", "splats", "drape", "overlays", "communities", "painted"][..], &EditList::TABLES].concat()
 }
 
 /// As a scene in `folder` names it.
@@ -31,11 +32,16 @@ fn make_relative(file: &mut PathBuf, folder: &Path) {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Content {
+    /// Of the scene that it is from, or zero.
+    #[serde(skip_serializing)]
+    pub version: u32,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub layers: Vec<Layer>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub splats: Vec<Splat>,
     pub drape: Option<DrapeFile>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub overlays: Vec<OverlayFile>,
     /// `None` leaves the default ones.
     communities: Option<Vec<Community>>,
     /// Until [`super::Scenery`] takes it over.
@@ -101,7 +107,8 @@ impl Content {
             .splats
             .iter_mut()
             .map(|splat| &mut splat.file)
-            .chain(self.drape.iter_mut().map(|drape| &mut drape.file));
+            .chain(self.drape.iter_mut().map(|drape| &mut drape.file))
+            .chain(self.overlays.iter_mut().map(|overlay| &mut overlay.file));
         let models = self
             .communities
             .iter_mut()

@@ -91,6 +91,7 @@ impl Grid {
             warnings: self.warnings.clone(),
             listing: self.listing.clone(),
             georeference: None,
+            is_ringed_by_sea: false.into(),
             summary,
             ..*self
         };

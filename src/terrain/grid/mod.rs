@@ -59,6 +59,7 @@ pub struct Grid {
     pub georeference: Option<Georeference>,
     /// The stored value of sea level, on a map of the Earth.
     sea_level: Option<f32>,
+    is_ringed_by_sea: OnceLock<bool>,
     pub listing: Listing,
     pub warnings: Vec<String>,
 }
@@ -127,12 +128,15 @@ impl Grid {
             units,
             summary,
             sea_level: SeaLevel::of(&raster).map(|sea| sea.level),
+            is_ringed_by_sea: OnceLock::new(),
             listing: raster.listing,
             georeference: raster.georeference,
             warnings: raster.warnings,
         };
         grid.bounds = grid.measure_bounds()?;
         grid.datum = datum_for(grid.bounds);
+        // Now, since a frame must not wait for the disk.
+        grid.is_ringed_by_sea();
         Ok(grid)
     }
 
@@ -218,6 +222,15 @@ impl Grid {
             Some(stored) if self.summary.sea > 0 => Some(self.units.metres(stored).into()),
             _ => (is_on_earth && low <= 0.0 && high > 5.0).then_some(0.0),
         }
+    }
+
+    /// Whether most of its edge is sea.
+    pub fn is_ringed_by_sea(&self) -> bool {
+        *self.is_ringed_by_sea.get_or_init(|| {
+            let (Some(level), half) = (self.sea_level(), -self.lattice().origin) else { return false };
+            let is_wet = Vec::from_iter(formats::outline(-half, half).map(|point| self.height(point) < level + 0.5));
+            2 * is_wet.iter().filter(|&&is_wet| is_wet).count() > is_wet.len()
+        })
     }
 
     pub fn globe(&self) -> Option<Globe<'_>> {

@@ -225,6 +225,7 @@ fn add_functions(facts: &mut Facts) {
         orogen_land_hit(_, _, _, _)
         orogen_land_settings(_, _)
         orogen_settings_light_direction(_, _)
+        orogen_land_light_direction(_, _, _, _, _)
         orogen_land_warnings(_, _, _, _)
         orogen_requirements_query(_, _, _, _)
         orogen_requirements_extensions(_, _, _, _)

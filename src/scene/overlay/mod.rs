@@ -1,0 +1,149 @@
+//! Tracks, outlines and points that are laid on the ground.
+
+mod polyline;
+mod quadtree;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use glam::{DVec2, Vec3, Vec4};
+use serde::{Deserialize, Serialize};
+
+use self::polyline::{clip_line, clip_ring, densify};
+pub use self::quadtree::Overlay;
+use self::quadtree::{Area, Stroke};
+use crate::base::{Region, color};
+use crate::edits::Terrain;
+use crate::formats::{FeatureStyle, Figure, read_features};
+use crate::layout::WIDEST_STROKE;
+use crate::terrain::{Globe, LatLon};
+
+/// For the files that name no colours, in turn. sRGB.
+const COLOURS: [[u8; 3]; 4] = [[255, 56, 24], [255, 214, 0], [0, 200, 255], [255, 64, 214]];
+/// Pixels.
+const USUAL_WIDTH: f32 = 3.0;
+const MARKER_WIDTH: f32 = 10.0;
+const USUAL_FILL_OPACITY: f32 = 0.3;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct OverlayFile {
+    pub file: PathBuf,
+    /// As `#rrggbb`. These two replace what the file says.
+    pub color: Option<String>,
+    /// Of lines, in pixels.
+    pub width: Option<f32>,
+}
+
+/// Brings longitudes and latitudes onto a terrain.
+struct Projector<'a> {
+    globe: Globe<'a>,
+    /// Around the terrain, in degrees: once for each way to count longitudes there.
+    windows: [Region; 3],
+}
+
+impl<'a> Projector<'a> {
+    fn new(terrain: &'a Terrain) -> Result<Self> {
+        let unplaced = || format!("{} does not say where on the globe it lies", terrain.settings.source);
+        let globe = terrain.globe().with_context(unplaced)?;
+        let [west, south, east, north] = globe.bounds().with_context(unplaced)?;
+        let east = if east < west { east + 360.0 } else { east };
+        let around = Region { low: DVec2::new(west, south), high: DVec2::new(east, north) };
+        let around = around.grown(0.05 * around.size().min_element());
+        let shifted = |turns: f64| Region {
+            low: around.low + DVec2::X * 360.0 * turns,
+            high: around.high + DVec2::X * 360.0 * turns,
+        };
+        Ok(Self { globe, windows: [-1.0, 0.0, 1.0].map(shifted) })
+    }
+
+    /// A line is straight in degrees, and so bends on most maps.
+    fn project(&self, degrees: &[DVec2]) -> Vec<DVec2> {
+        let longest = self.windows[0].size().max_element() / 64.0;
+        densify(degrees, longest).into_iter().filter_map(|point| self.globe.locate(LatLon::from_xy(point))).collect()
+    }
+
+    fn lines(&self, degrees: &[DVec2]) -> Vec<Vec<DVec2>> {
+        let runs = self.windows.iter().flat_map(|&window| clip_line(degrees, window));
+        runs.map(|run| self.project(&run)).filter(|run| !run.is_empty()).collect()
+    }
+
+    fn rings(&self, degrees: &[DVec2]) -> Vec<Vec<DVec2>> {
+        let parts = self.windows.iter().map(|&window| closed(&clip_ring(degrees, window)));
+        parts.map(|ring| self.project(&ring)).filter(|ring| !ring.is_empty()).collect()
+    }
+}
+
+fn closed(ring: &[DVec2]) -> Vec<DVec2> {
+    ring.iter().chain(ring.first()).copied().collect()
+}
+
+fn linear(srgb: [u8; 3], opacity: f32) -> Vec4 {
+    Vec3::from(srgb.map(color::linear)).extend(opacity.clamp(0.0, 1.0))
+}
+
+impl OverlayFile {
+    fn add_to(
+        &self,
+        strokes: &mut Vec<Stroke>,
+        areas: &mut Vec<Area>,
+        usual: [u8; 3],
+        terrain: &Terrain,
+    ) -> Result<()> {
+        let forced =
+            self.color.as_deref().map(|text| color::from_hex(text).context("its `color` must be like #ff8800"));
+        let forced = forced.transpose()?;
+        ensure!(
+            self.width.is_none_or(|width| (0.5..=WIDEST_STROKE).contains(&width)),
+            "its `width` must be from 0.5 to {WIDEST_STROKE} pixels"
+        );
+        let (features, projector) = (read_features(&self.file)?, Projector::new(terrain)?);
+        for (figure, style) in features {
+            let FeatureStyle { stroke, fill, marker, .. } = style;
+            let color = linear(forced.or(stroke).or(fill).unwrap_or(usual), style.stroke_opacity.unwrap_or(1.0));
+            let width = self.width.or(style.stroke_width).unwrap_or(USUAL_WIDTH).clamp(0.0, WIDEST_STROKE);
+            let mut add = |degrees: &[DVec2], color: Vec4, width: f32| {
+                let lines = if color.w > 0.0 && width > 0.0 { projector.lines(degrees) } else { Vec::new() };
+                strokes.extend(lines.into_iter().map(|points| Stroke { points, color, width }));
+            };
+            match figure {
+                Figure::Point(point) => add(&[point], linear(forced.or(marker).unwrap_or(usual), 1.0), MARKER_WIDTH),
+                Figure::Line(points) => add(&points, color, width),
+                Figure::Area(rings) => {
+                    rings.iter().for_each(|ring| add(&closed(ring), color, width));
+                    let opacity = style.fill_opacity.unwrap_or(USUAL_FILL_OPACITY);
+                    let color = linear(forced.or(fill).or(stroke).unwrap_or(usual), opacity);
+                    let rings = Vec::from_iter(rings.iter().flat_map(|ring| projector.rings(ring)));
+                    areas.extend((!rings.is_empty() && color.w > 0.0).then_some(Area { rings, color }));
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// `None` if nothing of them lies on the terrain. Adds a warning for each file of which nothing does.
+pub fn lay(files: &[OverlayFile], terrain: &Terrain, warnings: &mut Vec<String>) -> Result<Option<Overlay>> {
+    let (mut strokes, mut areas) = (Vec::new(), Vec::new());
+    for (file, &usual) in files.iter().zip(COLOURS.iter().cycle()) {
+        let (name, before) = (file.file.display(), strokes.len() + areas.len());
+        file.add_to(&mut strokes, &mut areas, usual, terrain).with_context(|| format!("cannot overlay {name}"))?;
+        if strokes.len() + areas.len() == before {
+            warnings.push(format!("nothing of {name} lies on the terrain"));
+        }
+    }
+    let region = terrain.region().filter(|_| strokes.len() + areas.len() > 0);
+    Ok(region.map(|region| Overlay::new(region, strokes, areas)))
+}
+
+/// The file's lines, end to end, as far as they lie on the terrain. In its metres.
+pub fn track(file: &Path, terrain: &Terrain) -> Result<Vec<DVec2>> {
+    let (features, projector) = (read_features(file)?, Projector::new(terrain)?);
+    let lines =
+        features.iter().filter_map(|(figure, _)| if let Figure::Line(line) = figure { Some(line) } else { None });
+    let mut points = Vec::from_iter(lines.flat_map(|line| projector.lines(line)).flatten());
+    points.retain(|&point| terrain.covers(point));
+    points.dedup();
+    ensure!(points.len() > 1, "it has no track that lies on the terrain");
+    Ok(points)
+}

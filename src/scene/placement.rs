@@ -1,0 +1,127 @@
+//! Where a camera stands and what it faces: in the terrain's metres, or by latitude, longitude and the compass.
+
+use anyhow::{Context, Result, anyhow, ensure};
+use glam::{DVec2, DVec3, Vec3Swizzles};
+
+use super::{Camera, Contradiction, Site};
+use crate::edits::Terrain;
+use crate::terrain::{Fall, LatLon};
+
+const USUAL_HEIGHT: f64 = 2.0;
+
+/// What is left out, the terrain suggests.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Placement {
+    pub eye: Option<DVec3>,
+    pub from: Option<LatLon>,
+    /// Metres from the ground to the eye.
+    pub above: Option<f64>,
+    pub target: Option<DVec3>,
+    /// The ground looked at.
+    pub toward: Option<LatLon>,
+    /// Degrees clockwise from true north.
+    pub heading: Option<f64>,
+    /// Degrees up from level.
+    pub pitch: Option<f64>,
+}
+
+impl Placement {
+    /// A height alone does not count, since a flight along a track takes that too.
+    pub fn is_given(&self) -> bool {
+        Self { above: None, ..*self } != Self::default()
+    }
+
+    /// Takes what `newer` says, and drops what that contradicts.
+    pub fn update(&mut self, newer: Self) {
+        if newer.eye.is_some() || newer.from.is_some() {
+            (self.eye, self.from) = (newer.eye, newer.from);
+        }
+        self.above = if newer.eye.is_some() { newer.above } else { newer.above.or(self.above) };
+        let names_a_point = newer.target.is_some() || newer.toward.is_some();
+        if names_a_point || newer.heading.is_some() {
+            (self.target, self.toward, self.heading) = (newer.target, newer.toward, newer.heading);
+        }
+        self.pitch = if names_a_point { newer.pitch } else { newer.pitch.or(self.pitch) };
+    }
+
+    pub fn of(camera: &Camera) -> Self {
+        Self { eye: Some(camera.eye), target: Some(camera.target()), ..Default::default() }
+    }
+
+    /// The same by latitude and longitude. `None` off the globe.
+    pub fn on_globe(camera: &Camera, terrain: &Terrain) -> Option<Self> {
+        let point = camera.eye.xy();
+        Some(Self {
+            from: Some(terrain.globe().filter(|_| terrain.covers(point))?.place_of(point)?),
+            above: Some(camera.eye.z - terrain.height(point)).filter(|&above| above >= 0.0),
+            heading: Some(true_heading(camera, terrain)),
+            pitch: Some(camera.pitch.to_degrees()),
+            ..Default::default()
+        })
+        .filter(|placement| placement.above.is_some())
+    }
+
+    pub fn camera(&self, terrain: &Terrain, fall: Fall, fov: f64) -> Result<Camera> {
+        ensure!(self.eye.is_none() || self.from.is_none(), Contradiction("--eye and --from both say where to stand"));
+        let aims = [self.target.is_some(), self.toward.is_some(), self.heading.is_some()];
+        ensure!(
+            aims.into_iter().filter(|&given| given).count() <= 1,
+            Contradiction("only one of --target, --toward and --heading can say where to look")
+        );
+        let from =
+            self.from.map(|place| ground_at(place, terrain).context("cannot stand there (--from)")).transpose()?;
+        let toward =
+            self.toward.map(|place| locate(place, terrain).context("cannot look there (--toward)")).transpose()?;
+
+        let site = || Site::find(terrain, self.eye.or(self.target).map_or(DVec2::ZERO, DVec3::xy));
+        let suggested = (self.eye.is_none() && from.is_none()).then(|| site().camera(terrain, fov));
+        let mut eye = self.eye.or(from).or(suggested.map(|camera| camera.eye)).expect("one of them is there");
+        if let Some(above) = self.above.or(from.map(|_| USUAL_HEIGHT)) {
+            eye.z = terrain.height(eye.xy()) + above;
+        }
+
+        let target = self.target.or(toward.map(|ground| eye + fall.curved(ground - eye)));
+        ensure!(target != Some(eye), Contradiction("--eye and --target are the same point"));
+        let mut camera = match (target, self.heading, suggested) {
+            (Some(target), ..) => Camera::looking_at(eye, target, fov),
+            (_, Some(heading), _) => {
+                let ahead = terrain.compass(eye.xy()) * DVec2::from(heading.to_radians().sin_cos());
+                Camera { eye, heading: ahead.x.atan2(ahead.y), pitch: 0.0, roll: 0.0, fov }
+            }
+            (.., Some(suggested)) => Camera { eye, ..suggested },
+            // Whoever stands on the ground may be on that very peak.
+            _ if from.is_some() => Camera { pitch: 0.0, ..Camera::looking_at(eye, site().peak, fov) },
+            _ => Camera::looking_at(eye, site().peak, fov),
+        };
+        camera.pitch = self.pitch.map_or(camera.pitch, f64::to_radians);
+        Ok(camera)
+    }
+}
+
+/// Degrees clockwise from true north, from 0 to 360.
+pub fn true_heading(camera: &Camera, terrain: &Terrain) -> f64 {
+    let ahead = terrain.compass(camera.eye.xy()).inverse() * camera.bearing();
+    ahead.x.atan2(ahead.y).to_degrees().rem_euclid(360.0)
+}
+
+/// The terrain's point for a place. Beyond its edge, it has the edge's height.
+pub fn locate(place: LatLon, terrain: &Terrain) -> Result<DVec3> {
+    let source = &terrain.settings.source;
+    let globe = terrain.globe().with_context(|| format!("{source} does not say where on the globe it lies"))?;
+    let point = globe.locate(place).filter(|point| Camera::in_reach(point.extend(0.0)));
+    let point = point.with_context(|| format!("the map of {source} cannot show {place}"))?;
+    Ok(point.extend(terrain.height(point)))
+}
+
+/// The same for a place that must be on it.
+pub fn ground_at(place: LatLon, terrain: &Terrain) -> Result<DVec3> {
+    // A millimetre more, for a place on its very edge.
+    let is_on_it = |point: &DVec3| terrain.half_extent().is_some_and(|half| point.xy().abs().cmple(half + 1e-3).all());
+    let point = locate(place, terrain);
+    let Some([west, south, east, north]) = terrain.globe().and_then(|globe| globe.bounds()) else { return point };
+    point.ok().filter(is_on_it).ok_or_else(|| {
+        let swapped = locate(LatLon { latitude: place.longitude, longitude: place.latitude }, terrain);
+        let hint = if swapped.is_ok_and(|point| is_on_it(&point)) { ". The latitude comes first" } else { "" };
+        anyhow!("{place} is off the terrain, which reaches from {south:.4},{west:.4} to {north:.4},{east:.4}{hint}")
+    })
+}
