@@ -56,14 +56,7 @@ pub fn limited_gpu(limit: impl FnOnce(&mut Features)) -> Option<Arc<Gpu>> {
         limit(&mut adapter.features);
         Gpu::new(instance, adapter, None)
     });
-    opened
-        .inspect_err(|error| {
-            assert!(std::env::var_os("CI").is_none(), "no GPU test may skip in CI: {error:#}");
-            // Written directly, because the harness hides what `eprintln!` says in a test that passes.
-            let _ =
-                writeln!(std::io::stderr(), "SKIPPED {}: {error:#}", std::thread::current().name().unwrap_or_default());
-        })
-        .ok()
+    opened.inspect_err(|error| skip(format_args!("{error:#}"))).ok()
 }
 
 /// The device, or else a loud return from the test.
@@ -79,6 +72,23 @@ macro_rules! gpu {
     };
 }
 pub(crate) use gpu;
+
+/// Returns loudly from the test if GDAL is missing.
+macro_rules! gdal {
+    () => {
+        if let Err(missing) = $crate::formats::gdal_library() {
+            return $crate::testing::skip(missing);
+        }
+    };
+}
+
+pub(crate) use gdal;
+
+pub fn skip(reason: impl std::fmt::Display) {
+    assert!(std::env::var_os("CI").is_none(), "no test may skip in CI: {reason}");
+    // Written directly, because the harness hides what `eprintln!` says in a test that passes.
+    let _ = writeln!(std::io::stderr(), "SKIPPED {}: {reason}", std::thread::current().name().unwrap_or_default());
+}
 
 pub struct Random(pub u32);
 

@@ -91,8 +91,8 @@ fn a_mistake_in_a_scene_is_reported_with_its_line_and_key() {
         ("wireframe = true", "fov = 30", "line 15: `fov` belongs under [camera]"),
         ("[look]", "[looks]", "line 14: `looks`"),
         ("size = [32, 18]", "size = [32, 18", "line 14"),
-        ("version = 1", "version = 2\nrivers = 3", "it has version 2"),
-        ("version = 1", "", "version = 1"),
+        ("version = 1", "version = 3\nrivers = 3", "it has version 3"),
+        ("version = 1", "", "version = 2"),
     ] {
         desk.write("maps/wrong.toml", SCENE.replace(from, to));
         let output = desk.run("info maps/wrong.toml");
@@ -163,8 +163,8 @@ fn a_tin_is_one_closed_sheet_within_its_error_in_both_formats() {
     let region = "--region 9000000,-600,9002400,600 --step 4";
     desk.json(&format!("export flow {region} -o land.r32"));
     let heights: Vec<f32> = bytemuck::pod_collect_to_vec(&std::fs::read(desk.0.path().join("land.r32")).unwrap());
-    let [obj, glb] =
-        ["obj", "glb"].map(|format| desk.json(&format!("export flow {region} --error 0.3 -o land.{format}")));
+    let [obj, glb] = ["obj", "glb --texture 0"]
+        .map(|format| desk.json(&format!("export flow {region} --error 0.3 -o land.{format}")));
     assert!(obj == glb && obj["triangles"].as_u64() < Some(600 * 300 / 2), "{obj}");
 
     let text = desk.read("land.obj");

@@ -398,3 +398,22 @@ fn under_wayland_only_vsync_waits_for_the_compositor() {
     assert_eq!(waits_in_twenty_frames(), 0);
     session.quit();
 }
+
+#[test]
+fn the_window_goes_to_a_typed_place_and_saves_it_as_one() {
+    let folder = tempfile::tempdir().unwrap();
+    let scene = folder.path().join("alps.toml");
+    std::fs::write(folder.path().join("N46E007.hgt"), 1000i16.to_be_bytes().repeat(9)).unwrap();
+    std::fs::write(
+        &scene,
+        "version = 2\n[terrain]\nsource = 'N46E007.hgt'\n[camera]\nfrom = [46.5, 7.5]\nheading = 90\n",
+    )
+    .unwrap();
+    let Some(mut session) = Session::open(&format!("{} --bare", scene.display())) else { return };
+    assert_eq!(session.point("--eye="), [0.0, 0.0, 1002.0]);
+    session.xdotool("key slash sleep 2 type 46.75,7.25");
+    session.xdotool("key Return sleep 2 key F2");
+    until("the place to be saved", || std::fs::read_to_string(&scene).unwrap().contains("from = [46.75, 7.25]"));
+    assert!(std::fs::read_to_string(&scene).unwrap().contains("heading = 90\n"));
+    session.quit();
+}

@@ -137,7 +137,7 @@ impl Member {
     }
 }
 
-const BUILT_IN: &str = ".tif, .hgt, .zip, .asc, .png, .exr, .r8, .r16, .raw or .r32";
+pub const BUILT_IN: &str = ".tif, .hgt, .zip, .asc, .png, .exr, .r8, .r16, .raw or .r32";
 
 /// Refuses a file that is empty, or whose first bytes belie its name.
 pub fn check_label(path: &Path) -> Result<()> {

@@ -36,6 +36,8 @@ use glam::{DVec2, USizeVec2};
 pub use self::features::{FeatureStyle, Figure, holds_features, read_features};
 pub use self::folder::Listing;
 use self::gdal::NeedsGdal;
+#[cfg(test)]
+pub use self::gdal::library as gdal_library;
 pub use self::georeference::{Crs, Georeference, MapUnit, outline};
 pub use self::image::{decode_image, image_size, read_image, shrunk};
 pub use self::picture::{open_picture, picture_on_map};

@@ -49,12 +49,15 @@ fn range(row: &[f32]) -> [f32; 2] {
 
 pub fn mark(mut raster: Raster, options: &ReadOptions) -> Raster {
     let mut declared = Vec::from_iter(options.no_data.map(|value| value as f32).into_iter().chain(raster.no_data));
+    if declared.is_empty() && raster.stored == Stored::Unitless {
+        // In a picture of heights, any number may be meant.
+        return raster;
+    }
     if declared.is_empty() {
         declared.push(-32_767.0);
         declared.extend(options.uncorrected.then_some(-9999.0));
     }
     declared.push(-32_768.0);
-    // In a picture of heights, any number may be meant.
     let has_strays = !options.uncorrected && raster.stored != Stored::Unitless;
     let is_surveyed = raster.georeference.is_some();
 

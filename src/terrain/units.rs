@@ -56,10 +56,8 @@ impl Summary {
         let whole = (row.len() - 1) / 4 * 4;
         let mut last = [f32::NAN; 5];
         last[..row.len() - whole].copy_from_slice(&row[whole..]);
-        for index in (0..=whole).step_by(4) {
-            let five = if index < whole { &row[index..index + 5] } else { &last };
-            let values = Vec4::from_slice(five);
-            let step = (Vec4::from_slice(&five[1..]) - values).abs();
+        let mut add = |values: Vec4, next: Vec4| {
+            let step = (next - values).abs();
             let (is_void, has_no_step) = (values.is_nan_mask(), step.is_nan_mask());
             min = min.min(Vec4::select(is_void, Vec4::MAX, values));
             max = max.max(Vec4::select(is_void, Vec4::MIN, values));
@@ -68,7 +66,11 @@ impl Summary {
             step_sum += Vec4::select(has_no_step, Vec4::ZERO, step).as_dvec4();
             valid += Vec4::select(is_void, Vec4::ZERO, Vec4::ONE);
             steps += Vec4::select(has_no_step, Vec4::ZERO, Vec4::ONE);
+        };
+        for (&values, &next) in row.as_chunks().0.iter().zip(row[1..].as_chunks().0) {
+            add(Vec4::from_array(values), Vec4::from_array(next));
         }
+        add(Vec4::from_slice(&last), Vec4::from_slice(&last[1..]));
         Self {
             min: min.min_element(),
             max: max.max_element(),

@@ -8,7 +8,7 @@ use glam::DVec2;
 use super::dataset::{Band, Mask};
 use super::{Dataset, Library};
 use crate::base::input;
-use crate::formats::file::Member;
+use crate::formats::file::{BUILT_IN, Member};
 use crate::formats::georeference::FEET_NOTE;
 use crate::formats::pixels::Pixels;
 use crate::formats::projection::{self, Projection};
@@ -105,7 +105,10 @@ fn open_dataset(library: &'static Library, member: &Member, options: &ReadOption
     let dataset = match member.format().as_str() {
         "nc" | "nc4" => Dataset::open_netcdf(library, &name)?,
         "grd" => Dataset::open(library, &name).or_else(|_| Dataset::open_netcdf(library, &name))?,
-        _ => return Dataset::open(library, &name).context("it is damaged, or in no format that orogen reads"),
+        _ => {
+            return Dataset::open(library, &name)
+                .context(format!("it is damaged, or is none of {BUILT_IN} nor of the formats that GDAL adds"));
+        }
     };
     let subdatasets = dataset.subdatasets();
     if dataset.bands > 0 || subdatasets.is_empty() {

@@ -2,6 +2,8 @@
 
 mod polyline;
 mod quadtree;
+#[cfg(test)]
+mod tests;
 
 use std::path::{Path, PathBuf};
 

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::pyramid::{FIRST_LEVEL, bend_to_bulge, larger, low_pass, measure_cell};
 use super::roughness::FinePeaks;
 use super::store::{BLOCK, Kind, Store};
-use super::{GROUND, Resample};
+use super::{GROUND, MAX_SAMPLES_IN_MEMORY, Resample};
 use crate::base::{Plane, Progress};
 use crate::layout::ERROR_STEP;
 
@@ -103,7 +103,8 @@ impl Square {
 
         let on_grid = self.size.min(store.size.saturating_sub(self.corner));
         progress.advance(on_grid.element_product() as u64);
-        Ok(([eights, sixteens], FinePeaks::of(&self.heights, on_grid, resample)))
+        let row_step = if store.size.element_product() > MAX_SAMPLES_IN_MEMORY { 7 } else { 1 };
+        Ok(([eights, sixteens], FinePeaks::of(&self.heights, on_grid, row_step, resample)))
     }
 
     /// The lowest and the highest that the surface gets in each cell of four by four.

@@ -66,10 +66,18 @@ impl FinePeaks {
     pub const NONE: Self = Self { errors: [Peaks::NONE; 2], rise: 0.0 };
 
     /// `heights` start one sample before the `size` that counts, and go on to the end of its last run and one more.
-    pub fn of(heights: &Plane<f32>, size: USizeVec2, resample: Resample) -> Self {
+    /// The errors are a percentile, for which one row in `row_step` will do.
+    pub fn of(heights: &Plane<f32>, size: USizeVec2, row_step: usize, resample: Resample) -> Self {
         let bulge = if resample == Resample::Cubic { 1.0 / 8.0 } else { 0.0 };
         let (mut errors, mut rise) = ([Peaks::NONE; 2], Vec4::ZERO);
-        for y in 0..size.y {
+        for y in 1..=size.y {
+            let fours =
+                |x: usize, y: usize| heights.row(y)[x..].as_chunks().0.iter().map(|&four| Vec4::from_array(four));
+            for ((here, east), north) in fours(1, y).zip(fours(2, y)).zip(fours(1, y + 1)) {
+                rise = rise.max((east - here).abs() + (north - here).abs());
+            }
+        }
+        for y in (0..size.y).step_by(row_step) {
             for first in (0..size.x).step_by(Peaks::RUN) {
                 let rows = [y, y + 1, y + 2].map(|y| &heights.row(y)[first..][..Peaks::RUN + 2]);
                 let (mut one, mut two) = (Vec4::ZERO, Vec4::ZERO);
@@ -80,7 +88,6 @@ impl FinePeaks {
                     let (across, up) = (bend(at(0, 1), east), bend(at(1, 0), north));
                     one = one.max(((here - east) + (north_east - north)).abs() / 4.0 + bulge * (across + up));
                     two = two.max(across.max(up).max(bend(at(0, 0), north_east).max(bend(at(0, 2), at(2, 0)))));
-                    rise = rise.max((east - here).abs() + (north - here).abs());
                 }
                 errors[0].add(one.max_element());
                 errors[1].add(two.max_element() / 2.0);

@@ -1,3 +1,7 @@
+mod folders;
+mod long_tail;
+mod maps;
+
 use std::io::{Cursor, Write};
 
 use glam::DVec2;
@@ -16,11 +20,17 @@ struct Reading {
     spacing: DVec2,
     samples: Vec<Option<f32>>,
     notes: String,
+    /// Of a folder.
+    used: Vec<String>,
+    unused: Vec<String>,
 }
 
 fn read_all(files: &[(&str, &[u8])], name: &str, settings: TerrainSettings) -> Result<Reading, String> {
     let folder = tempfile::tempdir().unwrap();
-    files.iter().for_each(|(name, bytes)| std::fs::write(folder.path().join(name), bytes).unwrap());
+    for (name, bytes) in files {
+        let path = folder.path().join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).and_then(|()| std::fs::write(path, bytes)).unwrap();
+    }
     let terrain = Terrain::open(&TerrainSettings { source: Source::File(folder.path().join(name)), ..settings })
         .map_err(|error| format!("{error:#}"))?;
     let grid = terrain.grid().unwrap();
@@ -32,6 +42,8 @@ fn read_all(files: &[(&str, &[u8])], name: &str, settings: TerrainSettings) -> R
         spacing: grid.units.spacing,
         samples,
         notes: [&grid.units.notes[..], &grid.warnings[..]].concat().concat(),
+        used: grid.listing.used.clone(),
+        unused: grid.listing.unused.iter().map(|(name, _)| name.clone()).collect(),
     })
 }
 
@@ -121,7 +133,7 @@ fn hgt_is_read_plain_or_zipped_in_any_case_and_spaced_by_its_latitude() {
     // A degree at 42.5 degrees on WGS 84 is 82,199 by 111,083 m.
     assert!((tile.spacing * 2.0).abs_diff_eq([82_199.0, 111_083.0].into(), 1.0), "{}", tile.spacing);
     assert_eq!(plain("S43W070.hgt", &bytes), tile);
-    assert_eq!(plain("download.ZIP", &zipped("tiles/N42E001.Hgt", &bytes)), tile);
+    assert_eq!(Reading { used: Vec::new(), ..plain("download.ZIP", &zipped("tiles/N42E001.Hgt", &bytes)) }, tile);
     assert!(
         tile.notes.contains("it has 3 rows")
             && !tile.notes.contains("equator")
@@ -209,22 +221,28 @@ fn geotiff_units_scale_and_orientation_are_followed() {
     };
     assert_eq!(matrix([10.0, 0.0, 0.0, -5.0]), Ok(metres));
     assert_eq!(matrix([10.0, 0.0, 0.0, 5.0]).unwrap().samples, [&rows[3..], &rows[..3]].concat());
-    assert!(matrix([10.0, 1.0, 1.0, -5.0]).unwrap_err().contains("rotated"));
 }
 
 #[test]
 fn ascii_grids_read_the_same_however_they_were_saved() {
     let clean = plain("a.asc", ASCII.as_bytes());
-    assert_eq!((clean.spacing, &clean.samples), (DVec2::splat(2.5), &valid([1.0, -2.5, 30.0, f32::NAN, -9999.0, 6.0])));
+    assert_eq!(
+        (clean.spacing, &clean.samples),
+        (DVec2::splat(2.5), &valid([1.0, -2.5, 30.0, f32::NAN, f32::NAN, 6.0]))
+    );
     let wide = Vec::from_iter(format!("\u{feff}{ASCII}").encode_utf16().flat_map(u16::to_le_bytes));
     let texts = [
         ASCII.replace('\n', "\r\n"),
         format!("\u{feff}{ASCII}"),
         ASCII.to_uppercase(),
+        ASCII.replace('.', ","),
+        format!("{ASCII}\u{1a}"),
         format!("{ASCII}\n \n\n"),
         ASCII.replace([' ', '\n'], "\t").trim().into(),
     ];
     texts.map(String::into_bytes).into_iter().chain([wide]).for_each(|bytes| assert_eq!(plain("a.ASC", &bytes), clean));
+
+    assert_eq!(plain("a.txt", ASCII.as_bytes()), clean);
 
     let degrees = plain("a.asc", ASCII.replace("500", "7").replace("100", "0").replace("2.5\n", "0.001\n").as_bytes());
     assert!((degrees.spacing.x - 111.32).abs() < 0.01 && degrees.notes.contains("degrees"));
@@ -266,38 +284,6 @@ fn images_give_heights_as_grey_or_by_their_encoding() {
 }
 
 #[test]
-fn a_folder_is_one_grid_with_voids_where_tiles_are_missing() {
-    let (south_west, north_east) =
-        (hgt([1, 2, 3, 4, 5, 6, 7, 8, 9]), zipped("N01E001.hgt", &hgt([11, 12, 13, 14, 15, 16, 3, 18, 19])));
-    let grid = read_all(
-        &[("N00E000.hgt", &south_west), ("b.zip", &north_east), ("notes.txt", b"hello")],
-        "",
-        Default::default(),
-    )
-    .unwrap();
-    let void = f32::NAN;
-    let rows = [
-        [void, void, 11.0, 12.0, 13.0],
-        [void, void, 14.0, 15.0, 16.0],
-        [1.0, 2.0, 3.0, 18.0, 19.0],
-        [4.0, 5.0, 6.0, void, void],
-        [7.0, 8.0, 9.0, void, void],
-    ];
-    assert_eq!(grid.samples, rows.map(valid).concat());
-
-    let beside = |x| {
-        read_all(
-            &[("a.tif", &placed(0.0, &[[1024, 1]], &[])), ("b.tif", &placed(x, &[[1024, 1]], &[]))],
-            "",
-            Default::default(),
-        )
-    };
-    assert!(beside(0.0).unwrap().notes.contains("a.tif covers most of b.tif"));
-    assert_eq!(beside(30.0).unwrap().size, [6, 2]);
-    assert!(beside(34.0).unwrap_err().contains("line up") && beside(1e9).unwrap_err().contains("too far apart"));
-}
-
-#[test]
 fn bad_files_are_refused_by_name_and_cause() {
     let sized = |side| TerrainSettings { raw_size: Some([side, side]), ..Default::default() };
     let (image, tiff) =
@@ -313,13 +299,14 @@ fn bad_files_are_refused_by_name_and_cause() {
         ("void.r32", vec![0xff; 16], unscaled(), "every sample is a void"),
         ("wild.r32", [0.0, 1e20, 5.0, 1.0].map(f32::to_le_bytes).concat(), unscaled(), "past the limit"),
         ("notes.doc", vec![0; 8], unscaled(), ".hgt"),
+        ("floats.raw", Vec::from_iter((0..64).flat_map(|at| (700.0 + at as f32).to_le_bytes())), unscaled(), ".r32"),
         ("image.tif", image.clone(), unscaled(), "rename it to .png"),
         ("cut.png", image[..image.len() - 20].to_vec(), unscaled(), "cut off"),
         ("cut.tif", tiff[..tiff.len() / 2].to_vec(), unscaled(), "cut off"),
         ("huge.asc", text("nrows 2", "nrows 100000"), unscaled(), "cannot hold"),
         ("short.asc", text("nrows 2", "nrows 3"), unscaled(), "cut off"),
         ("long.asc", text("6\n", "6\n7"), unscaled(), "line 9: there is more"),
-        ("comma.asc", text("-2.5", "-2,5"), unscaled(), "line 7: \"-2,5\""),
+        ("comma.asc", text("-2.5", "-2,"), unscaled(), "line 7: \"-2,\""),
     ] {
         let message = read(name, &bytes, settings).unwrap_err();
         assert!(message.contains(name) && message.contains(cause), "{message}");
@@ -352,16 +339,14 @@ fn no_damage_to_any_format_makes_a_reader_panic() {
 }
 
 #[test]
-fn what_else_a_file_says_is_followed_or_warned_of() {
+fn what_else_a_file_says_is_followed() {
     let mut bytes = Cursor::new(Vec::new());
     let mut encoder = TiffEncoder::new(&mut bytes).unwrap();
     let mut image = encoder.new_image::<colortype::Gray8>(2, 2).unwrap();
     image.encoder().write_tag(Tag::PhotometricInterpretation, 0u16).unwrap();
     image.write_data(&[1, 2, 3, 200]).unwrap();
-    let white_is_zero = read_all(&[("a.tif", bytes.get_ref()), ("a.tfw", b"10")], "a.tif", unscaled()).unwrap();
-    assert!(
-        white_is_zero.samples == valid([1.0, 2.0, 3.0, 200.0]) && white_is_zero.notes.contains("a.tfw is not read")
-    );
+    assert_eq!(read("a.tif", bytes.get_ref(), unscaled()).unwrap().samples, valid([1.0, 2.0, 3.0, 200.0]));
+    assert_eq!(read("a.raw", &[1, 2, 3, 4, 5, 6, 7, 8, 9], unscaled()).unwrap().samples[8], Some(9.0));
 
     let metadata = r#"<GDALMetadata><Item sample="0" role="unittype">cm</Item></GDALMetadata>"#;
     assert_eq!(plain("a.tif", &placed(0.0, &[[1024, 1]], &[(Tag::Unknown(42112), metadata)])).samples[0], Some(0.1));

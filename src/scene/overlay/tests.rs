@@ -1,0 +1,63 @@
+use std::path::Path;
+
+use super::*;
+use crate::testing::Random;
+
+fn read(name: &str, text: &str) -> Result<Vec<Figure>, String> {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join(name), text).unwrap();
+    let features = read_features(&folder.path().join(Path::new(name))).map_err(|error| format!("{error:#}"))?;
+    Ok(features.into_iter().map(|feature| feature.0).collect())
+}
+
+#[test]
+fn files_give_their_figures_in_degrees_or_say_what_is_wrong() {
+    let route = "<gpx><wpt lat='1' lon='2'/><rte><rtept lat='0' lon='179'/><rtept lat='0' lon='-179'/></rte></gpx>";
+    let line = Figure::Line(vec![DVec2::new(179.0, 0.0), DVec2::new(181.0, 0.0)]);
+    assert_eq!(read("a.GPX", route), Ok(vec![Figure::Point(DVec2::new(2.0, 1.0)), line]));
+
+    let in_utm = r#"{"type": "FeatureCollection", CRS "features": [{"type": "Feature", "properties": null,
+        "geometry": {"type": "Point", "coordinates": [500000, 0, 12]}}]}"#;
+    let crs = r#""crs": {"type": "name", "properties": {"name": "urn:ogc:def:crs:EPSG::32632"}},"#;
+    let [Figure::Point(point)] = read("a.json", &in_utm.replace("CRS", crs)).unwrap()[..] else { panic!() };
+    assert!(point.distance(DVec2::new(9.0, 0.0)) < 1e-9);
+    for (name, text, cause) in [
+        ("a.json", &*in_utm.replace("CRS", ""), "Save it in WGS 84"),
+        ("a.gpx", "<gpx>\n<wpt lat='x' lon='2'/></gpx>", "line 2"),
+        ("a.gpx", "<gpx/>", "no tracks"),
+        ("a.kml", "<kml/>", ".geojson"),
+    ] {
+        assert!(read(name, text).unwrap_err().contains(cause), "{cause}");
+    }
+}
+
+#[test]
+fn every_node_holds_few_segments_and_those_pass_through_the_line() {
+    let (mut random, mut heading, mut points) = (Random(1), 0.0, vec![DVec2::ZERO]);
+    for _ in 0..20_000 {
+        heading += random.between(-0.5, 0.5);
+        points.push(points[points.len() - 1] + 3.0 * DVec2::from_angle(heading));
+    }
+    let stroke = Stroke { points: points.clone(), color: Vec4::ONE, width: 3.0 };
+    let overlay = Overlay::new(Region::around(DVec2::ZERO, 8000.0), vec![stroke], Vec::new());
+    assert!(overlay.nodes.iter().all(|node| node.end - node.first_area <= 128));
+    for &point in points.iter().step_by(97) {
+        let (mut node, mut corner, mut side) = (overlay.nodes[0], overlay.corner, overlay.side);
+        loop {
+            let distance = |segment: &crate::layout::OverlaySegment| {
+                let (offset, run) = ((point - corner).as_vec2() - segment.from, segment.to - segment.from);
+                offset.distance(run * (offset.dot(run) / run.length_squared().max(1e-12)).clamp(0.0, 1.0))
+            };
+            let own = &overlay.segments[node.first_stroke as usize..node.end as usize];
+            let nearest = f64::from(own.iter().map(distance).fold(f32::MAX, f32::min));
+            assert!(nearest < side / if node.first_child == 0 { 400.0 } else { 8.0 }, "{nearest} in {side}");
+            if node.first_child == 0 {
+                break;
+            }
+            side /= 2.0;
+            let quadrant = point.cmpge(corner + side);
+            corner += DVec2::from(quadrant) * side;
+            node = overlay.nodes[(node.first_child + quadrant.bitmask()) as usize];
+        }
+    }
+}
