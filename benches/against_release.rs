@@ -1,5 +1,6 @@
-//! This build against the released one, which `OROGEN_BENCH_RELEASED` names: the CPU's work, the whole frame, and the
-//! triangles at equal error. `tools/check-released` builds it. The two take turns, so that both meet the same noise.
+//! This build against the released one, which `OROGEN_BENCH_RELEASED` names: the CPU's work, the whole frame, the
+//! triangles at equal error, and preparing a large grid.
+//! `tools/check-released` builds it. The two take turns, so that both meet the same noise.
 
 mod common;
 
@@ -46,6 +47,19 @@ fn ratio(turns: &[[Value; 2]], figure: impl Fn(&Value) -> f64) -> f64 {
     ours / released
 }
 
+/// Seconds for each build to prepare 8192 x 8192 samples of flow, at its best of several turns.
+fn preparation(builds: &Builds) -> Result<Vec<[Value; 2]>> {
+    let (cache, region) = (builds.folder.join("cache"), "--region 0,0,81910,81910 --step 10");
+    json(orogen(&format!("export flow {region} -o large.r32")).current_dir(builds.folder))?;
+    let time = |path| {
+        _ = std::fs::remove_dir_all(&cache);
+        let started = std::time::Instant::now();
+        json(program(path, "info large.r32").current_dir(builds.folder).env("OROGEN_CACHE", &cache))?;
+        anyhow::Ok(Value::from(started.elapsed().as_secs_f64()))
+    };
+    (0..2 * TURNS).map(|_| Ok([time(&builds.programs[0])?, time(&builds.programs[1])?])).collect()
+}
+
 fn main() -> Result<std::process::ExitCode> {
     let released =
         std::env::var_os("OROGEN_BENCH_RELEASED").context("set OROGEN_BENCH_RELEASED to the released program")?;
@@ -54,6 +68,7 @@ fn main() -> Result<std::process::ExitCode> {
     let builds = Builds { programs: [env!("CARGO_BIN_EXE_orogen").into(), released], folder: folder.path() };
     let cpu_ms = |flown: &Value| number(&flown["cpu_ms"]);
 
+    targets.check("times as fast at preparing a grid", ratio(&preparation(&builds)?, number).recip(), 3.0..);
     targets.check("CPU work, bare, 3840x2160", ratio(&builds.fly("--bare --size 3840x2160", 1)?, cpu_ms), ..=0.1);
     targets.check("CPU work, natural, 1920x1080", ratio(&builds.fly("--size 1920x1080", 1)?, cpu_ms), ..=0.25);
     // Over three flights, since a software driver compiles a pipeline at its first draw.

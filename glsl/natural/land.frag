@@ -100,7 +100,7 @@ void main() {
     float footprint = distance / view.focal * clamp(sqrt(0.5 * stretch), 1.0, 2.5);
 
 #ifdef ALBEDO
-    color = vec4(depth > 0.0 ? albedo(world, distance, footprint) : vec3(0.0), 1.0);
+    color = depth > 0.0 ? vec4(albedo(world, distance, footprint), 1.0) : vec4(0.0);
     return;
 #endif
 

@@ -36,7 +36,9 @@ fn albedo_settings(settings: Settings, piece: f64) -> Settings {
 fn bilinear(picture: &Plane<[u8; 4]>, pixel: DVec2) -> [u8; 4] {
     let (first, share) = ((pixel - 0.5).floor().as_i64vec2(), (pixel - 0.5).fract_gl().as_vec2());
     let at = |x, y| Vec4::from(picture.clamped(first.x + x, first.y + y).map(f32::from));
-    (at(0, 0).lerp(at(1, 0), share.x).lerp(at(0, 1).lerp(at(1, 1), share.x), share.y) + 0.5).as_u8vec4().to_array()
+    let sum = at(0, 0).lerp(at(1, 0), share.x).lerp(at(0, 1).lerp(at(1, 1), share.x), share.y);
+    // Pixels beyond the ground's edge are clear, and must not darken it.
+    (sum * 255.0 / sum.w.max(1.0) + 0.5).as_u8vec4().with_w(255).to_array()
 }
 
 impl Export<'_> {

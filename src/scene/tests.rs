@@ -20,6 +20,7 @@ fn other_value(key: &str, default: Option<Value>) -> Value {
         (_, Some(Value::Integer(number))) => return (number.into_value() + 1).into(),
         (_, Some(Value::Float(number))) => return (number.into_value() + 0.5).into(),
         ("spacing" | "raw_size", _) => "[2, 3]",
+        ("date", _) => "'2026-06-21T07:30:00+02:00'",
         ("resample", _) => "'bilinear'",
         ("byte_order", _) => "'big'",
         ("encoding", _) => "'terrain-rgb'",

@@ -102,10 +102,10 @@ functions! {
     OSRImportFromWkt(Handle, *mut Text) -> c_int;
     OSRNewSpatialReference(Text) -> Handle;
     OSRSetPROJEnableNetwork(c_int);
-    VSIAllocFilesystemPluginCallbacksStruct() -> Handle;
+    VSIAllocFilesystemPluginCallbacksStruct() -> *mut FileSystem;
     VSIFree(Text);
     VSIGetFileSystemsPrefixes() -> Texts;
-    VSIInstallPluginHandler(Text, Handle) -> c_int;
+    VSIInstallPluginHandler(Text, *mut FileSystem) -> c_int;
 }
 
 type Fetch = extern "C" fn(Text, Texts, Handle, Handle, Handle, Handle, Handle) -> Handle;
@@ -120,6 +120,17 @@ extern "C" fn refuse_fetch(_: Text, _: Texts, _: Handle, _: Handle, _: Handle, _
         result.cast::<c_int>().write(1);
         result
     }
+}
+
+/// The start of `VSIFilesystemPluginCallbacksStruct`. GDAL calls `open` unchecked, and does without the others.
+#[repr(C)]
+pub struct FileSystem {
+    _user_data_and_folder_callbacks: [Handle; 7],
+    open: Option<extern "C" fn(Handle, Text, Text) -> Handle>,
+}
+
+extern "C" fn refuse_open(_: Handle, _: Text, _: Text) -> Handle {
+    null_mut()
 }
 
 pub struct Library {
@@ -195,8 +206,9 @@ fn confine(gdal: &Functions) -> Result<Option<usize>, String> {
             }
         }
 
-        // A file system without callbacks opens nothing. GDAL keeps its prefix, so that is never freed.
         let (listed, nothing) = ((gdal.VSIGetFileSystemsPrefixes)(), (gdal.VSIAllocFilesystemPluginCallbacksStruct)());
+        (*nothing).open = Some(refuse_open);
+        // GDAL keeps each prefix, so none is freed.
         for prefix in texts(listed).into_iter().chain(["/vsicurl?".into()]) {
             if !LOCAL_FILE_SYSTEMS.contains(&prefix.as_str()) {
                 (gdal.VSIInstallPluginHandler)(c_text(&prefix).into_raw(), nothing);
