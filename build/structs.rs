@@ -38,8 +38,10 @@ impl Structs {
                 }
                 ["struct", name, "{"] => {
                     current = name;
-                    self.rust +=
-                        "#[repr(C)] #[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]\n";
+                    // Not derived, since arrays have a default only up to 32 items.
+                    let zeroed = "fn default() -> Self { bytemuck::Zeroable::zeroed() }";
+                    writeln!(self.rust, "impl Default for {name} {{ {zeroed} }}")?;
+                    self.rust += "#[repr(C)] #[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]\n";
                     writeln!(self.rust, "pub struct {name} {{")?;
                 }
                 ["}"] => self.rust += "}\n",

@@ -6,6 +6,7 @@
 
 #include "shared/sets.glsl"
 #include "shared/geometry.glsl"
+#include "shared/ranges.glsl"
 #include "shared/terrain.glsl"
 #include "shared/look.glsl"
 #include "shared/plants.glsl"

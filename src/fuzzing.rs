@@ -45,7 +45,7 @@ pub fn scene(bytes: &[u8]) -> Result<()> {
     Scene::named(&file)?.settings.check()?;
     let (content, terrain) = (read_content(&file)?, Terrain::open(&TerrainSettings::default())?);
     terrain.edit(content.edits.clone())?;
-    Scenery::painted(content)?.planner(&terrain);
+    Scenery::painted(content)?.planner(&terrain, Default::default());
     Ok(())
 }
 

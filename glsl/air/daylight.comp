@@ -14,7 +14,7 @@ void main() {
     float at_summit = air_density(kilometres_up(terrain.zone_range.y)).x;
     float at_eye = air_density(kilometres_up(view.eye_height)).x;
     float thinned = at_summit / min(at_eye, at_summit);
-    vec3 ambient = 0.1 * MOON;
+    vec3 ambient = 0.06 * MOON;
     for (int index = 0; index < DIRECTIONS; index++) {
         vec3 direction = spiral_direction(index, 2 * DIRECTIONS);
         ambient += sky_light(direction) * direction.z * (2.0 * PI / DIRECTIONS) * thinned;
@@ -24,9 +24,9 @@ void main() {
 
     // The eye adapts, though not all the way: dusk and night stay darker than noon.
     float lit = dot(ambient + high * max(lights.key_direction.z, 0.3), vec3(0.2126, 0.7152, 0.0722));
-    float exposure = look.exposure * 2.9 / lit * pow(lit / 75.0, 0.19);
+    float exposure = look.exposure * 2.9 / lit * pow(lit / 75.0, 0.19) * (1.0 - 0.6 * look.night);
     imageStore(air_out, AMBIENT, vec4(ambient, exposure));
     imageStore(air_out, KEY_LOW, vec4(low, 1.0));
     imageStore(air_out, KEY_HIGH, vec4(high, 1.0));
-    imageStore(air_out, KEY_CLOUDS, vec4(key_light(look.cloud_height), 1.0));
+    imageStore(air_out, KEY_CLOUDS, vec4(key_light(look.cloud_height + 0.5 * CLOUD_DEPTH), 1.0));
 }

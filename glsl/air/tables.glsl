@@ -1,6 +1,7 @@
 // The atmosphere's lookup tables, side by side in one image.
 #include "../lib/atmosphere.glsl"
 #include "../natural/look.glsl"
+#include "mist.glsl"
 
 // Each table's corner and size. These two never change.
 const ivec4 TRANSMITTANCE = ivec4(0, 0, 256, 64);
@@ -19,6 +20,10 @@ const ivec2 KEY_CLOUDS = ivec2(67, 64);
 // Far brighter than the real moon, or half floats could not hold both.
 const vec3 SUN = vec3(100.0);
 const vec3 MOON = vec3(0.012, 0.018, 0.03);
+
+vec4 ambient_and_exposure() {
+    return texelFetch(air_tables, AMBIENT, 0);
+}
 
 vec3 look_up(ivec4 table, vec2 place) {
     vec2 texel = vec2(table.xy) + 0.5 + clamp(place, 0.0, 1.0) * vec2(table.zw - 1);
@@ -61,7 +66,7 @@ vec3 sky_light(vec3 direction) {
 
 // The table holds the colour of the air alone. How much of it there is has a closed form, which keeps
 // near ground exact with few slices.
-vec3 air_in_front(vec3 world, float distance, out vec3 clear) {
+vec3 clear_air_in_front(vec3 world, float distance, out vec3 clear) {
     // Photographs, and so expectations, show land through less air than there is.
     float clarity = mix(0.6, 0.3, smoothstep(4000.0, 15000.0, view.eye_height));
     vec3 direction = world / distance;
@@ -72,7 +77,38 @@ vec3 air_in_front(vec3 world, float distance, out vec3 clear) {
     float eye_km = view.eye_height / 1000.0;
     float ground_km = (view.eye_height + world.z) / 1000.0;
     clear = flat_transmittance(eye_km, ground_km, clarity * distance / 1000.0);
-    return air * (1.0 - clear);
+    air *= 1.0 - clear;
+    // On a round world a ray to the horizon skims the thickest air, and ends in the colour of the sky there.
+    if (view.lod.fall > 0.0 && distance > 3e4) {
+        float up = direction.z - view.lod.fall * distance;
+        float skims = smoothstep(3e4, 4e5, distance) * exp(25.0 * min(up - view.lowest_sky, 0.0));
+        air = mix(air, sky_light(vec3(direction.xy, up)), skims);
+        clear *= 1.0 - skims;
+    }
+    return air;
+}
+
+vec3 through_clear_air(vec3 light, vec3 world, float distance) {
+    vec3 clear;
+    vec3 air = clear_air_in_front(world, distance, clear);
+    return air + light * clear;
+}
+
+// Its droplets throw most of the light forward.
+vec3 mist_light(vec3 direction) {
+    vec3 key = mix(texelFetch(air_tables, KEY_LOW, 0).rgb, texelFetch(air_tables, KEY_HIGH, 0).rgb, 0.3);
+    float forward = min(air_phase(dot(direction, lights.key_direction)).y, 0.5);
+    return 0.3 * ambient_and_exposure().rgb + key * (0.055 + 0.2 * max(lights.key_direction.z, 0.0) + 0.2 * forward);
+}
+
+// With the mist, which lies beyond most of the air.
+vec3 air_in_front(vec3 world, float distance, out vec3 clear) {
+    vec3 air = clear_air_in_front(world, distance, clear);
+    if (look.mist == 0.0) return air;
+    float cover = mist_cover(world, distance);
+    air += clear * cover * mist_light(world / distance);
+    clear *= 1.0 - cover;
+    return air;
 }
 
 vec3 through_air(vec3 light, vec3 world, float distance) {

@@ -2,6 +2,7 @@
 #include "../common/ground_set.glsl"
 #include "../lib/octave.glsl"
 #include "diamond.glsl"
+#include "../lib/ranges.glsl"
 
 // The ground's north-east corner, from the root's south-west one.
 ivec2 ground_end() {
@@ -21,9 +22,10 @@ int find_tile(ivec2 index, int level) {
     return -1;
 }
 
-float flow_height(ivec2 point) {
+float unbounded_height(ivec2 point) {
+    if (terrain.flow_height == 0.0) return ranges_at(point, vec2(0.0)).x;
     float sum = 0.0;
-    for (int index = 0; index < terrain.flow_octaves; index++) {
+    for (int index = 0; index < terrain.noise_octaves; index++) {
         vec3 noise = octave_on_lattice(terrain.octaves[index], point, octave_seed(terrain.seed, index));
         sum += terrain.octaves[index].amplitude * ridged(noise, index, terrain.flow_ridges).x;
     }
@@ -70,8 +72,8 @@ bool measure(inout Diamond diamond) {
     diamond.errors = vec4(1e20);
     diamond.range = terrain.height_range - terrain.datum;
     TileView tile;
-    if (too_large && terrain.flow_octaves > 0 && !touches(bintree.edited_box, middle, 0)) {
-        diamond.height = flow_height(bintree.root_corner + middle);
+    if (too_large && terrain.noise_octaves > 0 && !touches(bintree.edited_box, middle, 0)) {
+        diamond.height = unbounded_height(bintree.root_corner + middle);
     } else {
         tile.level = min(level, terrain.top_level);
         int shift = tile.level + findLSB(TILE_CELLS);

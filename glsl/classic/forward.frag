@@ -1,5 +1,5 @@
 // Forward shading: the height function once more for the normal, and the style's noise.
-// variants: GRID WIRE
+// variants: GRID RANGES WIRE
 #version 460
 #include "../shading/classic_style.glsl"
 #include "../wire/fragment.glsl"

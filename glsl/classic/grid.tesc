@@ -1,6 +1,6 @@
 // One invocation per corner finds its height, then the level of the side that starts there.
 // tess/patch.tesc explains the stage.
-// variants: GRID CAPTURE
+// variants: GRID RANGES CAPTURE
 #version 460
 #include "../lib/lod.glsl"
 #include "height.glsl"

@@ -1,5 +1,5 @@
 // Lifts each vertex to the height function. tess/patch.tese explains the stage.
-// variants: GRID WIRE EQUAL
+// variants: GRID RANGES WIRE EQUAL
 #version 460
 #define FORWARD
 #include "../common/evaluation.glsl"

@@ -3,6 +3,7 @@
 #include "../lib/cubic.glsl"
 #include "../lib/octave.glsl"
 #include "view.glsl"
+#include "../lib/ranges.glsl"
 
 #ifdef GRID
 vec3 source_height(vec2 point, float footprint) {
@@ -33,11 +34,21 @@ vec3 source_height(vec2 point, float footprint) {
     vec2 slope = vec2(dot(cubic_slope_weights(t.x) * rows, up), dot(along, cubic_slope_weights(t.y)));
     return vec3(sw.y + dot(along, up), slope / spacing);
 }
+#elif defined(RANGES)
+// It has no analytic slope, so that is taken across the footprint.
+vec3 source_height(vec2 point, float footprint) {
+    float step = max(footprint, 0.25);
+    vec3 heights;
+    for (int corner = 0; corner < 3; corner++) {
+        heights[corner] = ranges_at(ivec2(0), point - view.origin_offset + step * vec2(corner == 1, corner == 2)).x;
+    }
+    return vec3(heights.x, (heights.yz - heights.x) / step);
+}
 #else
 // Slopes leave out the octaves that are finer than `footprint` metres.
 vec3 source_height(vec2 point, float footprint) {
     vec3 sum = vec3(0.0);
-    for (int index = 0; index < terrain.flow_octaves; index++) {
+    for (int index = 0; index < terrain.noise_octaves; index++) {
         Octave octave = terrain.octaves[index];
         vec3 plain = octave_in_metres(octave, point - view.origin_offset, octave_seed(terrain.seed, index));
         vec3 noise = octave.amplitude * ridged(plain, index, terrain.flow_ridges);

@@ -31,9 +31,23 @@ vec4 blade_vertex(Tuft tuft, uint vertex, out vec3 color) {
     float up = dot(root, tuft.slope) + along * (height + 0.02) - 0.02;
     vec3 world = tuft.position + vec3(sideways, up);
 
+    if (tuft.petals.x != 0 && blade < 3) {
+        // Its first blade is a stalk, and the next two cross as the flower's head.
+        vec3 top = vec3(vec2(0.5, 0.3) * wind * 0.2, 0.1 + 0.17 * tuft.size);
+        float radius = 0.014 * pow(tuft.spread, 0.75) * min(2.0 * tuft.size, 1.0);
+        if (blade == 0) {
+            world = tuft.position + top * along + vec3(0.3 * width, 0.0, 0.0);
+        } else {
+            vec2 on_head = radius * vec2(2.0 * along - 1.0, vec3(0.5, 1.0, 0.0)[corner / 2] * side);
+            vec3 offset = blade == 1 ? vec3(on_head, 0.5 * on_head.x) : vec3(-on_head.y, on_head.x, 0.7 * on_head.x);
+            color = displayed(vec3(unpackHalf2x16(tuft.petals.x), unpackHalf2x16(tuft.petals.y).x));
+            return project(tuft.position + top + offset);
+        }
+    }
+
     float lit = 1.0 + 0.45 * dot(facing, lights.key_direction.xy) + 0.5 * backlight(world);
     vec3 tint = mix(vec3(0.9, 1.05, 0.8), vec3(1.5, 1.25, 1.1), max(random.w, 0.0) * along);
     vec3 light = tuft.direct * lit * mix(0.45, 1.45, along) + tuft.ambient * mix(0.55, 1.3, along);
-    color = displayed(tint * light).rgb;
+    color = displayed(tint * light);
     return project(world);
 }

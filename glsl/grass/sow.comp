@@ -12,6 +12,15 @@
 
 layout(local_size_x = 8, local_size_y = 8) in;
 
+// Black for a tuft without one. Flowers grow in drifts, each mostly of one kind.
+vec3 flower_color(vec2 metres, vec2 random) {
+    const vec3 KINDS[] = vec3[](vec3(0.2, 0.12, 0.5), vec3(0.7, 0.7, 0.65), vec3(0.75, 0.52, 0.03), vec3(0.55, 0.12, 0.25));
+    float drift = patchwork(metres / 8.0 + 0.5, MATERIAL_PERIOD / 8.0);
+    if (random.x >= materials.flowers * (0.06 + smoothstep(0.45, 0.85, drift))) return vec3(0.0);
+    float kind = patchwork(metres.yx / 16.0, MATERIAL_PERIOD / 16.0) + 0.4 * (random.y - 0.5);
+    return KINDS[clamp(int(4.0 * kind), 0, 3)];
+}
+
 void main() {
     ivec2 eye_cell = ivec2(floor(look.material_origin.xy / TUFT_SPACING));
     ivec2 cell = eye_cell + ivec2(gl_GlobalInvocationID.xy) - int(TUFT_GRID / 2);
@@ -51,7 +60,12 @@ void main() {
     // Level ground is lit by a low sun less than blades are, but the blades shade each other.
     float facing = mix(max(dot(normalize(vec3(-slope, 1.0)), lights.key_direction), 0.0), 0.6, 0.3);
     float clumps = patchwork((look.material_origin.xy + world.xy) / 4.0, MATERIAL_PERIOD / 4.0);
-    size *= 0.55 + 0.45 * random.w + 0.7 * clumps;
+    size *= 0.4 + 0.45 * random.w + 0.9 * clumps * clumps;
+    // Here and there a tussock stands tall and dry.
+    vec4 more = unpackUnorm4x8(hash(uvec2(seed), 8u));
+    float tussock = smoothstep(0.72, 0.9, patchwork(look.material_origin.xy + world.xy, MATERIAL_PERIOD));
+    size *= 1.0 + 1.1 * tussock;
+    color *= (0.8 + 0.4 * more.x) * (1.0 + tussock * vec3(0.6, 0.25, 0.2));
 
     uint index = atomicAdd(tuft_draws.groups.x, 1);
     if (index >= MOST_TUFTS) {
@@ -59,7 +73,11 @@ void main() {
         return;
     }
     atomicAdd(tuft_draws.draw.instances, 1);
-    vec3 direct = color * lighting.key * facing * plant_shadow(world + vec3(0.0, 0.0, 0.1));
+    float sunlit = plant_shadow(world + vec3(0.0, 0.0, 0.1));
+    vec3 direct = color * lighting.key * facing * sunlit;
     vec3 ambient = color * (lighting.sky + 0.2 * lighting.bounce);
-    tufts[index] = Tuft(world, seed, direct, size, ambient, spread, slope, vec2(0.0));
+    vec3 petals = flower_color(look.material_origin.xy + world.xy, more.yz) * ambient_and_exposure().w / PI;
+    petals *= lighting.key * (0.3 + 0.6 * lights.key_direction.z) * sunlit + lighting.sky;
+    uvec2 packed_petals = uvec2(packHalf2x16(petals.rg), packHalf2x16(vec2(petals.b, 0.0)));
+    tufts[index] = Tuft(world, seed, direct, size, ambient, spread, slope, packed_petals);
 }

@@ -1,6 +1,6 @@
 // False-colour views of the geometry and the ground.
 // With TILES, slopes come from the tile cache.
-// variants: GRID TILES
+// variants: GRID RANGES TILES
 #version 460
 #define WIRE
 #include "inspect_set.glsl"

@@ -31,7 +31,23 @@ vec3 octave_on_lattice(Octave octave, ivec2 point, uint seed) {
     return octave_noise(octave, cell, vec2(fraction) * FIXED_POINT, seed);
 }
 
-// The same anywhere, in metres from the origin.
+struct NoisePoint {
+    uvec2 cell;
+    vec2 fraction;
+};
+
+// The skewed coordinates so many `metres` from a lattice point.
+NoisePoint point_in_octave(Octave octave, ivec2 point, vec2 metres) {
+    uvec2 cell = octave.origin.zw;
+    uvec2 fraction = octave.origin.xy;
+    add_product(cell, fraction, octave.steps.xy, point.x);
+    add_product(cell, fraction, octave.steps.zw, point.y);
+    vec2 skewed = vec2(fraction) * FIXED_POINT + mat2(octave.skew) * metres;
+    vec2 whole = floor(skewed);
+    return NoisePoint(cell + uvec2(ivec2(whole)), skewed - whole);
+}
+
+// Noise anywhere, in metres from the origin.
 vec3 octave_in_metres(Octave octave, vec2 point, uint seed) {
     vec2 skewed = vec2(octave.origin.xy) * FIXED_POINT + mat2(octave.skew) * point;
     vec2 whole = floor(skewed);

@@ -25,6 +25,8 @@ void main() {
     // The unit normal's x and y, negated. Unlike the slope, they stay within -1 to 1.
     vec2 normal_xy = ground.slope * inversesqrt(1.0 + dot(ground.slope, ground.slope));
     ivec2 in_atlas = page.slot * TILE_TEXELS + texel;
-    imageStore(colors_out, in_atlas, vec4(sqrt(max(ground.color, 0.0)), ground.roughness));
+    // A canopy is as rough as can be, so one channel holds both: the roughness up to a half, and then the canopy.
+    float rough_or_wooded = mix(0.5 * ground.roughness, 1.0, ground.canopy);
+    imageStore(colors_out, in_atlas, vec4(sqrt(max(ground.color, 0.0)), rough_or_wooded));
     imageStore(shapes_out, in_atlas, vec4(0.5 * normal_xy + 128.0 / 255.0, ground.height, 0.5 + 0.5 * ground.steep));
 }

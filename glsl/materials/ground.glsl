@@ -2,6 +2,7 @@
 #include "../lib/fade.glsl"
 #include "../lib/blend.glsl"
 #include "../shading/cached_surface.glsl"
+#include "landforms.glsl"
 #include "weights.glsl"
 
 struct Ground {
@@ -12,6 +13,8 @@ struct Ground {
     float height;
     // 1 where a view from above stretches too much to be used; down to -1 where grass grows.
     float steep;
+    // The share of it that is a forest from afar.
+    float canopy;
 };
 
 // Positive in hollows: how the slope changes across some tens of metres. The reach shrinks to nothing at a
@@ -37,6 +40,33 @@ float brightness(vec3 color) {
     return dot(color, vec3(0.3, 0.6, 0.1));
 }
 
+// Patches of a few metres (x) and of a few dozen (y), each from -1 to 1.
+vec2 patches_at(vec2 metres, float footprint) {
+    vec2 patches = vec2(0.0);
+    for (int size = 0; size < 2; size++) {
+        float repeat = size == 0 ? 32.0 : 512.0;
+        float lod = log2(footprint * 512.0 / repeat);
+        patches[size] = 4.0 * (textureLod(cloud_noise, metres / repeat, lod).x - 0.5);
+    }
+    return patches;
+}
+
+// How a built-in layer's colour follows the land. Users' own layers keep theirs.
+vec3 layer_tint(int layer, Habitat habitat, vec3 banding) {
+    if (layer_properties[layer].is_generated == 0) return vec3(1.0);
+    if (layer == ROCK) return banding * (1.0 - 0.22 * habitat.gully);
+    if (layer == SCREE) return mix(vec3(1.0), banding, 0.5) * (1.0 + 0.07 * habitat.patches.y);
+    if (layer == FOREST) {
+        float broadleaved = fade_out(0.0, 0.32, altitude_of(habitat.height) + 0.07 * habitat.surface.w);
+        return mix(vec3(1.0), vec3(1.45, 1.4, 1.0) * materials.leaf_tint, 0.8 * broadleaved);
+    }
+    // Turf is lush where it is wet, and straw-coloured where it is dry.
+    float dry = clamp(0.3 * habitat.patches.y + 0.22 * habitat.patches.x - 0.6 * wetness(habitat), -1.0, 1.0);
+    vec3 turf = layer <= HEATH ? 1.0 + dry * vec3(0.36, 0.15, 0.2) : vec3(1.0);
+    float bedded = materials.dryness * smoothstep(0.1, 0.5, length(habitat.surface.xy));
+    return layer == SNOW ? vec3(1.0) : turf * mix(vec3(1.0), banding, 0.7 * bedded);
+}
+
 // What the CPU lays on a page.
 struct Overlay {
     // The draped image; and over it, roads and decals. Both are sRGB times alpha.
@@ -59,8 +89,11 @@ Ground ground_at(LatticeCoord coord, int tile_level, vec2 metres, float footprin
     vec2 world = units * terrain.unit + view.origin_offset;
     float height = height_at(place);
     float hollow = hollowness(coord, place.level);
-    Weights weights =
-        layer_weights(world, height, surface, hollow, relief.z, footprint, overlay.painted, overlay.coats);
+    Gullies gullies = gullies_at(coord, surface.xy, footprint);
+    Strata strata = strata_at(height, surface, footprint * max(length(surface.xy), 0.2));
+    Habitat habitat = Habitat(
+        height, surface, hollow, gullies.hollow, relief.z, strata.hardness, moisture_at(coord), patches_at(metres, footprint));
+    Weights weights = layer_weights(world, habitat, footprint, overlay.painted, overlay.coats);
 
     // The three heaviest, less the fourth, so that none comes or goes with a jump.
     vec3 kept = weights.amounts.xyz - weights.amounts.w + vec3(1e-5, 0.0, 0.0);
@@ -75,13 +108,14 @@ Ground ground_at(LatticeCoord coord, int tile_level, vec2 metres, float footprin
     for (int index = 0; index < 3 && kept[index] > 0.0; index++) {
         LayerProperties properties = layer_properties[weights.layers[index]];
         sampled[index] = layer_at(weights.layers[index], metres, footprint);
+        sampled[index].color *= layer_tint(weights.layers[index], habitat, strata.tint);
         rises[index] = (sampled[index].height - 0.5) * properties.bumps;
         grasses[index] = properties.grass;
         means[index] = brightness(properties.mean_color);
         rugged += kept[index] * properties.ruggedness;
     }
     // From afar the heights have averaged out, and a wider blend stands in for their fine mixture.
-    float depth = materials.blend_depth + 0.6 * smoothstep(0.01, 0.3, footprint);
+    float depth = materials.blend_depth + 0.45 * smoothstep(0.01, 0.3, footprint);
     vec3 heights = vec3(sampled[0].height, sampled[1].height, sampled[2].height);
     vec3 shares = blend_layers(materials.blend, kept, heights, depth);
     Material first_two = mixed(sampled[0], sampled[1], shares.y / max(shares.x + shares.y, 1e-6));
@@ -92,6 +126,13 @@ Ground ground_at(LatticeCoord coord, int tile_level, vec2 metres, float footprin
     rugged *= 0.35 + min(1.5 * slope, 1.0);
     vec3 color = top.color * weathering(surface, rugged * relief.z);
     vec2 detail = (top.gradient + rugged * relief.xy) * sqrt(1.0 + slope * slope);
+    // Turf, trees and snow smooth the gullies over. Hard beds stand out of the slope as steps.
+    detail += gullies.slope * (0.45 + 0.6 * min(rugged, 1.0));
+    detail += surface.xy * 0.55 * strata.hardness * smoothstep(0.2, 0.6, slope) * smoothstep(0.05, 0.5, footprint);
+    float canopy = dot(shares, vec3(equal(weights.layers.xyz, ivec3(FOREST)))) * (1.0 - drape.a) * (1.0 - mark.a);
+    // The shore is wet.
+    float wet = fade_out(0.08, 0.35, height - look.water_level + 0.1 * habitat.patches.x) * fade_out(0.3, 2.0, footprint);
+    color *= 1.0 - 0.45 * wet;
     if (drape.a > 0.0) {
         // Close up, the layers lend the image their grain. From afar it has detail of its own.
         float grain = fade_out(0.04, 0.4, footprint);
@@ -114,5 +155,5 @@ Ground ground_at(LatticeCoord coord, int tile_level, vec2 metres, float footprin
     float steep = smoothstep(1.0, 1.7, slope - drape.a - mark.a);
     float bump = 0.5 + dot(shares, rises) * (1.0 - steep);
     float steep_or_grassy = steep - grass * fade_out(0.8, 1.0, slope);
-    return Ground(color, top.roughness, surface.xy + detail, bump, steep_or_grassy);
+    return Ground(color, top.roughness, surface.xy + detail, bump, steep_or_grassy, canopy);
 }

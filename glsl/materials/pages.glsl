@@ -4,11 +4,19 @@
 
 Ground paged_ground(LatticeCoord coord, int level) {
     vec2 uv = find_page(coord, level);
-    if (uv.x < 0.0) return Ground(vec3(0.11, 0.12, 0.04), 0.85, vec2(0.0), 0.5, 0.0);
+    if (uv.x < 0.0) return Ground(vec3(0.11, 0.12, 0.04), 0.85, vec2(0.0), 0.5, 0.0, 0.0);
     vec4 color = textureLod(page_colors, uv, 0.0);
     vec4 shape = textureLod(page_shapes, uv, 0.0);
     // Undoes the packing of bake.comp, where this is negated so as to have the slope's sign.
     vec2 normal_xy = (shape.xy - 128.0 / 255.0) * 2.0;
     vec2 slope = normal_xy * inversesqrt(max(1.0 - dot(normal_xy, normal_xy), 0.02));
-    return Ground(color.rgb * color.rgb, color.a, slope, shape.z, 2.0 * shape.w - 1.0);
+    float canopy = max(2.0 * color.a - 1.0, 0.0);
+    return Ground(color.rgb * color.rgb, min(2.0 * color.a, 1.0), slope, shape.z, 2.0 * shape.w - 1.0, canopy);
+}
+
+// The colour and the canopy alone.
+vec4 paged_color(LatticeCoord coord, int level) {
+    vec2 uv = find_page(coord, level);
+    vec4 color = uv.x < 0.0 ? vec4(0.0) : textureLod(page_colors, uv, 0.0);
+    return vec4(color.rgb * color.rgb, max(2.0 * color.a - 1.0, 0.0));
 }

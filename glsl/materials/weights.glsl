@@ -29,7 +29,7 @@ void add_layer(inout Weights weights, int layer, float amount) {
 }
 
 float altitude_of(float height) {
-    return (height - terrain.zone_range.x) / (terrain.zone_range.y - terrain.zone_range.x) * materials.alpine;
+    return (height - terrain.zone_range.x) * materials.altitude_per_metre;
 }
 
 void cover(inout float weights[LAYERS], int layer, float share) {
@@ -37,32 +37,59 @@ void cover(inout float weights[LAYERS], int layer, float share) {
     weights[layer] += share;
 }
 
-// Each layer is laid over those before it. Heights count as fractions of the terrain's own range.
-float[LAYERS] built_in_weights(float height, vec4 surface, float hollow, float crags, float footprint, float wooded) {
-    float tint = surface.z;
-    float blotch = surface.w;
-    float slope = length(surface.xy);
-    float altitude = altitude_of(height);
-    float above_water = height - look.water_level;
-    // Slopes that face north are colder, and so are hollows.
-    float cold = altitude + 0.035 * tint + 0.012 * blotch - 0.07 * clamp(surface.y, -1.0, 1.0) + 0.04 * hollow;
-    float bare = slope + 0.05 * blotch + 0.35 * crags - 0.25 * hollow + 0.55 * (altitude - 0.5);
+// All that the built-in rules know of a place.
+struct Habitat {
+    float height;
+    // The tile cache's: the slope, and two noises.
+    vec4 surface;
+    // Positive in a hollow of the ground itself, and in a gully that shading has added.
+    float hollow;
+    float gully;
+    // The height of the added crags, and the hardness of the bed of rock.
+    float crags;
+    float hardness;
+    float moisture;
+    vec2 patches;
+};
+
+// Water gathers in hollows, and stays longest on the shaded side.
+float wetness(Habitat at) {
+    float shaded = -clamp(at.surface.y, -1.0, 1.0);
+    return 0.7 * at.moisture + 0.3 * at.surface.z + 2.0 * clamp(at.hollow, -0.4, 0.4) + 0.35 * at.gully + 0.5 * shaded;
+}
+
+// Each layer is laid over those before it.
+float[LAYERS] built_in_weights(Habitat at, float footprint, float wooded) {
+    float blotch = at.surface.w;
+    // A slope that is measured over a long way leaves out its steepest parts.
+    float slope = length(at.surface.xy) * (1.0 + 0.16 * max(log2(footprint / 24.0), 0.0));
+    float altitude = altitude_of(at.height);
+    float wet = wetness(at) - 1.2 * materials.dryness;
+    float hollow = clamp(at.hollow, -0.6, 0.6) + 0.3 * at.gully;
+    float bare = slope * (1.0 + 0.3 * at.hardness) + 0.04 * blotch + 0.35 * at.crags - 0.4 * hollow
+        + 0.6 * (min(altitude, 1.0) - 0.55) + 0.4 * materials.dryness;
 
     float weights[LAYERS] = float[](1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0);
-    float heath = 1.3 * altitude - 0.42 * tint + 0.1 * blotch - 0.7 * hollow + 0.5 * crags;
-    cover(weights, HEATH, smoothstep(-0.1, 1.0, heath));
-    cover(weights, SOIL, 0.62 * smoothstep(0.75, 1.5, 0.5 * blotch - 0.3 * tint + 0.9 * slope + 1.2 * crags));
+    cover(weights, HEATH, smoothstep(-0.2, 1.1, 1.4 * altitude - 0.6 * wet + 0.1 * blotch + 0.5 * at.crags));
+    float worn = 0.2 * blotch - 0.3 * wet + 0.6 * slope + 0.8 * at.crags + 0.5 * at.patches.x + 0.25 * at.patches.y;
+    cover(weights, SOIL, 0.7 * smoothstep(0.6, 1.3, worn));
     // A canopy is a picture of trees from afar. Close up it is their floor.
     float afar = smoothstep(0.25, 1.6, footprint);
     cover(weights, SOIL, 0.38 * wooded * (1.0 - afar));
-    cover(weights, FOREST, wooded * afar);
-    cover(weights, SCREE, smoothstep(0.58, 0.8, bare + 0.4 * hollow) * smoothstep(0.25, 0.5, altitude));
-    float inland = above_water / clamp(30.0 * slope, 0.15, 1.5) + 0.2 * blotch + 1.5 * slope;
-    cover(weights, SAND, fade_out(0.4, 1.3, inland));
-    cover(weights, ROCK, smoothstep(0.72, 0.92, bare));
-    float snow_falls = smoothstep(0.66, 0.76, cold - 0.1 * crags);
-    float snow_stays = fade_out(0.7, 1.0, slope + 0.5 * crags - 0.4 * hollow + 0.04 * blotch);
-    cover(weights, SNOW, snow_falls * snow_stays);
+    // Stones roll down the gullies, and come to rest where the slope eases under the cliffs.
+    float fallen = bare + 1.0 * hollow + 0.3 * smoothstep(0.55, 0.8, altitude);
+    cover(weights, SCREE, smoothstep(0.55, 0.75, fallen) * smoothstep(0.25, 0.5, altitude + materials.dryness));
+    float inland = (at.height - look.water_level) / clamp(30.0 * slope, 0.15, 1.5) + 0.2 * blotch + 1.5 * slope;
+    float drifted = materials.dryness * fade_out(0.03, 0.12, slope) * smoothstep(0.0, 0.6, -at.surface.z + 0.2 * blotch);
+    cover(weights, SAND, max(fade_out(0.4, 1.3, inland), 0.8 * drifted));
+    cover(weights, ROCK, smoothstep(0.74, 0.88, bare));
+    // Snow lasts on the shaded side and in the gullies, and the wind strips it from ribs and cliffs.
+    float cold = (at.height - materials.snow_line) / materials.alpine_relief + 0.02 * at.surface.z + 0.008 * blotch
+        - 0.08 * clamp(at.surface.y, -1.0, 1.0) + 0.16 * hollow - 0.08 * at.crags;
+    float sheds = slope * (1.0 + 0.25 * at.hardness) + 0.5 * at.crags - 0.8 * hollow - clamp(cold, 0.0, 0.25);
+    float snow = smoothstep(-0.012, 0.022, cold) * fade_out(0.75, 0.92, sheds);
+    cover(weights, SNOW, snow);
+    cover(weights, FOREST, wooded * afar * (1.0 - 0.3 * snow));
     return weights;
 }
 
@@ -95,7 +122,7 @@ void add_splats(inout Weights weights, vec2 world, float footprint) {
 }
 
 // How thickly the trees stand, as the placement shaders would have it. See src/render/natural/canopy.rs.
-float canopy(float inputs[BY_NOISE], uvec2 noise_point, vec4 painted) {
+float canopy(float inputs[BY_NOISE], uvec2 noise_point, vec4 painted, float raggedness, float footprint) {
     float thickness = 0.0;
     for (int forest = 0; forest < 4; forest += 2) {
         int first = materials.forests[forest];
@@ -108,20 +135,21 @@ float canopy(float inputs[BY_NOISE], uvec2 noise_point, vec4 painted) {
             thickness += min(trees, 1.0) * community;
         }
     }
-    return smoothstep(0.06, 0.55, thickness);
+    // Thin woods break up into groves. From far off, those mix with the land between them.
+    float mixed = smoothstep(12.0, 100.0, footprint);
+    return smoothstep(mix(0.14, -0.1, mixed), mix(0.42, 0.9, mixed), thickness * exp2(raggedness * (1.0 - mixed)));
 }
 
-Weights layer_weights(
-    vec2 world, float height, vec4 surface, float hollow, float crags, float footprint, vec4 painted, uint coats
-) {
+Weights layer_weights(vec2 world, Habitat at, float footprint, vec4 painted, uint coats) {
     // In the order of the BY_ constants. The distance to water is not known here.
-    float slope_degrees = degrees(atan(length(surface.xy)));
-    float inputs[] = float[](slope_degrees, height, altitude_of(height), height - look.water_level, 1e6, hollow);
+    float slope_degrees = degrees(atan(length(at.surface.xy)));
+    float height = at.height;
+    float inputs[] = float[](slope_degrees, height, altitude_of(height), height - look.water_level, 1e6, at.hollow);
     vec2 metres = look.material_origin.xy + world;
     uvec2 noise_point = materials.noise_origin + uvec2(ivec2(floor(metres * NOISE_POINTS)));
 
-    float wooded = canopy(inputs, noise_point, painted);
-    float built_in[LAYERS] = built_in_weights(height, surface, hollow, crags, footprint, wooded);
+    float wooded = canopy(inputs, noise_point, painted, 0.9 * at.patches.y + 0.3 * at.surface.w + 0.5 * at.gully, footprint);
+    float built_in[LAYERS] = built_in_weights(at, footprint, wooded);
     Weights weights = Weights(vec4(0.0), ivec4(0));
     for (int layer = 0; layer < LAYERS; layer++) insert_layer(weights, layer, built_in[layer]);
     for (int index = 0; index < materials.layer_rules; index++) {

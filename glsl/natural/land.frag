@@ -2,11 +2,14 @@
 // With ALBEDO it gives the ground's own colour, without light or air.
 // variants: DIRECT WIRE EDITS ALBEDO
 #version 460
+#include "../clouds/upsample.glsl"
 #include "../common/edits.glsl"
 #include "../lib/wire.glsl"
 #include "../shading/holes.glsl"
 #include "../shading/shading_set.glsl"
+#include "canopy.glsl"
 #include "plant_shadows.glsl"
+#include "sky.glsl"
 #include "surface.glsl"
 #include "water.glsl"
 
@@ -31,9 +34,13 @@ void add_cliff(inout Ground ground, inout vec3 normal, vec3 world, float distanc
         rock += share * wall.color * weathering(surface, relief.z);
         gradient += share * (side == 0 ? vec3(0.0, rise) : vec3(rise.x, 0.0, rise.y));
     }
-    ground.color = mix(ground.color, rock, ground.steep);
+    // Soft beds lean back as ledges between the hard ones.
+    Strata strata = strata_at(world.z + view.eye_height, surface, footprint);
+    gradient.z += 0.5 * strata.hardness;
+    ground.color = mix(ground.color, rock * strata.tint, ground.steep);
     vec3 along_wall = gradient - facing * dot(gradient, facing);
-    normal = normalize(mix(normal, normalize(facing - along_wall), ground.steep));
+    // The page has the gullies.
+    normal = normalize(mix(normal, normalize(facing - along_wall), 0.6 * ground.steep));
 }
 
 vec3 shade_land(vec3 world, float distance, float footprint) {
@@ -42,6 +49,7 @@ vec3 shade_land(vec3 world, float distance, float footprint) {
     if (ground.steep > 0.01) add_cliff(ground, normal, world, distance);
     Lighting lighting = lighting_at(world, distance);
     lighting.key *= plant_shadow(world);
+    add_canopy(ground, normal, lighting, world, distance);
     return reflected(lighting, ground.color, normal, ground.roughness, -world / distance);
 }
 
@@ -59,7 +67,7 @@ vec3 land_or_water(vec3 world, vec3 direction, float distance, float footprint) 
         float depth = look.water_level - cached_height(surface, reach);
         // A little ground that rises through the surface further on is in the way of nothing.
         if (depth > 0.0 && clamp(units, vec2(terrain.lattice_min), vec2(terrain.lattice_max)) == units) {
-            vec3 water = shade_water(surface, reach, depth * look.water_deepening, light);
+            vec3 water = shade_water(surface, reach, depth * look.water_deepening, light, look.mirror_steps > 0);
             return through_air(mix(light, water, smoothstep(0.0, 0.08, depth)), surface, reach);
         }
     }
@@ -74,19 +82,36 @@ vec3 albedo(vec3 world, float distance, float footprint) {
     return mix(DEEP_WATER, land, exp(-depth * look.water_deepening * vec3(0.55, 0.16, 0.13)));
 }
 
+vec3 behind_mist(vec3 sky, vec3 direction) {
+    // Metres: as far as any valley runs.
+    const float REACH = 12e3;
+    if (look.mist == 0.0) return sky;
+    return mix(sky, mist_light(direction), mist_cover(along_ray(direction, REACH), REACH));
+}
+
 // Where the terrain ends, a plain goes on to the horizon: or the sea, around a map that is mostly that.
 vec3 background(vec3 direction) {
     bool is_sea = has(WITH_SEA_AROUND) && look.water_level < view.eye_height;
     float level = is_sea ? look.water_level : terrain.zone_range.x;
     float distance = min(ray_to_height(direction, min(level - view.eye_height, -1.0)), 1e6);
-    if (distance < 0.0) return open_sky(direction);
+    if (distance < 0.0) return behind_mist(open_sky(direction), direction);
     vec3 world = along_ray(direction, distance);
     vec3 lit = texelFetch(air_tables, KEY_LOW, 0).rgb * max(lights.key_direction.z, 0.0) + ambient_and_exposure().rgb;
-    vec3 plain = mix(layer_properties[GRASS].mean_color, layer_properties[FOREST].mean_color, 0.5);
-    vec3 light = is_sea ? shade_water(world, distance, 0.5 * look.water_deepening, vec3(0.0)) : plain / PI * lit;
+    vec3 plain = mix(layer_properties[GRASS].mean_color, layer_properties[HEATH].mean_color, 0.5);
+    vec3 light = 0.7 * plain / PI * lit;
+    if (is_sea) light = shade_water(world, distance, 0.5 * look.water_deepening, vec3(0.0), false);
     // A flat world has no horizon, and must fade into the sky.
     float faded = view.lod.fall > 0.0 || is_sea ? 0.0 : smoothstep(-0.1, 0.0, direction.z);
-    return mix(through_air(light, world, distance), sky_light(direction), faded);
+    return mix(through_air(light, world, distance), behind_mist(sky_light(direction), direction), faded);
+}
+
+// Also exposes the light.
+vec3 with_clouds(vec3 light, vec3 direction, float distance, float depth) {
+    if (!has(WITH_CLOUD_VOLUME)) {
+        return with_flat_clouds(light, vec3(0.0), direction, distance, 0.0) * ambient_and_exposure().w;
+    }
+    vec4 clouds = marched_clouds(ivec2(gl_FragCoord.xy), depth);
+    return light * ambient_and_exposure().w * (1.0 - clouds.a) + clouds.rgb;
 }
 
 void main() {
@@ -97,7 +122,7 @@ void main() {
     float distance = length(ray) * (view.near / max(depth, 1e-14));
     // A pixel covers a strip of ground. Textures are filtered for a square between its width and its length.
     float stretch = max(length(dFdx(world.xy)), length(dFdy(world.xy))) * view.focal / distance;
-    float footprint = distance / view.focal * clamp(sqrt(0.5 * stretch), 1.0, 2.5);
+    float footprint = distance / view.focal * clamp(sqrt(0.5 * stretch), 1.0, has(WITH_JITTER) ? 1.5 : 2.5);
 
 #ifdef ALBEDO
     color = depth > 0.0 ? vec4(albedo(world, distance, footprint), 1.0) : vec4(0.0);
@@ -115,14 +140,13 @@ void main() {
     if (gone > 0.0) {
         // Fading land must not let the sun or the stars through.
         bool hides_sky = gone < 1.0 && direction.z >= view.lowest_sky;
-        vec3 behind = hides_sky ? sky_light(direction) : background(direction);
+        vec3 behind = hides_sky ? behind_mist(sky_light(direction), direction) : background(direction);
         light = mix(light, behind, gone);
     }
     if (depth == 0.0 && goes_down_a_hole(direction)) light = vec3(0.0);
-    light = with_clouds(light, vec3(0.0), direction, distance) * ambient_and_exposure().w;
+    light = displayed(with_clouds(light, direction, distance, depth));
 
     if (has(WITH_TONE_MAP)) {
-        light = tone_map(light);
         // Half a step of noise hides the bands in a smooth sky.
         float noise = float(hash(uvec2(gl_FragCoord.xy), 1u) >> 24) / 255.0 - 0.5;
         light += sqrt(max(light, 0.0)) * noise / 128.0;

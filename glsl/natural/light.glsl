@@ -1,6 +1,6 @@
 // The light that reaches the ground, and what the ground makes of it.
+#include "../clouds/weather.glsl"
 #include "../shading/cached_surface.glsl"
-#include "sky.glsl"
 
 struct Lighting {
     // Irradiance from the sun or the moon, square on, and from the sky on level ground.
@@ -37,7 +37,7 @@ Lighting lighting_at(vec3 world, float distance) {
         lighting.key *= smoothstep(-PENUMBRA, PENUMBRA, above_horizon);
         lighting.sky *= horizon.y;
     }
-    if (has(WITH_CLOUDS)) lighting.key *= cloud_shadow(world);
+    if (has(WITH_CLOUDS)) lighting.key *= cloud_shadow(world, distance);
     return lighting;
 }
 

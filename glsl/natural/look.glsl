@@ -1,8 +1,23 @@
 // The natural style's set, and which of its features are on.
 #include "../common/view.glsl"
+#include "../lib/atmosphere.glsl"
 #include "look_set.glsl"
 
 // One of the WITH_ bits.
 bool has(uint feature) {
     return (look.features & feature) != 0;
+}
+
+// The pixel through which the clouds of a block are marched.
+ivec2 cloud_pixel(ivec2 block) {
+    return min(block * look.cloud_stride + look.cloud_offset, ivec2(view.viewport) - 1);
+}
+
+// Exposed light, as the view's image is to hold it.
+vec3 displayed(vec3 light) {
+    if (!has(WITH_TONE_MAP)) return light;
+    // In the dark the eye sees by its rods, which know no colours and are most sensitive to blue-green.
+    float by_rods = dot(light, vec3(0.1, 0.55, 0.35));
+    float adapted = look.night / (1.0 + 2.0 * by_rods);
+    return tone_map(mix(light, by_rods * vec3(0.5, 0.76, 1.3), adapted));
 }

@@ -17,6 +17,25 @@ struct LookUniforms {
     float seconds;
     // The level of the finest tiles that have horizons.
     int finest_shadow;
+    // From 0 to 1, and different in each frame WITH_JITTER.
+    float dither_phase;
+    // The most along a ray from the water. Zero if it mirrors no land.
+    int mirror_steps;
+    int cloud_steps;
+
+    // The camera's place in the textures of the fronts and of the billows.
+    vec2 front_origin;
+    vec2 billow_origin;
+    // One ray through the clouds serves a block of pixels this wide, and goes through this pixel of it.
+    ivec2 cloud_offset;
+    int cloud_stride;
+    // The mist's extinction per metre at its height, and the metres over which it thins out by a factor of e.
+    float mist;
+    float mist_height;
+    float mist_depth;
+    // From 0 to 1: how far the eye has adapted to the dark.
+    float night;
+    float padding;
 };
 
 struct MaterialUniforms {
@@ -41,10 +60,19 @@ struct MaterialUniforms {
     int splats;
     // The level of the tiles that tell hollows from ridges.
     int curvature_level;
-    // How much of the way from lowland to summit the terrain's own range counts for.
-    float alpine;
-    float padding;
-    vec2 more_padding;
+    // How fast the rules' altitude rises.
+    float altitude_per_metre;
+    // Metres; and those from the lowlands to Alpine summits.
+    float snow_line;
+    float alpine_relief;
+    // These three are as in src/render/natural/palette.rs.
+    float dryness;
+    float strata;
+    float flowers;
+    vec2 padding;
+    // What the season multiplies the colour of broadleaved woods by.
+    vec3 leaf_tint;
+    float more_padding;
 };
 
 struct ShadowMapUniforms {
@@ -73,8 +101,11 @@ layout(set = STYLE_SET, binding = 10) uniform sampler2DArray splat_maps;
 // The whole drape, reduced to fit.
 layout(set = STYLE_SET, binding = 11) uniform sampler2D drape_overview;
 
-// The virtual texture. A page has the colour's square root and the roughness; then the normal's x and y, the height
+// The virtual texture. A page has the colour's square root and the roughness or the canopy; then the normal's x and y, the height
 // and the steepness.
 layout(set = STYLE_SET, binding = 12) readonly buffer PageTable { uint material_pages[]; };
 layout(set = STYLE_SET, binding = 13) uniform sampler2D page_colors;
 layout(set = STYLE_SET, binding = 14) uniform sampler2D page_shapes;
+
+// The noise that shapes the clouds.
+layout(set = STYLE_SET, binding = 15) uniform sampler3D cloud_billows;

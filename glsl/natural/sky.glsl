@@ -1,59 +1,6 @@
-// The sky beyond the air: sun, moon and stars; and one layer of cloud.
-#include "../lib/fade.glsl"
+// The sky beyond the air: sun, moon, stars and the Milky Way.
 #include "../air/tables.glsl"
-#include "../shading/stars.glsl"
-
-vec4 ambient_and_exposure() {
-    return texelFetch(air_tables, AMBIENT, 0);
-}
-
-vec2 cloud_place(vec2 world) {
-    return look.cloud_origin + skewed(world / CLOUD_REPEAT);
-}
-
-// Positive where there is cloud.
-float cloud_excess(vec2 place, float lod) {
-    return textureLod(cloud_noise, place, lod).x - look.cloud_threshold;
-}
-
-float cloud_shadow(vec3 world) {
-    vec3 key = lights.key_direction;
-    float climb = (look.cloud_height - view.eye_height - world.z) / max(key.z, 0.15);
-    return 1.0 - 0.7 * smoothstep(0.02, 0.16, cloud_excess(cloud_place(world.xy + key.xy * climb), 1.0));
-}
-
-// Puts the layer in front of whatever lies `behind` metres along a ray from `start`.
-vec3 with_clouds(vec3 light, vec3 start, vec3 direction, float behind) {
-    float distance = ray_to_height(direction, look.cloud_height - view.eye_height - start.z);
-    if (!has(WITH_CLOUDS) || !(distance > 0.0 && distance < min(behind, 2.5e5))) return light;
-    vec3 world = start + along_ray(direction, distance);
-    vec3 key = lights.key_direction;
-    float lod = log2(distance / view.focal * inversesqrt(abs(direction.z + 2.0 * view.lod.fall * distance) + 1e-6) * (512.0 / CLOUD_REPEAT));
-    vec2 place = cloud_place(world.xy);
-    float broad = cloud_excess(place, lod);
-    if (broad < -0.12) return light;
-    // The finer sum drifts the other way, so that the clouds change shape as they go.
-    vec2 fine_place = place.yx * 5.0 + lights.cloud_drift * vec2(3.0, -11.0);
-    float excess = broad + 0.3 * (textureLod(cloud_noise, fine_place, lod + 2.3).x - 0.5);
-
-    // Thick parts, and those with more cloud between them and the light, are darker underneath.
-    float toward_light = max(cloud_excess(place + skewed(key.xy * (700.0 / CLOUD_REPEAT)), max(lod, 1.0)), 0.0);
-    bool from_below = world.z > start.z;
-    float shade;
-    if (from_below) shade = exp(-7.0 * max(excess - 0.03, 0.0) - 6.0 * toward_light);
-    else shade = 0.6 + 0.6 * exp(-9.0 * toward_light);
-    float scattered = 0.26 + 0.5 * air_phase(dot(direction, key)).y * exp(-12.0 * max(excess, 0.0));
-    vec3 direct = texelFetch(air_tables, KEY_CLOUDS, 0).rgb * scattered * mix(0.1, 1.0, shade);
-    vec3 cloud = direct + ambient_and_exposure().rgb * 0.3;
-
-    // It thins out before the horizon, and where the camera passes through.
-    float cover = smoothstep(-0.02, 0.19, excess);
-    cover *= fade_out(0.6e5, 2.5e5, distance);
-    cover *= smoothstep(0.0, 1500.0, distance);
-    vec3 seen = through_air(cloud, world, length(world));
-    // From above it is a veil, or it would hide the land that one came to see.
-    return mix(light, seen, from_below ? cover : 0.16 * cover * cover * cover);
-}
+#include "../lib/noise.glsl"
 
 // Twice the real size of the sun and the moon, as they are remembered.
 const float DISC = 0.0095;
@@ -61,6 +8,39 @@ const float DISC = 0.0095;
 // How much of a pixel a disc fills, whose middle is `offset` away.
 float on_disc(vec3 offset) {
     return clamp((DISC - length(offset)) * view.focal + 0.5, 0.0, 1.0);
+}
+
+// A direction among the stars, which turn around the pole as it stands at 42 degrees north.
+vec3 among_stars(vec3 direction) {
+    const vec3 POLE = vec3(0.0, 0.743, 0.669);
+    vec2 around = vec2(direction.x, dot(direction, cross(POLE, vec3(1.0, 0.0, 0.0))));
+    float c = cos(lights.star_angle);
+    float s = sin(lights.star_angle);
+    return vec3(mat2(c, s, -s, c) * around, dot(direction, POLE));
+}
+
+// At most one to a cell of a grid through the sphere. Each is a pixel wide, and few are bright.
+vec3 star_light(vec3 direction, float cells) {
+    ivec3 cell = ivec3(floor(direction * cells));
+    uint bits = hash(uvec2(cell.xy), uint(cell.z) * 0x68e31da5u);
+    vec4 random = unpackUnorm4x8(bits);
+    vec3 star = vec3(cell) + 0.3 + 0.4 * random.xyz;
+    if (abs(length(star) - cells) > 0.25) return vec3(0.0);
+    float off = distance(normalize(star), direction) * max(view.focal, 4.0 * cells);
+    vec3 color = mix(vec3(1.0, 0.75, 0.5), vec3(0.7, 0.85, 1.0), fract(7.0 * random.x));
+    return color * exp2(-2.5 * off * off) / (0.035 + 4.0 * random.w);
+}
+
+vec3 night_sky(vec3 direction) {
+    vec3 fixed_direction = among_stars(direction);
+    const vec3 GALACTIC_POLE = vec3(0.55, 0.7, 0.456);
+    float latitude = dot(fixed_direction, GALACTIC_POLE);
+    float band = exp2(-45.0 * latitude * latitude);
+    vec2 place = 0.45 * fixed_direction.xy + 0.3 * fixed_direction.z;
+    float clumps = textureLod(cloud_noise, place, 0.0).x;
+    float dust = smoothstep(0.35, 0.65, textureLod(cloud_noise, 1.7 * place.yx, 0.0).x) * band * band * band;
+    vec3 milky_way = vec3(1.0, 0.95, 0.9) * 0.085 * band * clumps * (1.0 - 0.85 * dust);
+    return 0.5 * star_light(fixed_direction, 36.0) + (0.06 + 0.12 * band) * star_light(fixed_direction, 110.0) + milky_way;
 }
 
 vec3 open_sky(vec3 direction) {
@@ -71,12 +51,13 @@ vec3 open_sky(vec3 direction) {
         // The moon is a ball, of which the sun lights one half.
         vec3 across = from_moon / DISC;
         vec3 normal = across - lights.moon_direction * sqrt(max(1.0 - dot(across, across), 0.0));
-        float moon = 6.0 * MOON.g * smoothstep(-0.05, 0.05, dot(normal, lights.sun_direction) + 0.04);
+        float moon = 20.0 * MOON.g * smoothstep(-0.05, 0.05, dot(normal, lights.sun_direction) + 0.04);
         vec3 through = transmittance(kilometres_up(view.eye_height), max(direction.z, view.lowest_sky));
         light += (30.0 * SUN * discs.x + moon * discs.y) * through;
     }
     if (lights.sun_direction.z < 0.0) {
-        light += 0.12 * MOON.g * stars(direction) * smoothstep(0.0, 0.25, direction.z) * (1.0 - discs.y);
+        float above_haze = smoothstep(0.0, 0.25, direction.z - view.lowest_sky);
+        light += 0.2 * MOON.g * night_sky(direction) * above_haze * (1.0 - discs.y);
     }
     return light;
 }

@@ -37,5 +37,6 @@ Ground filtered_ground(vec3 world, float distance, float footprint) {
         mix(ground.roughness, next.roughness, level.y),
         mix(ground.slope, next.slope, level.y),
         ground.height,
-        mix(ground.steep, next.steep, level.y));
+        mix(ground.steep, next.steep, level.y),
+        mix(ground.canopy, next.canopy, level.y));
 }

@@ -2,6 +2,7 @@
 #version 460
 #include "../lib/fade.glsl"
 #include "plant_cull_set.glsl"
+#include "../clouds/volume.glsl"
 #include "../lib/lod.glsl"
 #include "../natural/light.glsl"
 #include "visible.glsl"
@@ -62,6 +63,7 @@ void main() {
     vec2 variety = unpackSnorm4x8(hash(uvec2(plant.place, plant.attributes), 3u)).xy;
     vec3 clear;
     vec3 air = air_in_front(world, distance, clear);
+    add_cloud_in_front(world, distance, air, clear);
     float exposure = ambient_and_exposure().w;
     vec3 color = kind.color * (1.0 + 0.22 * variety.x) * (1.0 + kind.leafy * variety.y * vec3(0.25, 0.08, -0.1));
     vec3 tint = color * clear * (exposure / PI);

@@ -1,6 +1,6 @@
 // What meshes and impostors share, so that the one turns into the other unseen.
 #include "../natural/look.glsl"
-#include "../lib/atmosphere.glsl"
+#include "../lib/dither.glsl"
 
 // Light wraps around a crown, and shines through it toward the eye. `openness` is 0 deep inside.
 vec3 foliage_light(
@@ -25,13 +25,4 @@ vec3 linear(vec3 encoded) {
 // Of the generated textures, only bark has more red than green.
 vec3 albedo(vec3 texel, vec3 untint) {
     return linear(texel) * (texel.r > texel.g ? untint : vec3(1.0));
-}
-
-// Jimenez's interleaved gradient noise. Two levels of detail each take their share of the pixels by it.
-float dither(vec2 pixel) {
-    return fract(52.9829189 * fract(dot(pixel, vec2(0.06711056, 0.00583715))));
-}
-
-vec4 displayed(vec3 light) {
-    return vec4(has(WITH_TONE_MAP) ? tone_map(light) : light, 1.0);
 }

@@ -17,10 +17,10 @@ layout(location = 7) flat in vec3 untint;
 layout(location = 0) out vec4 color;
 
 void main() {
-    float pick = dither(gl_FragCoord.xy);
+    float pick = dither(gl_FragCoord.xy, look.dither_phase);
     float lod = picture_lod_layer.z;
     // One picture gives way to the next pixel by pixel, while it is large enough for a switch to show.
-    vec2 offset = (vec2(dither(gl_FragCoord.yx), pick) - 0.5) * 0.5 * fade_out(2.0, 3.0, lod);
+    vec2 offset = (vec2(dither(gl_FragCoord.yx, 2.0 * look.dither_phase), pick) - 0.5) * 0.5 * fade_out(2.0, 3.0, lod);
     vec2 picture = picture_lod_layer.xy + 0.5 + offset;
     vec2 uv = picture_place(picture, within_and_shade.xy);
     vec4 texel = textureLod(impostors, vec3(uv, picture_lod_layer.w), lod);
@@ -30,5 +30,5 @@ void main() {
     vec3 sky = sky_and_backlit.rgb;
     vec3 normal = 2.0 * shape.xyz - 1.0;
     vec3 light = foliage_light(key, sky, bounce, normal, shape.w, key_and_leafy.w, to_key, sky_and_backlit.w);
-    color = displayed(albedo(texel.rgb, untint) * light + air_and_share.rgb);
+    color = vec4(displayed(albedo(texel.rgb, untint) * light + air_and_share.rgb), 1.0);
 }

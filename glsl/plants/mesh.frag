@@ -12,7 +12,7 @@ layout(location = 0) out vec4 color;
 
 void main() {
     vec4 texel = texture(textures, vec3(uv, air_and_layer.w));
-    float pick = dither(gl_FragCoord.xy);
+    float pick = dither(gl_FragCoord.xy, look.dither_phase);
     if (texel.a < 0.5 || pick < share.x || pick >= share.y) discard;
-    color = displayed(albedo(texel.rgb, untint) * light + air_and_layer.rgb);
+    color = vec4(displayed(albedo(texel.rgb, untint) * light + air_and_layer.rgb), 1.0);
 }

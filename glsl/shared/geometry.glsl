@@ -77,7 +77,12 @@ const int FIRST_TINT_OCTAVE = 16;
 const int TINT_OCTAVES = 6;
 const int FIRST_ROCK_OCTAVE = 22;
 const int ROCK_OCTAVES = 7;
-const int ALL_OCTAVES = 29;
+// The natural style's: gullies below the size of the terrain's own, and where the climate is wet or dry.
+const int FIRST_GULLY_OCTAVE = 29;
+const int GULLY_OCTAVES = 4;
+const int FIRST_MOISTURE_OCTAVE = 33;
+const int MOISTURE_OCTAVES = 2;
+const int ALL_OCTAVES = 35;
 
 // Flow's damping: the sum is raised by the bias, then scaled by a smoothstep that climbs from
 // FLOW_PLAINS at zero to one at FLOW_MOUNTAINS.

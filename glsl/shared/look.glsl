@@ -10,6 +10,10 @@ const uint WITH_DISPLACEMENT = 64;
 const uint WITH_WATER = 128;
 const uint WITH_DRAPE = 256;
 const uint WITH_SEA_AROUND = 512;
+const uint WITH_CLOUD_VOLUME = 1024;
+const uint WITH_CANOPY = 2048;
+// Later frames average out whatever noise this one has.
+const uint WITH_JITTER = 4096;
 
 const int BLEND_HEIGHT = 0;
 const int BLEND_LINEAR = 1;
@@ -18,7 +22,8 @@ const int BLEND_HIGHEST = 2;
 const int AIR_TABLE_SIDE = 256;
 // Users' images may double it.
 const int LAYER_SIDE = 512;
-// After the built-in materials come two layers of shape alone, and then the users' own.
+// After the built-in materials come two layers of shape alone, and then the users' own. The relief has no colour, and
+// holds a forest's crowns in its place: their height, and a number for each.
 const int RELIEF_LAYER = 8;
 const int SWELL_LAYER = 9;
 // The steepest gradient that a layer's texture can hold.
@@ -29,6 +34,10 @@ const int MOST_SPLATS = 8;
 // Metres. Every layer's repeat divides the first.
 const float MATERIAL_PERIOD = 4096.0;
 const float CLOUD_REPEAT = 42000.0;
+const float FRONT_REPEAT = 730000.0;
+const float BILLOW_REPEAT = 5250.0;
+// Metres from the clouds' base to the top of the tallest.
+const float CLOUD_DEPTH = 2000.0;
 // Pages, and tiles' horizons, in one frame.
 const uint MOST_BAKES = 48;
 // One pixel in a square of this side asks for its page.
@@ -110,6 +119,10 @@ struct LayerProperties {
     float ruggedness;
     float grass;
     float mean_roughness;
+    // Or else it is from a user's images.
+    uint is_generated;
+    uint padding;
+    uvec2 more_padding;
 };
 
 // A shadow map of the plants. The rows take a position to clip space.

@@ -164,5 +164,6 @@ struct Tuft {
     // How many times wider its blades are, for standing in for the tufts that are gone.
     float spread;
     vec2 slope;
-    vec2 padding;
+    // Zero, or half floats: the exposed light from its flower.
+    uvec2 petals;
 };

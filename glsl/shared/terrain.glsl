@@ -20,14 +20,16 @@ struct TerrainUniforms {
     uint cubic;
     uint numeric_normals;
 
-    int flow_octaves;
+    // Zero for a grid.
+    int noise_octaves;
+    // Zero for any other terrain.
     float flow_height;
     float flow_ridges;
     uint seed;
 
     // Tiles count their heights from here.
     float datum;
-    float padding;
+    uint ranges_seed;
     vec2 more_padding;
     Octave octaves[ALL_OCTAVES];
 };

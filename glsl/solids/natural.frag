@@ -2,6 +2,7 @@
 // variants: OBJECT DIRECT
 #version 460
 #define EDITS
+#include "../clouds/volume.glsl"
 #include "../common/edits.glsl"
 #include "../natural/light.glsl"
 #include "../natural/plant_shadows.glsl"
@@ -103,9 +104,12 @@ void main() {
     lighting.sky *= daylight;
     lighting.bounce *= daylight;
     vec3 light = reflected(lighting, material.color, normal, material.roughness, to_eye);
-    light = through_air(light, world, distance) * ambient_and_exposure().w;
+    vec3 clear;
+    vec3 air = air_in_front(world, distance, clear);
+    if (buried == 0.0) add_cloud_in_front(world, distance, air, clear);
+    light = (air + light * clear) * ambient_and_exposure().w;
     // A faint lamp at the eye, or nobody could find the way out.
     float lamp = 0.3 * buried * (1.0 - daylight) * max(dot(normal, to_eye), 0.0) / (1.0 + distance * distance / 120.0);
     light += material.color * vec3(1.0, 0.85, 0.65) * lamp;
-    color = vec4(has(WITH_TONE_MAP) ? tone_map(light) : light, 1.0);
+    color = vec4(displayed(light), 1.0);
 }

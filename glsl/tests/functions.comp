@@ -1,5 +1,5 @@
 // Runs one shader function on many inputs, for src/render/tests/functions.rs to hold against f64.
-// variants: GRID
+// variants: GRID RANGES
 #version 460
 #include "calls_set.glsl"
 #include "../common/source_height.glsl"

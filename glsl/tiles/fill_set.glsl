@@ -9,7 +9,7 @@ struct FillUniforms {
 layout(set = PASS_SET, binding = 0) uniform TerrainBlock { TerrainUniforms terrain; };
 layout(set = PASS_SET, binding = 1) uniform FillBlock { FillUniforms fill; };
 layout(set = PASS_SET, binding = 2) readonly buffer Jobs { TileJob jobs[]; };
-// From the CPU for a grid; flow_samples.comp writes them for flow.
+// From the CPU for a grid; noise_samples.comp writes them for flow.
 layout(set = PASS_SET, binding = 3) buffer Samples { TileSample samples[]; };
 layout(set = PASS_SET, binding = 4) readonly buffer EditedSamples { TileSample edited_samples[]; };
 // Flow's bounds, for the CPU to read back.

@@ -9,6 +9,10 @@ use serde::{Deserialize, Serialize};
 pub struct Within<const LOW: u32, const HIGH: u32>(f64);
 
 impl<const LOW: u32, const HIGH: u32> Within<LOW, HIGH> {
+    pub fn clamped(number: f32) -> Self {
+        Self(f64::from(number).clamp(f64::from(LOW) / 1e3, f64::from(HIGH) / 1e3))
+    }
+
     pub fn get(self) -> f32 {
         self.0 as f32
     }

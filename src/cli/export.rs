@@ -23,8 +23,8 @@ use crate::terrain::Shape;
 
 const USUAL_TEXTURE: usize = 2048;
 /// Of flow, where no region or step is given.
-const FLOW_HALF_EXTENT: f64 = 20_480.0;
-const FLOW_STEPS: f64 = 2048.0;
+const UNBOUNDED_HALF_EXTENT: f64 = 20_480.0;
+const UNBOUNDED_STEPS: f64 = 2048.0;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -77,10 +77,10 @@ pub fn run(options: &Options) -> Result<()> {
     let (terrain, content) = open_terrain(&scene)?;
     atomic::check_writable(path)?;
 
-    let half = terrain.half_extent().unwrap_or(DVec2::splat(FLOW_HALF_EXTENT));
+    let half = terrain.half_extent().unwrap_or(DVec2::splat(UNBOUNDED_HALF_EXTENT));
     let [mut low, mut high] = options.region.unwrap_or([-half, half]);
     let step = match (&terrain.shape, options.step.map(DVec2::from)) {
-        (Shape::Flow(_), step) => step.unwrap_or(DVec2::splat((high - low).max_element() / FLOW_STEPS)),
+        (Shape::Unbounded(_), step) => step.unwrap_or(DVec2::splat((high - low).max_element() / UNBOUNDED_STEPS)),
         (Shape::Grid(grid), step) => {
             let spacing = grid.units.spacing;
             (low, high) = (low.max(-half), high.min(half));

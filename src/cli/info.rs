@@ -30,7 +30,7 @@ pub fn run(options: &Options) -> Result<()> {
     upgrade_advice(&terrain).into_iter().for_each(warn);
     match &terrain.shape {
         Shape::Grid(grid) => describe_grid(options, &terrain, grid),
-        Shape::Flow(_) => describe_flow(options, &terrain),
+        Shape::Unbounded(land) => describe_unbounded(options, &terrain, land.octaves().len()),
     }
 }
 
@@ -101,18 +101,19 @@ fn listed(label: &str, lines: impl ExactSizeIterator<Item = String>) -> String {
     lines.take(MOST_LINES).chain(more).map(|line| format!("  {label:8} {line}\n")).collect()
 }
 
-fn describe_flow(options: &Options, terrain: &Terrain) -> Result<()> {
-    ensure!(options.at.is_empty(), Usage("flow has no samples for --at to name".into()));
-    ensure!(options.locate.is_empty(), Usage("flow lies nowhere on the globe, so --locate finds nothing".into()));
+fn describe_unbounded(options: &Options, terrain: &Terrain, octaves: usize) -> Result<()> {
+    let name = &terrain.settings.source;
+    ensure!(options.at.is_empty(), Usage(format!("{name} has no samples for --at to name")));
+    ensure!(options.locate.is_empty(), Usage(format!("{name} lies nowhere on the globe, so --locate finds nothing")));
     let ([min, max], settings) = (terrain.bounds(), &terrain.settings);
     let document = json!({
         "width": null, "height": null, "spacing": null, "min": min, "max": max, "mean": null, "voids": 0,
-        "samples": [], "assumed": [], "seed": settings.seed, "octaves": settings.octaves,
+        "samples": [], "assumed": [], "seed": settings.seed, "octaves": octaves,
     });
     print(options.json, &document, || {
         format!(
-            "flow\n  unbounded, seed {}, {} octaves\n  heights  within {min:.0} to {max:.0} m",
-            settings.seed, settings.octaves
+            "{name}\n  unbounded, seed {}, {} octaves\n  heights  within {min:.0} to {max:.0} m",
+            settings.seed, octaves
         )
     })
 }

@@ -32,13 +32,13 @@ pub(super) use overlay;
 #[command(next_help_heading = "Terrain")]
 pub struct TerrainOptions {
     /// An elevation file (.tif, .hgt, .asc, .png, .exr, .r16, .raw, .r32, and more with GDAL), a folder or .zip of
-    /// tiles, a scene (.toml), `perlin`, or `flow` [default: flow]
+    /// tiles, a scene (.toml), `perlin`, `ranges` or `flow` [default: flow; a window with no camera opens ranges]
     #[arg(help_heading = "Arguments")]
     terrain: Option<OsString>,
     /// A scene's terrain
     #[arg(long, hide = true)]
     source: Option<OsString>,
-    /// Seeds flow, perlin and the style's noise [default: 0]
+    /// Seeds flow, ranges, perlin and the style's noise [default: 0]
     #[arg(long, value_name = "N", value_parser = number(ranges::SEED))]
     seed: Option<u32>,
     /// Octaves in flow's sum, up to 16 [default: 10]
@@ -253,6 +253,7 @@ impl DrawOptions {
         overlay!(settings, self: morph = !no_morph, cull = !no_culling, foreshorten = !no_foreshortening);
         overlay!(settings, self: horizon_culling = !no_horizon_culling, triangle_culling = !no_triangle_culling);
         scene.path_named |= self.path.is_some();
+        scene.view_distance_named |= self.view_distance.is_some();
         scene.style_named |= self.style.is_some();
     }
 }
@@ -294,6 +295,16 @@ pub struct SceneOptions {
 }
 
 impl SceneOptions {
+    #[cfg(feature = "viewer")]
+    pub fn names_terrain(&self) -> bool {
+        self.terrain.terrain.is_some() || self.terrain.source.is_some()
+    }
+
+    #[cfg(feature = "viewer")]
+    pub fn names_curvature(&self) -> bool {
+        self.draw.curvature.is_some()
+    }
+
     /// What was named, with these options over it.
     pub fn scene(&self) -> Result<Scene> {
         let mut scene = self.terrain.scene()?;

@@ -62,7 +62,7 @@ fn export(scene: &Scene, scene_file: &Path, name: &MapName, image: &Path, region
     let scenery = Scenery::painted(read_content(scene_file)?)?;
     let map = scenery.painting().maps.get(name).cloned();
     if map.is_none() {
-        scenery.content.check_map(name)?;
+        scenery.content.check_map(name, scene.settings.look.climate.biome)?;
     }
     let map = map.unwrap_or_default();
     let region = region
@@ -81,7 +81,7 @@ fn export(scene: &Scene, scene_file: &Path, name: &MapName, image: &Path, region
 /// Returns the region that it painted.
 fn import(scene: &Scene, scene_file: &Path, name: &MapName, image: &Path, region: Option<Region>) -> Result<Region> {
     let (terrain, content) = open_terrain(scene)?;
-    content.check_map(name)?;
+    content.check_map(name, scene.settings.look.climate.biome)?;
     let whole = terrain.region();
     let on_ground = whole.zip(region).is_none_or(|(whole, region)| whole.touches(region));
     ensure!(

@@ -29,6 +29,12 @@ pub struct Options {
     /// Its level in metres, `none` or `auto` [default: auto]
     #[arg(long, value_name = "LEVEL", value_parser = parse::water)]
     water: Option<Water>,
+    /// Whose plants grow, where the scene has none of its own [default: alpine]
+    #[arg(long)]
+    biome: Option<crate::plants::Biome>,
+    /// The height at which trees end [default: by the biome and the terrain's range]
+    #[arg(long, value_name = "M", value_parser = super::values::number(crate::scene::ranges::HEIGHT))]
+    tree_line: Option<f64>,
     /// Take the plants, painting and edits of a scene, and none of its options
     #[arg(long, value_name = "SCENE")]
     content: Option<PathBuf>,
@@ -48,14 +54,15 @@ pub fn run(options: &Options) -> Result<()> {
     let mut scene = options.terrain.scene()?;
     overlay!(scene, options: content);
     overlay!(scene.settings.look, options: water);
+    overlay!(scene.settings.look.climate, options: biome, tree_line);
     options.device.overlay(&mut scene);
     let (terrain, content) = open_terrain(&scene)?;
     atomic::check_writable(&options.output)?;
-    let scenery = Scenery::painted(content)?;
-    for notice in scenery.notices() {
+    let (scenery, climate) = (Scenery::painted(content)?, scene.settings.look.climate);
+    for notice in scenery.notices(climate.biome) {
         super::warn(notice.message);
     }
-    let (planner, region) = (scenery.planner(&terrain), options.region);
+    let (planner, region) = (scenery.planner(&terrain, climate), options.region);
     let (flora, ground) = (&planner.flora, terrain.region().unwrap_or(region));
     ensure!(
         ground.touches(region),

@@ -11,6 +11,7 @@ use glam::DVec2;
 use crate::base::{Choice, Region};
 use crate::formats::{ByteOrder, Encoding};
 use crate::measure::SweepKind;
+use crate::plants::{Biome, Season};
 use crate::scene::parse::{self, numbers};
 use crate::scene::{
     Blend, Grass, Lod, Materials, Meshlet, Normals, Path, Quality, Shading, Show, Spacing, Style, ranges,
@@ -33,6 +34,7 @@ macro_rules! value_enums {
     )*};
 }
 
+value_enums!(Biome, Season);
 value_enums!(Blend, Grass, Lod, Materials, Meshlet, Normals, Path, Quality, Shading, Show, Spacing, Style);
 value_enums!(ByteOrder, Encoding, Resample, SweepKind);
 

@@ -8,7 +8,8 @@ use super::flights::flights;
 use super::options::SceneOptions;
 use super::{scene, scenery};
 use crate::render::FrameSpec;
-use crate::scene::Scene;
+use crate::scene::{Curvature, Scene};
+use crate::terrain::{Source, TerrainSettings};
 use crate::viewer::{Launch, WindowOptions};
 
 fn launch(scene: Scene) -> Result<Launch> {
@@ -26,8 +27,25 @@ fn launch(scene: Scene) -> Result<Launch> {
     })
 }
 
+/// Whether an option has been given that means nothing but on flow.
+fn shapes_flow(terrain: &TerrainSettings) -> bool {
+    let usual = TerrainSettings::default();
+    (terrain.octaves, terrain.flow_angle, terrain.ridges) != (usual.octaves, usual.flow_angle, usual.ridges)
+}
+
 pub fn run(options: &SceneOptions) -> Result<()> {
-    let scene = options.scene()?;
+    let mut scene = options.scene()?;
+    if !options.names_terrain()
+        && !scene.camera.is_placed()
+        && scene.flights.is_empty()
+        && scene.content.is_none()
+        && !shapes_flow(&scene.terrain)
+    {
+        scene.terrain.source = Source::Ranges;
+        if !options.names_curvature() {
+            scene.settings.curvature = Curvature::Own;
+        }
+    }
     let window = WindowOptions {
         name: scene.terrain.source.to_string(),
         size: scene.camera.size,

@@ -9,7 +9,7 @@ use super::{EditList, Edits, voxels};
 use crate::base::Region;
 #[cfg(test)]
 use crate::formats::Raster;
-use crate::terrain::{Fall, Flow, Globe, Grid, Lattice, Resample, Shape, Source, TerrainSettings};
+use crate::terrain::{Fall, Globe, Grid, Lattice, Resample, Shape, Source, TerrainSettings};
 
 #[derive(Clone)]
 pub struct Terrain {
@@ -211,6 +211,10 @@ impl Terrain {
         self.covers(point.xy()) && self.height_if_loaded(point.xy()).is_some_and(|height| height < point.z)
     }
 
+    pub fn is_ranges(&self) -> bool {
+        self.settings.source == Source::Ranges
+    }
+
     /// From the middle to the edges of a grid; `None` for unbounded ground.
     pub fn half_extent(&self) -> Option<DVec2> {
         self.lattice.extent.map(|_| -self.lattice.origin)
@@ -226,7 +230,7 @@ impl Terrain {
     /// From the lowlands to the highest peaks that one is likely to meet. Never empty.
     pub fn usual_range(&self) -> [f64; 2] {
         match &self.shape {
-            Shape::Flow(_) => [-0.06 * Flow::HEIGHT, 1.6 * Flow::HEIGHT],
+            Shape::Unbounded(land) => land.usual_range(),
             Shape::Grid(grid) => {
                 let [low, high] = grid.range();
                 [low, high.max(low + grid.units.spacing.min_element())]

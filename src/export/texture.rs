@@ -26,6 +26,8 @@ fn albedo_settings(settings: Settings, piece: f64) -> Settings {
         shadows: false,
         displacement: false,
         antialiasing: false,
+        render_scale: 1.0,
+        clouds: 0.0,
         show_pages: false,
         ..settings.look
     };

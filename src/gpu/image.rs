@@ -1,4 +1,4 @@
-//! Two-dimensional images, and moving their texels to and from the CPU.
+//! Images, and moving their texels to and from the CPU.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -80,13 +80,32 @@ impl Drop for Handles {
     }
 }
 
+/// What an image has behind its first plane of texels.
+#[derive(Clone, Copy, PartialEq)]
+enum Layers {
+    /// One is a plain image.
+    Array(u32),
+    /// The slices of a volume, between which shaders filter.
+    Slices(u32),
+}
+
+impl Layers {
+    /// As Vulkan counts them: the array's layers, and the depth.
+    fn counts(self) -> (u32, u32) {
+        match self {
+            Self::Array(layers) => (layers, 1),
+            Self::Slices(depth) => (1, depth),
+        }
+    }
+}
+
 /// An image with its view. Clones are the same image.
 #[derive(Clone)]
 pub struct Image {
     pub(super) handles: Arc<Handles>,
     format: Format,
     size: UVec2,
-    layers: u32,
+    layers: Layers,
     pub(super) usage: Use,
     pub(super) filter: Filter,
 }
@@ -109,7 +128,7 @@ fn ensure_texel<T>(format: Format) -> Result<()> {
 impl Image {
     /// Shaders that sample it take the nearest texel, unless it is [`Self::filtered`].
     pub fn new(gpu: &Arc<Gpu>, name: &str, size: UVec2, format: Format, usage: Use) -> Result<Self> {
-        Self::with_mips(gpu, name, size, format, usage, [1, 1])
+        Self::with_mips(gpu, name, size, format, usage, 1, Layers::Array(1))
     }
 
     pub fn filtered(self, filter: Filter) -> Self {
@@ -122,8 +141,10 @@ impl Image {
         size: UVec2,
         format: Format,
         usage: Use,
-        [mips, layers]: [u32; 2],
+        mips: u32,
+        behind: Layers,
     ) -> Result<Self> {
+        let (layers, depth) = behind.counts();
         let (limits, device) = (&gpu.adapter.limits, &gpu.adapter.name);
         let (most, most_layers) = (limits.max_image_dimension2_d, limits.max_image_array_layers);
         let fits = size.min_element() > 0 && size.max_element() <= most;
@@ -134,9 +155,9 @@ impl Image {
         );
         assert!((1..=size.max_element().ilog2() + 1).contains(&mips));
         let info = vk::ImageCreateInfo::default()
-            .image_type(vk::ImageType::TYPE_2D)
+            .image_type(if depth > 1 { vk::ImageType::TYPE_3D } else { vk::ImageType::TYPE_2D })
             .format(format)
-            .extent(vk::Extent3D { width: size.x, height: size.y, depth: 1 })
+            .extent(vk::Extent3D { width: size.x, height: size.y, depth })
             .mip_levels(mips)
             .array_layers(layers)
             .samples(vk::SampleCountFlags::TYPE_1)
@@ -152,7 +173,7 @@ impl Image {
             handles.owner = Owner::Us(allocation);
             device.bind_image_memory(raw, memory, offset)?;
             gpu.name(raw, name);
-            Self::viewing(handles, format, size, layers, usage)
+            Self::viewing(handles, format, size, behind, usage)
         }
     }
 
@@ -168,7 +189,13 @@ impl Image {
         usage: Use,
     ) -> Result<Self> {
         let owner = Owner::Swapchain { _alive: swapchain };
-        Self::viewing(Handles { gpu: gpu.clone(), raw, view: vk::ImageView::null(), owner }, format, size, 1, usage)
+        Self::viewing(
+            Handles { gpu: gpu.clone(), raw, view: vk::ImageView::null(), owner },
+            format,
+            size,
+            Layers::Array(1),
+            usage,
+        )
     }
 
     /// A host's image, which can serve as an attachment and for nothing else.
@@ -179,15 +206,20 @@ impl Image {
     pub unsafe fn borrowed(gpu: &Arc<Gpu>, view: vk::ImageView, format: Format, size: UVec2) -> Self {
         let handles = Handles { gpu: gpu.clone(), raw: vk::Image::null(), view, owner: Owner::Host }.into();
         let usage = Use::COLOR_ATTACHMENT | Use::DEPTH_STENCIL_ATTACHMENT;
-        Self { handles, format, size, layers: 1, usage, filter: Filter::Nearest }
+        Self { handles, format, size, layers: Layers::Array(1), usage, filter: Filter::Nearest }
     }
 
-    fn viewing(mut handles: Handles, format: Format, size: UVec2, layers: u32, usage: Use) -> Result<Self> {
+    fn viewing(mut handles: Handles, format: Format, size: UVec2, layers: Layers, usage: Use) -> Result<Self> {
+        let view_type = match layers {
+            Layers::Array(1) => vk::ImageViewType::TYPE_2D,
+            Layers::Array(_) => vk::ImageViewType::TYPE_2D_ARRAY,
+            Layers::Slices(_) => vk::ImageViewType::TYPE_3D,
+        };
         let info = vk::ImageViewCreateInfo::default()
             .image(handles.raw)
-            .view_type(if layers > 1 { vk::ImageViewType::TYPE_2D_ARRAY } else { vk::ImageViewType::TYPE_2D })
+            .view_type(view_type)
             .format(format)
-            .subresource_range(whole(format, layers));
+            .subresource_range(whole(format, layers.counts().0));
         // SAFETY: the image is alive and has memory.
         handles.view = unsafe { handles.gpu.raw.create_image_view(&info, None) }?;
         Ok(Self { handles: handles.into(), format, size, layers, usage, filter: Filter::Nearest })
@@ -201,10 +233,25 @@ impl Image {
         format: Format,
         mips: &[Vec<T>],
     ) -> Result<Self> {
-        ensure_texel::<T>(format)?;
-        let (gpu, layers) = (&commands.gpu, mips[0].len() as u32 / size.element_product());
-        let image =
-            Self::with_mips(gpu, name, size, format, Use::SAMPLED | Use::TRANSFER_DST, [mips.len() as u32, layers])?;
+        let (layers, usage) = (mips[0].len() as u32 / size.element_product(), Use::SAMPLED | Use::TRANSFER_DST);
+        Self::with_mips(&commands.gpu, name, size, format, usage, mips.len() as u32, Layers::Array(layers))?
+            .filled(commands, name, mips)
+    }
+
+    /// The same for a cube of texels, slice by slice. Every device allows 256 to a side.
+    pub fn volume<T: Pod>(commands: &Commands, name: &str, side: u32, format: Format, texels: &[T]) -> Result<Self> {
+        assert!((2..=256).contains(&side));
+        let usage = Use::SAMPLED | Use::TRANSFER_DST;
+        Self::with_mips(&commands.gpu, name, UVec2::splat(side), format, usage, 1, Layers::Slices(side))?.filled(
+            commands,
+            name,
+            &[texels.to_vec()],
+        )
+    }
+
+    fn filled<T: Pod>(self, commands: &Commands, name: &str, mips: &[Vec<T>]) -> Result<Self> {
+        ensure_texel::<T>(self.format)?;
+        let (gpu, (layers, depth), image) = (&commands.gpu, self.layers.counts(), self);
         // Past the limit on storage buffers, which a copy does not have.
         let bytes = mips.iter().map(|mip| size_of_val(&mip[..]).next_multiple_of(16)).sum();
         let mut staging =
@@ -212,7 +259,10 @@ impl Image {
         let (mut regions, mut offset) = (Vec::new(), 0);
         for (level, mip) in (0..).zip(mips) {
             let region = image.copy_region(level, offset as u64);
-            assert_eq!(mip.len(), region.image_extent.width as usize * (region.image_extent.height * layers) as usize);
+            assert_eq!(
+                mip.len(),
+                region.image_extent.width as usize * (region.image_extent.height * layers * depth) as usize
+            );
             staging.write(offset / size_of::<T>(), mip);
             regions.push(region);
             offset += size_of_val(&mip[..]).next_multiple_of(16);
@@ -236,14 +286,14 @@ impl Image {
     }
 
     pub(super) fn range(&self) -> vk::ImageSubresourceRange {
-        whole(self.format, self.layers)
+        whole(self.format, self.layers.counts().0)
     }
 
     fn mip(&self, level: u32) -> vk::ImageSubresourceLayers {
         vk::ImageSubresourceLayers::default()
             .aspect_mask(self.range().aspect_mask)
             .mip_level(level)
-            .layer_count(self.layers)
+            .layer_count(self.layers.counts().0)
     }
 
     fn copy_region(&self, level: u32, offset: u64) -> vk::BufferImageCopy {
@@ -251,7 +301,7 @@ impl Image {
         vk::BufferImageCopy::default()
             .buffer_offset(offset)
             .image_subresource(self.mip(level))
-            .image_extent(vk::Extent3D { width: size.x, height: size.y, depth: 1 })
+            .image_extent(vk::Extent3D { width: size.x, height: size.y, depth: self.layers.counts().1 })
     }
 }
 
@@ -279,14 +329,22 @@ impl Commands {
     pub fn read_image<T: Pod>(&self, image: &Image, usage: Usage) -> Result<Readback<T>> {
         ensure_texel::<T>(image.format)?;
         self.transition(image, usage, Usage::COPY_FROM);
-        let texels = self.read_with(image.size.as_usizevec2().element_product() * image.layers as usize, |staging| {
-            let (target, offset) = self.range(staging, 0, staging.size());
-            let (raw, region) = (self.outside_rendering(), [image.copy_region(0, offset)]);
-            // SAFETY: the buffer holds the whole image, and both are kept.
-            unsafe {
-                self.gpu.raw.cmd_copy_image_to_buffer(raw, self.image(image), Usage::COPY_FROM.layout, target, &region)
-            };
-        });
+        let (layers, depth) = image.layers.counts();
+        let texels =
+            self.read_with(image.size.as_usizevec2().element_product() * (layers * depth) as usize, |staging| {
+                let (target, offset) = self.range(staging, 0, staging.size());
+                let (raw, region) = (self.outside_rendering(), [image.copy_region(0, offset)]);
+                // SAFETY: the buffer holds the whole image, and both are kept.
+                unsafe {
+                    self.gpu.raw.cmd_copy_image_to_buffer(
+                        raw,
+                        self.image(image),
+                        Usage::COPY_FROM.layout,
+                        target,
+                        &region,
+                    )
+                };
+            });
         self.transition(image, Usage::COPY_FROM, usage);
         texels
     }

@@ -15,7 +15,7 @@ pub struct Roughness {
 fn rise_per_unit(terrain: &Terrain) -> f64 {
     let (diagonal, edits) = (terrain.lattice.unit.length(), terrain.edits());
     let of_source = match terrain.source_under(&edits) {
-        Shape::Flow(flow) => flow.steepest_slope() * diagonal,
+        Shape::Unbounded(land) => land.steepest_slope() * diagonal,
         Shape::Grid(grid) => {
             // A cubic is steepest between its samples.
             let steeper = if grid.resample() == Resample::Cubic { 1.5 } else { 1.0 };
@@ -30,8 +30,8 @@ impl Roughness {
         let (lattice, edits) = (&terrain.lattice, terrain.edits());
         let [low, high] = terrain.bounds();
         let errors = match terrain.source_under(&edits) {
-            Shape::Flow(flow) => {
-                std::array::from_fn(|level| flow.worst_error(lattice.cell_size(level as i32).x) as f32)
+            Shape::Unbounded(land) => {
+                std::array::from_fn(|level| land.worst_error(lattice.cell_size(level as i32).x) as f32)
             }
             Shape::Grid(grid) => {
                 let (measured, scale) = (grid.summary.roughness, grid.units.scale.abs() as f32);

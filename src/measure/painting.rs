@@ -38,7 +38,7 @@ pub struct PaintingCost {
 /// It paints the first community, and takes that back.
 pub fn painting(renderer: &mut Offscreen, spec: &FrameSpec, progress: &Progress) -> Result<PaintingCost> {
     let (scenery, camera) = (Arc::clone(&renderer.scenery), spec.camera);
-    let community = match scenery.content.communities().first() {
+    let community = match scenery.content.communities(spec.settings.look.climate.biome).first() {
         Some(first) if spec.settings.has_plants() => first,
         _ => anyhow::bail!("--painting needs the natural style, with plants"),
     };

@@ -56,8 +56,8 @@ fn placed_as(species: &Species, name: &str, seed: u32, shift: u32) -> layout::Sp
         color,
         untint: if has_bark { color.recip() } else { Vec3::ONE },
         sway: match species.kind {
-            None | Some(Kind::Rock) => 0.0,
-            Some(Kind::Conifer | Kind::Broadleaf) => 0.014,
+            None | Some(Kind::Rock | Kind::Cactus) => 0.0,
+            Some(Kind::Conifer | Kind::Broadleaf | Kind::Leafless) => 0.014,
             Some(Kind::Shrub) => 0.04,
             Some(Kind::Reed) => 0.1,
         },

@@ -7,7 +7,7 @@ use glam::{DVec2, I64Vec2, USizeVec2};
 
 use super::habitat::Habitat;
 use super::painting::{PaintedMap, Painting};
-use super::{Community, Flora, Plot};
+use super::{Climate, Community, Flora, Plot};
 use crate::edits::Terrain;
 use crate::layout::*;
 
@@ -33,12 +33,23 @@ impl Job {
 pub struct Planner {
     pub flora: Flora,
     pub habitat: Habitat,
+    altitude_per_metre: f64,
     painting: Arc<RwLock<Painting>>,
 }
 
 impl Planner {
-    pub fn new(terrain: &Terrain, communities: &[Community], painting: Arc<RwLock<Painting>>) -> Self {
-        Self { flora: Flora::new(communities, terrain.settings.seed), habitat: Habitat::new(terrain), painting }
+    pub fn new(
+        terrain: &Terrain,
+        communities: &[Community],
+        climate: Climate,
+        painting: Arc<RwLock<Painting>>,
+    ) -> Self {
+        Self {
+            flora: Flora::new(&climate.in_season(communities), terrain.settings.seed),
+            habitat: Habitat::new(terrain),
+            altitude_per_metre: climate.altitude_per_metre(terrain),
+            painting,
+        }
     }
 
     /// Takes out those that stand in the way of roads, holes and caves.
@@ -110,7 +121,7 @@ impl Planner {
         let field_texel = (side as u32)
             .div_ceil(FIELD_SIDE)
             .max(flora.species[tier.largest].radius / (2 * RADIUS_UNITS / PLANT_UNITS) as u32);
-        let (field_shift, [low, high]) = (field_texel.next_power_of_two().ilog2(), terrain.usual_range());
+        let (field_shift, [low, _]) = (field_texel.next_power_of_two().ilog2(), terrain.usual_range());
         let header = PlacementJob {
             noise_corner: (corner / (PLANT_UNITS / NOISE_POINTS as i32) as i64).as_uvec2(),
             ground_low: edge(-1.0),
@@ -133,7 +144,7 @@ impl Planner {
             first_kept: tier.own.start as u32,
             water_level,
             lowland: low as f32,
-            altitude_per_metre: (terrain.alpine() / (high - low)) as f32,
+            altitude_per_metre: self.altitude_per_metre as f32,
             padding: 0,
         };
         Ok(Job { plot, header, steps, words })

@@ -1,5 +1,6 @@
 //! What grows where, and what it looks like. No Vulkan here: `render/plants` places and draws.
 
+mod climate;
 mod flora;
 mod habitat;
 mod job;
@@ -10,8 +11,9 @@ pub mod reference;
 mod rules;
 mod species;
 
+pub use self::climate::{Biome, Climate, Season};
 pub use self::flora::{Flora, Plot, Tier};
 pub use self::job::{Job, Planner};
 pub use self::pattern::PATTERN;
 pub use self::rules::{Curve, Rules};
-pub use self::species::{Community, DEFAULT_COMMUNITIES, Kind, Species, check_communities};
+pub use self::species::{Community, Kind, Species, built_in_communities, check_communities};

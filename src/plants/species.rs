@@ -6,21 +6,32 @@ use std::sync::LazyLock;
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::{Curve, Rules};
+use super::{Biome, Curve, Rules};
 use crate::base::{Within, check_names};
 use crate::layout::MOST_SPECIES;
 
 /// Metres. Whether a plant grows can hang on a chain of one of each species, which a plot must see all of.
 const LONGEST_CHAIN: f32 = 190.0;
 
-pub static DEFAULT_COMMUNITIES: LazyLock<Vec<Community>> = LazyLock::new(|| {
+/// What grows where a scene says nothing. `version` is that scene's.
+pub fn built_in_communities(biome: Biome, version: u32) -> &'static [Community] {
     #[derive(Deserialize)]
     struct File {
         communities: Vec<Community>,
     }
-    let file: File = toml_edit::de::from_str(include_str!("default.toml")).expect("the default plants are valid");
-    file.communities
-});
+    static ALL: LazyLock<[File; 6]> = LazyLock::new(|| {
+        let in_order_of_biomes = [
+            include_str!("biomes/alpine.toml"),
+            include_str!("biomes/temperate.toml"),
+            include_str!("biomes/desert.toml"),
+            include_str!("biomes/arctic.toml"),
+            include_str!("biomes/bare.toml"),
+            include_str!("biomes/version_1.toml"),
+        ];
+        in_order_of_biomes.map(|text| toml_edit::de::from_str(text).expect("the built-in plants are valid"))
+    });
+    &ALL[if (biome, version) == (Biome::Alpine, 1) { ALL.len() - 1 } else { biome as usize }].communities
+}
 
 /// Its species keep clear of each other, and know nothing of other communities.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -42,6 +53,9 @@ pub enum Kind {
     Shrub,
     Reed,
     Rock,
+    /// A broadleaved tree in winter, or a dead one.
+    Leafless,
+    Cactus,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -71,7 +85,7 @@ impl Species {
     }
 
     pub fn is_tree(&self) -> bool {
-        matches!(self.kind, Some(Kind::Conifer | Kind::Broadleaf))
+        matches!(self.kind, Some(Kind::Conifer | Kind::Broadleaf | Kind::Leafless))
     }
 }
 
@@ -102,7 +116,7 @@ pub fn check_communities(communities: &[Community]) -> Result<()> {
         for Species { name, kind, model, .. } in species {
             ensure!(
                 kind.is_some() || model.is_some(),
-                "the species `{name}` needs a `kind` (conifer, broadleaf, shrub, reed or rock) or a `model`"
+                "the species `{name}` needs a `kind` (conifer, broadleaf, leafless, shrub, cactus, reed or rock) or a `model`"
             );
         }
     }

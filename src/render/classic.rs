@@ -29,9 +29,9 @@ pub struct ClassicFrame {
 fn tessellation(settings: &Settings, variant: &Variant, captures: bool) -> GraphicsDesc {
     let shaders = vec![
         Shader::new("classic/grid.vert"),
-        Shader::new("classic/grid.tesc").with("GRID", variant.reads_grid).with("CAPTURE", captures),
-        Shader::new("classic/grid.tese")
-            .with("GRID", variant.reads_grid)
+        variant.reading_source("classic/grid.tesc").with("CAPTURE", captures),
+        variant
+            .reading_source("classic/grid.tese")
             .with("WIRE", variant.has_wire_stage())
             .with("EQUAL", settings.classic_spacing == Spacing::Equal),
     ];
@@ -42,10 +42,9 @@ fn describe(settings: &Settings, variant: &Variant) -> GraphicsDesc {
     let mut desc = tessellation(settings, variant, false);
     desc.shaders.extend(variant.geometry_shader());
     if variant.inspects {
-        desc.shaders.push(Shader::new("inspect/view.frag").with("GRID", variant.reads_grid));
+        desc.shaders.push(variant.reading_source("inspect/view.frag"));
     } else if variant.forward {
-        desc.shaders
-            .push(Shader::new("classic/forward.frag").with("GRID", variant.reads_grid).with("WIRE", variant.wireframe));
+        desc.shaders.push(variant.reading_source("classic/forward.frag").with("WIRE", variant.wireframe));
     }
     desc
 }
@@ -81,11 +80,13 @@ impl ClassicFrame {
 impl FrameKind for ClassicFrame {
     fn plan(&self, _: &Adapter, frame: &Frame, view: &View) -> Result<Plan> {
         let ((color, output), reads_grid) = (view.formats(), self.terrain.grid().is_some());
+        let reads_ranges = self.terrain.is_ranges();
         let (mut passes, variant) = match color {
-            Some(_) => {
-                (vec![Pass::Geometry, Pass::Shading], Variant { reads_grid, ..Variant::shaded(&frame.settings) })
-            }
-            None => (vec![Pass::DepthOnly], Variant { reads_grid, ..Variant::default() }),
+            Some(_) => (
+                vec![Pass::Geometry, Pass::Shading],
+                Variant { reads_grid, reads_ranges, ..Variant::shaded(&frame.settings) },
+            ),
+            None => (vec![Pass::DepthOnly], Variant { reads_grid, reads_ranges, ..Variant::default() }),
         };
         if color.is_some() && self.has_overlay && !frame.heightfield_only {
             passes.push(Pass::Overlay);
@@ -137,7 +138,7 @@ impl FrameKind for ClassicFrame {
                 geometry::depth_only(context, view, canvas, draw)
             }
             // The ground is shaded already, so this is the sky.
-            Pass::Shading => shading::draw(context, &view.plan, canvas, &[&view.set]),
+            Pass::Shading => shading::draw(context, &view.plan, canvas, None, &[&view.set]),
             _ => Ok(()),
         }
     }
@@ -153,8 +154,15 @@ impl FrameKind for ClassicFrame {
         if !commands.gpu.adapter.features.can_capture() {
             return Ok(false);
         }
-        let mut desc =
-            tessellation(settings, &Variant { reads_grid: view.plan.variant.reads_grid, ..Variant::default() }, true);
+        let mut desc = tessellation(
+            settings,
+            &Variant {
+                reads_grid: view.plan.variant.reads_grid,
+                reads_ranges: view.plan.variant.reads_ranges,
+                ..Variant::default()
+            },
+            true,
+        );
         desc.shaders.push(Shader::new("capture/triangles.geom"));
         geometry::without_attachments(context, desc, |pipeline| {
             commands.bind(pipeline, &[&view.set, &store(0)?, &self.grid_set(context, view)?]);

@@ -9,6 +9,7 @@ use super::geometry::Variant;
 use super::pipelines::{Desc, Pipelines};
 use super::report::PendingReport;
 use super::targets::Canvas;
+use super::temporal::Sampling;
 use super::textures::Textures;
 use super::view::ActiveView;
 use super::{FrameReport, View};
@@ -31,6 +32,7 @@ pub struct Frame {
     pub heightfield_only: bool,
     /// Whether to count the first view's shader invocations, which may cost time.
     pub counts: bool,
+    pub sampling: Sampling,
 }
 
 impl Frame {
@@ -64,6 +66,8 @@ pub enum Pass {
     DepthOnly,
     CaveDepth,
     PageRequests,
+    /// Rays through the clouds, as far as the ground.
+    Clouds,
     /// The ground's colour from its depth, and the sky.
     Shading,
     /// Tracks, outlines and points.
@@ -72,7 +76,10 @@ pub enum Pass {
     Objects,
     Plants,
     Grass,
+    /// Of silhouettes, in a frame that stands alone.
     Antialiasing,
+    /// Adds the frame to those before it, at the picture's full size.
+    Accumulation,
     Boxes,
     /// Into the caller's images, where the view could not be drawn there directly.
     Composite,
@@ -94,6 +101,10 @@ pub struct Plan {
 impl Plan {
     pub fn has(&self, pass: Pass) -> bool {
         self.passes.contains(&pass)
+    }
+
+    pub fn is_smoothed(&self) -> bool {
+        self.has(Pass::Antialiasing) || self.has(Pass::Accumulation)
     }
 }
 

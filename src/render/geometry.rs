@@ -25,6 +25,8 @@ pub struct Variant {
     pub inspects: bool,
     /// Evaluates a grid's height function, from the whole grid.
     pub reads_grid: bool,
+    /// Evaluates that of `ranges`, and not flow's.
+    pub reads_ranges: bool,
     /// Cuts openings and follows the springs.
     pub edits: bool,
     /// Raises vertices by the materials' heights.
@@ -56,6 +58,11 @@ impl Variant {
         self.wireframe && !self.forward
     }
 
+    /// A shader that evaluates the terrain's height function.
+    pub fn reading_source(&self, file: &'static str) -> Shader {
+        Shader::new(file).with("GRID", self.reads_grid).with("RANGES", self.reads_ranges)
+    }
+
     /// A shader that gives whole triangles their wireframe distances.
     pub fn wire_stage(&self, file: &'static str) -> Shader {
         Shader::new(file).with("EDITS", self.edits).with("FORWARD", self.forward).with("INSPECT", self.inspects)
@@ -69,7 +76,7 @@ impl Variant {
     /// For a path that draws from tiles. Depth alone needs none.
     pub fn fragment_shader(&self) -> Option<Shader> {
         if self.inspects {
-            Some(Shader::new("inspect/view.frag").with("GRID", self.reads_grid).with("TILES", true))
+            Some(self.reading_source("inspect/view.frag").with("TILES", true))
         } else if self.forward {
             Some(Shader::new("shading/forward.frag").with("WIRE", self.wireframe))
         } else if self.wireframe {

@@ -29,6 +29,7 @@ mod shading;
 mod solids;
 mod springs;
 mod targets;
+mod temporal;
 #[cfg(test)]
 mod tests;
 mod textures;
@@ -67,6 +68,7 @@ pub use self::plants::scatter;
 use self::report::PendingReport;
 pub use self::report::{CpuTimes, FILLING_PASSES, FrameReport, PLACEMENT, PlantCounts, SELECTION, Shortfall};
 use self::targets::{Canvas, Targets};
+pub use self::temporal::Sampling;
 use self::textures::Textures;
 use self::tiled::TiledFrame;
 use self::uniforms::Uniforms;

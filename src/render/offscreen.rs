@@ -5,12 +5,12 @@ use std::time::Instant;
 
 use anyhow::{Context, Result};
 use ash::vk::{Format, ImageUsageFlags as Use};
-use glam::{DVec2, UVec2, Vec3Swizzles};
+use glam::{DVec2, USizeVec2, UVec2, Vec3Swizzles};
 
-use super::{Capture, ColorOutput, Desc, Frame, FrameReport, Pace, Pass, Renderer, Target, View};
+use super::{Capture, ColorOutput, Desc, Frame, FrameReport, Pace, Pass, Renderer, Sampling, Target, View};
 use crate::base::Plane;
 use crate::edits::{Play, Terrain};
-use crate::gpu::{Buffer, Commands, Gpu, Image, Queue, Usage};
+use crate::gpu::{Area, Buffer, Commands, Gpu, Image, Queue, Usage};
 use crate::scene::{Camera, Look, Scenery, Settings};
 
 pub const FRAMES_IN_FLIGHT: usize = 2;
@@ -66,6 +66,8 @@ pub struct Offscreen {
     pub picture: Image,
     /// See [`Frame::interval_ms`].
     pub interval_ms: f64,
+    /// Of the next frame that is drawn.
+    sampling: Sampling,
     /// Made when first needed.
     captured: Option<Buffer>,
 }
@@ -97,17 +99,26 @@ impl Offscreen {
             play: None,
             picture: picture(gpu, UVec2::ONE, format)?,
             interval_ms: 0.0,
+            sampling: Sampling::Running(0),
             captured: None,
         })
     }
 
     fn frame_and_view(&self, spec: &FrameSpec) -> (Frame, View) {
-        let FrameSpec { settings, camera, size, frozen, seconds, pace, heightfield_only, counts } = *spec;
-        let (play, interval_ms) = (self.play.clone(), self.interval_ms);
-        let frame = Frame { settings, seconds, pace, interval_ms, play, heightfield_only, counts };
+        let FrameSpec { mut settings, camera, size, frozen, seconds, pace, heightfield_only, counts } = *spec;
+        let scale = if settings.accumulates() { settings.look.render_scale } else { 1.0 };
+        // The bound and the edges stay as they are in the pixels of the finished picture.
+        (settings.max_error, settings.edge) = (settings.max_error * scale, settings.edge * scale);
+        let perspective = |camera: Camera| {
+            let mut perspective = camera.perspective(size);
+            perspective.size = (size.as_dvec2() * scale).ceil().as_uvec2();
+            perspective
+        };
+        let (play, interval_ms, sampling) = (self.play.clone(), self.interval_ms, self.sampling);
+        let frame = Frame { settings, seconds, pace, interval_ms, play, heightfield_only, counts, sampling };
         let color = ColorOutput { format: self.picture.format(), tone_mapped: self.picture.format() == SRGB };
         let view =
-            View { frozen: frozen.map(|frozen| frozen.perspective(size)), ..View::of(camera.perspective(size), color) };
+            View { frozen: frozen.map(perspective), area: Area::of_size(size), ..View::of(perspective(camera), color) };
         (frame, view)
     }
 
@@ -129,6 +140,7 @@ impl Offscreen {
         let waiting = started.elapsed();
 
         let (frame, view) = self.frame_and_view(spec);
+        self.sampling = Sampling::Running(self.sampling.number() + 1);
         if let Err(error) = self.renderer.update(&commands, &frame, &[view]) {
             // They may hold the first contents of caches that the renderer goes on with.
             self.queue.submit(commands)?;
@@ -225,16 +237,33 @@ impl Offscreen {
     fn request_pages(&mut self, spec: &FrameSpec) -> Result<()> {
         let look = Look { displacement: false, plants: false, ..spec.settings.look };
         let spec = &FrameSpec { settings: Settings { look, ..spec.settings }, counts: false, ..*spec };
+        // Without jitter, so that the same pages are asked for each time.
+        self.sampling = Sampling::Running(0);
         let commands = self.compose(spec, |renderer, commands, target| {
-            let passes = Vec::from_iter(renderer.passes(0)?.iter().copied().take_while(|&pass| pass != Pass::Shading));
+            let is_needed = |pass: &Pass| ![Pass::Clouds, Pass::Shading].contains(pass);
+            let passes = Vec::from_iter(renderer.passes(0)?.iter().copied().take_while(is_needed));
             renderer.draw_passes(commands, 0, target, &passes)
         })?;
         self.finish(commands).map(drop)
     }
 
-    /// Settles, draws and waits.
+    /// Settles, draws as many frames as its anti-aliasing takes, and waits. The report is the last frame's.
     pub fn still(&mut self, spec: &FrameSpec) -> Result<FrameReport> {
         self.settle(spec)?;
+        let Settings { look, supersampling, .. } = spec.settings;
+        let samples = f64::from(look.quality.still_samples()) / (f64::from(supersampling) * look.render_scale).powi(2);
+        let count = if spec.settings.accumulates() { (samples.ceil() as u32).max(3) } else { 1 };
+        for index in 0..count - 1 {
+            self.sampling = Sampling::Still { index, count };
+            // These ask for no pages, or each would find others than the one before.
+            let commands = self.compose(spec, |renderer, commands, target| {
+                let mut passes = renderer.passes(0)?.to_vec();
+                passes.retain(|&pass| pass != Pass::PageRequests);
+                renderer.draw_passes(commands, 0, target, &passes)
+            })?;
+            self.finish(commands)?;
+        }
+        self.sampling = Sampling::Still { index: count - 1, count };
         self.draw_and_wait(&FrameSpec { counts: true, ..*spec })
     }
 
@@ -268,7 +297,10 @@ impl Offscreen {
         let (image, (_, views)) = image.zip(self.renderer.current.as_ref()).context("no frame has been drawn")?;
         let view = views[0].uniforms;
         let reversed = self.download::<f32>(&image, Usage::DEPTH_READ)?;
-        Ok(Plane::from_fn(reversed.size, |x, y| {
+        // A frame that was scaled up has fewer depths than its picture has pixels.
+        let size = self.picture.size().as_usizevec2();
+        Ok(Plane::from_fn(size, |x, y| {
+            let [x, y] = ((USizeVec2::new(x, y) * 2 + 1) * reversed.size / (size * 2)).to_array();
             let (depth, pixel) = (view.near / reversed.at(x, y), (DVec2::new(x as f64, y as f64) + 0.5).as_vec2());
             let ray = view.ray_corner + pixel.x * view.ray_right + pixel.y * view.ray_down;
             // Patches reach past the view distance, where shading has already turned them into sky.

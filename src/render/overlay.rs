@@ -44,7 +44,7 @@ impl OverlayBuffers {
             eye_fraction: (from_corner - whole_metres.as_dvec2()).as_vec2(),
             side: overlay.side as f32,
             widest: overlay.widest,
-            stroke_scale: context.frame.settings.supersampling as f32,
+            stroke_scale: context.frame.settings.supersampling as f32 * view.render_scale(),
             padding: 0.0,
         };
         let own = commands.set(&OverlaySet {

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::frame::{Context, Plan};
 use super::sets::ShadingSet;
 use super::targets::Canvas;
-use crate::gpu::{DepthTest, GraphicsDesc, Set, Shader};
+use crate::gpu::{DepthTest, GraphicsDesc, Image, Set, Shader};
 use crate::scene::{Materials, Settings};
 
 /// One triangle over the whole picture, at the sky's depth.
@@ -32,10 +32,12 @@ pub fn pipelines(settings: &Settings, plan: &Plan) -> Vec<GraphicsDesc> {
     vec![full_screen(ground, DepthTest::WhereDrawn, plan), sky]
 }
 
-pub fn draw(context: &Context, plan: &Plan, canvas: &Canvas, shared: &[&Set]) -> Result<()> {
+/// `clouds` are as the pass before has marched them.
+pub fn draw(context: &Context, plan: &Plan, canvas: &Canvas, clouds: Option<&Image>, shared: &[&Set]) -> Result<()> {
     let (commands, images) = (context.commands, canvas.images());
     let wire_image = images.wire.unwrap_or(&context.textures.unused);
-    let own = commands.set(&ShadingSet { depth_image: images.depth, wire_image })?;
+    let cloud_image = clouds.unwrap_or(&context.textures.unused);
+    let own = commands.set(&ShadingSet { depth_image: images.depth, wire_image, cloud_image })?;
     commands.pass("shading", || {
         canvas.shading_pass(|| {
             for desc in pipelines(&context.frame.settings, plan) {

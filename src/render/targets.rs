@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use ash::vk::{Format, ImageUsageFlags as Use};
 use glam::UVec2;
 
-use super::frame::{Pass, Plan};
+use super::frame::Plan;
 use super::view::ActiveView;
 use super::{Target, View};
 use crate::gpu::{Area, Attachments, Color, Commands, Depth, Image, Usage};
@@ -20,7 +20,7 @@ pub struct Targets {
     /// Reversed and infinite whatever the caller's is, since shading finds positions from it.
     pub depth: Option<Image>,
     wire: Option<Image>,
-    /// The picture before its silhouettes are smoothed.
+    /// The picture before anti-aliasing.
     aliased: Option<Image>,
     /// The finished picture, if it cannot be drawn straight into the caller's.
     picture: Option<Image>,
@@ -44,7 +44,7 @@ fn provide(
 
 impl Targets {
     pub fn provide(&mut self, commands: &Commands, view: &View, plan: &Plan) -> Result<()> {
-        let (Some(color), size) = (plan.color, view.area.size) else { return Ok(()) };
+        let (Some(color), size) = (plan.color, view.camera.size) else { return Ok(()) };
         let depth_usage = Use::DEPTH_STENCIL_ATTACHMENT | Use::TRANSFER_SRC;
         if provide(&mut self.depth, commands, "depth buffer", size, Format::D32_SFLOAT, depth_usage)? {
             commands.transition(self.depth.as_ref().expect("it was just made"), Usage::NOTHING, Usage::DEPTH_READ);
@@ -52,11 +52,11 @@ impl Targets {
         if plan.variant.leaves_wire_coverage() {
             provide(&mut self.wire, commands, "wireframe coverage", size, WIRE_FORMAT, Use::COLOR_ATTACHMENT)?;
         }
-        if plan.has(Pass::Antialiasing) {
+        if plan.is_smoothed() {
             provide(&mut self.aliased, commands, "aliased picture", size, color, Use::COLOR_ATTACHMENT)?;
         }
         if plan.output.composited_color.is_some() {
-            provide(&mut self.picture, commands, "picture", size, color, Use::COLOR_ATTACHMENT)?;
+            provide(&mut self.picture, commands, "picture", view.area.size, color, Use::COLOR_ATTACHMENT)?;
         }
         Ok(())
     }
@@ -94,7 +94,7 @@ impl<'a> Canvas<'a> {
 
         let if_needed = |image: &'a Option<Image>, needed: bool| if needed { image.as_ref() } else { None };
         let own_picture = if_needed(&own.picture, plan.output.composited_color.is_some());
-        let aliased = if_needed(&own.aliased, plan.has(Pass::Antialiasing));
+        let aliased = if_needed(&own.aliased, plan.is_smoothed());
         for image in own_picture.into_iter().chain(aliased) {
             commands.transition(image, Usage::NOTHING, Usage::COLOR_TARGET);
         }

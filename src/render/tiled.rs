@@ -20,12 +20,13 @@ use super::sets::GroundSet;
 use super::solids::{self, Solids};
 use super::springs::Springs;
 use super::targets::Canvas;
+use super::temporal::{self, History, Sampling};
 use super::tiles::Tiles;
-use super::view::ActiveView;
+use super::view::{ActiveView, PerView};
 use super::{Frame, FrameReport, Pass, View, antialiasing, boxes, composite, overlay, precision, shading};
 use crate::base::Region;
 use crate::edits::{Aspect, Terrain};
-use crate::gpu::{Adapter, Set, Unsupported};
+use crate::gpu::{Adapter, Set, Shader, Unsupported};
 use crate::layout::{BUMP_METRES, EditUniforms};
 use crate::lod::LodQuery;
 use crate::scene::{Path, Scenery, Show};
@@ -41,6 +42,7 @@ pub struct TiledFrame {
     natural: Option<Natural>,
     plants: Option<Plants>,
     grass: Option<Grass>,
+    histories: PerView<History>,
     /// For each of this frame's views.
     shared_sets: Vec<SharedSets>,
 }
@@ -88,6 +90,8 @@ impl FrameKind for TiledFrame {
 
         let has_caves = shows_edits && (!edits.bores.is_empty() || self.solids.has_caves());
         let has_objects = shows_edits && Solids::has_objects(&edits, frame);
+        let has_species = !self.scenery.content.communities(settings.look.climate.biome).is_empty();
+        let accumulates = settings.accumulates() && frame.sampling != Sampling::Single;
         let passes: &[(Pass, bool)] = match color {
             None => &[(Pass::Selection, true), (Pass::DepthOnly, true)],
             Some(_) => &[
@@ -95,13 +99,15 @@ impl FrameKind for TiledFrame {
                 (Pass::Geometry, true),
                 (Pass::CaveDepth, has_caves),
                 (Pass::PageRequests, settings.has_pages()),
+                (Pass::Clouds, settings.is_natural() && settings.look.has_cloud_volume()),
                 (Pass::Shading, true),
                 (Pass::Overlay, shows_edits && self.scenery.overlay.is_some()),
                 (Pass::Caves, has_caves),
                 (Pass::Objects, has_objects),
-                (Pass::Plants, settings.has_plants() && !self.scenery.content.communities().is_empty()),
+                (Pass::Plants, settings.has_plants() && has_species),
                 (Pass::Grass, settings.has_grass()),
-                (Pass::Antialiasing, settings.is_natural() && settings.look.has_antialiasing()),
+                (Pass::Antialiasing, settings.is_natural() && settings.look.has_antialiasing() && !accumulates),
+                (Pass::Accumulation, accumulates),
                 (Pass::Boxes, settings.boxes),
                 (Pass::Composite, view.needs_compositing()),
             ],
@@ -110,6 +116,7 @@ impl FrameKind for TiledFrame {
         let mut variant = if color.is_some() { Variant::shaded(settings) } else { Variant::default() };
         variant.edits = reshapes;
         variant.reads_grid = variant.inspects && settings.show == Show::Error && self.terrain.grid().is_some();
+        variant.reads_ranges = variant.inspects && settings.show == Show::Error && self.terrain.is_ranges();
         // This has the levels refined to follow what moves the vertices, and the boxes grown to hold it.
         let mut bump_height = if variant.displaces { BUMP_METRES / 2.0 } else { 0.0 };
         if let Some(play) = &frame.play
@@ -138,8 +145,9 @@ impl FrameKind for TiledFrame {
         {
             self.natural = Some(Natural::new(commands, terrain, &self.scenery, provided(&mut self.tiles), settings)?);
         }
-        if is_needed(Pass::Plants) && self.plants.is_none() {
-            self.plants = Some(Plants::new(commands, terrain, &self.scenery)?);
+        let climate = settings.look.climate;
+        if is_needed(Pass::Plants) && !self.plants.as_ref().is_some_and(|plants| plants.suit(climate)) {
+            self.plants = Some(Plants::new(commands, terrain, &self.scenery, climate)?);
         }
         if is_needed(Pass::Grass) && self.grass.is_none() {
             self.grass = Some(Grass::new(commands)?);
@@ -175,6 +183,10 @@ impl FrameKind for TiledFrame {
                 }
                 Pass::CaveDepth | Pass::Caves | Pass::Objects => graphics.push(solids::pipeline(*pass, settings, plan)),
                 Pass::Antialiasing => graphics.push(antialiasing::pipeline(plan)),
+                Pass::Accumulation => {
+                    graphics.push(temporal::pipeline(plan));
+                    compute.push(Shader::new(temporal::ACCUMULATE));
+                }
                 Pass::Overlay => graphics.push(overlay::pipeline(plan)),
                 Pass::Composite => graphics.push(composite::pipeline(plan)),
                 _ => {}
@@ -277,12 +289,17 @@ impl FrameKind for TiledFrame {
             }),
             Pass::CaveDepth => self.solids.draw_cave_depth(context, view, canvas, shared),
             Pass::PageRequests => provided(&mut self.natural).request_pages(context, view, canvas, shared),
-            Pass::Shading => shading::draw(context, &view.plan, canvas, shared),
+            Pass::Clouds => provided(&mut self.natural).clouds.march(context, view, canvas, shared),
+            Pass::Shading => {
+                let clouds = self.natural.as_mut().and_then(|natural| natural.clouds.marched(view));
+                shading::draw(context, &view.plan, canvas, clouds, shared)
+            }
             Pass::Caves => self.solids.draw_caves(context, view, canvas, shared),
             Pass::Objects => self.solids.draw_objects(context, view, canvas, shared),
             Pass::Plants => provided(&mut self.plants).draw(context, view, canvas, shared, report),
             Pass::Grass => provided(&mut self.grass).draw(context, view, canvas, shared, &self.terrain),
             Pass::Antialiasing => antialiasing::draw(context, view, canvas),
+            Pass::Accumulation => self.histories.entry(view).draw(context, view, canvas),
             Pass::Boxes => match path.patches() {
                 Some(patches) => boxes::draw_patches(context, view, canvas, patches),
                 None => boxes::draw(context, view, canvas, &path.boxes(view)),
@@ -340,6 +357,7 @@ impl TiledFrame {
             natural: None,
             plants: None,
             grass: None,
+            histories: PerView::default(),
             shared_sets: Vec::new(),
         }
     }

@@ -5,13 +5,13 @@ use std::cell::Cell;
 use glam::{DMat4, DVec2, DVec3, DVec4, I64Vec2, IVec2, UVec2, Vec3Swizzles, Vec4};
 
 use super::frame::Plan;
-use super::{Frame, View, near};
+use super::{Frame, Pass, View, near};
 use crate::edits::Terrain;
 use crate::gpu::Adapter;
 use crate::layout::{self, ERROR_STEP, Light, LodView, NEAR, TerrainUniforms, ViewUniforms};
 use crate::scene::{Date, Lod, Luminaries, Normals, Perspective, Settings};
 use crate::terrain::noise::{Fractal, Octave};
-use crate::terrain::{Fall, Flow, Lattice, Resample, SOURCE_LEVEL, Shape};
+use crate::terrain::{Fall, Lattice, Resample, SOURCE_LEVEL, Shape};
 
 type DateHourAndPlace = (Option<Date>, f64, DVec2);
 
@@ -48,9 +48,22 @@ impl Uniforms {
             style(layout::FIRST_TINT_OCTAVE, layout::TINT_OCTAVES, 2600.0, 3.7, 0.66),
             style(layout::FIRST_ROCK_OCTAVE, layout::ROCK_OCTAVES, 650.0, 2.6, 0.92),
         ];
-        if let Shape::Flow(flow) = &terrain.shape {
-            sums.push((0, flow.octaves.clone()));
-        }
+        let unit = terrain.lattice.unit;
+        let plain = |first, count, cell_size: f64, lacunarity| {
+            // No octave's cells may be smaller than the lattice can express.
+            let cell_size = cell_size.max(100.0 * unit.max_element());
+            let sum = Fractal { first, count, cell_size, lacunarity, gain: 0.7, angle: 0.0 };
+            (first, sum.octaves(terrain.settings.seed, unit))
+        };
+        let largest_gully = match &terrain.shape {
+            Shape::Unbounded(land) => {
+                sums.push((0, land.octaves().into()));
+                land.finest_landform()
+            }
+            Shape::Grid(grid) => (4.0 * grid.units.spacing.min_element()).clamp(8.0, 2000.0),
+        };
+        sums.push(plain(layout::FIRST_GULLY_OCTAVE, layout::GULLY_OCTAVES, largest_gully, 2.3));
+        sums.push(plain(layout::FIRST_MOISTURE_OCTAVE, layout::MOISTURE_OCTAVES, 90_000.0, 5.3));
         Self { terrain: terrain.clone(), sums, luminaries: Cell::default() }
     }
 
@@ -97,11 +110,10 @@ impl Uniforms {
             ..Default::default()
         };
         match &terrain.shape {
-            Shape::Flow(flow) => {
-                uniforms.flow_octaves = flow.octaves.len() as i32;
-                uniforms.flow_height = Flow::HEIGHT as f32;
-                uniforms.flow_ridges = flow.ridges as f32;
+            Shape::Unbounded(land) => {
+                uniforms.noise_octaves = land.octaves().len() as i32;
                 uniforms.numeric_normals = (settings.normals == Normals::Numeric).into();
+                land.describe(&mut uniforms);
             }
             Shape::Grid(grid) => uniforms.cubic = (grid.resample() == Resample::Cubic).into(),
         }
@@ -136,7 +148,13 @@ impl Uniforms {
             let is_orthographic = matrix.row(3).truncate() == DVec3::ZERO;
             lod.sides = culling_planes(settings, matrix, if is_orthographic { far } else { matrix.row(3) });
         }
-        let (rays, viewport) = (camera.ray_from_pixel(), view.area.size.as_vec2());
+        let (mut rays, viewport) = (camera.ray_from_pixel(), view.ground_area().size.as_vec2());
+        if plan.has(Pass::Accumulation) {
+            let jitter = frame.sampling.jitter();
+            rays.z_axis += rays * jitter.extend(0.0);
+            let shift = DMat4::from_translation((-2.0 * jitter / viewport.as_dvec2()).extend(0.0));
+            clip_from_world = shift * clip_from_world;
+        }
         let horizon = terrain.half_extent().map_or(2.0 * settings.view_distance, |half| 1.6 * half.length());
         ViewUniforms {
             clip_from_world: clip_from_world.as_mat4(),

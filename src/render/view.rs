@@ -21,7 +21,7 @@ use crate::scene::Perspective;
 pub struct View {
     pub camera: Perspective,
     pub frozen: Option<Perspective>,
-    /// In the target's images. With colour, its size is the camera's.
+    /// In the target's images. With colour, its size is the camera's, or larger if the frame is scaled up.
     pub area: Area,
     pub color: Option<ColorOutput>,
     pub depth: Option<DepthOutput>,
@@ -99,7 +99,7 @@ impl View {
 
     /// Where the ground is drawn: in an image of our own, unless the view has depth alone.
     pub(super) fn ground_area(&self) -> Area {
-        if self.color.is_some() { Area::of_size(self.area.size) } else { self.area }
+        if self.color.is_some() { Area::of_size(self.camera.size) } else { self.area }
     }
 
     pub(super) fn needs_compositing(&self) -> bool {
@@ -161,6 +161,11 @@ impl ActiveView {
 
     pub fn has_color(&self) -> bool {
         self.given.color.is_some()
+    }
+
+    /// The pixels that are drawn to each of the picture's, along a row.
+    pub fn render_scale(&self) -> f32 {
+        self.camera.size.x as f32 / self.given.area.size.x as f32
     }
 
     pub fn alter(

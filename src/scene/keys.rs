@@ -43,6 +43,8 @@ const NEGATED: &[&str] = &[
     "displacement",
     "antialiasing",
     "plants",
+    "reflections",
+    "canopy",
 ];
 
 fn list<T: Into<Value>>(values: impl IntoIterator<Item = T>) -> Value {
@@ -99,6 +101,15 @@ pub fn settings_entries(terrain: &TerrainSettings, settings: &Settings) -> Vec<E
         ("look", "blend_depth", set(look.blend_depth.into())),
         ("look", "water", set(water)),
         ("look", "clouds", set(look.clouds.into())),
+        ("look", "cloud_base", look.cloud_base.map(Into::into)),
+        ("look", "mist", set(look.mist.into())),
+        ("look", "biome", choice(look.climate.biome)),
+        ("look", "season", choice(look.climate.season)),
+        ("look", "snow_line", look.climate.snow_line.map(Into::into)),
+        ("look", "tree_line", look.climate.tree_line.map(Into::into)),
+        ("look", "render_scale", set(look.render_scale.into())),
+        ("look", "reflections", set(look.reflections.into())),
+        ("look", "canopy", set(look.canopy.into())),
         ("look", "exposure", set(look.exposure.into())),
         ("look", "shadows", set(look.shadows.into())),
         ("look", "detail", set(look.detail.into())),

@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::ranges::{self, check_range};
 use crate::base::choice;
 use crate::edits::Terrain;
+use crate::plants::Climate;
 use crate::terrain::Shape;
 
 choice! {
@@ -31,11 +32,11 @@ choice! {
 choice! {
     /// How much the natural style spends.
     Quality {
-        /// For integrated GPUs: coarser pages, fewer plants, and no grass, parallax, displacement or anti-aliasing
+        /// For integrated GPUs: coarser pages, fewer plants, flat clouds, and none of the finer effects
         Low = "low",
         /// For most desktop GPUs
         Medium = "medium",
-        /// Sharper pages, and more of them
+        /// Sharper pages and clouds, and more plants
         High = "high",
     }
 }
@@ -64,6 +65,26 @@ impl Quality {
         [3.5, 5.5, 9.0][self as usize]
     }
 
+    /// Pixels to a side of the block that one ray through the clouds serves.
+    pub fn cloud_stride(self) -> u32 {
+        [4, 4, 2][self as usize]
+    }
+
+    /// The most along such a ray.
+    pub fn cloud_steps(self) -> i32 {
+        [0, 48, 128][self as usize]
+    }
+
+    /// The most along a ray from the water toward the land that it mirrors.
+    pub fn mirror_steps(self) -> i32 {
+        [0, 9, 28][self as usize]
+    }
+
+    /// The frames that a still picture is the mean of.
+    pub fn still_samples(self) -> u32 {
+        [6, 6, 12][self as usize]
+    }
+
     /// In the virtual texture's cache, 130 KiB each.
     pub fn pages(self) -> u32 {
         [484, 1600, 4096][self as usize]
@@ -77,7 +98,7 @@ impl Quality {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Water {
-    /// Lakes on flow, and the sea on a map that reaches it.
+    /// Lakes on flow, and the sea on ranges and on a map that reaches it.
     Auto,
     None,
     /// Metres.
@@ -97,7 +118,7 @@ impl Water {
     pub fn on(self, terrain: &Terrain) -> (f64, f32) {
         match (self, &terrain.shape) {
             (Self::At(level), _) => (level, 1.0),
-            (Self::Auto, Shape::Flow(_)) => (-32.0, 1.0),
+            (Self::Auto, Shape::Unbounded(land)) => (land.water_level(), 1.0),
             // Most elevation models give the sea a height of zero, and no depth.
             (Self::Auto, Shape::Grid(grid)) if let Some(level) = grid.sea_level() => (level + 0.5, 50.0),
             _ => (Self::NO_LEVEL, 1.0),
@@ -114,6 +135,17 @@ pub struct Look {
     pub water: Water,
     /// The share of the sky that they cover, roughly.
     pub clouds: f64,
+    /// Metres. Without it, they lie a little over the highest summits.
+    pub cloud_base: Option<f64>,
+    /// How thickly it lies in the valleys at dawn.
+    pub mist: f64,
+    pub climate: Climate,
+    /// The share of the picture's width and height that is drawn, and then scaled up.
+    pub render_scale: f64,
+    /// Whether water mirrors the land.
+    pub reflections: bool,
+    /// Whether distant forest has crowns.
+    pub canopy: bool,
     /// Stops.
     pub exposure: f64,
     pub shadows: bool,
@@ -139,6 +171,12 @@ impl Default for Look {
             blend_depth: 0.2,
             water: Water::Auto,
             clouds: 0.3,
+            cloud_base: None,
+            mist: 0.4,
+            climate: Climate::default(),
+            render_scale: 1.0,
+            reflections: true,
+            canopy: true,
             exposure: 0.0,
             shadows: true,
             detail: true,
@@ -159,8 +197,10 @@ impl Look {
         check_range("blend_depth", self.blend_depth, ranges::BLEND_DEPTH)?;
         check_range("clouds", self.clouds, ranges::CLOUDS)?;
         check_range("exposure", self.exposure, ranges::EXPOSURE)?;
+        check_range("mist", self.mist, ranges::MIST)?;
+        check_range("render_scale", self.render_scale, ranges::RENDER_SCALE)?;
         match self.water {
-            Water::At(level) => check_range("water", level, ranges::WATER_LEVEL),
+            Water::At(level) => check_range("water", level, ranges::HEIGHT),
             Water::Auto | Water::None => Ok(()),
         }
     }
@@ -171,6 +211,29 @@ impl Look {
 
     pub fn has_displacement(&self) -> bool {
         self.displacement && self.quality != Quality::Low
+    }
+
+    /// Metres. By default they keep clear of the summits, and of a camera that looks at those.
+    pub fn cloud_base(&self, terrain: &Terrain) -> f64 {
+        let [low, high] = terrain.usual_range();
+        let usual = if self.has_cloud_volume() { (high + 900.0).max(low + 2400.0) } else { high + 2600.0 };
+        self.cloud_base.unwrap_or(usual)
+    }
+
+    pub fn has_cloud_volume(&self) -> bool {
+        self.clouds > 0.0 && self.quality != Quality::Low
+    }
+
+    pub fn has_mist(&self) -> bool {
+        self.mist > 0.0 && self.quality != Quality::Low
+    }
+
+    pub fn has_reflections(&self) -> bool {
+        self.reflections && self.quality != Quality::Low
+    }
+
+    pub fn has_canopy(&self) -> bool {
+        self.canopy && self.quality != Quality::Low
     }
 
     pub fn has_antialiasing(&self) -> bool {

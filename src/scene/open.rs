@@ -10,7 +10,9 @@ use super::almanac::USUAL_LATITUDE;
 use super::content::{Content, DrapeFile};
 use super::overlay::OverlayFile;
 use super::read::read_scene;
-use super::{Camera, Fingerprint, Materials, Notice, NoticeKind, Placement, Scenery, Settings, is_scene, read_content};
+use super::{
+    Camera, Curvature, Fingerprint, Materials, Notice, NoticeKind, Placement, Scenery, Settings, is_scene, read_content,
+};
 use crate::base::Region;
 use crate::edits::{EditList, Terrain};
 use crate::terrain::TerrainSettings;
@@ -40,6 +42,8 @@ pub struct Scene {
     pub path_named: bool,
     /// If not, a command may have a style of its own.
     pub style_named: bool,
+    /// If not, `ranges` reaches to the horizon of a round world.
+    pub view_distance_named: bool,
     pub camera: CameraSettings,
     /// Names of built-in flights, and files.
     pub flights: Vec<String>,
@@ -96,7 +100,7 @@ pub struct World {
 }
 
 impl Scene {
-    /// `flow`, `perlin`, an elevation file or a folder of tiles with every default; or what a scene file says.
+    /// `flow`, `ranges`, `perlin`, an elevation file or a folder of tiles with every default; or what a scene file says.
     pub fn named(name: &Path) -> Result<Self> {
         if is_scene(name) {
             return read_scene(name).with_context(|| format!("cannot read the scene {}", name.display()));
@@ -128,7 +132,7 @@ impl Scene {
                 self.overlays.iter().map(|file| OverlayFile { file: file.clone(), ..Default::default() }).collect();
         }
         let scenery = Scenery::load(&content, &terrain)?;
-        notices.extend(scenery.notices());
+        notices.extend(scenery.notices(self.settings.look.climate.biome));
         let camera = self.camera.camera(&terrain, &self.settings, notices)?;
         if self.settings.date.is_some() && terrain.globe().is_none() {
             let message = format!(
@@ -136,7 +140,11 @@ impl Scene {
             );
             notices.push(Notice::new(NoticeKind::Assumption, message));
         }
-        Ok(World { terrain, scenery: scenery.into(), settings: self.settings, camera, size: self.camera.size })
+        let mut settings = self.settings;
+        if terrain.is_ranges() && settings.curvature != Curvature::Flat && !self.view_distance_named {
+            settings.view_distance = *super::ranges::VIEW_DISTANCE.end();
+        }
+        Ok(World { terrain, scenery: scenery.into(), settings, camera, size: self.camera.size })
     }
 
     /// The ground with its edits, and the content with none of its files read.

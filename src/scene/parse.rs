@@ -77,7 +77,7 @@ pub fn water(text: &str) -> Result<Water, String> {
     match (text, text.parse()) {
         ("auto", _) => Ok(Water::Auto),
         ("none", _) => Ok(Water::None),
-        (_, Ok(level)) if ranges::WATER_LEVEL.contains(&level) => Ok(Water::At(level)),
+        (_, Ok(level)) if ranges::HEIGHT.contains(&level) => Ok(Water::At(level)),
         _ => Err("expected metres, `none` or `auto`".into()),
     }
 }

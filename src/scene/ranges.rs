@@ -33,8 +33,10 @@ pub const TIME: RangeInclusive<f64> = 0.0..=24.0;
 pub const RADIUS: RangeInclusive<f64> = 1e4..=1e12;
 pub const VIEW_DISTANCE: RangeInclusive<f64> = 10.0..=1e6;
 pub const BLEND_DEPTH: RangeInclusive<f64> = 0.01..=2.0;
-pub const WATER_LEVEL: RangeInclusive<f64> = -1e7..=1e7;
+pub const HEIGHT: RangeInclusive<f64> = -1e7..=1e7;
 pub const CLOUDS: RangeInclusive<f64> = 0.0..=1.0;
+pub const MIST: RangeInclusive<f64> = 0.0..=1.0;
+pub const RENDER_SCALE: RangeInclusive<f64> = 0.25..=1.0;
 pub const EXPOSURE: RangeInclusive<f64> = -8.0..=8.0;
 
 pub const MAX_ERROR: RangeInclusive<f64> = 0.01..=1000.0;

@@ -69,7 +69,7 @@ pub fn read_scene(path: &Path) -> Result<Scene> {
 
 fn names_file(key: &str, text: &str) -> bool {
     match key {
-        "source" => !["flow", "perlin"].contains(&text),
+        "source" => !["flow", "ranges", "perlin"].contains(&text),
         "flight" => !FLIGHT_NAMES.contains(&text),
         _ => false,
     }
@@ -145,13 +145,24 @@ fn set(scene: &mut Scene, key: &str, text: &str) -> Result<(), String> {
         "boxes" => settings.boxes = switch(text)?,
         "show" => settings.show = choice(text)?,
         "normals" => settings.normals = choice(text)?,
-        "view_distance" => settings.view_distance = number(text, &ranges::VIEW_DISTANCE)?,
+        "view_distance" => {
+            (settings.view_distance, scene.view_distance_named) = (number(text, &ranges::VIEW_DISTANCE)?, true)
+        }
         "quality" => look.quality = choice(text)?,
         "materials" => look.materials = choice(text)?,
         "blend" => look.blend = choice(text)?,
         "blend_depth" => look.blend_depth = number(text, &ranges::BLEND_DEPTH)?,
         "water" => look.water = parse::water(text)?,
         "clouds" => look.clouds = number(text, &ranges::CLOUDS)?,
+        "cloud_base" => look.cloud_base = Some(number(text, &ranges::HEIGHT)?),
+        "mist" => look.mist = number(text, &ranges::MIST)?,
+        "biome" => look.climate.biome = choice(text)?,
+        "season" => look.climate.season = choice(text)?,
+        "snow_line" => look.climate.snow_line = Some(number(text, &ranges::HEIGHT)?),
+        "tree_line" => look.climate.tree_line = Some(number(text, &ranges::HEIGHT)?),
+        "render_scale" => look.render_scale = number(text, &ranges::RENDER_SCALE)?,
+        "reflections" => look.reflections = switch(text)?,
+        "canopy" => look.canopy = switch(text)?,
         "exposure" => look.exposure = number(text, &ranges::EXPOSURE)?,
         "shadows" => look.shadows = switch(text)?,
         "detail" => look.detail = switch(text)?,

@@ -17,7 +17,7 @@ use crate::formats::{read_image, shrunk};
 use crate::layout::LAYER_SIDE;
 use crate::plants::models::Model;
 use crate::plants::painting::Painting;
-use crate::plants::{Kind, Planner, Species};
+use crate::plants::{Biome, Climate, Kind, Planner, Species};
 use crate::terrain::Drape;
 
 const MAX_SPLAT_SIDE: u32 = 4096;
@@ -93,7 +93,7 @@ impl Scenery {
             let region = splat
                 .region
                 .or(terrain.region())
-                .with_context(|| format!("the splat map {name} needs a `region` on flow"))?;
+                .with_context(|| format!("the splat map {name} needs a `region` on endless land"))?;
             Ok((shrunk(image, MAX_SPLAT_SIDE), region))
         });
         let mut warnings = Vec::new();
@@ -109,7 +109,8 @@ impl Scenery {
                 .transpose()?,
             ..Self::painted(content.clone())?
         };
-        let species = content.communities().iter().flat_map(|community| &community.species);
+        // Only a scene's own plants have files, and those are the same in every biome.
+        let species = content.communities(Biome::Bare).iter().flat_map(|community| &community.species);
         scenery.read_models(species.clone().flat_map(|species| &species.model))?;
         for (species, file) in species.filter_map(|species| Some((species, species.model.as_ref()?))) {
             let size = scenery.model(species).size;
@@ -162,14 +163,14 @@ impl Scenery {
     }
 
     /// What places its plants on a terrain. It follows the painting as that changes.
-    pub fn planner(&self, terrain: &Terrain) -> Planner {
-        Planner::new(terrain, self.content.communities(), self.painting.clone())
+    pub fn planner(&self, terrain: &Terrain, climate: Climate) -> Planner {
+        Planner::new(terrain, self.content.communities(climate.biome), climate, self.painting.clone())
     }
 
-    pub fn notices(&self) -> Vec<Notice> {
+    pub fn notices(&self, biome: Biome) -> Vec<Notice> {
         let mut notices = Vec::from_iter(self.warnings.iter().map(|text| Notice::new(NoticeKind::UnusedContent, text)));
         for name in self.painting().maps.keys() {
-            if let Err(error) = self.content.check_map(name) {
+            if let Err(error) = self.content.check_map(name, biome) {
                 let message = format!("what is painted of `{name}` is kept, but has no effect: {error}");
                 notices.push(Notice::new(NoticeKind::UnusedContent, message));
             }

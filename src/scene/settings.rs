@@ -264,6 +264,12 @@ impl Settings {
         self.is_natural() && self.look.plants
     }
 
+    /// Whether frames are added up over time. Lines that are a pixel wide would lose by it.
+    pub fn accumulates(&self) -> bool {
+        let wanted = self.look.has_antialiasing() || self.look.render_scale < 1.0;
+        wanted && self.is_natural() && !self.wireframe && !self.boxes
+    }
+
     pub fn has_pages(&self) -> bool {
         self.is_natural() && self.look.materials == Materials::Virtual
     }

@@ -17,10 +17,13 @@ fn other_value(key: &str, default: Option<Value>) -> Value {
     let text = match (key, default) {
         (_, Some(Value::Boolean(on))) => return (!on.into_value()).into(),
         ("patch_cells", _) => "16",
+        ("render_scale", _) => "0.5",
         (_, Some(Value::Integer(number))) => return (number.into_value() + 1).into(),
         (_, Some(Value::Float(number))) => return (number.into_value() + 0.5).into(),
         ("spacing" | "raw_size", _) => "[2, 3]",
         ("date", _) => "'2026-06-21T07:30:00+02:00'",
+        ("biome", _) => "'desert'",
+        ("season", _) => "'winter'",
         ("resample", _) => "'bilinear'",
         ("byte_order", _) => "'big'",
         ("encoding", _) => "'terrain-rgb'",

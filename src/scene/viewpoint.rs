@@ -19,7 +19,10 @@ impl Site {
         let (middle, half_extent) =
             terrain.half_extent().map_or((near, DVec2::splat(40_000.0)), |half| (DVec2::ZERO, half));
         let size = 2.0 * half_extent.min_element().max(half_extent.max_element() / 8.0);
-        let distance = (4.2 * terrain.relief()).clamp(0.09 * size, 0.3 * size).min(0.9 * half_extent.max_element());
+        // Its mountains are too steep and close to be seen from as far as the others.
+        let reliefs_away = if terrain.is_ranges() { 2.4 } else { 4.2 };
+        let distance =
+            (reliefs_away * terrain.relief()).clamp(0.09 * size, 0.3 * size).min(0.9 * half_extent.max_element());
         let inside = |point: DVec2| point.clamp(middle - 0.98 * half_extent, middle + 0.98 * half_extent);
 
         let places = (-SEARCH..=SEARCH)

@@ -1,17 +1,14 @@
-//! `flow`: unbounded terrain from a damped fractal sum of flow noise. This f64 version is the truth
-//! that the shaders are held to.
+//! `flow`: unbounded terrain from a damped fractal sum of flow noise.
 
 use glam::{DVec2, DVec4, FloatExt, I64Vec2, USizeVec2};
 
-use super::Lattice;
 use super::noise::{Fractal, Octave};
+use super::unbounded::{LATTICE, Unbounded};
 use crate::base::Plane;
 use crate::layout::{
     CellBounds, FLOW_BIAS, FLOW_MOUNTAINS, FLOW_PLAINS, RIDGE_BEND, RIDGE_FOLD, RIDGE_LIFT, RIDGE_ROUNDING,
+    TerrainUniforms,
 };
-
-/// Metres per lattice unit.
-const UNIT: f64 = 1.0 / 128.0;
 
 /// An octave of amplitude one strays from a cell t of its own cells wide by this times t squared, and
 /// by no more than the next. Like the slope, these are not strict, since octaves peak in different places.
@@ -29,7 +26,6 @@ pub struct Flow {
 impl Flow {
     /// Metres of height per unit of the damped sum.
     pub const HEIGHT: f64 = 1400.0;
-    pub const LATTICE: Lattice = Lattice { origin: DVec2::ZERO, unit: DVec2::splat(UNIT), extent: None, datum: 0.0 };
 
     /// `angle` is in degrees.
     pub fn new(seed: u32, octaves: u8, angle: f64, ridges: f64) -> Self {
@@ -41,11 +37,7 @@ impl Flow {
             gain: 0.435,
             angle: angle.to_radians(),
         };
-        Self { octaves: sum.octaves(seed, Self::LATTICE.unit), ridges }
-    }
-
-    pub fn height(&self, point: DVec2) -> f64 {
-        damp(self.sum(point)).0
+        Self { octaves: sum.octaves(seed, LATTICE.unit), ridges }
     }
 
     fn sum(&self, point: DVec2) -> f64 {
@@ -82,21 +74,33 @@ impl Flow {
         self.octaves.iter().map(|octave| of_octave(octave).powi(2)).sum::<f64>().sqrt()
     }
 
-    /// Of cells of this many metres, in the steepest mountains.
-    pub fn worst_error(&self, cell: f64) -> f64 {
+    /// The analytic slope, carried through the damping.
+    #[cfg(test)]
+    pub fn slope(&self, point: DVec2) -> DVec2 {
+        let terms = (0..self.octaves.len()).map(|index| self.term(index, point));
+        let (sum, slope) = terms.fold((0.0, DVec2::ZERO), |a, b| (a.0 + b.0, a.1 + b.1));
+        damp(sum).1 * slope
+    }
+}
+
+impl Unbounded for Flow {
+    fn height(&self, point: DVec2) -> f64 {
+        damp(self.sum(point)).0
+    }
+
+    fn worst_error(&self, cell: f64) -> f64 {
         self.deviation(cell) * steepest_damping()
     }
 
-    pub fn steepest_slope(&self) -> f64 {
+    fn steepest_slope(&self) -> f64 {
         let squares = self.octaves.iter().map(|octave| (octave.amplitude / octave.cell_size).powi(2));
         STEEPEST * 1f64.lerp(RIDGE_FOLD.into(), self.ridges) * squares.sum::<f64>().sqrt() * steepest_damping()
     }
 
-    /// The heights at the corners of a square of cells, and an estimate of each cell's bounds.
-    pub fn sample_square(&self, corner: I64Vec2, level: i32, cells: usize) -> (Plane<f32>, Plane<CellBounds>) {
-        let point = |x: usize, y: usize| Self::LATTICE.metres(corner + (I64Vec2::new(x as i64, y as i64) << level));
+    fn sample_square(&self, corner: I64Vec2, level: i32, cells: usize) -> (Plane<f32>, Plane<CellBounds>) {
+        let point = |x: usize, y: usize| LATTICE.metres(corner + (I64Vec2::new(x as i64, y as i64) << level));
         let sums = Plane::from_fn(USizeVec2::splat(cells + 1), |x, y| self.sum(point(x, y)));
-        let deviation = self.deviation(Self::LATTICE.cell_size(level).x);
+        let deviation = self.deviation(LATTICE.cell_size(level).x);
         let bounds = Plane::from_fn(USizeVec2::splat(cells), |x, y| {
             let corners = DVec4::new(sums.at(x, y), sums.at(x + 1, y), sums.at(x, y + 1), sums.at(x + 1, y + 1));
             let [low, high] =
@@ -113,18 +117,30 @@ impl Flow {
         (Plane::from_fn(sums.size, |x, y| damp(sums.at(x, y)).0 as f32), bounds)
     }
 
-    /// The analytic slope, carried through the damping.
-    #[cfg(test)]
-    pub fn slope(&self, point: DVec2) -> DVec2 {
-        let terms = (0..self.octaves.len()).map(|index| self.term(index, point));
-        let (sum, slope) = terms.fold((0.0, DVec2::ZERO), |a, b| (a.0 + b.0, a.1 + b.1));
-        damp(sum).1 * slope
-    }
-
-    /// Heights that no ground can leave.
-    pub fn bounds(&self) -> [f64; 2] {
+    fn bounds(&self) -> [f64; 2] {
         let most: f64 = self.octaves.iter().map(|octave| octave.amplitude).sum();
         [damp(-most).0, damp(most).0]
+    }
+
+    fn usual_range(&self) -> [f64; 2] {
+        [-0.06 * Self::HEIGHT, 1.6 * Self::HEIGHT]
+    }
+
+    fn water_level(&self) -> f64 {
+        -32.0
+    }
+
+    fn finest_landform(&self) -> f64 {
+        260.0
+    }
+
+    fn octaves(&self) -> &[Octave] {
+        &self.octaves
+    }
+
+    fn describe(&self, uniforms: &mut TerrainUniforms) {
+        uniforms.flow_height = Self::HEIGHT as f32;
+        uniforms.flow_ridges = self.ridges as f32;
     }
 }
 

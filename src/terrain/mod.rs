@@ -6,13 +6,15 @@ mod grid;
 mod lattice;
 pub mod noise;
 mod perlin;
+mod ranges;
 mod settings;
 mod shape;
+mod stripes;
 pub mod tiling_noise;
+mod unbounded;
 mod units;
 
 pub use self::fall::Fall;
-pub use self::flow::Flow;
 pub use self::grid::{CacheFolder, Drape, Globe, Grid, LatLon, Resample, SOURCE_LEVEL, TileData};
 pub use self::lattice::{FINEST_LEVEL, Lattice, QUADRANTS, SIDES, TileKey};
 pub use self::settings::{Source, TerrainSettings};

@@ -17,29 +17,39 @@ pub fn hash(cell: UVec2, seed: u32) -> u32 {
     bits ^ bits >> 16
 }
 
-/// The value at skewed coordinates, and its derivative by them. `corner_bits` hashes a lattice corner.
-/// `rotation` is the cosine and sine of the angle by which gradients rotate, half of them each way.
-/// Inlined, so that a caller who wants no derivative pays for none.
+/// The corners of the triangle around skewed coordinates, each with the way from it in cells.
 #[inline(always)]
-pub fn flow_noise(skewed: DVec2, rotation: DVec2, corner_bits: impl Fn(UVec2) -> u32) -> (f64, DVec2) {
+pub fn simplex_corners(skewed: DVec2) -> [(UVec2, DVec2); 3] {
     // `floor` is a library call on baseline x86-64, and this is the audit's innermost loop.
     let truncated = skewed.as_i64vec2();
     let cell = truncated - I64Vec2::from(truncated.as_dvec2().cmpgt(skewed));
     let fraction = skewed - cell.as_dvec2();
     let middle = if fraction.x > fraction.y { UVec2::X } else { UVec2::Y };
+    let corner = |step: UVec2| (cell.as_uvec2().wrapping_add(step), unskewed(fraction - step.as_dvec2()));
+    [corner(UVec2::ZERO), corner(middle), corner(UVec2::ONE)]
+}
+
+#[inline(always)]
+fn unskewed(skewed: DVec2) -> DVec2 {
+    skewed - skewed.element_sum() * UNSKEW
+}
+
+/// The value at skewed coordinates, and its derivative by them. `corner_bits` hashes a lattice corner.
+/// `rotation` is the cosine and sine of the angle by which gradients rotate, half of them each way.
+/// Inlined, so that a caller who wants no derivative pays for none.
+#[inline(always)]
+pub fn flow_noise(skewed: DVec2, rotation: DVec2, corner_bits: impl Fn(UVec2) -> u32) -> (f64, DVec2) {
     let (mut value, mut derivative) = (0.0, DVec2::ZERO);
-    for corner in [UVec2::ZERO, middle, UVec2::ONE] {
-        let from_corner = fraction - corner.as_dvec2();
-        let offset = from_corner - from_corner.element_sum() * UNSKEW;
+    for (corner, offset) in simplex_corners(skewed) {
         let falloff = (0.5 - offset.length_squared()).max(0.0);
-        let bits = corner_bits(cell.as_uvec2().wrapping_add(corner));
+        let bits = corner_bits(corner);
         let direction = (dvec2(f64::from((bits >> 16) as i16), f64::from(bits as i16)) + 0.5).normalize();
         let gradient = dvec2(rotation.x, rotation.y * f64::from(1 - 2 * (bits & 1) as i32)).rotate(direction);
         let ramp = gradient.dot(offset);
         value += falloff.powi(4) * ramp;
         derivative += falloff.powi(3) * (falloff * gradient - 8.0 * ramp * offset);
     }
-    (NOISE_SCALE * value, NOISE_SCALE * (derivative - derivative.element_sum() * UNSKEW))
+    (NOISE_SCALE * value, NOISE_SCALE * unskewed(derivative))
 }
 
 /// One octave. Its mapping from lattice points to noise coordinates is in whole numbers, so that the
@@ -50,7 +60,7 @@ pub struct Octave {
     offset: UVec2,
     skew: DMat2,
     rotation: DVec2,
-    seed: u32,
+    pub(super) seed: u32,
     pub amplitude: f64,
     pub cell_size: f64,
 }
@@ -99,9 +109,19 @@ impl Octave {
     /// The value and its slope, amplitude included, at metres from lattice point zero.
     #[inline(always)]
     pub fn at(&self, point: DVec2) -> (f64, DVec2) {
-        let skewed = self.skew * point + self.offset.as_dvec2() / FIXED_ONE;
-        let (value, derivative) = flow_noise(skewed, self.rotation, |corner| hash(corner, self.seed));
+        let (value, derivative) = flow_noise(self.skewed(point), self.rotation, |corner| hash(corner, self.seed));
         (self.amplitude * value, self.amplitude * (self.skew.transpose() * derivative))
+    }
+
+    #[inline(always)]
+    pub(super) fn skewed(&self, point: DVec2) -> DVec2 {
+        self.skew * point + self.offset.as_dvec2() / FIXED_ONE
+    }
+
+    /// A direction on the map, as the octave's own lattice is turned.
+    #[inline(always)]
+    pub(super) fn direction_in_cells(&self, direction: DVec2) -> DVec2 {
+        unskewed(self.skew * direction) * self.cell_size
     }
 
     /// For shaders whose lattice coordinates count from `origin`.

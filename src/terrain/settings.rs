@@ -9,6 +9,7 @@ use crate::formats::{ByteOrder, Encoding, ReadOptions};
 pub enum Source {
     #[default]
     Flow,
+    Ranges,
     Perlin,
     /// Or a folder of them.
     File(PathBuf),
@@ -26,6 +27,7 @@ impl From<std::ffi::OsString> for Source {
     fn from(name: std::ffi::OsString) -> Self {
         match name.to_str() {
             Some("flow") => Self::Flow,
+            Some("ranges") => Self::Ranges,
             Some("perlin") => Self::Perlin,
             _ => Self::File(name.into()),
         }
@@ -36,6 +38,7 @@ impl std::fmt::Display for Source {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         match self {
             Self::Flow => formatter.write_str("flow"),
+            Self::Ranges => formatter.write_str("ranges"),
             Self::Perlin => formatter.write_str("perlin"),
             Self::Memory => formatter.write_str("heights in memory"),
             Self::File(path) => path.display().fmt(formatter),

@@ -5,13 +5,16 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail};
 use glam::DVec2;
 
+use super::flow::Flow;
 use super::grid::identity;
-use super::{Flow, Grid, Lattice, Source, TerrainSettings, perlin};
+use super::ranges::Ranges;
+use super::unbounded::{LATTICE, Unbounded};
+use super::{Grid, Lattice, Source, TerrainSettings, perlin};
 use crate::formats;
 
 #[derive(Clone)]
 pub enum Shape {
-    Flow(Arc<Flow>),
+    Unbounded(Arc<dyn Unbounded>),
     Grid(Arc<Grid>),
 }
 
@@ -21,7 +24,10 @@ impl Shape {
         let raster = match &settings.source {
             Source::Flow => {
                 let flow = Flow::new(settings.seed, settings.octaves, settings.flow_angle, settings.ridges);
-                return Ok((Self::Flow(flow.into()), identity(None, settings)?));
+                return Ok((Self::Unbounded(Arc::new(flow)), identity(None, settings)?));
+            }
+            Source::Ranges => {
+                return Ok((Self::Unbounded(Arc::new(Ranges::new(settings.seed))), identity(None, settings)?));
             }
             Source::Perlin => perlin::generate(settings.seed, settings.perlin_size as usize),
             Source::File(path) => formats::open(path, &settings.read_options()),
@@ -41,7 +47,7 @@ impl Shape {
     /// Beyond a grid, the height of its nearest edge.
     pub fn height(&self, point: DVec2) -> f64 {
         match self {
-            Self::Flow(flow) => flow.height(point),
+            Self::Unbounded(land) => land.height(point),
             Self::Grid(grid) => grid.height(point),
         }
     }
@@ -49,14 +55,14 @@ impl Shape {
     /// Heights that no ground can leave.
     pub fn bounds(&self) -> [f64; 2] {
         match self {
-            Self::Flow(flow) => flow.bounds(),
+            Self::Unbounded(land) => land.bounds(),
             Self::Grid(grid) => grid.bounds(),
         }
     }
 
     pub fn lattice(&self) -> Lattice {
         match self {
-            Self::Flow(_) => Flow::LATTICE,
+            Self::Unbounded(_) => LATTICE,
             Self::Grid(grid) => grid.lattice(),
         }
     }

@@ -162,7 +162,9 @@ impl State {
     /// Why the tool in hand can do nothing now.
     pub fn hindrance(&self) -> Option<&'static str> {
         let (tool, settings) = (self.brush.tool, &self.spec.settings);
-        if tool.paints_plants() && (!settings.has_plants() || self.scenery.content.communities().is_empty()) {
+        if tool.paints_plants()
+            && (!settings.has_plants() || self.scenery.content.communities(settings.look.climate.biome).is_empty())
+        {
             Some("Painting needs the natural style, with plants")
         } else if matches!(tool, Tool::Coat | Tool::Decal) && !settings.has_pages() {
             Some("This needs the natural style, with virtual materials")
@@ -213,7 +215,9 @@ impl State {
 
     fn dab(&mut self, middle: DVec3) -> anyhow::Result<()> {
         let brush = &mut self.brush;
-        let community = &self.scenery.content.communities()[brush.community];
+        let communities = self.scenery.content.communities(self.spec.settings.look.climate.biome);
+        // Another biome may have fewer.
+        let community = &communities[brush.community.min(communities.len() - 1)];
         let species = |index: usize| Some(community.species[index.min(community.species.len() - 1)].name.clone());
         let (maps, value) = match brush.tool {
             Tool::Plant => (vec![None], Some(1.0)),

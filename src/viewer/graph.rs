@@ -11,9 +11,10 @@ use crate::scene::Path;
 const FRAMES_KEPT: usize = 120;
 /// Figures are averaged over this many, to be readable.
 const FRAMES_AVERAGED: usize = 20;
-const PASSES: [(&str, Color32); 11] = [
+const PASSES: [(&str, Color32); 12] = [
     ("geometry", Color32::from_rgb(240, 150, 60)),
     ("shading", Color32::from_rgb(90, 160, 235)),
+    ("clouds", Color32::from_rgb(240, 240, 250)),
     ("plants", Color32::from_rgb(60, 160, 110)),
     ("plant_culling", Color32::from_rgb(200, 200, 200)),
     ("plant_shadows", Color32::from_rgb(130, 130, 190)),

@@ -10,12 +10,12 @@ use super::state::State;
 use crate::base::Choice;
 use crate::scene::content::Content;
 
-fn options(ui: &mut Ui, brush: &mut Brush, content: &Content) {
+fn options(ui: &mut Ui, brush: &mut Brush, content: &Content, biome: crate::plants::Biome) {
     let pick = |ui: &mut Ui, label: &str, index: &mut usize, names: Vec<&str>| {
         *index = (*index).min(names.len() - 1);
         egui::ComboBox::from_label(label).show_index(ui, index, names.len(), |index| names[index]);
     };
-    let communities = content.communities();
+    let communities = content.communities(biome);
     if brush.tool.paints_plants() {
         pick(ui, "Community", &mut brush.community, communities.iter().map(|community| &*community.name).collect());
     }
@@ -59,7 +59,7 @@ pub fn section(ui: &mut Ui, state: &mut State) {
     }
     ui.small(state.hindrance().unwrap_or(state.brush.tool.help()));
     if state.paints() {
-        options(ui, &mut state.brush, &state.scenery.content);
+        options(ui, &mut state.brush, &state.scenery.content, state.spec.settings.look.climate.biome);
         ui.small("The left button works the tool, and the right looks around");
     }
     let history = &state.brush.history;

@@ -36,6 +36,7 @@ pub fn show(context: &Context, state: &mut State, speed: &mut f64, history: &His
                 ui.small(device);
                 section(ui, "Geometry", true, |ui| geometry(ui, state));
                 section(ui, "Look", true, |ui| look(ui, state));
+                section(ui, "Land and weather", false, |ui| climate(ui, state));
                 section(ui, "Natural style", false, |ui| natural(ui, state));
                 section(ui, "Tools", true, |ui| palette::section(ui, state));
                 section(ui, "Camera", false, |ui| camera(ui, state, speed));
@@ -179,6 +180,30 @@ fn look(ui: &mut Ui, state: &mut State) {
     }
 }
 
+fn climate(ui: &mut Ui, state: &mut State) {
+    let (terrain, look) = (&state.terrain, &mut state.spec.settings.look);
+    choose(ui, "Biome", &mut look.climate.biome, |_| None);
+    choose(ui, "Season", &mut look.climate.season, |_| None);
+    ui.add(slider(&mut look.clouds, 0.0..=1.0, "clouds").logarithmic(false));
+    ui.add(slider(&mut look.mist, 0.0..=1.0, "morning mist").logarithmic(false));
+
+    let (now, [low, high]) = (*look, terrain.usual_range());
+    for (given, mut metres, label) in [
+        (&mut look.climate.snow_line, now.climate.snow_line(terrain), "snow line"),
+        (&mut look.climate.tree_line, now.climate.tree_line(terrain), "tree line"),
+        (&mut look.cloud_base, now.cloud_base(terrain), "cloud base"),
+    ] {
+        ui.horizontal(|ui| {
+            if ui.add(slider(&mut metres, low..=high + 2000.0, label).logarithmic(false).max_decimals(0)).changed() {
+                *given = Some(metres);
+            }
+            if given.is_some() && ui.small_button("auto").clicked() {
+                *given = None;
+            }
+        });
+    }
+}
+
 fn natural(ui: &mut Ui, state: &mut State) {
     let [low, high] = state.terrain.usual_range();
     let Settings { style, bare, look, .. } = &mut state.spec.settings;
@@ -189,7 +214,7 @@ fn natural(ui: &mut Ui, state: &mut State) {
         (grass == Grass::Mesh && !state.features.mesh_shader).then_some("mesh shaders")
     });
     choose(ui, "Blend", &mut look.blend, |_| None);
-    ui.add(slider(&mut look.clouds, 0.0..=1.0, "clouds").logarithmic(false));
+    ui.add(slider(&mut look.render_scale, 0.25..=1.0, "render scale").logarithmic(false));
     ui.add(slider(&mut look.exposure, -3.0..=3.0, "stops").logarithmic(false));
     ui.horizontal(|ui| {
         ui.label("Water");
@@ -209,6 +234,8 @@ fn natural(ui: &mut Ui, state: &mut State) {
         ui.checkbox(&mut look.parallax, "Parallax");
         ui.checkbox(&mut look.displacement, "Displacement");
         ui.checkbox(&mut look.antialiasing, "Anti-aliasing");
+        ui.checkbox(&mut look.reflections, "Reflections");
+        ui.checkbox(&mut look.canopy, "Canopy");
         ui.checkbox(&mut look.show_pages, "Show pages");
     });
 }

@@ -26,7 +26,7 @@ pub use self::view::View;
 use super::{Error, Land, Settings, Warning, WarningKind};
 use crate::gpu::{Commands, Image, Transients};
 use crate::layout::CASCADES;
-use crate::render::{self, Frame, Pace, Shortfall, Target};
+use crate::render::{self, Frame, Pace, Sampling, Shortfall, Target};
 use crate::scene;
 
 const MAX_FRAMES_IN_FLIGHT: usize = 8;
@@ -157,6 +157,7 @@ impl Renderer {
             play: None,
             heightfield_only: false,
             counts: false,
+            sampling: Sampling::Single,
         };
         self.broken = true;
         self.renderer.update(&self.frames[self.frames.len() - 1], &frame, &self.views).map_err(Error::other)?;

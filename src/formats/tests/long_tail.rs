@@ -50,7 +50,8 @@ fn formats_without_a_reader_of_ours_open() {
     let header = "ncols 3\nnrows 2\nxllcorner 500000\nyllcorner 5199996\ncellsize 2\nbyteorder LSBFIRST\n";
     let points = "1 1 40\n3 1 50\n5 1 60\n1 3 10\n3 3 20\n5 3 30\n";
     let (vrt, archive) = (vrt_of("b.tif"), zipped("in/b.tif", &placed(0.0, &[[1024, 1]], &[])));
-    let cases: [(&[(&str, &[u8])], f64); 6] = [
+    type Files<'a> = &'a [(&'a str, &'a [u8])];
+    let cases: [(Files, f64); 6] = [
         (&[("a.flt", &floats), ("a.hdr", header.as_bytes())], 2.0),
         (&[("a.xyz", points.as_bytes())], 2.0),
         (&[("a.vrt", vrt.as_bytes()), ("b.tif", &tiff)], 2.0),

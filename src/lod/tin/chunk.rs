@@ -97,7 +97,7 @@ impl Chunk {
         let source = terrain.source_under(&edits);
         let (mut heights, mut bounds) = match source {
             Shape::Grid(grid) => cut_from_grid(grid, key, cells)?,
-            Shape::Flow(flow) => flow.sample_square(key.corner(), level, CELLS),
+            Shape::Unbounded(land) => land.sample_square(key.corner(), level, CELLS),
         };
         if edits.shape(lattice.around(key)) {
             let edit = edits.over(lattice, key.corner(), level, cells, |_, point| source.height(point));

@@ -110,6 +110,29 @@ fn shrub(mesh: &mut Mesh, random: &mut Random) {
     }
 }
 
+/// A column with arms that reach out and then up.
+fn cactus(mesh: &mut Mesh, random: &mut Random) {
+    let mut column = |root: Vec3, reach: Vec2, height: f32, radius: f32| {
+        mesh.sheet(10, 9, |uv| {
+            let (bend, around) = (Vec2::from_angle((3.0 * uv.y).min(1.0) * TAU / 4.0), Vec2::from_angle(TAU * uv.x));
+            let rise = 0.5 * (1.0 - bend.x) + height * ((uv.y - 0.3) / 0.6).clamp(0.0, 1.0) + uv.y * radius;
+            let (middle, out) = (root + (reach * bend.y).extend(rise), reach.normalize_or(Vec2::X));
+            // Its rings turn with the bend, and the last closes the top.
+            let turned = if reach == Vec2::ZERO { Vec2::Y } else { bend };
+            let outward = (out * turned.y).extend(-turned.x) * around.x + out.perp().extend(0.0) * around.y;
+            let is_top = uv.y == 1.0;
+            let (position, normal) =
+                if is_top { (middle + Vec3::Z * 0.12, Vec3::Z) } else { (middle + outward * radius, outward) };
+            ModelVertex::new(position, normal, 0.9, vec2(2.0 * uv.x, rise), Vec3::ONE.extend(0.0), 0)
+        });
+    };
+    column(Vec3::NEG_Z, Vec2::ZERO, 7.5, 0.3);
+    for arm in 0..3 {
+        let (root, reach) = (Vec3::Z * (2.3 + 0.6 * arm as f32), Vec2::from_angle(2.4 * arm as f32) * 0.95);
+        column(root, reach, random.between(1.0, 2.4), 0.21);
+    }
+}
+
 fn reed(mesh: &mut Mesh, random: &mut Random) {
     for _ in 0..8 {
         let (root, across, height) =
@@ -170,6 +193,8 @@ pub fn model(kind: Kind) -> Model {
                 leaves::bark(vec3(0.08, 0.06, 0.04)),
             ],
         ),
+        Kind::Leafless => (broadleaf, vec![leaves::twigs(), leaves::bark(vec3(0.1, 0.088, 0.07))]),
+        Kind::Cactus => (cactus, vec![leaves::bark(vec3(0.085, 0.13, 0.055))]),
         Kind::Reed => (reed, vec![leaves::reeds()]),
         Kind::Rock => (rock, vec![leaves::stone()]),
     };

@@ -72,6 +72,22 @@ pub fn foliage(length: f32, dark: Vec3, light: Vec3) -> RgbaImage {
     canvas
 }
 
+/// The same without the leaves.
+pub fn twigs() -> RgbaImage {
+    let (mut canvas, mut random) = (RgbaImage::new(SIDE, SIDE), Random(3000));
+    for twig in 0..9 {
+        let (bearing, color) = (Vec2::from_angle(twig as f32 * 2.4), vec3(0.085, 0.068, 0.056));
+        let tip = 0.5 + bearing * random.between(0.25, 0.4);
+        leaf(&mut canvas, Vec2::splat(0.5), tip, 0.014, color);
+        for _ in 0..7 {
+            let root = Vec2::splat(0.5).lerp(tip, random.between(0.3, 0.9));
+            let to = root + Vec2::from_angle(random.between(-1.0, 1.0)).rotate(bearing) * 0.12;
+            leaf(&mut canvas, root, to, 0.008, color);
+        }
+    }
+    canvas
+}
+
 /// Stems from the top of the image, some with a brown head.
 pub fn reeds() -> RgbaImage {
     let (mut canvas, mut random) = (RgbaImage::new(SIDE, SIDE), Random(2000));

@@ -61,7 +61,7 @@ impl Model {
     }
 
     pub fn generated(kind: Kind) -> Arc<Self> {
-        static MADE: [OnceLock<Arc<Model>>; 5] = [const { OnceLock::new() }; 5];
+        static MADE: [OnceLock<Arc<Model>>; 7] = [const { OnceLock::new() }; 7];
         MADE[kind as usize].get_or_init(|| generated::model(kind).into()).clone()
     }
 

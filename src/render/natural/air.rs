@@ -27,8 +27,8 @@ const CONSTANT_STEPS: usize = 2;
 
 pub struct Air {
     pub tables: Image,
-    /// The sun and the moon, the eye's height, the exposure and the world's curvature that they are for.
-    filled_for: Option<([glam::Vec3; 2], f32, f64, f32)>,
+    /// The sun and the moon, the eye's height, the exposure, the clouds' base and the world's curvature that they are for.
+    filled_for: Option<([glam::Vec3; 2], f32, [f64; 2], f32)>,
 }
 
 impl Air {
@@ -37,11 +37,11 @@ impl Air {
         Ok(Self { tables: baked_image(commands, "atmosphere", size, Format::R16G16B16A16_SFLOAT)?, filled_for: None })
     }
 
-    pub fn fill(&mut self, context: &Context, view: &ActiveView, shared: &[&Set]) -> Result<()> {
+    pub fn fill(&mut self, context: &Context, view: &ActiveView, cloud_base: f64, shared: &[&Set]) -> Result<()> {
         // The air does not change within a few metres of height.
         let (light, height) = (&view.light, (view.uniforms.eye_height / 8.0).round());
         let exposure = context.frame.settings.look.exposure;
-        let now = ([light.sun_direction, light.moon_direction], height, exposure, view.uniforms.lod.fall);
+        let now = ([light.sun_direction, light.moon_direction], height, [exposure, cloud_base], view.uniforms.lod.fall);
         let done = match self.filled_for.replace(now) {
             Some(before) if before == now => return Ok(()),
             Some(_) => CONSTANT_STEPS,

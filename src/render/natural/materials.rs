@@ -1,25 +1,30 @@
 //! What pages are blended from: the layers, their rules, the splat maps and a reduced copy of the drape.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, OnceLock};
 
 use anyhow::Result;
 use ash::vk::Format;
 use glam::{DVec2, IVec4, USizeVec2, UVec2, Vec4};
 use image::imageops::{FilterType, resize};
 
+use super::palette::Palette;
 use super::textures::{Textures, layer_index};
 use crate::base::{Plane, Region};
 use crate::gpu::{Buffer, Commands, Filter, Image, by_level};
 use crate::layout::*;
+use crate::plants::Climate;
 use crate::scene::Scenery;
 
-static BUILT_IN: LazyLock<Textures> = LazyLock::new(|| Textures::new(&Scenery::default()));
+/// By biome and season.
+static BUILT_IN: [[OnceLock<Textures>; 4]; 5] = [const { [const { OnceLock::new() }; 4] }; 5];
 
 /// Only `--materials direct` reads it.
 const MAX_OVERVIEW_SIDE: usize = 2048;
 
 pub struct Materials {
     scenery: Arc<Scenery>,
+    /// Only its biome and its season matter here.
+    pub climate: Climate,
     pub layer_colors: Image,
     pub layer_shapes: Image,
     pub properties: Buffer,
@@ -62,9 +67,12 @@ fn overview(commands: &Commands, scenery: &Scenery) -> Result<Image> {
 }
 
 impl Materials {
-    pub fn new(commands: &Commands, scenery: &Arc<Scenery>, seed: u32) -> Result<Self> {
-        let own = (!scenery.content.layers.is_empty()).then(|| Textures::new(scenery));
-        let textures = own.as_ref().unwrap_or_else(|| &BUILT_IN);
+    pub fn new(commands: &Commands, scenery: &Arc<Scenery>, seed: u32, climate: Climate) -> Result<Self> {
+        let palette = &Palette::of(climate.biome, climate.season);
+        let own = (!scenery.content.layers.is_empty()).then(|| Textures::new(scenery, palette));
+        let textures = own.as_ref().unwrap_or_else(|| {
+            BUILT_IN[climate.biome as usize][climate.season as usize].get_or_init(|| Textures::new(scenery, palette))
+        });
         let array = |name, format, mips| Image::texture(commands, name, UVec2::splat(textures.side), format, mips);
         let mut rules = Vec::from_iter(scenery.content.layers.iter().filter_map(|layer| {
             Some(Rules {
@@ -76,6 +84,10 @@ impl Materials {
             layer_lod: (textures.side as f32 / LAYER_SIDE as f32).log2(),
             layer_rules: rules.len() as i32,
             splats: scenery.splats.len() as i32,
+            dryness: palette.dryness,
+            strata: palette.strata,
+            flowers: palette.flowers,
+            leaf_tint: climate.leaf_tint().into(),
             ..Default::default()
         };
         for (layers, splat) in uniforms.splat_layers.iter_mut().zip(&scenery.content.splats) {
@@ -84,11 +96,12 @@ impl Materials {
                 [0, 1, 2, 3].map(|channel| name(channel).map_or(-1, |name| layer_index(scenery, name) as i32)),
             );
         }
-        uniforms.forests = super::canopy::add_rules(scenery, seed, &mut rules);
+        uniforms.forests = super::canopy::add_rules(scenery, climate.biome, seed, &mut rules);
         // A buffer cannot be empty.
         rules.push(Rules::default());
         Ok(Self {
             scenery: scenery.clone(),
+            climate,
             layer_colors: array("layer colours", Format::R8G8B8A8_SRGB, &textures.colors)?.filtered(Filter::Trilinear),
             layer_shapes: array("layer shapes", Format::R8G8B8A8_UNORM, &textures.shapes)?.filtered(Filter::Trilinear),
             properties: Buffer::holding(commands, "layer properties", &textures.properties)?,
@@ -97,6 +110,10 @@ impl Materials {
             overview: overview(commands, scenery)?.filtered(Filter::Mipmapped),
             uniforms,
         })
+    }
+
+    pub fn suit(&self, climate: Climate) -> bool {
+        (climate.biome, climate.season) == (self.climate.biome, self.climate.season)
     }
 
     pub fn has_drape(&self) -> bool {

@@ -1,9 +1,10 @@
 //! The natural style's caches: materials in a virtual texture, the atmosphere's tables, and the land's horizons.
 //!
-//! With these filled, a steady frame pays for one full-screen pass and one that smooths silhouettes.
+//! With these filled, a steady frame pays for the clouds' rays, one full-screen pass and anti-aliasing.
 
 mod air;
 mod canopy;
+mod clouds;
 mod fields;
 mod horizons;
 mod layers;
@@ -11,6 +12,7 @@ mod marks;
 mod materials;
 mod overlays;
 mod pages;
+mod palette;
 mod textures;
 mod uniforms;
 mod virtual_texture;
@@ -22,6 +24,7 @@ use ash::vk::{Format, ImageUsageFlags as Use};
 use glam::{I64Vec2, UVec2};
 
 use self::air::Air;
+use self::clouds::Clouds;
 use self::horizons::Horizons;
 use self::materials::Materials;
 use self::virtual_texture::VirtualTexture;
@@ -36,15 +39,17 @@ use crate::base::Region;
 use crate::edits::{Aspect, Change, Terrain};
 use crate::gpu::{Commands, Filter, Image, Set, Shader, Usage};
 use crate::layout::{MOST_BAKES, ShadowMapUniforms};
+use crate::plants::Climate;
 use crate::scene::{Blend, Scenery, Settings};
 
 pub struct Natural {
     terrain: Terrain,
     materials: Materials,
     pages: VirtualTexture,
-    /// The water level, the blend and its depth, and the detail: all of the settings that is baked into pages.
-    pages_for: Option<(f64, Blend, f64, bool)>,
+    /// The water level, the blend and its depth, the detail and the climate: all of the settings that is baked into pages.
+    pages_for: Option<(f64, Blend, f64, bool, Climate)>,
     horizons: Horizons,
+    pub clouds: Clouds,
     /// It depends on the eye's height.
     air: PerView<Option<Air>>,
     settled: bool,
@@ -97,17 +102,25 @@ impl Natural {
     ) -> Result<Self> {
         Ok(Self {
             terrain: terrain.clone(),
-            materials: Materials::new(commands, scenery, terrain.settings.seed)?,
-            pages: VirtualTexture::new(commands, terrain.lattice, scenery, settings.look.quality.pages())?,
+            materials: Materials::new(commands, scenery, terrain.settings.seed, settings.look.climate)?,
+            pages: VirtualTexture::new(
+                commands,
+                terrain.lattice,
+                scenery,
+                settings.look.climate.biome,
+                settings.look.quality.pages(),
+            )?,
             pages_for: None,
             horizons: Horizons::new(commands, terrain.lattice, tiles)?,
+            clouds: Clouds::new(commands)?,
             air: PerView::default(),
             settled: false,
         })
     }
 
     pub fn suits(&self, settings: &Settings) -> bool {
-        self.pages.cache.capacity == settings.look.quality.pages() as usize
+        self.materials.suit(settings.look.climate)
+            && self.pages.cache.capacity == settings.look.quality.pages() as usize
     }
 
     /// Those that fill its caches, if the settings show this style.
@@ -116,7 +129,8 @@ impl Natural {
             return Vec::new();
         }
         let baking = [virtual_texture::BAKE_SHADER, virtual_texture::REQUEST_SHADER, horizons::SHADER].map(Shader::new);
-        air::steps().map(|(shader, _)| shader).into_iter().chain(baking).collect()
+        let clouds = settings.look.has_cloud_volume().then(|| Shader::new(clouds::SHADER));
+        air::steps().map(|(shader, _)| shader).into_iter().chain(baking).chain(clouds).collect()
     }
 
     /// Picks the pages and the horizons to bake, and asks for the tiles that they need.
@@ -128,7 +142,7 @@ impl Natural {
         report: &mut FrameReport,
     ) -> Result<()> {
         let look = &context.frame.settings.look;
-        let pages_for = Some((look.water.on(&self.terrain).0, look.blend, look.blend_depth, look.detail));
+        let pages_for = Some((look.water.on(&self.terrain).0, look.blend, look.blend_depth, look.detail, look.climate));
         if self.pages_for != pages_for {
             self.pages_for = pages_for;
             self.pages.cache.invalidate(I64Vec2::MIN, I64Vec2::MAX);
@@ -171,12 +185,14 @@ impl Natural {
             page_table,
             page_colors: &self.pages.colors,
             page_shapes: &self.pages.shapes,
+            cloud_billows: &self.clouds.billows,
         })
     }
 
     /// Records the filling of whichever caches are out of date for a view.
     pub fn bake(&mut self, context: &Context, view: &ActiveView, shared: &[&Set]) -> Result<()> {
-        self.air.entry(view).as_mut().expect("the view has its look set").fill(context, view, shared)?;
+        let cloud_base = context.frame.settings.look.cloud_base(&self.terrain);
+        self.air.entry(view).as_mut().expect("the view has its look set").fill(context, view, cloud_base, shared)?;
         self.pages.bake(context, view, shared)?;
         self.horizons.bake(context, view, shared)
     }
@@ -193,7 +209,7 @@ impl Natural {
 
     /// Has the pages baked again that show a community's trees there.
     pub fn repaint(&mut self, scenery: &Scenery, community: &str, region: Region) {
-        if canopy::forests(scenery).any(|forest| forest.name == community) {
+        if canopy::forests(scenery, self.materials.climate.biome).any(|forest| forest.name == community) {
             self.pages.invalidate(region.grown(crate::plants::painting::TEXEL));
         }
     }

@@ -12,6 +12,7 @@ use super::pages::Page;
 use crate::base::Region;
 use crate::edits::Edits;
 use crate::layout::{MOST_BAKES, TILE_TEXELS};
+use crate::plants::Biome;
 use crate::render::loader::Loader;
 use crate::scene::Scenery;
 use crate::terrain::Lattice;
@@ -31,6 +32,7 @@ struct Entry {
 
 pub struct Overlays {
     scenery: Arc<Scenery>,
+    biome: Biome,
     lattice: Lattice,
     loader: Loader<Page, Vec<Texel>>,
     known: FxHashMap<Page, Entry>,
@@ -59,8 +61,8 @@ fn make(scenery: &Scenery, edits: &Edits, region: Region) -> Result<Vec<Texel>> 
 }
 
 impl Overlays {
-    pub fn new(scenery: &Arc<Scenery>, lattice: Lattice) -> Self {
-        Self { scenery: scenery.clone(), lattice, loader: Loader::default(), known: FxHashMap::default() }
+    pub fn new(scenery: &Arc<Scenery>, biome: Biome, lattice: Lattice) -> Self {
+        Self { scenery: scenery.clone(), biome, lattice, loader: Loader::default(), known: FxHashMap::default() }
     }
 
     /// Takes in what the workers have made, and drops what the last frame did not ask for.
@@ -103,7 +105,7 @@ impl Overlays {
     pub fn take(&mut self, page: Page) -> (Option<Vec<Texel>>, bool) {
         let (mut texels, outdated) =
             self.known.remove(&page).map_or((None, false), |entry| (entry.texels, entry.outdated));
-        if let Some(painted) = super::canopy::painted(&self.scenery, region_of(&self.lattice, page)) {
+        if let Some(painted) = super::canopy::painted(&self.scenery, self.biome, region_of(&self.lattice, page)) {
             let texels = texels.get_or_insert_with(|| vec![Texel::default(); TEXELS]);
             for (texel, trees) in texels.iter_mut().zip(painted.values) {
                 texel[2] = trees;

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::fields::Fields;
 use super::layers::{LAYERS, Layer};
+use super::palette::Palette;
 use crate::base::color::{linear, srgb};
 use crate::base::{Plane, Within};
 use crate::gpu::by_level;
@@ -47,9 +48,9 @@ fn gradient(colors: &Plane<Vec4>, depth: f32, x: usize, y: usize) -> Vec2 {
         / 2.0
 }
 
-fn generated(layer: &Layer, fields: &Plane<Fields>) -> Planes {
+fn generated(layer: &Layer, fields: &Plane<Fields>, palette: &Palette) -> Planes {
     let colors = Plane::from_fn(fields.size, |x, y| {
-        let (color, height) = (layer.texel)(&fields.at(x, y));
+        let (color, height) = (layer.texel)(&fields.at(x, y), palette);
         color.extend(height).clamp(Vec4::ZERO, Vec4::ONE)
     });
     let roughness = |x, y| layer.roughness + 0.2 * (0.5 - colors.at(x, y).w);
@@ -82,7 +83,7 @@ fn from_images(images: &[Option<RgbaImage>; 4], side: u32, depth: f32) -> Planes
 }
 
 /// What a scene says of a layer goes over what is built in.
-fn properties(built_in: Option<&Layer>, own: Option<&content::Layer>) -> LayerProperties {
+fn properties(built_in: Option<&Layer>, own: Option<&content::Layer>, palette: &Palette) -> LayerProperties {
     let given = |value: fn(&content::Layer) -> Option<f32>| own.and_then(value);
     let has_own_image = own.is_some_and(|own| own.color.is_some());
     let recipe = if has_own_image { None } else { built_in };
@@ -96,13 +97,16 @@ fn properties(built_in: Option<&Layer>, own: Option<&content::Layer>) -> LayerPr
         repeat: MATERIAL_PERIOD / (2.0 * (MATERIAL_PERIOD / size / 2.0).round()),
         bumps: given(|own| own.bumps.map(Within::get)).or(built_in_bumps).unwrap_or(usual_bumps) / BUMP_METRES,
         ruggedness: built_in.map_or(0.3, |layer| layer.ruggedness),
-        grass: given(|own| own.grass.map(Within::get)).or(built_in.map(|layer| layer.grass)).unwrap_or(0.0),
+        grass: given(|own| own.grass.map(Within::get))
+            .or(built_in.map(|layer| layer.grass * palette.blades))
+            .unwrap_or(0.0),
+        is_generated: recipe.is_some().into(),
         ..Default::default()
     }
 }
 
 impl Textures {
-    pub fn new(scenery: &Scenery) -> Self {
+    pub fn new(scenery: &Scenery, palette: &Palette) -> Self {
         let large = scenery
             .layer_images
             .iter()
@@ -134,10 +138,10 @@ impl Textures {
         };
         let layers = (0..count).into_par_iter().map(|index| {
             let own = own.iter().find(|own| own.0 == index).map(|own| own.1);
-            let properties = properties(LAYERS.get(index), own.map(|own| own.0));
+            let properties = properties(LAYERS.get(index), own.map(|own| own.0), palette);
             let [colors, shapes] = match own.filter(|(_, images)| images[0].is_some()) {
                 Some((_, images)) => from_images(images, side, properties.bumps * BUMP_METRES / properties.repeat),
-                None => generated(&LAYERS[index], &fields),
+                None => generated(&LAYERS[index], &fields, palette),
             }
             .map(|plane| plane.mips(|[a, b, c, d]| (a + b + c + d) / 4.0));
             let mean = |mips: &[Plane<Vec4>]| mips[mips.len() - 1].values[0];

@@ -1,18 +1,27 @@
 //! The natural style's settings as its shaders see them.
 
-use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
+use glam::{DVec2, DVec3, UVec2, Vec3, Vec3Swizzles};
 
 use super::materials::Materials;
 use crate::edits::Terrain;
 use crate::gpu::Image;
 use crate::layout::*;
-use crate::render::Frame;
 use crate::render::view::ActiveView;
+use crate::render::{Frame, Pass, Sampling};
 
 /// Metres between the texels of the finest pages, at most.
 const FINEST_TEXEL: f64 = 0.005;
 /// Pages are chosen as for a picture no taller than this, since their number grows with its square.
 const MOST_ROWS: f64 = 1440.0;
+
+/// Its extinction per metre.
+const THICKEST_MIST: f64 = 1e-3;
+
+/// Mist forms through the night, is thickest at dawn, and has gone by mid-morning.
+fn mist_by_hour(hours: f64) -> f64 {
+    let since_evening = (hours - 21.0).rem_euclid(24.0);
+    (since_evening / 8.0).min((13.0 - since_evening) / 3.0).clamp(0.0, 1.0)
+}
 
 /// Every texture repeats within the period, so this much of a position is all that they need.
 pub fn wrapped(metres: DVec3) -> Vec3 {
@@ -28,12 +37,22 @@ pub fn look(
 ) -> LookUniforms {
     let (look, eye) = (&frame.settings.look, view.camera.eye);
     let (water_level, water_deepening) = look.water.on(terrain);
-    let clouds = eye.xy() / f64::from(CLOUD_REPEAT);
-    let skewed_clouds = clouds + clouds.element_sum() * 0.366_025_4;
-    let drift = f64::from(view.light.cloud_drift) * DVec2::new(2.0, 1.0);
+    let skewed = |repeat: f32| (eye.xy() + eye.xy().element_sum() * 0.366_025_4) / f64::from(repeat);
+    // Each drifts through a whole number of its repeats, and both the same way.
+    let (drift, wrap) = (f64::from(view.light.cloud_drift), |place: DVec2| place.rem_euclid(DVec2::ONE).as_vec2());
+    let sampling = if view.plan.has(Pass::Accumulation) { frame.sampling } else { Sampling::Single };
+    let cloud_stride = look.quality.cloud_stride();
+    // Steps that are odd go through all the columns and rows of a block.
+    let cloud_offset =
+        (UVec2::new(1, 3) * sampling.number() + UVec2::Y * (sampling.number() / cloud_stride) + cloud_stride / 2)
+            % cloud_stride;
+    let ([lowland, _], relief) = (terrain.usual_range(), terrain.relief());
     let features = [
         (look.shadows, WITH_SHADOWS),
         (look.clouds > 0.0, WITH_CLOUDS),
+        (view.plan.has(Pass::Clouds), WITH_CLOUD_VOLUME),
+        (view.plan.has(Pass::Accumulation), WITH_JITTER),
+        (look.has_canopy(), WITH_CANOPY),
         (look.detail, WITH_DETAIL),
         (look.has_parallax(), WITH_PARALLAX),
         (view.plan.variant.displaces, WITH_DISPLACEMENT),
@@ -46,9 +65,25 @@ pub fn look(
     LookUniforms {
         material_origin: wrapped(eye),
         features: features.into_iter().filter(|(on, _)| *on).map(|(_, bit)| bit).sum(),
-        cloud_origin: (skewed_clouds + drift).rem_euclid(DVec2::ONE).as_vec2(),
-        cloud_height: (terrain.usual_range()[1] + 2600.0) as f32,
-        cloud_threshold: (0.78 - 0.55 * look.clouds) as f32,
+        cloud_origin: wrap(skewed(CLOUD_REPEAT) + drift * DVec2::new(2.0, 1.0)),
+        front_origin: wrap(skewed(FRONT_REPEAT)),
+        billow_origin: wrap(eye.xy() / f64::from(BILLOW_REPEAT) + drift * DVec2::new(12.0, 3.0)),
+        cloud_height: look.cloud_base(terrain) as f32,
+        cloud_steps: look.quality.cloud_steps(),
+        cloud_stride: cloud_stride as i32,
+        cloud_offset: cloud_offset.as_ivec2(),
+        mirror_steps: if look.has_reflections() { look.quality.mirror_steps() } else { 0 },
+        dither_phase: (f64::from(sampling.number()) * 0.618_034).fract() as f32,
+        mist: if look.has_mist() {
+            (THICKEST_MIST * look.mist.powi(2) * mist_by_hour(frame.settings.time)) as f32
+        } else {
+            0.0
+        },
+        mist_height: (lowland.max(water_level) + 0.14 * relief) as f32,
+        mist_depth: (0.045 * relief) as f32,
+        night: 0.85 * (-view.light.sun_direction.z / 0.18 - 0.2).clamp(0.0, 1.0),
+        padding: 0.0,
+        cloud_threshold: (0.8 - 0.55 * look.clouds) as f32,
         water_level: water_level as f32,
         water_deepening,
         exposure: look.exposure.exp2() as f32,
@@ -68,7 +103,8 @@ pub fn materials(
     let (look, unit, eye) = (&frame.settings.look, terrain.lattice.unit.max_element(), view.camera.eye.xy());
     let level_for = |metres: f64| (metres / unit).log2().floor() as i32;
     let texels_per_page = f64::from(TILE_TEXELS - 1);
-    let texel_pixels = look.quality.texel_pixels() * (f64::from(view.camera.size.y) / MOST_ROWS).max(1.0);
+    let rows = f64::from(view.given.area.size.y);
+    let texel_pixels = look.quality.texel_pixels() * f64::from(view.render_scale()) * (rows / MOST_ROWS).max(1.0);
     let periods = eye.div_euclid(DVec2::splat(MATERIAL_PERIOD.into()));
     MaterialUniforms {
         noise_origin: (periods * f64::from(MATERIAL_PERIOD * NOISE_POINTS)).as_i64vec2().as_uvec2(),
@@ -78,7 +114,9 @@ pub fn materials(
         blend: look.blend as i32,
         blend_depth: look.blend_depth as f32,
         curvature_level: level_for(120.0),
-        alpine: terrain.alpine() as f32,
+        altitude_per_metre: look.climate.altitude_per_metre(terrain) as f32,
+        snow_line: look.climate.snow_line(terrain) as f32,
+        alpine_relief: (terrain.relief() / terrain.alpine()) as f32,
         ..materials.uniforms(eye)
     }
 }

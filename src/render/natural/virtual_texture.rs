@@ -14,6 +14,7 @@ use crate::base::{Region, SparseTable};
 use crate::gpu::{Buffer, Commands, Image, Mirror, Readback, Set, Shader, Usage};
 use crate::layout::{Bake, MOST_BAKES, REQUEST_STRIDE, TILE_CELLS, TILE_TEXELS};
 use crate::lod::Slot;
+use crate::plants::Biome;
 use crate::render::frame::Context;
 use crate::render::sets::{PageBakeSet, PageRequestSet};
 use crate::render::targets::Canvas;
@@ -62,14 +63,20 @@ fn place(atlas: &Image, slot: Slot) -> UVec2 {
 }
 
 impl VirtualTexture {
-    pub fn new(commands: &Commands, lattice: Lattice, scenery: &Arc<Scenery>, capacity: u32) -> Result<Self> {
+    pub fn new(
+        commands: &Commands,
+        lattice: Lattice,
+        scenery: &Arc<Scenery>,
+        biome: Biome,
+        capacity: u32,
+    ) -> Result<Self> {
         let size = UVec2::splat(((capacity - 1).isqrt() + 1) * TILE_TEXELS as u32);
         Ok(Self {
             colors: baked_image(commands, "page colours", size, Format::R8G8B8A8_UNORM)?,
             shapes: baked_image(commands, "page shapes", size, Format::R8G8B8A8_UNORM)?,
             lattice,
             cache: PageCache::new(capacity as usize),
-            overlays: Overlays::new(scenery, lattice),
+            overlays: Overlays::new(scenery, biome, lattice),
             budget: BakeBudget::default(),
             requests: VecDeque::new(),
             bakes: PerView::default(),

@@ -32,7 +32,7 @@ use crate::edits::Terrain;
 use crate::gpu::{Buffer, Commands, Memory, Usage};
 use crate::layout::*;
 use crate::lod::Bounds;
-use crate::plants::{Job, Planner, Plot, Tier};
+use crate::plants::{Climate, Job, Planner, Plot, Tier};
 use crate::scene::Scenery;
 
 /// Plots in one view, or in one shadow map.
@@ -45,6 +45,7 @@ const PAUSED_FRAME_SECONDS: f64 = 1.0 / 60.0;
 const MOST_ROWS: f64 = 1440.0;
 
 pub struct Plants {
+    climate: Climate,
     placer: Placer,
     planner: Arc<Planner>,
     library: Library,
@@ -101,11 +102,12 @@ fn plant_focal(view: &ActiveView) -> f32 {
 
 impl Plants {
     /// The scenery has at least one species.
-    pub fn new(commands: &Commands, terrain: &Terrain, scenery: &Arc<Scenery>) -> Result<Self> {
-        let (gpu, planner) = (&commands.gpu, scenery.planner(terrain));
+    pub fn new(commands: &Commands, terrain: &Terrain, scenery: &Arc<Scenery>, climate: Climate) -> Result<Self> {
+        let (gpu, planner) = (&commands.gpu, scenery.planner(terrain, climate));
         let library = Library::new(commands, &planner.flora, scenery)?;
         let most_visible = library.impostor_list() * MESHES_PER_LIST + MOST_IMPOSTORS;
         Ok(Self {
+            climate,
             placer: Placer::new(gpu, &planner.flora)?,
             planner: planner.into(),
             loader: Loader::default(),
@@ -125,6 +127,10 @@ impl Plants {
             views: PerView::default(),
             settled: false,
         })
+    }
+
+    pub fn suit(&self, climate: Climate) -> bool {
+        Climate { snow_line: self.climate.snow_line, ..climate } == self.climate
     }
 
     /// Has the plots placed again that a change to a community's maps can reach.

@@ -39,7 +39,9 @@ fn call<const N: usize>(
         vectors[5 * index + 1..][..N].copy_from_slice(arguments);
     }
     let mut buffer = Buffer::mapped_with(gpu, "calls", &vectors, Memory::GpuToCpu).unwrap();
-    let shader = Shader::new("tests/functions.comp").with("GRID", terrain.half_extent().is_some());
+    let shader = Shader::new("tests/functions.comp")
+        .with("GRID", terrain.half_extent().is_some())
+        .with("RANGES", terrain.is_ranges());
     let mut renderer = renderer(gpu, terrain);
     let commands = renderer.compose(spec, |renderer, commands, _| {
         renderer.with_view(commands, 0, |_, context, view, _, _| {
@@ -62,14 +64,14 @@ fn from(eye: DVec3, pitch: f64) -> FrameSpec {
 fn noise_on_the_lattice_matches_the_reference_at_any_distance_from_the_origin() {
     let settings = crate::terrain::TerrainSettings { seed: 77, flow_angle: 25.0, ..Default::default() };
     let (gpu, terrain, mut random) = (gpu!(), Terrain::open(&settings).unwrap(), Random(0));
-    let Shape::Flow(flow) = &terrain.shape else { unreachable!() };
+    let Shape::Unbounded(flow) = &terrain.shape else { unreachable!() };
     for eye in [DVec3::ZERO, DVec3::new(-1e7, 9e6, 0.0)] {
         let spec = from(eye, 0.0);
         let calls = Vec::from_iter(
             (0..1000).map(|index| [random.point(8e6).round().extend(f64::from(index % 10)).as_vec3().extend(0.0)]),
         );
         for ([arguments], got) in calls.iter().zip(call(&gpu, &terrain, &spec, Function::OctaveOnLattice, &calls)) {
-            let octave = &flow.octaves[arguments.z as usize];
+            let octave = &flow.octaves()[arguments.z as usize];
             let point: I64Vec2 = terrain.lattice.nearest(eye.xy()) + arguments.xy().as_i64vec2();
             let (value, slope) = octave.at(terrain.lattice.metres(point));
             assert!((f64::from(got.x) - value / octave.amplitude).abs() < 5e-6, "{got} for {value}");

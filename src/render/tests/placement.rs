@@ -36,7 +36,7 @@ fn around(middle: DVec2, reach: f64) -> Region {
 }
 
 fn place(gpu: Option<&Arc<Gpu>>, terrain: &Terrain, scenery: &Arc<Scenery>, water: f32, region: Region) -> Vec<Placed> {
-    let (planner, mut placed) = (scenery.planner(terrain), Vec::new());
+    let (planner, mut placed) = (scenery.planner(terrain, Default::default()), Vec::new());
     let plots = Vec::from_iter((0..planner.flora.tiers.len()).flat_map(|tier| planner.flora.plots(tier, region)));
     scatter(gpu, &planner, water, &plots, |plot, plants| {
         placed.extend(plants.iter().map(|plant| Placed {

@@ -90,8 +90,16 @@ fn selected_for(renderer: &mut Offscreen, settings: Settings, camera: Camera, vo
         depth: Some(DepthOutput { format, reversed: false, clip_from_world: volume }),
     };
     let pace = Pace::Loading;
-    let frame =
-        Frame { settings, seconds: 0.0, pace, interval_ms: 0.0, play: None, heightfield_only: true, counts: false };
+    let frame = Frame {
+        settings,
+        seconds: 0.0,
+        pace,
+        interval_ms: 0.0,
+        play: None,
+        heightfield_only: true,
+        counts: false,
+        sampling: crate::render::Sampling::Single,
+    };
     loop {
         let commands = renderer.queue.begin().unwrap();
         renderer.update(&commands, &frame, &[view]).unwrap();

@@ -59,8 +59,8 @@ pub(super) struct Measuring {
 fn steps(terrain: &Terrain, any_edited: bool) -> Vec<(Shader, i32)> {
     let mut steps = Vec::new();
     if terrain.grid().is_none() {
-        steps.push((Shader::new("tiles/flow_samples.comp"), APRON_SAMPLES));
-        steps.push((Shader::new("tiles/flow_cells.comp"), APRON_CELLS));
+        steps.push((Shader::new("tiles/noise_samples.comp").with("RANGES", terrain.is_ranges()), APRON_SAMPLES));
+        steps.push((Shader::new("tiles/noise_cells.comp").with("RANGES", terrain.is_ranges()), APRON_CELLS));
     }
     if any_edited {
         steps.push((Shader::new("tiles/edit.comp"), APRON_SAMPLES));
@@ -91,7 +91,7 @@ impl Tiles {
 
     /// Records the filling of some missing tiles, which later frames will draw. Returns how many.
     pub fn fill(&mut self, context: &Context) -> Result<usize> {
-        let (most, is_flow, lattice) =
+        let (most, is_unbounded, lattice) =
             (self.most_tiles(context.frame), self.terrain.grid().is_none(), self.terrain.lattice);
         let mut ready = Vec::new();
         while ready.len() < most
@@ -101,12 +101,12 @@ impl Tiles {
         }
 
         let mut room = (2 * most).saturating_sub(self.loader.outstanding());
-        if is_flow {
+        if is_unbounded {
             room = room.min(most - ready.len());
         }
         let is_outdated = |key| self.refresh.as_ref().is_some_and(|refresh| refresh.outdates(&lattice, key));
         for (key, slot) in self.cache.reserve(room, |key| !is_outdated(key)) {
-            if is_flow && !self.edits.shape(lattice.around(key)) {
+            if is_unbounded && !self.edits.shape(lattice.around(key)) {
                 ready.push((key, Cut { slot, data: None, edit: None }));
             } else {
                 self.start(self.edits.clone(), key, slot);
@@ -136,8 +136,8 @@ impl Tiles {
             samples.extend(data.as_ref().map(|data| &data.samples[..]));
             edited_samples.extend(edit.as_ref().map(|edit| &edit.samples.values[..]));
         }
-        let is_flow = samples.is_empty();
-        let samples = if is_flow {
+        let is_unbounded = samples.is_empty();
+        let samples = if is_unbounded {
             commands.scratch::<TileSample>(count * SAMPLES_PER_TILE)?
         } else {
             commands.transfer(&samples)?
@@ -166,7 +166,7 @@ impl Tiles {
         })?;
 
         let cuts = Vec::from_iter(batch.into_iter().map(|(_, cut)| cut));
-        if is_flow {
+        if is_unbounded {
             self.measuring.push_back(Measuring {
                 cuts,
                 cells: commands.read_back(&cells, count * CELLS_PER_TILE, Usage::COMPUTE)?,

@@ -16,7 +16,7 @@ use super::text::to_document;
 use crate::base::input;
 use crate::edits::EditList;
 use crate::plants::painting::{MapName, StoredMap};
-use crate::plants::{self, Community};
+use crate::plants::{self, Biome, Community};
 
 /// The scene's tables that are read here, and not as options.
 pub fn tables() -> Vec<&'static str> {
@@ -42,7 +42,7 @@ pub struct Content {
     pub drape: Option<DrapeFile>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub overlays: Vec<OverlayFile>,
-    /// `None` leaves the default ones.
+    /// `None` leaves the biome's.
     communities: Option<Vec<Community>>,
     /// Until [`super::Scenery`] takes it over.
     #[serde(skip_serializing)]
@@ -57,7 +57,7 @@ impl Content {
     pub fn parse(text: &str, folder: &Path) -> Result<Self> {
         let mut content: Self = toml_edit::de::from_str(text)?;
         materials::check(&content.layers, &content.splats)?;
-        plants::check_communities(content.communities())?;
+        plants::check_communities(content.communities.as_deref().unwrap_or_default())?;
         content.files().for_each(|file| *file = folder.join(&file));
         content.edits = edits::parse(text, folder)?;
         content.files().for_each(|file| input::remember(file));
@@ -74,19 +74,19 @@ impl Content {
         BUILT_IN_LAYERS.into_iter().chain(own).collect()
     }
 
-    pub fn communities(&self) -> &[Community] {
-        self.communities.as_deref().unwrap_or_else(|| &plants::DEFAULT_COMMUNITIES)
+    pub fn communities(&self, biome: Biome) -> &[Community] {
+        self.communities.as_deref().unwrap_or_else(|| plants::built_in_communities(biome, self.version))
     }
 
     /// Fails unless it has that community, and that species.
-    pub fn check_map(&self, name: &MapName) -> Result<()> {
+    pub fn check_map(&self, name: &MapName, biome: Biome) -> Result<()> {
         let list = |names: Vec<&str>| if names.is_empty() { "none".into() } else { names.join(", ") };
         let community =
-            self.communities().iter().find(|community| community.name == name.community).with_context(|| {
+            self.communities(biome).iter().find(|community| community.name == name.community).with_context(|| {
                 format!(
                     "there is no community `{}`. The scene has {}",
                     name.community,
-                    list(self.communities().iter().map(|community| &*community.name).collect())
+                    list(self.communities(biome).iter().map(|community| &*community.name).collect())
                 )
             })?;
         let species = Vec::from_iter(community.species.iter().map(|species| &*species.name));

@@ -1,0 +1,71 @@
+// Adds the scene's samples around a pixel to what earlier frames saw of the same point (after Karis, 2014). History
+// that no longer resembles those samples is pulled toward them (Salvi, 2016), so nothing leaves a ghost.
+#version 460
+#include "../common/view.glsl"
+#include "accumulate_set.glsl"
+
+layout(local_size_x = 8, local_size_y = 8) in;
+
+// Catmull and Rom's filter, less its corners, in five bilinear reads. One such read would blur a slow pan.
+vec4 sharp_history(vec2 pixel, vec2 size) {
+    vec2 middle = floor(pixel - 0.5) + 0.5;
+    vec2 t = pixel - middle;
+    vec2 before = -0.5 * t * (1.0 - t) * (1.0 - t);
+    vec2 after = -0.5 * t * t * (1.0 - t);
+    vec2 inner = 1.0 - before - after;
+    vec2 at = (middle + t * (0.5 + t * (2.0 - 1.5 * t)) / inner) / size;
+    vec2 low = (middle - 1.0) / size;
+    vec2 high = (middle + 2.0) / size;
+    vec4 arms = vec4(before.x, after.x, before.y, after.y) * inner.yyxx;
+    vec4 sum = inner.x * inner.y * textureLod(history, at, 0.0)
+        + arms.x * textureLod(history, vec2(low.x, at.y), 0.0)
+        + arms.y * textureLod(history, vec2(high.x, at.y), 0.0)
+        + arms.z * textureLod(history, vec2(at.x, low.y), 0.0)
+        + arms.w * textureLod(history, vec2(at.x, high.y), 0.0);
+    return max(sum / (inner.x * inner.y + dot(arms, vec4(1.0))), 0.0);
+}
+
+// Where a point of the scene was in the last picture. An edge moves with the nearer of its two sides.
+vec2 last_pixel(vec2 in_scene, vec2 size) {
+    vec4 depths = textureGather(depth_image, in_scene / view.viewport);
+    float depth = max(max(depths.x, depths.y), max(depths.z, depths.w));
+    vec4 clip = temporal.last_clip_from_world * vec4(pixel_ray(in_scene), depth / view.near);
+    return clip.w > 0.0 ? (0.5 * clip.xy / clip.w + 0.5) * size : vec2(-1.0);
+}
+
+void main() {
+    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
+    vec2 size = textureSize(history, 0);
+    if (any(greaterThanEqual(pixel, ivec2(size)))) return;
+    vec2 middle = vec2(pixel) + 0.5;
+    vec2 in_scene = middle * temporal.scale - temporal.jitter;
+
+    // The samples by their nearness to this pixel's middle, and their plain mean and spread.
+    vec4 added = vec4(0.0);
+    vec3 mean = vec3(0.0);
+    vec3 mean_square = vec3(0.0);
+    for (int index = 0; index < 9; index++) {
+        ivec2 texel = ivec2(floor(in_scene)) + ivec2(index % 3, index / 3) - 1;
+        vec3 color = min(texelFetch(scene, clamp(texel, ivec2(0), ivec2(view.viewport) - 1), 0).rgb, 6e4);
+        vec2 offset = (vec2(texel) + 0.5 - in_scene) / temporal.scale;
+        added += vec4(color, 1.0) * (exp2(-4.5 * dot(offset, offset)) + 1e-4);
+        mean += color / 9.0;
+        mean_square += color * color / 9.0;
+    }
+
+    vec4 before = vec4(0.0);
+    if (temporal.is_still != 0) {
+        if (temporal.starts_anew == 0) before = texelFetch(history, pixel, 0);
+    } else {
+        vec2 last = last_pixel(in_scene, size);
+        if (clamp(last, vec2(0.0), size) == last) before = sharp_history(last, size);
+        // The faster it moves, the more the history is blurred, and the likelier it is of something else.
+        float speed = clamp(distance(last, middle) / 6.0, 0.0, 1.0);
+        vec3 spread = mix(1.7, 1.0, speed) * sqrt(max(mean_square - mean * mean, 0.0));
+        vec3 allowed = clamp(before.rgb, mean - spread, mean + spread);
+        float strayed = distance(allowed, before.rgb) / (length(spread) + 0.02 * length(mean) + 1e-6);
+        before = vec4(allowed, min(before.a, mix(11.0, 3.0, speed)) / (1.0 + strayed));
+    }
+    float weight = before.a + added.a;
+    imageStore(history_out, pixel, vec4((before.rgb * before.a + added.rgb) / weight, weight));
+}

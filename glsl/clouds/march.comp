@@ -1,0 +1,82 @@
+// Marches one ray through the clouds for each block of pixels, as far as the ground.
+#version 460
+#include "../lib/dither.glsl"
+#include "../lib/fade.glsl"
+#include "cloud_set.glsl"
+#include "volume.glsl"
+
+layout(local_size_x = 8, local_size_y = 8) in;
+
+// Henyey and Greenstein's.
+float phase(float cosine, float asymmetry) {
+    float base = 1.0 + asymmetry * asymmetry - 2.0 * asymmetry * cosine;
+    return (1.0 - asymmetry * asymmetry) / (4.0 * PI * base * sqrt(base));
+}
+
+// The optical depth toward the light, from a near sample and a far one.
+float depth_toward_light(vec3 world, float field, float threshold, float lod) {
+    float near = cloud_field(world + 130.0 * lights.key_direction, threshold, lod);
+    float far = cloud_envelope(world + 650.0 * lights.key_direction, threshold, lod + 1.0);
+    return 25.0 * cloud_extinction(field) + 240.0 * cloud_extinction(near) + 800.0 * cloud_extinction(0.3 * far + 0.01);
+}
+
+vec4 march(vec3 direction, vec2 stretch, float farthest, float first_step) {
+    float toward = dot(direction, lights.key_direction);
+    // Light that is scattered once, a few times and many times: each reaches deeper, and has less of a direction.
+    vec3 scattered = vec3(0.5 * phase(toward, 0.75) + 0.09, 0.6 * phase(toward, 0.35) + 0.11, 0.06);
+    float threshold = cloud_threshold(direction.xy * min(0.5 * (stretch.x + stretch.y), 1.3 * stretch.x));
+    float longest = (stretch.y - stretch.x) / (0.2 * look.cloud_steps);
+
+    // Sums over the ray, each part by how much of it the eye sees.
+    float direct = 0.0;
+    float ambient = 0.0;
+    float mean_distance = 0.0;
+    float clear = 1.0;
+    float usual = min((40.0 + 0.025 * stretch.x) * 48.0 / look.cloud_steps, longest);
+    float along = stretch.x + first_step * 2.0 * usual;
+    for (int steps = 0; steps < look.cloud_steps && along < stretch.y && clear > 0.02; steps++) {
+        vec3 world = along_ray(direction, along);
+        float pixel = along / view.focal;
+        float lod = max(log2(pixel * (512.0 / CLOUD_REPEAT)) + 1.0, 0.0);
+        float field = cloud_field(world, threshold, lod);
+        usual = min((40.0 + 0.025 * along) * 48.0 / look.cloud_steps, longest);
+        // The lower the field, the further off the next cloud.
+        float step = usual * clamp(-7.0 * field, 0.5, 4.0);
+        if (field > -WISP_REACH && pixel < 60.0) field += WISP_REACH * billows_at(world, 5.0) * fade_out(30.0, 60.0, pixel);
+        if (field > 0.0) {
+            float seen = clear * (1.0 - exp(-cloud_extinction(field) * step));
+            float depth = depth_toward_light(world, field, threshold, lod);
+            direct += seen * dot(scattered, exp(-depth * vec3(1.0, 0.3, 0.07)));
+            ambient += seen * mix(0.45, 1.0, clamp(1.6 * height_in_clouds(world), 0.0, 1.0));
+            mean_distance += seen * along;
+            clear -= seen;
+        }
+        along += step;
+    }
+    float cover = 1.0 - clear;
+    if (cover < 1e-3) return vec4(0.0);
+
+    vec4 sky = ambient_and_exposure();
+    vec3 light = (direct * texelFetch(air_tables, KEY_CLOUDS, 0).rgb + ambient * sky.rgb / PI) / cover;
+    mean_distance /= cover;
+    light = through_air(light, along_ray(direction, mean_distance), mean_distance);
+    return vec4(min(light * sky.w, 6e4), 1.0) * min(cover / 0.98, 1.0) * fade_out(0.45 * farthest, farthest, mean_distance);
+}
+
+void main() {
+    ivec2 block = ivec2(gl_GlobalInvocationID.xy);
+    if (any(greaterThanEqual(block, imageSize(clouds_out)))) return;
+    ivec2 pixel = cloud_pixel(block);
+    float depth = texelFetch(depth_image, pixel, 0).x;
+    vec3 ray = pixel_ray(vec2(pixel) + 0.5);
+    vec3 direction = normalize(ray);
+    float farthest = 1.3e5 + 25.0 * max(view.eye_height - look.cloud_height, 0.0);
+    vec2 stretch = stretch_in_clouds(direction, min(length(ray) * view.near / max(depth, 1e-14), farthest));
+    vec4 clouds = vec4(0.0);
+    if (stretch.y > stretch.x) {
+        // With no later frames to average it, noise would be worse than bands.
+        float first_step = has(WITH_JITTER) ? dither(vec2(block), look.dither_phase) : 0.5;
+        clouds = march(direction, stretch, farthest, first_step);
+    }
+    imageStore(clouds_out, block, clouds);
+}

@@ -1,0 +1,4 @@
+// Jimenez's interleaved gradient noise, from 0 to 1. A `phase` that changes from frame to frame lets it average out.
+float dither(vec2 pixel, float phase) {
+    return fract(52.9829189 * fract(dot(pixel, vec2(0.06711056, 0.00583715))) + phase);
+}

@@ -1,0 +1,106 @@
+//! The biome and the season: which plants there are, and how high the trees and the snow reach.
+
+use super::{Community, Kind};
+use crate::base::{Within, choice};
+use crate::edits::Terrain;
+
+choice! {
+    Biome {
+        /// Meadows and spruce, under bare rock and snow
+        Alpine = "alpine",
+        /// Broadleaved woods, up to the hilltops
+        Temperate = "temperate",
+        /// Banded sandstone, sand, scrub and cacti
+        Desert = "desert",
+        /// Tundra, dark rock and ice
+        Arctic = "arctic",
+        /// Dust and stones, for other worlds
+        Bare = "bare",
+    }
+}
+
+choice! {
+    Season {
+        Spring = "spring",
+        Summer = "summer",
+        Autumn = "autumn",
+        Winter = "winter",
+    }
+}
+
+/// The `altitude` at which every biome's trees end.
+const TREE_LINE: f64 = 0.5;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Climate {
+    pub biome: Biome,
+    pub season: Season,
+    /// Metres. Without them, both follow the biome and the terrain's own range.
+    pub snow_line: Option<f64>,
+    pub tree_line: Option<f64>,
+}
+
+impl Default for Climate {
+    fn default() -> Self {
+        Self { biome: Biome::Alpine, season: Season::Summer, snow_line: None, tree_line: None }
+    }
+}
+
+impl Climate {
+    /// How fast the `altitude` of the rules rises from the terrain's lowlands.
+    pub fn altitude_per_metre(&self, terrain: &Terrain) -> f64 {
+        let harshness = match self.biome {
+            Biome::Temperate | Biome::Desert => 0.6,
+            Biome::Alpine | Biome::Bare => 1.0,
+            Biome::Arctic => 2.2,
+        };
+        match self.tree_line {
+            Some(line) => TREE_LINE / (line - terrain.usual_range()[0]).max(1e-3),
+            None => harshness * terrain.alpine() / terrain.relief(),
+        }
+    }
+
+    pub fn tree_line(&self, terrain: &Terrain) -> f64 {
+        terrain.usual_range()[0] + TREE_LINE / self.altitude_per_metre(terrain)
+    }
+
+    pub fn snow_line(&self, terrain: &Terrain) -> f64 {
+        const NONE: f64 = 3.0;
+        // From the lowlands to Alpine summits, in each season.
+        let shares = match self.biome {
+            Biome::Alpine => [0.52, 0.73, 0.64, -0.1],
+            Biome::Temperate => [0.85, 1.25, 1.05, 0.25],
+            Biome::Desert => [NONE, NONE, NONE, 1.0],
+            Biome::Arctic => [0.08, 0.27, 0.16, -0.5],
+            Biome::Bare => [NONE; 4],
+        };
+        let usual = terrain.usual_range()[0] + shares[self.season as usize] * terrain.relief() / terrain.alpine();
+        self.snow_line.unwrap_or(usual)
+    }
+
+    /// What the season multiplies the colour of a tree's leaves by.
+    pub fn leaf_tint(&self) -> [f32; 3] {
+        match self.season {
+            Season::Spring => [1.35, 1.35, 0.9],
+            Season::Summer => [1.0; 3],
+            Season::Autumn => [3.9, 1.15, 0.6],
+            Season::Winter => [1.5, 0.75, 2.0],
+        }
+    }
+
+    /// The same plants in the same places, as they look in this season. Users' own models stay as they are.
+    pub fn in_season(&self, communities: &[Community]) -> Vec<Community> {
+        let mut communities = communities.to_vec();
+        let all = communities.iter_mut().flat_map(|community| &mut community.species);
+        for species in all.filter(|species| species.kind == Some(Kind::Broadleaf) && species.model.is_none()) {
+            if self.season == Season::Winter {
+                species.kind = Some(Kind::Leafless);
+            } else {
+                let own = species.color.map_or([1.0; 3], |color| color.map(Within::get));
+                species.color =
+                    Some([0, 1, 2].map(|channel| Within::clamped(own[channel] * self.leaf_tint()[channel])));
+            }
+        }
+        communities
+    }
+}

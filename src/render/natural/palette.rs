@@ -1,0 +1,106 @@
+//! The colours and the character of each biome's ground, in each season.
+
+use glam::{Vec3, vec3};
+
+use crate::plants::{Biome, Season};
+
+/// Each pair is the two ends of a layer's range, in linear light.
+#[derive(Clone, Copy)]
+pub struct Palette {
+    pub grass: [Vec3; 2],
+    pub heath: [Vec3; 2],
+    pub soil: Vec3,
+    pub sand: Vec3,
+    pub scree: [Vec3; 2],
+    pub rock: [Vec3; 2],
+    pub lichen: Vec3,
+    /// How thickly blades grow on grass and heath, and what share of the tufts in a flowery patch are in flower.
+    pub blades: f32,
+    pub flowers: f32,
+    /// From 0 to 1: how much of the ground is bare, and how strongly the rock is banded.
+    pub dryness: f32,
+    pub strata: f32,
+}
+
+const ALPINE: Palette = Palette {
+    grass: [vec3(0.055, 0.105, 0.026), vec3(0.125, 0.15, 0.048)],
+    heath: [vec3(0.085, 0.105, 0.034), vec3(0.15, 0.14, 0.06)],
+    soil: vec3(0.115, 0.088, 0.055),
+    sand: vec3(0.36, 0.3, 0.2),
+    scree: [vec3(0.15, 0.152, 0.158), vec3(0.23, 0.225, 0.21)],
+    rock: [vec3(0.075, 0.078, 0.085), vec3(0.135, 0.13, 0.12)],
+    lichen: vec3(0.2, 0.21, 0.13),
+    blades: 1.0,
+    flowers: 0.4,
+    dryness: 0.0,
+    strata: 0.3,
+};
+
+const TEMPERATE: Palette = Palette {
+    grass: [vec3(0.05, 0.115, 0.02), vec3(0.12, 0.17, 0.04)],
+    heath: [vec3(0.085, 0.125, 0.03), vec3(0.17, 0.17, 0.06)],
+    soil: vec3(0.12, 0.078, 0.042),
+    scree: [vec3(0.22, 0.21, 0.18), vec3(0.32, 0.3, 0.25)],
+    rock: [vec3(0.19, 0.185, 0.165), vec3(0.29, 0.27, 0.22)],
+    lichen: vec3(0.09, 0.13, 0.04),
+    strata: 0.45,
+    ..ALPINE
+};
+
+const DESERT: Palette = Palette {
+    grass: [vec3(0.15, 0.125, 0.065), vec3(0.27, 0.2, 0.11)],
+    heath: [vec3(0.22, 0.135, 0.075), vec3(0.33, 0.215, 0.125)],
+    soil: vec3(0.28, 0.14, 0.07),
+    sand: vec3(0.46, 0.29, 0.15),
+    scree: [vec3(0.24, 0.135, 0.08), vec3(0.36, 0.23, 0.14)],
+    rock: [vec3(0.23, 0.1, 0.055), vec3(0.33, 0.175, 0.095)],
+    lichen: vec3(0.13, 0.075, 0.05),
+    blades: 0.22,
+    flowers: 0.0,
+    dryness: 0.8,
+    strata: 1.0,
+};
+
+const ARCTIC: Palette = Palette {
+    grass: [vec3(0.07, 0.09, 0.03), vec3(0.15, 0.135, 0.055)],
+    heath: [vec3(0.09, 0.07, 0.04), vec3(0.17, 0.12, 0.07)],
+    soil: vec3(0.075, 0.066, 0.056),
+    sand: vec3(0.09, 0.087, 0.085),
+    scree: [vec3(0.1, 0.1, 0.105), vec3(0.18, 0.175, 0.17)],
+    rock: [vec3(0.055, 0.057, 0.065), vec3(0.11, 0.105, 0.1)],
+    lichen: vec3(0.22, 0.22, 0.16),
+    blades: 0.55,
+    flowers: 0.1,
+    dryness: 0.3,
+    strata: 0.4,
+};
+
+const BARE: Palette = Palette {
+    grass: [vec3(0.13, 0.127, 0.122), vec3(0.16, 0.155, 0.147)],
+    heath: [vec3(0.16, 0.156, 0.15), vec3(0.2, 0.194, 0.184)],
+    soil: vec3(0.145, 0.14, 0.135),
+    sand: vec3(0.18, 0.175, 0.168),
+    scree: [vec3(0.18, 0.178, 0.175), vec3(0.26, 0.255, 0.25)],
+    rock: [vec3(0.13, 0.13, 0.132), vec3(0.2, 0.198, 0.195)],
+    lichen: vec3(0.22, 0.22, 0.22),
+    blades: 0.0,
+    flowers: 0.0,
+    dryness: 1.0,
+    strata: 0.1,
+};
+
+impl Palette {
+    pub fn of(biome: Biome, season: Season) -> Self {
+        let summer = [ALPINE, TEMPERATE, DESERT, ARCTIC, BARE][biome as usize];
+        let (tint, flowers) = match season {
+            Season::Spring => (vec3(0.92, 1.15, 0.85), 1.6),
+            Season::Summer => (Vec3::ONE, 1.0),
+            Season::Autumn => (vec3(1.55, 0.98, 1.0), 0.0),
+            Season::Winter => (vec3(1.3, 0.85, 1.35), 0.0),
+        };
+        // The less grows, the less the season shows.
+        let tint = Vec3::ONE.lerp(tint, summer.blades);
+        let [grass, heath] = [summer.grass, summer.heath].map(|pair| pair.map(|color| color * tint));
+        Self { grass, heath, flowers: summer.flowers * flowers, ..summer }
+    }
+}
