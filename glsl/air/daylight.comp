@@ -21,12 +21,15 @@ void main() {
     }
     vec3 low = key_light(terrain.zone_range.x);
     vec3 high = key_light(terrain.zone_range.y);
+    // Sunlit clouds add their white to the sky's blue.
+    vec3 on_clouds = key_light(look.cloud_height + 0.5 * CLOUD_DEPTH);
+    if (has(WITH_CLOUDS)) ambient += 0.45 * (0.8 - look.cloud_threshold) * on_clouds * (0.25 + lights.key_direction.z * 0.6);
 
     // The eye adapts, though not all the way: dusk and night stay darker than noon.
     float lit = dot(ambient + high * max(lights.key_direction.z, 0.3), vec3(0.2126, 0.7152, 0.0722));
-    float exposure = look.exposure * 2.9 / lit * pow(lit / 75.0, 0.19) * (1.0 - 0.6 * look.night);
+    float exposure = look.exposure * 2.9 / lit * pow(lit / 75.0, 0.19) * (1.0 - 0.4 * look.night);
     imageStore(air_out, AMBIENT, vec4(ambient, exposure));
     imageStore(air_out, KEY_LOW, vec4(low, 1.0));
     imageStore(air_out, KEY_HIGH, vec4(high, 1.0));
-    imageStore(air_out, KEY_CLOUDS, vec4(key_light(look.cloud_height + 0.5 * CLOUD_DEPTH), 1.0));
+    imageStore(air_out, KEY_CLOUDS, vec4(on_clouds, 1.0));
 }

@@ -1,13 +1,22 @@
 // Adds the scene's samples around a pixel to what earlier frames saw of the same point (after Karis, 2014). History
 // that no longer resembles those samples is pulled toward them (Salvi, 2016), so nothing leaves a ghost.
+// THOROUGH reads fifteen texels where seven will nearly do.
+// variants: THOROUGH
 #version 460
 #include "../common/view.glsl"
 #include "accumulate_set.glsl"
 
 layout(local_size_x = 8, local_size_y = 8) in;
 
+// The middle, its four sides, and then the corners.
+const ivec2 AROUND[] = ivec2[](
+    ivec2(0), ivec2(-1, 0), ivec2(1, 0), ivec2(0, -1), ivec2(0, 1), ivec2(-1), ivec2(1), ivec2(-1, 1), ivec2(1, -1));
+
+#ifdef THOROUGH
+const int SAMPLES = 9;
+
 // Catmull and Rom's filter, less its corners, in five bilinear reads. One such read would blur a slow pan.
-vec4 sharp_history(vec2 pixel, vec2 size) {
+vec4 sharp_history(vec2 pixel, vec2 size, vec3 colors[SAMPLES]) {
     vec2 middle = floor(pixel - 0.5) + 0.5;
     vec2 t = pixel - middle;
     vec2 before = -0.5 * t * (1.0 - t) * (1.0 - t);
@@ -24,6 +33,17 @@ vec4 sharp_history(vec2 pixel, vec2 size) {
         + arms.w * textureLod(history, vec2(at.x, high.y), 0.0);
     return max(sum / (inner.x * inner.y + dot(arms, vec4(1.0))), 0.0);
 }
+#else
+const int SAMPLES = 5;
+
+// One bilinear read, with what that blurs away estimated from the scene's own `colors` (after Jimenez, 2016).
+vec4 sharp_history(vec2 pixel, vec2 size, vec3 colors[SAMPLES]) {
+    vec2 t = fract(pixel - 0.5);
+    vec2 blur = 0.2 * t * (1.0 - t);
+    vec3 lost = blur.x * (2.0 * colors[0] - colors[1] - colors[2]) + blur.y * (2.0 * colors[0] - colors[3] - colors[4]);
+    return max(textureLod(history, pixel / size, 0.0) + vec4(lost, 0.0), 0.0);
+}
+#endif
 
 // Where a point of the scene was in the last picture. An edge moves with the nearer of its two sides.
 vec2 last_pixel(vec2 in_scene, vec2 size) {
@@ -44,13 +64,15 @@ void main() {
     vec4 added = vec4(0.0);
     vec3 mean = vec3(0.0);
     vec3 mean_square = vec3(0.0);
-    for (int index = 0; index < 9; index++) {
-        ivec2 texel = ivec2(floor(in_scene)) + ivec2(index % 3, index / 3) - 1;
+    vec3 colors[SAMPLES];
+    for (int index = 0; index < SAMPLES; index++) {
+        ivec2 texel = ivec2(floor(in_scene)) + AROUND[index];
         vec3 color = min(texelFetch(scene, clamp(texel, ivec2(0), ivec2(view.viewport) - 1), 0).rgb, 6e4);
         vec2 offset = (vec2(texel) + 0.5 - in_scene) / temporal.scale;
         added += vec4(color, 1.0) * (exp2(-4.5 * dot(offset, offset)) + 1e-4);
-        mean += color / 9.0;
-        mean_square += color * color / 9.0;
+        mean += color / SAMPLES;
+        mean_square += color * color / SAMPLES;
+        colors[index] = color;
     }
 
     vec4 before = vec4(0.0);
@@ -58,10 +80,10 @@ void main() {
         if (temporal.starts_anew == 0) before = texelFetch(history, pixel, 0);
     } else {
         vec2 last = last_pixel(in_scene, size);
-        if (clamp(last, vec2(0.0), size) == last) before = sharp_history(last, size);
+        if (clamp(last, vec2(0.0), size) == last) before = sharp_history(last, size, colors);
         // The faster it moves, the more the history is blurred, and the likelier it is of something else.
         float speed = clamp(distance(last, middle) / 6.0, 0.0, 1.0);
-        vec3 spread = mix(1.7, 1.0, speed) * sqrt(max(mean_square - mean * mean, 0.0));
+        vec3 spread = mix(2.0, 1.0, speed) * sqrt(max(mean_square - mean * mean, 0.0));
         vec3 allowed = clamp(before.rgb, mean - spread, mean + spread);
         float strayed = distance(allowed, before.rgb) / (length(spread) + 0.02 * length(mean) + 1e-6);
         before = vec4(allowed, min(before.a, mix(11.0, 3.0, speed)) / (1.0 + strayed));

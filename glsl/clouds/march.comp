@@ -32,6 +32,8 @@ vec4 march(vec3 direction, vec2 stretch, float farthest, float first_step) {
     float ambient = 0.0;
     float mean_distance = 0.0;
     float clear = 1.0;
+    // The field at the last sample, and the step from there if that was a long one through clear air.
+    vec2 outside = vec2(0.0);
     float usual = min((40.0 + 0.025 * stretch.x) * 48.0 / look.cloud_steps, longest);
     float along = stretch.x + first_step * 2.0 * usual;
     for (int steps = 0; steps < look.cloud_steps && along < stretch.y && clear > 0.02; steps++) {
@@ -41,15 +43,21 @@ vec4 march(vec3 direction, vec2 stretch, float farthest, float first_step) {
         float field = cloud_field(world, threshold, lod);
         usual = min((40.0 + 0.025 * along) * 48.0 / look.cloud_steps, longest);
         // The lower the field, the further off the next cloud.
-        float step = usual * clamp(-7.0 * field, 0.5, 4.0);
+        float step = usual * clamp(-6.0 * field, 0.45, 3.5);
         if (field > -WISP_REACH && pixel < 60.0) field += WISP_REACH * billows_at(world, 5.0) * fade_out(30.0, 60.0, pixel);
-        if (field > 0.0) {
+        if (field > 0.0 && outside.y > 0.0) {
+            // It has stepped in from outside, perhaps far. Back to the surface, or its light would come in bands.
+            step = 0.3 * usual * first_step - outside.y * field / (field - outside.x);
+            outside.y = 0.0;
+        } else if (field > 0.0) {
             float seen = clear * (1.0 - exp(-cloud_extinction(field) * step));
             float depth = depth_toward_light(world, field, threshold, lod);
             direct += seen * dot(scattered, exp(-depth * vec3(1.0, 0.3, 0.07)));
             ambient += seen * mix(0.45, 1.0, clamp(1.6 * height_in_clouds(world), 0.0, 1.0));
             mean_distance += seen * along;
             clear -= seen;
+        } else {
+            outside = vec2(field, step > 0.6 * usual ? step : 0.0);
         }
         along += step;
     }
@@ -61,6 +69,15 @@ vec4 march(vec3 direction, vec2 stretch, float farthest, float first_step) {
     mean_distance /= cover;
     light = through_air(light, along_ray(direction, mean_distance), mean_distance);
     return vec4(min(light * sky.w, 6e4), 1.0) * min(cover / 0.98, 1.0) * fade_out(0.45 * farthest, farthest, mean_distance);
+}
+
+// Whether the next block east or south has a far different depth. The pixels between the two read both.
+bool is_at_an_edge(ivec2 block, float depth) {
+    vec3 others = vec3(
+        texelFetch(depth_image, cloud_pixel(block + ivec2(1, 0)), 0).x,
+        texelFetch(depth_image, cloud_pixel(block + ivec2(0, 1)), 0).x,
+        texelFetch(depth_image, cloud_pixel(block + 1), 0).x);
+    return any(greaterThan(abs(others - depth), 0.15 * max(others, depth)));
 }
 
 void main() {
@@ -78,5 +95,6 @@ void main() {
         float first_step = has(WITH_JITTER) ? dither(vec2(block), look.dither_phase) : 0.5;
         clouds = march(direction, stretch, farthest, first_step);
     }
+    if (is_at_an_edge(block, depth)) clouds.a = -EDGE_MARK * (1.0 + clouds.a);
     imageStore(clouds_out, block, clouds);
 }

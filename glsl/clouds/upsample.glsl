@@ -7,7 +7,7 @@ vec4 marched_clouds(ivec2 pixel, float depth) {
     vec2 blocks = textureSize(cloud_image, 0);
     vec2 among = vec2(pixel - look.cloud_offset) / look.cloud_stride;
     vec4 smooth_clouds = textureLod(cloud_image, (among + 0.5) / blocks, 0.0);
-    if (smooth_clouds.a < 1e-3) return vec4(0.0);
+    if (smooth_clouds.a >= 0.0) return smooth_clouds;
     vec2 t = fract(among);
     vec4 sum = vec4(0.0);
     float weights = 0.0;
@@ -18,7 +18,9 @@ vec4 marched_clouds(ivec2 pixel, float depth) {
         float unlike = abs(other - depth) / (max(other, depth) + 1e-20);
         vec2 nearness = mix(1.0 - t, t, vec2(step)) + 0.01;
         float weight = nearness.x * nearness.y / (0.003 + unlike * unlike);
-        sum += weight * texelFetch(cloud_image, block, 0);
+        vec4 clouds = texelFetch(cloud_image, block, 0);
+        if (clouds.a < 0.0) clouds.a = -clouds.a / EDGE_MARK - 1.0;
+        sum += weight * clouds;
         weights += weight;
     }
     return sum / weights;

@@ -49,7 +49,7 @@ vec2 ranges_at(ivec2 point, vec2 metres) {
         level *= level;
         Stripe stripe = stripe_at(
             octave, point_in_octave(octave, point, metres), octave_seed(terrain.ranges_seed, RANGES_NOISES + index),
-            slope * inversesqrt(steep + level), vec2(0.03, 0.004));
+            slope * inversesqrt(steep + level), vec2(0.04, 0.001));
         float own = share * steep / (steep + level);
         last = mix(last, stripe.value, own);
         float depth = RANGES_DEPTH * octave.amplitude * rugged * (0.4 + 0.6 * smoothstep(-1.1, -0.1, carved));

@@ -35,7 +35,7 @@ Stripe stripe_at(Octave octave, NoisePoint at, uint seed, vec2 uphill, vec2 roun
         + corner_wave(hash(at.cell + middle, seed), offset - vec2(middle) + UNSKEW, in_cells)
         + corner_wave(hash(at.cell + 1u, seed), offset - 1.0 + 2.0 * UNSKEW, in_cells);
 
-    vec2 phasor = sum.xy * inversesqrt(dot(sum.xy, sum.xy) + 0.06 * sum.z * sum.z);
+    vec2 phasor = sum.xy * inversesqrt(dot(sum.xy, sum.xy) + 0.015 * sum.z * sum.z);
     vec2 halves = sqrt(0.5 + vec2(0.5, -0.5) * phasor.x + rounding);
     return Stripe(halves.x - halves.y, -0.8 * phasor.y * 6.2831853 * octave.cells_per_metre * across, phasor.y * phasor.y);
 }

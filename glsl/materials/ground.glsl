@@ -33,7 +33,7 @@ float hollowness(LatticeCoord coord, int level) {
 
 // So that no two hillsides are quite the same colour.
 vec3 weathering(vec4 surface, float crags) {
-    return (1.0 + surface.z * vec3(0.02, 0.06, 0.05) + surface.w * vec3(0.07, 0.055, 0.04)) * (1.0 + 0.5 * crags);
+    return (1.0 + surface.z * vec3(0.06, 0.06, 0.035) + surface.w * vec3(0.07, 0.055, 0.04)) * (1.0 + 0.5 * crags);
 }
 
 float brightness(vec3 color) {
@@ -54,7 +54,7 @@ vec2 patches_at(vec2 metres, float footprint) {
 // How a built-in layer's colour follows the land. Users' own layers keep theirs.
 vec3 layer_tint(int layer, Habitat habitat, vec3 banding) {
     if (layer_properties[layer].is_generated == 0) return vec3(1.0);
-    if (layer == ROCK) return banding * (1.0 - 0.22 * habitat.gully);
+    if (layer == ROCK) return banding * (1.0 - 0.25 * habitat.gully + 0.2 * habitat.patches.y);
     if (layer == SCREE) return mix(vec3(1.0), banding, 0.5) * (1.0 + 0.07 * habitat.patches.y);
     if (layer == FOREST) {
         float broadleaved = fade_out(0.0, 0.32, altitude_of(habitat.height) + 0.07 * habitat.surface.w);

@@ -50,7 +50,7 @@ Strata strata_at(float height, vec4 surface, float footprint) {
     float thick = textureLod(cloud_noise, vec2(level, 0.31), lod).x - 0.5;
     float thin = textureLod(cloud_noise, vec2(0.67, 13.0 * level), lod + 3.7).x - 0.5;
     float pale = smoothstep(-0.16, 0.16, thick + 0.3 * thin) - 0.5;
-    vec3 tint = (1.0 + pale * vec3(0.55, 1.0, 1.15)) * (1.0 + 1.1 * thin);
+    vec3 tint = (1.0 + pale * mix(vec3(1.0), vec3(0.55, 1.0, 1.15), materials.strata)) * (1.0 + 1.1 * thin);
     return Strata(mix(vec3(1.0), tint, materials.strata), materials.strata * clamp(5.0 * thin + 3.0 * thick, -1.0, 1.0));
 }
 

@@ -67,22 +67,24 @@ float[LAYERS] built_in_weights(Habitat at, float footprint, float wooded) {
     float wet = wetness(at) - 1.2 * materials.dryness;
     float hollow = clamp(at.hollow, -0.6, 0.6) + 0.3 * at.gully;
     float bare = slope * (1.0 + 0.3 * at.hardness) + 0.04 * blotch + 0.35 * at.crags - 0.4 * hollow
-        + 0.6 * (min(altitude, 1.0) - 0.55) + 0.4 * materials.dryness;
+        + 0.7 * (min(altitude, 1.0) - 0.68) + 0.4 * materials.dryness;
+    // High up, frost and wind break the turf, on crests above all.
+    bare += smoothstep(0.55, 0.85, altitude) * (0.15 + 0.14 * at.patches.y + 0.06 * at.patches.x + max(-at.hollow, 0.0));
 
     float weights[LAYERS] = float[](1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0);
     cover(weights, HEATH, smoothstep(-0.2, 1.1, 1.4 * altitude - 0.6 * wet + 0.1 * blotch + 0.5 * at.crags));
-    float worn = 0.2 * blotch - 0.3 * wet + 0.6 * slope + 0.8 * at.crags + 0.5 * at.patches.x + 0.25 * at.patches.y;
+    float worn = 0.2 * blotch - 0.3 * wet + 0.4 * min(slope, 1.0) + 0.8 * at.crags + 0.5 * at.patches.x + 0.25 * at.patches.y;
     cover(weights, SOIL, 0.7 * smoothstep(0.6, 1.3, worn));
     // A canopy is a picture of trees from afar. Close up it is their floor.
     float afar = smoothstep(0.25, 1.6, footprint);
     cover(weights, SOIL, 0.38 * wooded * (1.0 - afar));
     // Stones roll down the gullies, and come to rest where the slope eases under the cliffs.
-    float fallen = bare + 1.0 * hollow + 0.3 * smoothstep(0.55, 0.8, altitude);
+    float fallen = bare + 1.0 * hollow + 0.3 * smoothstep(0.62, 0.85, altitude);
     cover(weights, SCREE, smoothstep(0.55, 0.75, fallen) * smoothstep(0.25, 0.5, altitude + materials.dryness));
     float inland = (at.height - look.water_level) / clamp(30.0 * slope, 0.15, 1.5) + 0.2 * blotch + 1.5 * slope;
     float drifted = materials.dryness * fade_out(0.03, 0.12, slope) * smoothstep(0.0, 0.6, -at.surface.z + 0.2 * blotch);
     cover(weights, SAND, max(fade_out(0.4, 1.3, inland), 0.8 * drifted));
-    cover(weights, ROCK, smoothstep(0.74, 0.88, bare));
+    cover(weights, ROCK, smoothstep(0.72, 0.84, bare));
     // Snow lasts on the shaded side and in the gullies, and the wind strips it from ribs and cliffs.
     float cold = (at.height - materials.snow_line) / materials.alpine_relief + 0.02 * at.surface.z + 0.008 * blotch
         - 0.08 * clamp(at.surface.y, -1.0, 1.0) + 0.16 * hollow - 0.08 * at.crags;

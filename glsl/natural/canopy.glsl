@@ -22,6 +22,22 @@ float crown_brightness(vec2 world, vec2 per_height, float pixel) {
     return brightness + 0.25 * clear;
 }
 
+#ifndef DIRECT
+// Trees that stand before this ground hide it, and those toward the light shade it.
+void add_forest_edges(inout Ground ground, inout Lighting lighting, vec2 world, vec2 per_height, float pixel, float shown) {
+    int level = int(page_level(pixel).x);
+    vec4 before = paged_color(coord_under(world + 0.6 * per_height), level);
+    float hidden = shown * max(before.a - ground.canopy, 0.0);
+    ground.color = mix(ground.color, before.rgb, hidden);
+    ground.canopy += hidden;
+
+    vec3 key = lights.key_direction;
+    vec2 to_light = key.xy * CANOPY_HEIGHT / max(key.z - dot(key.xy, ground.slope), 0.2);
+    float shade = paged_color(coord_under(world + 0.7 * to_light), level).a;
+    lighting.key *= 1.0 - 0.85 * shown * max(shade - ground.canopy, 0.0);
+}
+#endif
+
 void add_canopy(inout Ground ground, inout vec3 normal, inout Lighting lighting, vec3 world, float distance) {
     // Nearer than this the trees are models. Further, they are smaller than a pixel.
     float pixel = distance / view.focal;
@@ -32,17 +48,7 @@ void add_canopy(inout Ground ground, inout vec3 normal, inout Lighting lighting,
     if (shown > 0.0 && ground.steep < 0.5) {
         vec2 per_height = to_eye.xy * CANOPY_HEIGHT / max(to_eye.z + dot(to_eye.xy, -ground.slope), 0.2);
 #ifndef DIRECT
-        int level = int(page_level(pixel).x);
-        vec2 to_light = key.xy * CANOPY_HEIGHT / max(key.z + dot(key.xy, -ground.slope), 0.2);
-        // Trees that stand before this ground hide it, and those toward the light shade it.
-        vec4 before = paged_color(coord_under(world.xy + 0.6 * per_height), level);
-        float hidden = shown * max(before.a - ground.canopy, 0.0);
-        ground.color = mix(ground.color, before.rgb, hidden);
-        ground.canopy += hidden;
-        if (ground.canopy < 0.9) {
-            float shade = paged_color(coord_under(world.xy + 0.7 * to_light), level).a;
-            lighting.key *= 1.0 - 0.85 * shown * max(shade - ground.canopy, 0.0);
-        }
+        if (has(WITH_CANOPY_EDGES)) add_forest_edges(ground, lighting, world.xy, per_height, pixel, shown);
 #endif
         if (ground.canopy > 0.05) crowns = mix(1.0, crown_brightness(world.xy, per_height, pixel), shown);
     }

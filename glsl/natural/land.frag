@@ -106,11 +106,12 @@ vec3 background(vec3 direction) {
 }
 
 // Also exposes the light.
-vec3 with_clouds(vec3 light, vec3 direction, float distance, float depth) {
+vec3 with_clouds(vec3 light, vec3 world, vec3 direction, float distance, float depth) {
     if (!has(WITH_CLOUD_VOLUME)) {
         return with_flat_clouds(light, vec3(0.0), direction, distance, 0.0) * ambient_and_exposure().w;
     }
-    vec4 clouds = marched_clouds(ivec2(gl_FragCoord.xy), depth);
+    bool is_under_them = depth > 0.0 && max(world.z, 0.0) + view.eye_height < look.cloud_height;
+    vec4 clouds = is_under_them ? vec4(0.0) : marched_clouds(ivec2(gl_FragCoord.xy), depth);
     return light * ambient_and_exposure().w * (1.0 - clouds.a) + clouds.rgb;
 }
 
@@ -144,7 +145,7 @@ void main() {
         light = mix(light, behind, gone);
     }
     if (depth == 0.0 && goes_down_a_hole(direction)) light = vec3(0.0);
-    light = displayed(with_clouds(light, direction, distance, depth));
+    light = displayed(with_clouds(light, world, direction, distance, depth));
 
     if (has(WITH_TONE_MAP)) {
         // Half a step of noise hides the bands in a smooth sky.

@@ -56,7 +56,9 @@ float highlight(vec3 normal, vec3 to_eye, float roughness, float reflectance) {
 
 vec3 reflected(Lighting lighting, vec3 color, vec3 normal, float roughness, vec3 to_eye) {
     vec3 direct = lighting.key * max(dot(normal, lights.key_direction), 0.0);
-    vec3 diffuse = direct + lighting.sky * (0.6 + 0.4 * normal.z) + lighting.bounce * (0.65 - 0.5 * normal.z);
+    // The sky is brightest around the light, which keeps the relief in the shade.
+    float facing_sky = 0.5 + 0.55 * normal.z + 0.35 * dot(normal.xy, lights.key_direction.xy);
+    vec3 diffuse = direct + lighting.sky * facing_sky + lighting.bounce * (0.65 - 0.5 * normal.z);
     // Rough ground shadows its own highlights.
     return color / PI * diffuse + direct * min(highlight(normal, to_eye, roughness, 0.03), 0.2) * (1.0 - roughness);
 }

@@ -14,6 +14,7 @@ const uint WITH_CLOUD_VOLUME = 1024;
 const uint WITH_CANOPY = 2048;
 // Later frames average out whatever noise this one has.
 const uint WITH_JITTER = 4096;
+const uint WITH_CANOPY_EDGES = 8192;
 
 const int BLEND_HEIGHT = 0;
 const int BLEND_LINEAR = 1;
@@ -38,6 +39,8 @@ const float FRONT_REPEAT = 730000.0;
 const float BILLOW_REPEAT = 5250.0;
 // Metres from the clouds' base to the top of the tallest.
 const float CLOUD_DEPTH = 2000.0;
+// At an edge in the depth, a marched cover c is stored as -EDGE_MARK * (1 + c). Any filtered read of it is negative.
+const float EDGE_MARK = 64.0;
 // Pages, and tiles' horizons, in one frame.
 const uint MOST_BAKES = 48;
 // One pixel in a square of this side asks for its page.

@@ -12,9 +12,7 @@ use super::targets::Canvas;
 use super::view::ActiveView;
 use crate::gpu::{Area, Attachments, Color, Commands, DepthTest, Filter, GraphicsDesc, Image, Shader, Usage};
 use crate::layout::{PresentUniforms, TemporalUniforms};
-use crate::scene::Perspective;
-
-pub const ACCUMULATE: &str = "antialiasing/accumulate.comp";
+use crate::scene::{Look, Perspective, Quality};
 
 /// How a frame relates to those before it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -43,9 +41,14 @@ impl Sampling {
     }
 }
 
-pub fn pipeline(plan: &Plan) -> GraphicsDesc {
-    let present = full_screen(Shader::new("antialiasing/present.frag"), DepthTest::Everywhere, plan);
-    GraphicsDesc { depth_format: None, ..present }
+fn shader(file: &'static str, look: &Look) -> Shader {
+    Shader::new(file).with("THOROUGH", look.quality == Quality::High || look.render_scale < 1.0)
+}
+
+/// The one that adds to the history, and the one that shows it.
+pub fn pipelines(look: &Look, plan: &Plan) -> (Shader, GraphicsDesc) {
+    let present = full_screen(shader("antialiasing/present.frag", look), DepthTest::Everywhere, plan);
+    (shader("antialiasing/accumulate.comp", look), GraphicsDesc { depth_format: None, ..present })
 }
 
 /// One view's.
@@ -95,8 +98,8 @@ impl History {
         let showing = commands.set(&PresentSet { present, history: after })?;
         std::mem::swap(before, after);
 
-        let accumulate = context.pipelines.compute(Shader::new(ACCUMULATE))?;
-        let show = context.pipelines.graphics(pipeline(&view.plan))?;
+        let (accumulate, show) = pipelines(&context.frame.settings.look, &view.plan);
+        let (accumulate, show) = (context.pipelines.compute(accumulate)?, context.pipelines.graphics(show)?);
         commands.transition(scene, Usage::COLOR_TARGET, Usage::SAMPLED);
         commands.pass("antialiasing", || {
             commands.barrier(Usage::NOTHING, Usage::COMPUTE);

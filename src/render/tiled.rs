@@ -26,7 +26,7 @@ use super::view::{ActiveView, PerView};
 use super::{Frame, FrameReport, Pass, View, antialiasing, boxes, composite, overlay, precision, shading};
 use crate::base::Region;
 use crate::edits::{Aspect, Terrain};
-use crate::gpu::{Adapter, Set, Shader, Unsupported};
+use crate::gpu::{Adapter, Set, Unsupported};
 use crate::layout::{BUMP_METRES, EditUniforms};
 use crate::lod::LodQuery;
 use crate::scene::{Path, Scenery, Show};
@@ -184,8 +184,9 @@ impl FrameKind for TiledFrame {
                 Pass::CaveDepth | Pass::Caves | Pass::Objects => graphics.push(solids::pipeline(*pass, settings, plan)),
                 Pass::Antialiasing => graphics.push(antialiasing::pipeline(plan)),
                 Pass::Accumulation => {
-                    graphics.push(temporal::pipeline(plan));
-                    compute.push(Shader::new(temporal::ACCUMULATE));
+                    let (accumulate, show) = temporal::pipelines(&settings.look, plan);
+                    compute.push(accumulate);
+                    graphics.push(show);
                 }
                 Pass::Overlay => graphics.push(overlay::pipeline(plan)),
                 Pass::Composite => graphics.push(composite::pipeline(plan)),

@@ -106,7 +106,7 @@ impl Ranges {
         let (mut last, mut carved, mut share) = (0.8 * massifs.x, 0.6 * massifs.x, 1.0);
         for (index, octave) in self.octaves[NOISES..].iter().enumerate() {
             let (steep, level) = (slope.length_squared(), (rugged * if index == 0 { 0.06 } else { 0.13 }).powi(2));
-            let stripe = octave.stripe(point, slope / (steep + level).sqrt(), DVec2::new(0.03, 0.004));
+            let stripe = octave.stripe(point, slope / (steep + level).sqrt(), DVec2::new(0.04, 0.001));
             // Crests and floors have no slope to follow. There the last octave goes on, and so grows sharper.
             let own = share * steep / (steep + level);
             last = last.lerp(stripe.value, own);

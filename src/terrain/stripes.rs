@@ -40,7 +40,7 @@ impl Octave {
             sum += weight * wave(in_cells.dot(offset + self.jitter(corner)));
             weights += weight;
         }
-        let phasor = sum / (sum.length_squared() + 0.06 * weights * weights).sqrt();
+        let phasor = sum / (sum.length_squared() + 0.015 * weights * weights).sqrt();
         // The cosine and the sine of half the phase. Their difference is nearly a triangle wave.
         let halves = (0.5 + DVec2::new(0.5, -0.5) * phasor.x + rounding).map(f64::sqrt);
         let slope = -0.8 * phasor.y * std::f64::consts::TAU / self.cell_size * across;

@@ -8,6 +8,7 @@ use crate::gpu::Image;
 use crate::layout::*;
 use crate::render::view::ActiveView;
 use crate::render::{Frame, Pass, Sampling};
+use crate::scene::Quality;
 
 /// Metres between the texels of the finest pages, at most.
 const FINEST_TEXEL: f64 = 0.005;
@@ -53,6 +54,7 @@ pub fn look(
         (view.plan.has(Pass::Clouds), WITH_CLOUD_VOLUME),
         (view.plan.has(Pass::Accumulation), WITH_JITTER),
         (look.has_canopy(), WITH_CANOPY),
+        (look.quality == Quality::High, WITH_CANOPY_EDGES),
         (look.detail, WITH_DETAIL),
         (look.has_parallax(), WITH_PARALLAX),
         (view.plan.variant.displaces, WITH_DISPLACEMENT),
