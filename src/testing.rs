@@ -150,6 +150,11 @@ pub fn spec(settings: Settings, camera: Camera) -> FrameSpec {
     FrameSpec::new(settings, camera, UVec2::new(320, 180))
 }
 
+pub fn ranges() -> Terrain {
+    let source = crate::terrain::Source::Ranges;
+    Terrain::open(&crate::terrain::TerrainSettings { source, ..Default::default() }).unwrap()
+}
+
 pub fn renderer(gpu: &Arc<Gpu>, terrain: &Terrain) -> Offscreen {
     renderer_with(gpu, terrain, &Arc::default())
 }

@@ -129,7 +129,7 @@ impl Session {
 fn keys_panel_and_resizes_work_and_the_copied_view_renders_the_screenshot() {
     let Some(_) = Desk::with_every_path() else { return };
     // Clouds' shadows and waves would move between the screenshot and the copy.
-    let Some(mut session) = Session::open("--bare") else { return };
+    let Some(mut session) = Session::open("flow --bare") else { return };
     for (keys, option) in [
         ("2", "--path=mesh"),
         ("x", "--wireframe"),
@@ -219,7 +219,9 @@ fn a_saved_shader_is_reloaded_and_a_broken_one_leaves_the_last_good_pipeline() {
             .unwrap()
             .success()
     );
-    let Some(mut session) = Session::open_with("--style classic", &[("OROGEN_GLSL", folder.path())]) else { return };
+    let Some(mut session) = Session::open_with("flow --style classic", &[("OROGEN_GLSL", folder.path())]) else {
+        return;
+    };
     session.view();
     let red_sky = "#version 460\nlayout(location = 0) out vec4 color;\nvoid main() { color = vec4(1, 0, 0, 1); }";
     for (source, reply, screenshot) in [
@@ -416,4 +418,13 @@ fn the_window_goes_to_a_typed_place_and_saves_it_as_one() {
     until("the place to be saved", || std::fs::read_to_string(&scene).unwrap().contains("from = [46.75, 7.25]"));
     assert!(std::fs::read_to_string(&scene).unwrap().contains("heading = 90\n"));
     session.quit();
+}
+
+#[test]
+fn without_a_terrain_or_a_camera_it_opens_ranges_on_a_round_world() {
+    for (arguments, is_ranges) in [("--bare", true), ("--bare --eye 0,0,3000 --target 0,100,3000", false)] {
+        let Some(mut session) = Session::open(arguments) else { return };
+        let view = session.view();
+        assert_eq!([view.contains("ranges "), view.contains("--curvature")], [is_ranges; 2], "{view}");
+    }
 }

@@ -25,6 +25,7 @@ CAMERAS = [
     ["--eye=1e7,-1e7,3000", "--target=1.0003e7,-1e7,1500"],
 ]
 SWITCHES = [["--wireframe"], ["--show=error"], ["--shading=forward", "--boxes"]]
+STYLES = ["--bare", "--no-plants"]
 TINY = ["perlin", "--perlin-size=65", "--size=64x36", "--frames=1"]
 DOCUMENTS = [
     ["devices"],
@@ -78,9 +79,9 @@ def views(terrains: list[str]) -> Iterator[list[str]]:
         drawn = [f"--path={path}"]
         yield from ([*drawn, *camera, "--bare"] for camera in CAMERAS)
         yield from ([*drawn, "perlin", "--bare", *switches] for switches in SWITCHES)
-        yield from ([*drawn, terrain, *style] for terrain in ["perlin", *terrains] for style in [["--bare"], []])
-        yield from ([*drawn, str(scene)] for scene in SCENES)
-        yield [*drawn, *CAMERAS[0]]
+        yield from ([*drawn, terrain, style] for terrain in ["perlin", *terrains] for style in STYLES)
+        yield from ([*drawn, str(scene), "--no-plants", "--grass=none"] for scene in SCENES)
+        yield [*drawn, *CAMERAS[0], "--no-plants", "--grass=none"]
 
 
 def differences(builds: list[str], view: list[str], folder: Path) -> tuple[float, float]:
@@ -110,7 +111,9 @@ def main() -> int:
         for view in views([str(terrain.resolve()) for terrain in arguments.terrains]):
             wrong, color = differences(builds, view, folder)
             shows_triangles = any(switches[-1] in view for switches in SWITCHES)
-            matches = wrong <= MOST_WRONG_DEPTHS and (shows_triangles or color <= MOST_COLOR_DIFFERENCE)
+            # The natural style is free to improve, so only its ground is held.
+            keeps_colors = ("--bare" in view or "--path=classic" in view) and not shows_triangles
+            matches = wrong <= MOST_WRONG_DEPTHS and (color <= MOST_COLOR_DIFFERENCE or not keeps_colors)
             failures += not matches
             verdict = "ok  " if matches else "FAIL"
             print(f"{verdict} {wrong:8.4%} of depths, {color:6.3f} in colour: {' '.join(view)}", flush=True)

@@ -23,7 +23,7 @@ float depth_toward_light(vec3 world, float field, float threshold, float lod) {
 vec4 march(vec3 direction, vec2 stretch, float farthest, float first_step) {
     float toward = dot(direction, lights.key_direction);
     // Light that is scattered once, a few times and many times: each reaches deeper, and has less of a direction.
-    vec3 scattered = vec3(0.5 * phase(toward, 0.75) + 0.09, 0.6 * phase(toward, 0.35) + 0.11, 0.06);
+    vec3 scattered = vec3(0.5 * phase(toward, 0.75) + 0.085, 0.6 * phase(toward, 0.35) + 0.07, 0.05);
     float threshold = cloud_threshold(direction.xy * min(0.5 * (stretch.x + stretch.y), 1.3 * stretch.x));
     float longest = (stretch.y - stretch.x) / (0.2 * look.cloud_steps);
 
@@ -52,8 +52,10 @@ vec4 march(vec3 direction, vec2 stretch, float farthest, float first_step) {
         } else if (field > 0.0) {
             float seen = clear * (1.0 - exp(-cloud_extinction(field) * step));
             float depth = depth_toward_light(world, field, threshold, lod);
-            direct += seen * dot(scattered, exp(-depth * vec3(1.0, 0.3, 0.07)));
-            ambient += seen * mix(0.45, 1.0, clamp(1.6 * height_in_clouds(world), 0.0, 1.0));
+            // A thin fringe has little cloud around it to scatter light into it, and so the billows stand out.
+            float gathered = mix(0.6, 1.0, clamp(5.0 * field + toward, 0.0, 1.0));
+            direct += seen * gathered * dot(scattered, exp(-depth * vec3(1.0, 0.3, 0.07)));
+            ambient += seen * mix(0.3, 0.75, clamp(1.6 * height_in_clouds(world), 0.0, 1.0)) * (1.0 + 0.4 * exp(-0.1 * depth));
             mean_distance += seen * along;
             clear -= seen;
         } else {

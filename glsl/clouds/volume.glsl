@@ -16,7 +16,7 @@ float height_in_clouds(vec3 world) {
 float cloud_envelope(vec3 world, float threshold, float lod) {
     float up = height_in_clouds(world);
     float excess = min(3.6 * cloud_excess(world.xy, threshold, max(lod, 2.0)), 0.85);
-    return excess + 0.08 - up * (0.55 + 0.95 * up) - max(0.07 - up, 0.0) * 20.0;
+    return excess + 0.12 - up * (0.5 + 1.05 * up) - max(1.0 - up / 0.16, 0.0) * (max(excess, 0.0) + 0.6);
 }
 
 // From -1 to 1. `frequency` is whole, so that the wrapped origin does not show.

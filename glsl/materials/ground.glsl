@@ -55,7 +55,7 @@ vec2 patches_at(vec2 metres, float footprint) {
 vec3 layer_tint(int layer, Habitat habitat, vec3 banding) {
     if (layer_properties[layer].is_generated == 0) return vec3(1.0);
     if (layer == ROCK) return banding * (1.0 - 0.25 * habitat.gully + 0.2 * habitat.patches.y);
-    if (layer == SCREE) return mix(vec3(1.0), banding, 0.5) * (1.0 + 0.07 * habitat.patches.y);
+    if (layer == SCREE) return mix(vec3(1.0), banding, 0.5) * (1.0 + 0.1 * habitat.patches.y + 0.1 * habitat.gully);
     if (layer == FOREST) {
         float broadleaved = fade_out(0.0, 0.32, altitude_of(habitat.height) + 0.07 * habitat.surface.w);
         return mix(vec3(1.0), vec3(1.45, 1.4, 1.0) * materials.leaf_tint, 0.8 * broadleaved);
@@ -127,7 +127,7 @@ Ground ground_at(LatticeCoord coord, int tile_level, vec2 metres, float footprin
     vec3 color = top.color * weathering(surface, rugged * relief.z);
     vec2 detail = (top.gradient + rugged * relief.xy) * sqrt(1.0 + slope * slope);
     // Turf, trees and snow smooth the gullies over. Hard beds stand out of the slope as steps.
-    detail += gullies.slope * (0.45 + 0.6 * min(rugged, 1.0));
+    detail += gullies.slope * (0.65 + 0.6 * min(rugged, 1.0));
     detail += surface.xy * 0.55 * strata.hardness * smoothstep(0.2, 0.6, slope) * smoothstep(0.05, 0.5, footprint);
     float canopy = dot(shares, vec3(equal(weights.layers.xyz, ivec3(FOREST)))) * (1.0 - drape.a) * (1.0 - mark.a);
     // The shore is wet.

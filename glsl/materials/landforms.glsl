@@ -13,9 +13,9 @@ struct Gullies {
 
 Gullies gullies_at(LatticeCoord coord, vec2 slope, float footprint) {
     // Of each octave, over its width.
-    const float DEPTH = 0.07;
+    const float DEPTH = 0.055;
     Gullies gullies = Gullies(vec2(0.0), 0.0);
-    float share = has(WITH_DETAIL) ? smoothstep(0.12, 0.7, length(slope)) : 0.0;
+    float share = has(WITH_DETAIL) ? smoothstep(0.05, 0.5, length(slope)) : 0.0;
     ivec2 point = ivec2(coord.point - terrain.origin_bits);
     for (int index = FIRST_GULLY_OCTAVE; index < FIRST_GULLY_OCTAVE + GULLY_OCTAVES && share > 0.0; index++) {
         Octave octave = terrain.octaves[index];

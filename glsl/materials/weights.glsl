@@ -65,7 +65,7 @@ float[LAYERS] built_in_weights(Habitat at, float footprint, float wooded) {
     float slope = length(at.surface.xy) * (1.0 + 0.16 * max(log2(footprint / 24.0), 0.0));
     float altitude = altitude_of(at.height);
     float wet = wetness(at) - 1.2 * materials.dryness;
-    float hollow = clamp(at.hollow, -0.6, 0.6) + 0.3 * at.gully;
+    float hollow = clamp(at.hollow, -0.6, 0.6) + 0.38 * at.gully;
     float bare = slope * (1.0 + 0.3 * at.hardness) + 0.04 * blotch + 0.35 * at.crags - 0.4 * hollow
         + 0.7 * (min(altitude, 1.0) - 0.68) + 0.4 * materials.dryness;
     // High up, frost and wind break the turf, on crests above all.
@@ -79,8 +79,8 @@ float[LAYERS] built_in_weights(Habitat at, float footprint, float wooded) {
     float afar = smoothstep(0.25, 1.6, footprint);
     cover(weights, SOIL, 0.38 * wooded * (1.0 - afar));
     // Stones roll down the gullies, and come to rest where the slope eases under the cliffs.
-    float fallen = bare + 1.0 * hollow + 0.3 * smoothstep(0.62, 0.85, altitude);
-    cover(weights, SCREE, smoothstep(0.55, 0.75, fallen) * smoothstep(0.25, 0.5, altitude + materials.dryness));
+    float fallen = bare + 0.8 * hollow + 0.3 * smoothstep(0.62, 0.85, altitude);
+    cover(weights, SCREE, smoothstep(0.58, 0.74, fallen) * smoothstep(0.25, 0.5, altitude + materials.dryness));
     float inland = (at.height - look.water_level) / clamp(30.0 * slope, 0.15, 1.5) + 0.2 * blotch + 1.5 * slope;
     float drifted = materials.dryness * fade_out(0.03, 0.12, slope) * smoothstep(0.0, 0.6, -at.surface.z + 0.2 * blotch);
     cover(weights, SAND, max(fade_out(0.4, 1.3, inland), 0.8 * drifted));
@@ -138,7 +138,7 @@ float canopy(float inputs[BY_NOISE], uvec2 noise_point, vec4 painted, float ragg
         }
     }
     // Thin woods break up into groves. From far off, those mix with the land between them.
-    float mixed = smoothstep(12.0, 100.0, footprint);
+    float mixed = smoothstep(3.0, 80.0, footprint);
     return smoothstep(mix(0.14, -0.1, mixed), mix(0.42, 0.9, mixed), thickness * exp2(raggedness * (1.0 - mixed)));
 }
 
@@ -150,7 +150,7 @@ Weights layer_weights(vec2 world, Habitat at, float footprint, vec4 painted, uin
     vec2 metres = look.material_origin.xy + world;
     uvec2 noise_point = materials.noise_origin + uvec2(ivec2(floor(metres * NOISE_POINTS)));
 
-    float wooded = canopy(inputs, noise_point, painted, 0.9 * at.patches.y + 0.3 * at.surface.w + 0.5 * at.gully, footprint);
+    float wooded = canopy(inputs, noise_point, painted, 0.9 * at.patches.y + 0.12 * at.surface.w + 0.9 * at.gully + 2.0 * at.hollow, footprint);
     float built_in[LAYERS] = built_in_weights(at, footprint, wooded);
     Weights weights = Weights(vec4(0.0), ivec4(0));
     for (int layer = 0; layer < LAYERS; layer++) insert_layer(weights, layer, built_in[layer]);

@@ -55,6 +55,6 @@ void add_canopy(inout Ground ground, inout vec3 normal, inout Lighting lighting,
     // The eye sees the sides of the crowns, which are lit when the light is behind it and dark when it is ahead.
     float behind_eye = 0.5 + 0.5 * dot(to_eye, key);
     normal = normalize(normal + ground.canopy * 0.55 * vec3(to_eye.xy, 0.0));
-    lighting.key *= mix(1.0, crowns * mix(0.6, 1.1, behind_eye * behind_eye), ground.canopy);
-    lighting.sky *= mix(1.0, 0.5 + 0.6 * crowns, ground.canopy);
+    lighting.key *= mix(1.0, crowns * mix(0.42, 0.8, behind_eye * behind_eye), ground.canopy);
+    lighting.sky *= mix(1.0, 0.45 + 0.5 * crowns, ground.canopy);
 }

@@ -11,8 +11,8 @@ float clearance(vec3 world) {
 
 // How far along a rising ray the land is met. Negative if it is not.
 float distance_to_land(vec3 start, vec3 direction) {
-    float near = 6.0 + 0.03 * length(start);
-    float far = min((terrain.zone_range.y - view.eye_height - start.z) / direction.z, 3e4);
+    float near = 25.0 + 0.06 * length(start);
+    float far = min((terrain.zone_range.y - view.eye_height - start.z) / direction.z, 1.8e4);
     float growth = pow(max(far / near, 1.5), 1.0 / look.mirror_steps);
     float along = near * pow(growth, has(WITH_JITTER) ? dither(gl_FragCoord.xy, look.dither_phase) : 0.5);
     // Distances, and the clearances there: the last that was over the ground, and the first under it.

@@ -15,7 +15,7 @@ use crate::base::{Progress, atomic, color, grouped};
 use crate::formats::encode;
 use crate::measure::Route;
 use crate::render::{FrameSpec, HDR, SRGB};
-use crate::scene::Settings;
+use crate::scene::{Look, Settings};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -80,8 +80,9 @@ pub fn run(options: &Options) -> Result<()> {
         };
         atomic::write(&name(&options.output, number), picture)?;
         if let Some(path) = &options.depth {
-            if samples > 1 {
-                renderer.still(&spec)?;
+            if samples > 1 || settings.look.render_scale < 1.0 {
+                let look = Look { render_scale: 1.0, antialiasing: false, ..settings.look };
+                renderer.still(&FrameSpec { settings: Settings { look, ..spec.settings }, ..spec })?;
             }
             atomic::write(&name(path, number), encode::npy(&renderer.depth()?))?;
         }

@@ -104,3 +104,43 @@ impl Climate {
         communities
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::Choice;
+    use crate::plants::{built_in_communities, check_communities};
+    use crate::testing::flow;
+
+    #[test]
+    fn every_biome_has_valid_plants_of_its_own_and_its_trees_end_at_the_tree_line() {
+        let mut seen = Vec::new();
+        for &biome in Biome::ALL {
+            let communities = built_in_communities(biome, 2);
+            check_communities(communities).unwrap();
+            let species = Vec::from_iter(communities.iter().flat_map(|it| &it.species).map(|it| &it.name));
+            assert!(!seen.contains(&species), "{biome:?}");
+            seen.push(species);
+
+            let climate = Climate { biome, tree_line: Some(700.0), ..Default::default() };
+            let altitude = ((700.0 - flow().usual_range()[0]) * climate.altitude_per_metre(&flow())) as f32;
+            for woods in communities.iter().filter(|community| community.name == "woods") {
+                let curve = woods.rules.for_shaders("", 0).curves[crate::layout::BY_ALTITUDE as usize];
+                assert!(curve.at(altitude) < 1e-4 && curve.at(0.9 * altitude) > 0.01, "{biome:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn broadleaved_trees_turn_in_autumn_and_are_bare_in_winter() {
+        let beech = |season| {
+            let climate = Climate { season, ..Default::default() };
+            climate.in_season(built_in_communities(Biome::Alpine, 2)).remove(0).species.remove(0)
+        };
+        assert!(beech(Season::Autumn).color.is_some_and(|[red, green, _]| red.get() > 2.0 * green.get()));
+        assert_eq!(
+            [Season::Summer, Season::Winter].map(|it| beech(it).kind),
+            [Kind::Broadleaf, Kind::Leafless].map(Some)
+        );
+    }
+}

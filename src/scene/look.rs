@@ -77,7 +77,7 @@ impl Quality {
 
     /// The most along a ray from the water toward the land that it mirrors.
     pub fn mirror_steps(self) -> i32 {
-        [0, 9, 28][self as usize]
+        [0, 14, 32][self as usize]
     }
 
     /// The frames that a still picture is the mean of.

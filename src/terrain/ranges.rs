@@ -201,3 +201,44 @@ impl Unbounded for Ranges {
         uniforms.numeric_normals = 1;
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::Random;
+
+    #[test]
+    fn a_seed_keeps_its_heights() {
+        let heights = [0, 7].map(|seed| [DVec2::ZERO, DVec2::new(-8e4, 3.1e6)].map(|at| Ranges::new(seed).height(at)));
+        assert_eq!(heights.map(|pair| pair.map(|height| (height * 1e3).round() / 1e3)), [[0.0, 0.0], [0.0, 0.0]]);
+    }
+
+    #[test]
+    fn there_are_seas_plains_foothills_and_peaks_all_within_the_bounds() {
+        let (ranges, mut random, mut seen) = (Ranges::new(1), Random(1), [0; 4]);
+        let [low, high] = ranges.bounds();
+        for _ in 0..60_000 {
+            let point = random.point(3e6);
+            let (height, next) = (ranges.height(point), ranges.height(point + DVec2::X));
+            assert!((low..high).contains(&height) && (next - height).abs() < ranges.steepest_slope(), "at {point}");
+            seen[[0.0, 400.0, 2200.0].partition_point(|&border| border < height)] += 1;
+        }
+        assert!(seen.iter().all(|&count| count > 300), "{seen:?}");
+    }
+
+    #[test]
+    fn every_seed_has_mountains_at_the_origin() {
+        assert!((0..40).chain([u32::MAX]).all(|seed| Ranges::new(seed).height(DVec2::ZERO) > 1200.0));
+    }
+
+    #[test]
+    fn gullies_run_down_the_slope() {
+        let (octave, mut random, mut change) = (Ranges::new(0).octaves[NOISES], Random(2), DVec2::ZERO);
+        for _ in 0..500 {
+            let (point, uphill) = (random.point(1e5), random.point(1.0).normalize());
+            let value = |at: DVec2| octave.stripe(at, uphill, DVec2::splat(0.01)).value;
+            change += DVec2::from([uphill, uphill.perp()].map(|way| (value(point + 50.0 * way) - value(point)).abs()));
+        }
+        assert!(change.y > 2.5 * change.x, "{change}");
+    }
+}

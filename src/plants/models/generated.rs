@@ -146,13 +146,13 @@ fn reed(mesh: &mut Mesh, random: &mut Random) {
 
 /// A ball, cut down by planes and half buried.
 fn rock(mesh: &mut Mesh, random: &mut Random) {
-    let planes = Vec::from_iter((0..26).map(|_| random.direction() / random.between(0.68, 0.95)));
+    let planes = Vec::from_iter((0..22).map(|_| random.direction() / random.between(0.5, 0.85)));
     let surface = |direction: Vec3| {
         // A high norm rounds the edges a little.
         let direction = direction.normalize();
         let cut =
             (1.0 + planes.iter().map(|plane| plane.dot(direction).max(0.0).powi(40)).sum::<f32>()).powf(-1.0 / 40.0);
-        direction * cut * vec3(1.0, 0.8, 0.7) + Vec3::Z * 0.15
+        direction * cut * vec3(1.15, 0.8, 0.6) + Vec3::Z * 0.12
     };
     for (out, right) in [
         (Vec3::X, Vec3::Y),

@@ -134,7 +134,7 @@ pub const LAYERS: [Layer; 10] = [
         grass: 0.0,
         texel: |at, _| {
             (
-                vec3(0.8, 0.83, 0.87) * (1.0 + 0.03 * at.grain),
+                vec3(0.7, 0.73, 0.78) * (1.0 + 0.03 * at.grain),
                 0.5 + 0.16 * at.broad + 0.012 * at.ripple + 0.015 * at.fine + 0.006 * at.grain,
             )
         },

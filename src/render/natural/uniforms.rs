@@ -16,7 +16,7 @@ const FINEST_TEXEL: f64 = 0.005;
 const MOST_ROWS: f64 = 1440.0;
 
 /// Its extinction per metre.
-const THICKEST_MIST: f64 = 1e-3;
+const THICKEST_MIST: f64 = 1.6e-3;
 
 /// Mist forms through the night, is thickest at dawn, and has gone by mid-morning.
 fn mist_by_hour(hours: f64) -> f64 {
@@ -81,7 +81,7 @@ pub fn look(
         } else {
             0.0
         },
-        mist_height: (lowland.max(water_level) + 0.14 * relief) as f32,
+        mist_height: (lowland.max(water_level) + 0.19 * relief) as f32,
         mist_depth: (0.045 * relief) as f32,
         night: 0.85 * (-view.light.sun_direction.z / 0.18 - 0.2).clamp(0.0, 1.0),
         padding: 0.0,

@@ -106,6 +106,18 @@ fn the_height_function_and_its_analytic_slope_match_the_true_surface() {
 }
 
 #[test]
+fn ranges_match_their_reference_at_any_distance_from_the_origin() {
+    let (gpu, terrain, mut random) = (gpu!(), crate::testing::ranges(), Random(0));
+    for eye in [DVec3::ZERO, DVec3::new(-1e7, 9e6, 0.0)] {
+        let calls = Vec::from_iter((0..2000).map(|_| [random.point(2e4).as_vec2().extend(0.0).extend(0.0)]));
+        for ([arguments], got) in calls.iter().zip(call(&gpu, &terrain, &from(eye, 0.0), Function::Terrain, &calls)) {
+            let expected = terrain.height(eye.xy() + arguments.xy().as_dvec2());
+            assert!((f64::from(got.x) - expected).abs() < 0.03, "{} for {expected} at {arguments}", got.x);
+        }
+    }
+}
+
+#[test]
 fn a_box_is_culled_only_if_unseen_and_its_scale_bounds_every_visible_point() {
     let (gpu, mut random, mut visible, mut culled) = (gpu!(), Random(0), 0, 0);
     for pitch in [0.3, 0.0, -0.6, -1.5] {

@@ -10,10 +10,13 @@ mod natural;
 mod picture;
 mod placement;
 mod plants;
+mod ranges;
 mod selection;
 mod soak;
 mod speed;
 mod submissions;
+mod temporal;
+mod weather;
 mod wireframe;
 
 use crate::gpu::{Commands, Usage};

@@ -1,0 +1,73 @@
+//! Temporal anti-aliasing and upscaling.
+
+use glam::DVec3;
+
+use crate::base::Plane;
+use crate::render::{FrameSpec, Offscreen};
+use crate::scene::{Camera, Look};
+use crate::testing::{barren, difference, downs, gpu, natural, plain, renderer, renderer_with, scenery};
+
+fn forest() -> Option<Offscreen> {
+    let (terrain, trees) = (plain(600.0), "{ name = 'fir', kind = 'conifer', radius = 3, height = 20 }");
+    let text = format!("communities = [{{ name = 'wood', species = [{trees}] }}]");
+    Some(renderer_with(&crate::testing::limited_gpu(|_| ())?, &terrain, &scenery(&text, ".".as_ref(), &terrain)))
+}
+
+fn over_the_trees(look: Look, heading: f64) -> FrameSpec {
+    let camera = Camera { eye: DVec3::Z * 70.0, heading, pitch: -0.6, roll: 0.0, fov: 45.0 };
+    natural(Look { plants: true, ..look }, 15.0, camera)
+}
+
+/// As the window draws it: one frame, on top of those before.
+fn next_frame(renderer: &mut Offscreen, spec: &FrameSpec) -> Plane<[u8; 4]> {
+    renderer.draw_and_wait(spec).unwrap();
+    renderer.picture().unwrap()
+}
+
+#[test]
+fn a_slow_pan_over_a_forest_flickers_a_third_as_much_and_a_cut_leaves_no_ghost() {
+    let Some(mut renderer) = forest() else { return };
+    let [smoothed, plain] = [true, false].map(|antialiasing| {
+        let spec = |step: i32| over_the_trees(Look { antialiasing, ..barren() }, 0.001 * f64::from(step));
+        renderer.still(&spec(0)).unwrap();
+        let frames = Vec::from_iter((1..12).map(|step| next_frame(&mut renderer, &spec(step))));
+        // What steady motion does not explain: a frame against the mean of its two neighbours.
+        let unsteady = |[before, now, after]: &[Plane<[u8; 4]>; 3]| {
+            let mean = |x, y| std::array::from_fn(|channel| before.at(x, y)[channel].midpoint(after.at(x, y)[channel]));
+            difference(now, &Plane::from_fn(now.size, mean))
+        };
+        frames[4..].array_windows().map(unsteady).sum::<f64>()
+    });
+    assert!(3.0 * smoothed < plain, "{smoothed} against {plain}");
+
+    let (trees, bare) = (over_the_trees(barren(), 0.0), natural(barren(), 15.0, over_the_trees(barren(), 0.0).camera));
+    let (expected, before) = (renderer.picture_of(&bare), renderer.picture_of(&trees));
+    next_frame(&mut renderer, &bare);
+    let ghost = difference(&next_frame(&mut renderer, &bare), &expected);
+    assert!(ghost < 0.08 * difference(&before, &expected), "{ghost} of {}", difference(&before, &expected));
+}
+
+#[test]
+fn a_still_has_the_same_bytes_whatever_came_before_and_the_depth_of_the_pixels_middles() {
+    let mut renderer = renderer(&gpu!(), &downs());
+    let camera = Camera::looking_at(DVec3::new(0.0, -900.0, 80.0), DVec3::ZERO, 60.0);
+    let spec = natural(Look { clouds: 0.5, ..barren() }, 9.0, camera);
+    let (picture, depth) = (renderer.picture_of(&spec), renderer.depth().unwrap());
+    for _ in 0..3 {
+        next_frame(&mut renderer, &FrameSpec { seconds: 40.0, ..spec });
+    }
+    assert!(renderer.picture_of(&spec) == picture);
+    assert!(renderer.depth_of(&natural(Look { antialiasing: false, ..spec.settings.look }, 9.0, camera)) == depth);
+}
+
+#[test]
+fn half_the_scale_draws_a_quarter_of_the_pixels_and_nearly_the_same_picture() {
+    let Some(mut renderer) = forest() else { return };
+    let full = renderer.picture_of(&over_the_trees(barren(), 0.0));
+    let aliased = renderer.picture_of(&over_the_trees(Look { antialiasing: false, ..barren() }, 0.0));
+    let mut renderer = renderer_with(&renderer.gpu, &renderer.terrain, &renderer.scenery);
+    let scaled = renderer.picture_of(&over_the_trees(Look { render_scale: 0.5, ..barren() }, 0.0));
+    assert_eq!(renderer.targets[0].depth.as_ref().unwrap().size().to_array(), [96, 54]);
+    assert_eq!((scaled.size, renderer.depth().unwrap().size), (full.size, full.size));
+    assert!(difference(&scaled, &full) < difference(&aliased, &full), "{}", difference(&scaled, &full));
+}
