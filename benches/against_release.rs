@@ -80,6 +80,12 @@ fn main() -> Result<std::process::ExitCode> {
         ..=1.5,
     );
 
+    for (quality, most) in [("medium", 1.25), ("low", 1.0)] {
+        let arguments = format!("profile --quality {quality} --no-features --size 1280x720 --frames 4 --rounds 2");
+        let turns = (0..2).map(|_| builds.run(&arguments)).collect::<Result<Vec<_>>>()?;
+        let frame = ratio(&turns, |profile| number(&profile["frame_ms"]["median"]));
+        targets.check(&format!("a natural frame at --quality {quality}"), frame, ..=most);
+    }
     for path in ["tess", "mesh", "cdlod"] {
         let flown = builds.fly(&format!("--bare --size 1280x720 --path {path}"), TURNS)?;
         let whole = ratio(&flown, |flown| cpu_ms(flown) + number(&flown["median_ms"]));

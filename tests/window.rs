@@ -423,7 +423,7 @@ fn the_window_goes_to_a_typed_place_and_saves_it_as_one() {
 #[test]
 fn without_a_terrain_or_a_camera_it_opens_ranges_on_a_round_world() {
     for (arguments, is_ranges) in [("--bare", true), ("--bare --eye 0,0,3000 --target 0,100,3000", false)] {
-        let Some(mut session) = Session::open(arguments) else { return };
+        let Some(session) = Session::open(arguments) else { return };
         let view = session.view();
         assert_eq!([view.contains("ranges "), view.contains("--curvature")], [is_ranges; 2], "{view}");
     }

@@ -1,21 +1,29 @@
 // Mist that lies in the valleys. It thins out upward, and so has a closed form along a ray.
 #include "../natural/look.glsl"
 
-// Against its density at its own height, and no more than a little denser below that.
-float mist_density(float height) {
-    return exp(min((look.mist_height - height) / look.mist_depth, 1.5));
+// At two heights: its density against that at its own height (xy), and the integral of that from above (zw). A little
+// further down it grows no denser.
+vec4 mist_densities(vec2 heights) {
+    vec2 under = (look.mist_height - heights) / look.mist_depth;
+    vec2 densities = exp(min(under, 0.6));
+    return vec4(densities, densities * (1.0 + max(under - 0.6, 0.0)));
+}
+
+// It lies in banks, around a mean of one. From afar only the largest show, or their repeat would.
+float mist_banks(vec2 world, float distance) {
+    vec2 skewed_world = world + (world.x + world.y) * 0.3660254;
+    float far = smoothstep(8e3, 40e3, distance);
+    float small = textureLod(cloud_noise, 3.0 * (look.cloud_origin + skewed_world / CLOUD_REPEAT), 2.0).x;
+    float large = far > 0.0 ? textureLod(cloud_noise, 2.0 * (look.front_origin + skewed_world / FRONT_REPEAT), 0.0).x : 0.5;
+    return 2.2 * smoothstep(0.35, 0.72, mix(small, large, far));
 }
 
 // The share of the light from `world` that it stops.
 float mist_cover(vec3 world, float distance) {
-    vec2 heights = view.eye_height + vec2(0.0, world.z);
-    vec2 densities = vec2(mist_density(heights.x), mist_density(heights.y));
+    vec4 ends = mist_densities(view.eye_height + vec2(0.0, world.z));
     float climb = world.z / look.mist_depth;
-    float mean = abs(climb) < 0.05 ? densities.x : (densities.x - densities.y) / climb;
-    // It lies in banks, which show where a ray ends in them.
-    vec2 place = world.xy / CLOUD_REPEAT;
-    place = 3.0 * (look.cloud_origin + place + (place.x + place.y) * 0.3660254);
-    float bank = textureLod(cloud_noise, place, max(log2(distance / view.focal / 8.0), 1.0)).x;
-    float banks = mix(1.0, 2.4 * smoothstep(0.3, 0.75, bank), densities.y / (densities.x + densities.y + 1e-20));
+    float mean = abs(climb) < 0.05 ? ends.x : (ends.z - ends.w) / climb;
+    // Banks show only to an eye that is over them.
+    float banks = mix(1.0, mist_banks(world.xy, distance), max(ends.y - ends.x, 0.0) / (ends.y + 1e-20));
     return 1.0 - exp(-look.mist * banks * mean * distance);
 }

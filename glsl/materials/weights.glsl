@@ -139,7 +139,8 @@ float canopy(float inputs[BY_NOISE], uvec2 noise_point, vec4 painted, float ragg
     }
     // Thin woods break up into groves. From far off, those mix with the land between them.
     float mixed = smoothstep(3.0, 80.0, footprint);
-    return smoothstep(mix(0.14, -0.1, mixed), mix(0.42, 0.9, mixed), thickness * exp2(raggedness * (1.0 - mixed)));
+    float groves = smoothstep(0.14, 0.42, thickness * exp2(raggedness));
+    return mix(groves, 0.9 * sqrt(min(thickness, 1.0)), mixed);
 }
 
 Weights layer_weights(vec2 world, Habitat at, float footprint, vec4 painted, uint coats) {

@@ -210,7 +210,9 @@ fn patches_of_every_size_hold_the_bound() {
 fn a_frame_that_is_drawn_several_times_over_is_the_same_picture() {
     let mut renderer = renderer(&gpu!(), &crate::testing::downs());
     let camera = Camera::looking_at(DVec3::new(0.0, -40.0, 25.0), DVec3::ZERO, 60.0);
-    let natural = crate::testing::natural(Default::default(), 12.0, camera);
+    // Anti-aliasing would add each of them to its history.
+    let look = crate::scene::Look { antialiasing: false, ..Default::default() };
+    let natural = crate::testing::natural(look, 12.0, camera);
     for spec in [natural, spec(on(Path::Bintree), camera), spec(on(Path::Tin), camera), spec(on(Path::Classic), camera)]
     {
         let once = renderer.picture_of(&spec);

@@ -68,7 +68,7 @@ impl Climate {
         const NONE: f64 = 3.0;
         // From the lowlands to Alpine summits, in each season.
         let shares = match self.biome {
-            Biome::Alpine => [0.52, 0.73, 0.64, -0.1],
+            Biome::Alpine => [0.5, 0.69, 0.61, -0.1],
             Biome::Temperate => [0.85, 1.25, 1.05, 0.25],
             Biome::Desert => [NONE, NONE, NONE, 1.0],
             Biome::Arctic => [0.08, 0.27, 0.16, -0.5],

@@ -168,6 +168,11 @@ impl ActiveView {
         self.camera.size.x as f32 / self.given.area.size.x as f32
     }
 
+    /// Pixels of the finished picture per unit of tangent.
+    pub fn picture_focal(&self) -> f64 {
+        self.camera.focal() / f64::from(self.render_scale())
+    }
+
     pub fn alter(
         &mut self,
         commands: &Commands,

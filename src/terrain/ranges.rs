@@ -210,7 +210,10 @@ mod tests {
     #[test]
     fn a_seed_keeps_its_heights() {
         let heights = [0, 7].map(|seed| [DVec2::ZERO, DVec2::new(-8e4, 3.1e6)].map(|at| Ranges::new(seed).height(at)));
-        assert_eq!(heights.map(|pair| pair.map(|height| (height * 1e3).round() / 1e3)), [[0.0, 0.0], [0.0, 0.0]]);
+        assert_eq!(
+            heights.map(|pair| pair.map(|height| (height * 1e3).round() / 1e3)),
+            [[2301.655, 713.703], [1839.197, 645.773]]
+        );
     }
 
     #[test]

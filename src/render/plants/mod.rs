@@ -97,7 +97,7 @@ struct Missing {
 
 /// The focal length by which a view's plants are sized.
 fn plant_focal(view: &ActiveView) -> f32 {
-    (view.camera.focal() * (MOST_ROWS / f64::from(view.camera.size.y)).min(1.0)) as f32
+    (view.picture_focal() * (MOST_ROWS / f64::from(view.given.area.size.y)).min(1.0)) as f32
 }
 
 impl Plants {

@@ -53,7 +53,8 @@ fn shadow_maps_are_drawn_again_in_slices_and_none_is_seen_half_drawn() {
     let (name, dab) = dab(DVec2::new(-40.0, 40.0), 40.0);
     History::default().dab(&mut scenery.painting_mut(), &name, dab).unwrap();
     let mut renderer = renderer_with(&gpu!(), &terrain, &scenery);
-    let [morning, evening] = [8.0, 16.0].map(|time| natural(planted(), time, overhead(1.5)));
+    let [morning, evening] =
+        [8.0, 16.0].map(|time| natural(Look { antialiasing: false, ..planted() }, time, overhead(1.5)));
     let still = renderer.picture_of(&evening);
     renderer.picture_of(&morning);
 

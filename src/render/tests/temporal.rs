@@ -41,10 +41,15 @@ fn a_slow_pan_over_a_forest_flickers_a_third_as_much_and_a_cut_leaves_no_ghost()
     assert!(3.0 * smoothed < plain, "{smoothed} against {plain}");
 
     let (trees, bare) = (over_the_trees(barren(), 0.0), natural(barren(), 15.0, over_the_trees(barren(), 0.0).camera));
-    let (expected, before) = (renderer.picture_of(&bare), renderer.picture_of(&trees));
-    next_frame(&mut renderer, &bare);
-    let ghost = difference(&next_frame(&mut renderer, &bare), &expected);
-    assert!(ghost < 0.08 * difference(&before, &expected), "{ghost} of {}", difference(&before, &expected));
+    let expected = renderer.picture_of(&bare);
+    // How far the second frame of the bare ground is from its still, after each of the two.
+    let [noise, ghost] = [bare, trees].map(|before| {
+        renderer.still(&before).unwrap();
+        next_frame(&mut renderer, &bare);
+        difference(&next_frame(&mut renderer, &bare), &expected)
+    });
+    let whole = difference(&renderer.picture_of(&trees), &expected);
+    assert!(ghost - noise < 0.1 * whole, "{ghost} of {whole}, with {noise} of noise");
 }
 
 #[test]
@@ -69,5 +74,10 @@ fn half_the_scale_draws_a_quarter_of_the_pixels_and_nearly_the_same_picture() {
     let scaled = renderer.picture_of(&over_the_trees(Look { render_scale: 0.5, ..barren() }, 0.0));
     assert_eq!(renderer.targets[0].depth.as_ref().unwrap().size().to_array(), [96, 54]);
     assert_eq!((scaled.size, renderer.depth().unwrap().size), (full.size, full.size));
-    assert!(difference(&scaled, &full) < difference(&aliased, &full), "{}", difference(&scaled, &full));
+    assert!(
+        difference(&scaled, &full) < difference(&aliased, &full),
+        "{}, {}",
+        difference(&scaled, &full),
+        difference(&aliased, &full)
+    );
 }

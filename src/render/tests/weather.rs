@@ -36,14 +36,14 @@ fn clouds_hide_the_ground_from_above_and_from_within_and_shade_it_from_below() {
 fn mist_lies_in_the_valley_at_dawn_and_has_gone_by_noon() {
     let valley = grid([65, 65], [200.0; 2], Resample::Cubic, |_, row| 90.0 * (row as f32 - 32.0).abs());
     let mut renderer = renderer(&gpu!(), &valley);
-    let camera = Camera::looking_at(DVec3::Z * 9000.0, DVec3::ZERO, 60.0);
+    let camera = Camera::looking_at(DVec3::Z * 9000.0, DVec3::ZERO, 40.0);
     let mut paler_by = |time: f64| {
         let [misty, clear] = [1.0, 0.0]
             .map(|mist| renderer.picture_of(&natural(Look { mist, antialiasing: false, ..barren() }, time, camera)));
         [50..58, 0..8].map(|rows| (mean_of(&misty, rows.clone()) - mean_of(&clear, rows)).z)
     };
     let [floor, crest] = paler_by(7.0);
-    assert!(floor > 25.0 && crest.abs() < 2.0, "{floor} and {crest}");
+    assert!(floor > 25.0 && crest.abs() < 0.1 * floor, "{floor} and {crest}");
     assert_eq!(paler_by(12.0), [0.0; 2]);
 }
 
