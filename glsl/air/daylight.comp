@@ -23,7 +23,8 @@ void main() {
     vec3 high = key_light(terrain.zone_range.y);
     // Sunlit clouds add their white to the sky's blue.
     vec3 on_clouds = key_light(look.cloud_height + 0.5 * CLOUD_DEPTH);
-    if (has(WITH_CLOUDS)) ambient += 0.45 * (0.8 - look.cloud_threshold) * on_clouds * (0.08 + 0.75 * max(lights.key_direction.z, 0.0));
+    float cloudy = has(WITH_CLOUDS) ? 0.8 - look.cloud_threshold : 0.0;
+    ambient += 0.45 * cloudy * on_clouds * (0.08 + 0.75 * max(lights.key_direction.z, 0.0));
 
     // The eye adapts, though not all the way: dusk and night stay darker than noon.
     float lit = dot(ambient + high * max(lights.key_direction.z, 0.3), vec3(0.2126, 0.7152, 0.0722));

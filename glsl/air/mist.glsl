@@ -14,7 +14,8 @@ float mist_banks(vec2 world, float distance) {
     vec2 skewed_world = world + (world.x + world.y) * 0.3660254;
     float far = smoothstep(8e3, 40e3, distance);
     float small = textureLod(cloud_noise, 3.0 * (look.cloud_origin + skewed_world / CLOUD_REPEAT), 2.0).x;
-    float large = far > 0.0 ? textureLod(cloud_noise, 2.0 * (look.front_origin + skewed_world / FRONT_REPEAT), 0.0).x : 0.5;
+    float large = 0.5;
+    if (far > 0.0) large = textureLod(cloud_noise, 2.0 * (look.front_origin + skewed_world / FRONT_REPEAT), 0.0).x;
     return 2.2 * smoothstep(0.35, 0.72, mix(small, large, far));
 }
 

@@ -83,10 +83,10 @@ void main() {
         if (clamp(last, vec2(0.0), size) == last) before = sharp_history(last, size, colors);
         // The faster it moves, the more the history is blurred, and the likelier it is of something else.
         float speed = clamp(distance(last, middle) / 6.0, 0.0, 1.0);
-        vec3 spread = mix(2.0, 1.0, speed) * sqrt(max(mean_square - mean * mean, 0.0));
+        vec3 spread = mix(1.6, 1.0, speed) * sqrt(max(mean_square - mean * mean, 0.0));
         vec3 allowed = clamp(before.rgb, mean - spread, mean + spread);
         float strayed = distance(allowed, before.rgb) / (length(spread) + 0.02 * length(mean) + 1e-6);
-        before = vec4(allowed, min(before.a, mix(11.0, 3.0, speed)) / (1.0 + strayed * strayed));
+        before = vec4(allowed, min(before.a, mix(11.0, 3.0, speed)) / (1.0 + 8.0 * strayed * strayed));
     }
     float weight = before.a + added.a;
     imageStore(history_out, pixel, vec4((before.rgb * before.a + added.rgb) / weight, weight));

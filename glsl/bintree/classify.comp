@@ -59,7 +59,8 @@ void main() {
 
     bool square = is_square(point);
     // The springs may bend any of it.
-    metres = max(metres, min(0.1 * reach.x, 0.25 * view.lod.bump_height)) + sag(view.lod, square ? 1.4142 * reach : reach);
+    metres = max(metres, min(0.1 * reach.x, 0.25 * view.lod.bump_height));
+    metres += sag(view.lod, square ? 1.4142 * reach : reach);
     metres *= weight_of(centre, half_size) * steepness_penalty(view.lod, half_size);
     if (view.lod.mode != LOD_ERROR) metres = vec4(max(reach.x, reach.y) * (square ? 1.4142 : 1.0));
     vec4 measured = metres * box_scale(view.lod, centre, half_size);

@@ -44,7 +44,8 @@ vec4 march(vec3 direction, vec2 stretch, float farthest, float first_step) {
         usual = min((40.0 + 0.025 * along) * 48.0 / look.cloud_steps, longest);
         // The lower the field, the further off the next cloud.
         float step = usual * clamp(-6.0 * field, 0.45, 3.5);
-        if (field > -WISP_REACH && pixel < 60.0) field += WISP_REACH * billows_at(world, 5.0) * fade_out(30.0, 60.0, pixel);
+        float wisps = WISP_REACH * fade_out(30.0, 60.0, pixel);
+        if (field > -wisps && wisps > 0.0) field += wisps * billows_at(world, 5.0);
         if (field > 0.0 && outside.y > 0.0) {
             // It has stepped in from outside, perhaps far. Back to the surface, or its light would come in bands.
             step = 0.3 * usual * first_step - outside.y * field / (field - outside.x);
@@ -55,7 +56,8 @@ vec4 march(vec3 direction, vec2 stretch, float farthest, float first_step) {
             // A thin fringe has little cloud around it to scatter light into it, and so the billows stand out.
             float gathered = mix(0.6, 1.0, clamp(5.0 * field + toward, 0.0, 1.0));
             direct += seen * gathered * dot(scattered, exp(-depth * vec3(1.0, 0.3, 0.07)));
-            ambient += seen * mix(0.3, 0.75, clamp(1.6 * height_in_clouds(world), 0.0, 1.0)) * (1.0 + 0.4 * exp(-0.1 * depth));
+            float open = mix(0.3, 0.75, clamp(1.6 * height_in_clouds(world), 0.0, 1.0));
+            ambient += seen * open * (1.0 + 0.4 * exp(-0.1 * depth));
             mean_distance += seen * along;
             clear -= seen;
         } else {
@@ -70,7 +72,8 @@ vec4 march(vec3 direction, vec2 stretch, float farthest, float first_step) {
     vec3 light = (direct * texelFetch(air_tables, KEY_CLOUDS, 0).rgb + ambient * sky.rgb / PI) / cover;
     mean_distance /= cover;
     light = through_air(light, along_ray(direction, mean_distance), mean_distance);
-    return vec4(min(light * sky.w, 6e4), 1.0) * min(cover / 0.98, 1.0) * fade_out(0.45 * farthest, farthest, mean_distance);
+    cover = min(cover / 0.98, 1.0) * fade_out(0.45 * farthest, farthest, mean_distance);
+    return vec4(min(light * sky.w, 6e4), 1.0) * cover;
 }
 
 // Whether the next block east or south has a far different depth. The pixels between the two read both.

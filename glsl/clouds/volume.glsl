@@ -1,4 +1,5 @@
-// The clouds as a volume: the weather says where they stand and how tall, and billows carve them (after Schneider, 2015).
+// The clouds as a volume: the weather says where they stand and how tall, and billows carve them
+// (after Schneider, 2015).
 #include "weather.glsl"
 
 // Per metre, well inside.

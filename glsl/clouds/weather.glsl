@@ -24,7 +24,7 @@ float cloud_shadow(vec3 world, float distance) {
     float below = look.cloud_height + 0.25 * CLOUD_DEPTH - view.eye_height - world.z;
     vec2 overhead = world.xy + key.xy * max(below, 0.0) / max(key.z, 0.15);
     float lod = max(log2(distance / view.focal * (512.0 / CLOUD_REPEAT)) + 1.0, 1.0);
-    float thick = smoothstep(0.0, 0.12, cloud_excess(overhead, cloud_threshold(overhead), lod));
+    float thick = smoothstep(0.01, 0.14, cloud_excess(overhead, cloud_threshold(overhead), lod));
     // A summit may stand above them.
-    return 1.0 - 0.8 * thick * smoothstep(-0.5 * CLOUD_DEPTH, 0.0, below);
+    return 1.0 - 0.72 * thick * smoothstep(-0.5 * CLOUD_DEPTH, 0.0, below);
 }

@@ -14,7 +14,8 @@ layout(local_size_x = 8, local_size_y = 8) in;
 
 // Black for a tuft without one. Flowers grow in drifts, each mostly of one kind.
 vec3 flower_color(vec2 metres, vec2 random) {
-    const vec3 KINDS[] = vec3[](vec3(0.2, 0.12, 0.5), vec3(0.7, 0.7, 0.65), vec3(0.75, 0.52, 0.03), vec3(0.55, 0.12, 0.25));
+    const vec3 KINDS[] = vec3[](
+        vec3(0.2, 0.12, 0.5), vec3(0.7, 0.7, 0.65), vec3(0.75, 0.52, 0.03), vec3(0.55, 0.12, 0.25));
     float drift = patchwork(metres / 8.0 + 0.5, MATERIAL_PERIOD / 8.0);
     if (random.x >= materials.flowers * (0.06 + smoothstep(0.45, 0.85, drift))) return vec3(0.0);
     float kind = patchwork(metres.yx / 16.0, MATERIAL_PERIOD / 16.0) + 0.4 * (random.y - 0.5);

@@ -1,4 +1,4 @@
-// Stripes of noise that run down a slope, as gullies do. src/terrain/stripes.rs is the f64 reference, and explains them.
+// Stripes of noise that run down a slope, as gullies do. src/terrain/stripes.rs is the f64 reference.
 #include "octave.glsl"
 
 // Close to the cosine and sine of so many turns. Vulkan allows its own an error that would move a crest.
@@ -37,5 +37,6 @@ Stripe stripe_at(Octave octave, NoisePoint at, uint seed, vec2 uphill, vec2 roun
 
     vec2 phasor = sum.xy * inversesqrt(dot(sum.xy, sum.xy) + 0.015 * sum.z * sum.z);
     vec2 halves = sqrt(0.5 + vec2(0.5, -0.5) * phasor.x + rounding);
-    return Stripe(halves.x - halves.y, -0.8 * phasor.y * 6.2831853 * octave.cells_per_metre * across, phasor.y * phasor.y);
+    vec2 slope = -0.8 * phasor.y * 6.2831853 * octave.cells_per_metre * across;
+    return Stripe(halves.x - halves.y, slope, phasor.y * phasor.y);
 }

@@ -92,7 +92,8 @@ Ground ground_at(LatticeCoord coord, int tile_level, vec2 metres, float footprin
     Gullies gullies = gullies_at(coord, surface.xy, footprint);
     Strata strata = strata_at(height, surface, footprint * max(length(surface.xy), 0.2));
     Habitat habitat = Habitat(
-        height, surface, hollow, gullies.hollow, relief.z, strata.hardness, moisture_at(coord), patches_at(metres, footprint));
+        height, surface, hollow, gullies.hollow, relief.z, strata.hardness,
+        moisture_at(coord), patches_at(metres, footprint));
     Weights weights = layer_weights(world, habitat, footprint, overlay.painted, overlay.coats);
 
     // The three heaviest, less the fourth, so that none comes or goes with a jump.
@@ -131,8 +132,8 @@ Ground ground_at(LatticeCoord coord, int tile_level, vec2 metres, float footprin
     detail += surface.xy * 0.55 * strata.hardness * smoothstep(0.2, 0.6, slope) * smoothstep(0.05, 0.5, footprint);
     float canopy = dot(shares, vec3(equal(weights.layers.xyz, ivec3(FOREST)))) * (1.0 - drape.a) * (1.0 - mark.a);
     // The shore is wet.
-    float wet = fade_out(0.08, 0.35, height - look.water_level + 0.1 * habitat.patches.x) * fade_out(0.3, 2.0, footprint);
-    color *= 1.0 - 0.45 * wet;
+    float wet = fade_out(0.08, 0.35, height - look.water_level + 0.1 * habitat.patches.x);
+    color *= 1.0 - 0.45 * wet * fade_out(0.3, 2.0, footprint);
     if (drape.a > 0.0) {
         // Close up, the layers lend the image their grain. From afar it has detail of its own.
         float grain = fade_out(0.04, 0.4, footprint);

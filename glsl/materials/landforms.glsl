@@ -51,7 +51,8 @@ Strata strata_at(float height, vec4 surface, float footprint) {
     float thin = textureLod(cloud_noise, vec2(0.67, 13.0 * level), lod + 3.7).x - 0.5;
     float pale = smoothstep(-0.16, 0.16, thick + 0.3 * thin) - 0.5;
     vec3 tint = (1.0 + pale * mix(vec3(1.0), vec3(0.55, 1.0, 1.15), materials.strata)) * (1.0 + 1.1 * thin);
-    return Strata(mix(vec3(1.0), tint, materials.strata), materials.strata * clamp(5.0 * thin + 3.0 * thick, -1.0, 1.0));
+    float hardness = clamp(5.0 * thin + 3.0 * thick, -1.0, 1.0);
+    return Strata(mix(vec3(1.0), tint, materials.strata), materials.strata * hardness);
 }
 
 // From about -1 where the climate is dry to 1 where it is wet. It changes over tens of kilometres.

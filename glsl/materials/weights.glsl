@@ -69,11 +69,12 @@ float[LAYERS] built_in_weights(Habitat at, float footprint, float wooded) {
     float bare = slope * (1.0 + 0.3 * at.hardness) + 0.04 * blotch + 0.35 * at.crags - 0.4 * hollow
         + 0.7 * (min(altitude, 1.0) - 0.68) + 0.4 * materials.dryness;
     // High up, frost and wind break the turf, on crests above all.
-    bare += smoothstep(0.55, 0.85, altitude) * (0.15 + 0.14 * at.patches.y + 0.06 * at.patches.x + max(-at.hollow, 0.0));
+    float broken = 0.15 + 0.14 * at.patches.y + 0.06 * at.patches.x + max(-at.hollow, 0.0);
+    bare += smoothstep(0.55, 0.85, altitude) * broken;
 
     float weights[LAYERS] = float[](1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0);
     cover(weights, HEATH, smoothstep(-0.2, 1.1, 1.4 * altitude - 0.6 * wet + 0.1 * blotch + 0.5 * at.crags));
-    float worn = 0.2 * blotch - 0.3 * wet + 0.4 * min(slope, 1.0) + 0.8 * at.crags + 0.5 * at.patches.x + 0.25 * at.patches.y;
+    float worn = 0.2 * blotch - 0.3 * wet + 0.4 * min(slope, 1.0) + 0.8 * at.crags + dot(at.patches, vec2(0.5, 0.25));
     cover(weights, SOIL, 0.7 * smoothstep(0.6, 1.3, worn));
     // A canopy is a picture of trees from afar. Close up it is their floor.
     float afar = smoothstep(0.25, 1.6, footprint);
@@ -82,8 +83,8 @@ float[LAYERS] built_in_weights(Habitat at, float footprint, float wooded) {
     float fallen = bare + 0.8 * hollow + 0.3 * smoothstep(0.62, 0.85, altitude);
     cover(weights, SCREE, smoothstep(0.58, 0.74, fallen) * smoothstep(0.25, 0.5, altitude + materials.dryness));
     float inland = (at.height - look.water_level) / clamp(30.0 * slope, 0.15, 1.5) + 0.2 * blotch + 1.5 * slope;
-    float drifted = materials.dryness * fade_out(0.03, 0.12, slope) * smoothstep(0.0, 0.6, -at.surface.z + 0.2 * blotch);
-    cover(weights, SAND, max(fade_out(0.4, 1.3, inland), 0.8 * drifted));
+    float drifted = fade_out(0.03, 0.12, slope) * smoothstep(0.0, 0.6, -at.surface.z + 0.2 * blotch);
+    cover(weights, SAND, max(fade_out(0.4, 1.3, inland), 0.8 * materials.dryness * drifted));
     cover(weights, ROCK, smoothstep(0.72, 0.84, bare));
     // Snow lasts on the shaded side and in the gullies, and the wind strips it from ribs and cliffs.
     float cold = (at.height - materials.snow_line) / materials.alpine_relief + 0.02 * at.surface.z + 0.008 * blotch
@@ -151,7 +152,8 @@ Weights layer_weights(vec2 world, Habitat at, float footprint, vec4 painted, uin
     vec2 metres = look.material_origin.xy + world;
     uvec2 noise_point = materials.noise_origin + uvec2(ivec2(floor(metres * NOISE_POINTS)));
 
-    float wooded = canopy(inputs, noise_point, painted, 0.9 * at.patches.y + 0.12 * at.surface.w + 0.9 * at.gully + 2.0 * at.hollow, footprint);
+    float raggedness = 0.9 * at.patches.y + 0.12 * at.surface.w + 0.9 * at.gully + 2.0 * at.hollow;
+    float wooded = canopy(inputs, noise_point, painted, raggedness, footprint);
     float built_in[LAYERS] = built_in_weights(at, footprint, wooded);
     Weights weights = Weights(vec4(0.0), ivec4(0));
     for (int layer = 0; layer < LAYERS; layer++) insert_layer(weights, layer, built_in[layer]);

@@ -24,7 +24,9 @@ float crown_brightness(vec2 world, vec2 per_height, float pixel) {
 
 #ifndef DIRECT
 // Trees that stand before this ground hide it, and those toward the light shade it.
-void add_forest_edges(inout Ground ground, inout Lighting lighting, vec2 world, vec2 per_height, float pixel, float shown) {
+void add_forest_edges(
+    inout Ground ground, inout Lighting lighting, vec2 world, vec2 per_height, float pixel, float shown
+) {
     int level = int(page_level(pixel).x);
     vec4 before = paged_color(coord_under(world + 0.6 * per_height), level);
     float hidden = shown * max(before.a - ground.canopy, 0.0);

@@ -101,8 +101,8 @@ layout(set = STYLE_SET, binding = 10) uniform sampler2DArray splat_maps;
 // The whole drape, reduced to fit.
 layout(set = STYLE_SET, binding = 11) uniform sampler2D drape_overview;
 
-// The virtual texture. A page has the colour's square root and the roughness or the canopy; then the normal's x and y, the height
-// and the steepness.
+// The virtual texture. A page has the colour's square root and the roughness or the canopy; then the normal's
+// x and y, the height and the steepness.
 layout(set = STYLE_SET, binding = 12) readonly buffer PageTable { uint material_pages[]; };
 layout(set = STYLE_SET, binding = 13) uniform sampler2D page_colors;
 layout(set = STYLE_SET, binding = 14) uniform sampler2D page_shapes;

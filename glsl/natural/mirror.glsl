@@ -5,7 +5,8 @@
 
 // Metres over the ground.
 float clearance(vec3 world) {
-    AtlasPlace place = find_tile(coord_under(world.xy), min(int(tile_level(length(world)).x) + 1, terrain.top_level), 0);
+    int level = min(int(tile_level(length(world)).x) + 1, terrain.top_level);
+    AtlasPlace place = find_tile(coord_under(world.xy), level, 0);
     return world.z + view.eye_height - height_at(place);
 }
 

@@ -40,7 +40,8 @@ vec3 night_sky(vec3 direction) {
     float clumps = textureLod(cloud_noise, place, 0.0).x;
     float dust = smoothstep(0.35, 0.65, textureLod(cloud_noise, 1.7 * place.yx, 0.0).x) * band * band * band;
     vec3 milky_way = vec3(1.0, 0.95, 0.9) * 0.085 * band * clumps * (1.0 - 0.85 * dust);
-    return 0.5 * star_light(fixed_direction, 36.0) + (0.06 + 0.12 * band) * star_light(fixed_direction, 110.0) + milky_way;
+    vec3 faint = (0.06 + 0.12 * band) * star_light(fixed_direction, 110.0);
+    return 0.5 * star_light(fixed_direction, 36.0) + faint + milky_way;
 }
 
 vec3 open_sky(vec3 direction) {

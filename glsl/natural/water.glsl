@@ -68,6 +68,7 @@ vec3 shade_water(vec3 world, float distance, float depth, vec3 bed, bool mirrors
 
     // Small waves run up the shore and break.
     float wave = 0.5 + 0.5 * sin(45.0 * depth + 1.3 * look.seconds + 4.0 * ripples.froth);
-    float foam = fade_out(0.02, 0.16, depth) * smoothstep(0.35, 0.8, wave * ripples.froth) * fade_out(0.5, 3.0, footprint);
+    float foam = fade_out(0.02, 0.16, depth) * smoothstep(0.35, 0.8, wave * ripples.froth);
+    foam *= fade_out(0.5, 3.0, footprint);
     return mix(mix(below, above, fresnel) + glitter, 0.6 * daylight, 0.6 * foam);
 }

@@ -4,8 +4,8 @@
 #version 460
 #include "job.glsl"
 
-// Both versions of `cell_bounds` take the measured error, and the least and the greatest of the samples' heights (x) and
-// measures (y). They return the cell's lowest and highest heights, and its error.
+// Both versions of `cell_bounds` take the measured error, and the least and the greatest of the samples' heights (x)
+// and measures (y). They return the cell's lowest and highest heights, and its error.
 #ifdef RANGES
 // A crease between two samples shows at either only in part.
 const float CREASE = 1.15;

@@ -230,10 +230,10 @@ pub struct DrawOptions {
     /// Have the ground fall away as on a round world: the terrain's own, or one with this radius
     #[arg(long, value_name = "RADIUS_M", num_args = 0..=1, require_equals = true, default_missing_value = "true", value_parser = parse::curvature)]
     curvature: Option<Curvature>,
-    /// How far flow is drawn, up to 1000 km [default: 50000]
+    /// How far endless land is drawn, up to 1000 km [default: 50000, and all of that for ranges with --curvature]
     #[arg(long, value_name = "M", value_parser = number(ranges::VIEW_DISTANCE))]
     view_distance: Option<f64>,
-    /// Tiles kept on the GPU, 180 KiB each: 32 to 16129 [default: 2048]
+    /// Tiles kept on the GPU, 180 KiB each: 32 to 16129 [default: 2048, and 5120 for ranges]
     #[arg(long, value_name = "N", value_parser = number(ranges::CACHE_TILES))]
     cache_tiles: Option<u32>,
     /// Triangles that bintree (56 bytes each) and tin (24) keep on the GPU [default: 3000000]
@@ -254,6 +254,7 @@ impl DrawOptions {
         overlay!(settings, self: horizon_culling = !no_horizon_culling, triangle_culling = !no_triangle_culling);
         scene.path_named |= self.path.is_some();
         scene.view_distance_named |= self.view_distance.is_some();
+        scene.cache_tiles_named |= self.cache_tiles.is_some();
         scene.style_named |= self.style.is_some();
     }
 }

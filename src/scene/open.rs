@@ -44,6 +44,8 @@ pub struct Scene {
     pub style_named: bool,
     /// If not, `ranges` reaches to the horizon of a round world.
     pub view_distance_named: bool,
+    /// If not, `ranges` gets more, since it is rough at every distance.
+    pub cache_tiles_named: bool,
     pub camera: CameraSettings,
     /// Names of built-in flights, and files.
     pub flights: Vec<String>,
@@ -143,6 +145,9 @@ impl Scene {
         let mut settings = self.settings;
         if terrain.is_ranges() && settings.curvature != Curvature::Flat && !self.view_distance_named {
             settings.view_distance = *super::ranges::VIEW_DISTANCE.end();
+        }
+        if terrain.is_ranges() && !self.cache_tiles_named {
+            settings.cache_tiles = 5120;
         }
         Ok(World { terrain, scenery: scenery.into(), settings, camera, size: self.camera.size })
     }

@@ -192,7 +192,7 @@ fn set(scene: &mut Scene, key: &str, text: &str) -> Result<(), String> {
         "classic_grid" => settings.classic_grid = number(text, &ranges::CLASSIC_GRID)?,
         "classic_spacing" => settings.classic_spacing = choice(text)?,
         "shading" => settings.shading = choice(text)?,
-        "cache_tiles" => settings.cache_tiles = number(text, &ranges::CACHE_TILES)?,
+        "cache_tiles" => (settings.cache_tiles, scene.cache_tiles_named) = (number(text, &ranges::CACHE_TILES)?, true),
         "pool_triangles" => settings.pool_triangles = number(text, &ranges::POOL_TRIANGLES)?,
         _ => unreachable!("`{key}` is a known key that nothing reads"),
     }

@@ -44,7 +44,7 @@ struct Landmass {
 }
 
 pub struct Ranges {
-    /// `RANGES_NOISES` of plain noise, each 2.45 times finer than the last but for the massifs' own, and then the gullies'.
+    /// Plain noise from the continents down, one more for the massifs, and then the gullies'.
     octaves: Vec<Octave>,
     /// That of the octaves, which is seldom the user's.
     seed: u32,

@@ -27,7 +27,7 @@ const CONSTANT_STEPS: usize = 2;
 
 pub struct Air {
     pub tables: Image,
-    /// The sun and the moon, the eye's height, the exposure, the clouds' base and the world's curvature that they are for.
+    /// The sun and the moon, the eye's height, the exposure, the clouds' base and the curvature that they are for.
     filled_for: Option<([glam::Vec3; 2], f32, [f64; 2], f32)>,
 }
 

@@ -46,7 +46,7 @@ pub struct Natural {
     terrain: Terrain,
     materials: Materials,
     pages: VirtualTexture,
-    /// The water level, the blend and its depth, the detail and the climate: all of the settings that is baked into pages.
+    /// The water level, the blend and its depth, the detail and the climate: all that is baked into pages.
     pages_for: Option<(f64, Blend, f64, bool, Climate)>,
     horizons: Horizons,
     pub clouds: Clouds,
