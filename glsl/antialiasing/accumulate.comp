@@ -36,10 +36,10 @@ vec4 sharp_history(vec2 pixel, vec2 size, vec3 colors[SAMPLES]) {
 #else
 const int SAMPLES = 5;
 
-// One bilinear read, with what that blurs away estimated from the scene's own `colors` (after Jimenez, 2016).
+// One bilinear read, with some of what that blurs away taken from the scene's own `colors` (after Jimenez, 2016).
 vec4 sharp_history(vec2 pixel, vec2 size, vec3 colors[SAMPLES]) {
     vec2 t = fract(pixel - 0.5);
-    vec2 blur = 0.2 * t * (1.0 - t);
+    vec2 blur = 0.08 * t * (1.0 - t);
     vec3 lost = blur.x * (2.0 * colors[0] - colors[1] - colors[2]) + blur.y * (2.0 * colors[0] - colors[3] - colors[4]);
     return max(textureLod(history, pixel / size, 0.0) + vec4(lost, 0.0), 0.0);
 }
@@ -86,7 +86,9 @@ void main() {
         vec3 spread = mix(1.6, 1.0, speed) * sqrt(max(mean_square - mean * mean, 0.0));
         vec3 allowed = clamp(before.rgb, mean - spread, mean + spread);
         float strayed = distance(allowed, before.rgb) / (length(spread) + 0.02 * length(mean) + 1e-6);
-        before = vec4(allowed, min(before.a, mix(11.0, 3.0, speed)) / (1.0 + 8.0 * strayed * strayed));
+        // Foliage strays a little all the time. What strays far is of something that has gone.
+        float trusted = 1.0 - smoothstep(0.15, 0.6, strayed);
+        before = vec4(allowed, min(before.a, mix(15.0, 3.0, speed)) * trusted);
     }
     float weight = before.a + added.a;
     imageStore(history_out, pixel, vec4((before.rgb * before.a + added.rgb) / weight, weight));

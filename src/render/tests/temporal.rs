@@ -38,6 +38,7 @@ fn a_slow_pan_over_a_forest_flickers_a_third_as_much_and_a_cut_leaves_no_ghost()
         };
         frames[4..].array_windows().map(unsteady).sum::<f64>()
     });
+    println!("flicker {smoothed:.2} against {plain:.2}");
     assert!(3.0 * smoothed < plain, "{smoothed} against {plain}");
 
     let (trees, bare) = (over_the_trees(barren(), 0.0), natural(barren(), 15.0, over_the_trees(barren(), 0.0).camera));
