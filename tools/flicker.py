@@ -31,7 +31,7 @@ def flicker(orogen: str) -> float:
         (folder / "pan.flight").write_text(FLIGHT)
         arguments = ["render", "forest.toml", "--flight=pan.flight", "--size=640x360", "--output=pan.png"]
         subprocess.run([Path(orogen).resolve(), *arguments], cwd=folder, check=True, capture_output=True)
-        frames = np.array([Image.open(file).convert("RGB") for file in sorted(folder.glob("pan-*.png"))], dtype=float)
+        frames = np.stack([np.asarray(Image.open(file), dtype=float) for file in sorted(folder.glob("pan-*.png"))])
     return float(np.abs(frames[1:-1] - (frames[:-2] + frames[2:]) / 2).mean())
 
 

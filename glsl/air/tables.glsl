@@ -104,7 +104,7 @@ vec3 mist_light(vec3 direction) {
 // With the mist, which lies beyond most of the air.
 vec3 air_in_front(vec3 world, float distance, out vec3 clear) {
     vec3 air = clear_air_in_front(world, distance, clear);
-    if (look.mist == 0.0) return air;
+    if (!has(WITH_MIST)) return air;
     float cover = mist_cover(world, distance);
     air += clear * cover * mist_light(world / distance);
     clear *= 1.0 - cover;

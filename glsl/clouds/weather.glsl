@@ -9,7 +9,7 @@ vec2 cloud_place(vec2 world) {
 // Far from the eye, clouds gather into fronts with clear sky between, which hides that their pattern repeats.
 float cloud_threshold(vec2 world) {
     float far = smoothstep(25e3, 110e3, length(world) + 6.0 * max(view.eye_height - look.cloud_height, 0.0));
-    if (far == 0.0) return look.cloud_threshold;
+    if (!has(WITH_CLOUD_VOLUME) || far == 0.0) return look.cloud_threshold;
     float front = textureLod(cloud_noise, look.front_origin + skewed(world / FRONT_REPEAT), 1.0).x;
     return look.cloud_threshold + far * 1.1 * (0.63 - front);
 }

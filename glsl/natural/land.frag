@@ -2,6 +2,9 @@
 // With ALBEDO it gives the ground's own colour, without light or air.
 // variants: DIRECT WIRE EDITS ALBEDO
 #version 460
+// The WITH_ bits that this quality never has.
+layout(constant_id = 0) const uint NEVER_WITH = 0;
+#define RULED_OUT NEVER_WITH
 #include "../clouds/upsample.glsl"
 #include "../common/edits.glsl"
 #include "../lib/wire.glsl"
@@ -67,7 +70,7 @@ vec3 land_or_water(vec3 world, vec3 direction, float distance, float footprint) 
         float depth = look.water_level - cached_height(surface, reach);
         // A little ground that rises through the surface further on is in the way of nothing.
         if (depth > 0.0 && clamp(units, vec2(terrain.lattice_min), vec2(terrain.lattice_max)) == units) {
-            vec3 water = shade_water(surface, reach, depth * look.water_deepening, light, look.mirror_steps > 0);
+            vec3 water = shade_water(surface, reach, depth * look.water_deepening, light, has(WITH_MIRRORED_LAND));
             return through_air(mix(light, water, smoothstep(0.0, 0.08, depth)), surface, reach);
         }
     }
@@ -85,7 +88,7 @@ vec3 albedo(vec3 world, float distance, float footprint) {
 vec3 behind_mist(vec3 sky, vec3 direction) {
     // Metres: as far as any valley runs.
     const float REACH = 12e3;
-    if (look.mist == 0.0) return sky;
+    if (!has(WITH_MIST)) return sky;
     return mix(sky, mist_light(direction), mist_cover(along_ray(direction, REACH), REACH));
 }
 

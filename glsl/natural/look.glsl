@@ -3,9 +3,14 @@
 #include "../lib/atmosphere.glsl"
 #include "look_set.glsl"
 
+// A shader may rule features out beforehand, so that its compiler drops their code.
+#ifndef RULED_OUT
+#define RULED_OUT 0u
+#endif
+
 // One of the WITH_ bits.
 bool has(uint feature) {
-    return (look.features & feature) != 0;
+    return (RULED_OUT & feature) == 0 && (look.features & feature) != 0;
 }
 
 // The pixel through which the clouds of a block are marched.

@@ -19,7 +19,7 @@ struct LookUniforms {
     int finest_shadow;
     // From 0 to 1, and different in each frame WITH_JITTER.
     float dither_phase;
-    // The most along a ray from the water. Zero if it mirrors no land.
+    // The most along a ray from the water.
     int mirror_steps;
     int cloud_steps;
 

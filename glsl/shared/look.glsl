@@ -15,6 +15,8 @@ const uint WITH_CANOPY = 2048;
 // Later frames average out whatever noise this one has.
 const uint WITH_JITTER = 4096;
 const uint WITH_CANOPY_EDGES = 8192;
+const uint WITH_MIST = 16384;
+const uint WITH_MIRRORED_LAND = 32768;
 
 const int BLEND_HEIGHT = 0;
 const int BLEND_LINEAR = 1;

@@ -83,7 +83,7 @@ impl Renderer {
     }
 
     fn draw(&mut self, spec: &FrameSpec) -> anyhow::Result<Picture> {
-        self.offscreen.still(spec)?;
+        self.offscreen.photograph(spec)?;
         Ok(Picture {
             size: spec.size.into(),
             pixels: self.offscreen.picture()?.values,

@@ -73,7 +73,7 @@ pub fn run(options: &Options) -> Result<()> {
             supersampling: samples,
             ..settings
         };
-        reports.push(renderer.still(&FrameSpec { size: spec.size * samples, settings, ..spec })?);
+        reports.push(renderer.photograph(&FrameSpec { size: spec.size * samples, settings, ..spec })?);
         let picture = match format {
             HDR => encode::exr(&color::shrink(renderer.picture()?, samples, Vec4::from, Into::into))?,
             _ => encode::png(&color::shrink_srgb(renderer.picture()?, samples))?,

@@ -247,12 +247,22 @@ impl Offscreen {
         self.finish(commands).map(drop)
     }
 
-    /// Settles, draws as many frames as its anti-aliasing takes, and waits. The report is the last frame's.
+    /// Settles, draws a few frames for anti-aliasing to blend, and waits. The report is the last frame's.
     pub fn still(&mut self, spec: &FrameSpec) -> Result<FrameReport> {
+        self.still_with(spec, 6.0)
+    }
+
+    /// The same with enough frames for a picture that is kept.
+    pub fn photograph(&mut self, spec: &FrameSpec) -> Result<FrameReport> {
+        self.still_with(spec, 24.0)
+    }
+
+    /// `samples` are for each pixel of the picture that is kept.
+    fn still_with(&mut self, spec: &FrameSpec, samples: f64) -> Result<FrameReport> {
         self.settle(spec)?;
         let Settings { look, supersampling, .. } = spec.settings;
-        let samples = f64::from(look.quality.still_samples()) / (f64::from(supersampling) * look.render_scale).powi(2);
-        let count = if spec.settings.accumulates() { (samples.ceil() as u32).max(3) } else { 1 };
+        let samples = samples / (f64::from(supersampling) * look.render_scale).powi(2);
+        let count = if spec.settings.accumulates() { (samples.ceil() as u32).clamp(3, 96) } else { 1 };
         for index in 0..count - 1 {
             self.sampling = Sampling::Still { index, count };
             // These ask for no pages, or each would find others than the one before.

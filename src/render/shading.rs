@@ -6,12 +6,24 @@ use super::frame::{Context, Plan};
 use super::sets::ShadingSet;
 use super::targets::Canvas;
 use crate::gpu::{DepthTest, GraphicsDesc, Image, Set, Shader};
-use crate::scene::{Materials, Settings};
+use crate::layout::*;
+use crate::scene::{Materials, Quality, Settings};
 
 /// One triangle over the whole picture, at the sky's depth.
 pub fn full_screen(fragment: Shader, depth: DepthTest, plan: &Plan) -> GraphicsDesc {
     let shaders = vec![Shader::new("shading/fullscreen.vert"), fragment];
     GraphicsDesc { shaders, depth, color: plan.color, ..Default::default() }
+}
+
+/// The features of the natural style that a quality lacks. Left in its shader, they would still take registers.
+fn never_with(quality: Quality) -> u32 {
+    let from_medium =
+        WITH_CLOUD_VOLUME | WITH_CANOPY | WITH_MIST | WITH_MIRRORED_LAND | WITH_PARALLAX | WITH_DISPLACEMENT;
+    match quality {
+        Quality::Low => WITH_CANOPY_EDGES | from_medium,
+        Quality::Medium => WITH_CANOPY_EDGES,
+        Quality::High => 0,
+    }
 }
 
 /// Its draws.
@@ -21,7 +33,8 @@ pub fn pipelines(settings: &Settings, plan: &Plan) -> Vec<GraphicsDesc> {
         let direct = settings.look.materials == Materials::Direct;
         let land = Shader::new("natural/land.frag").with("DIRECT", direct).with("EDITS", edits).with("WIRE", wire);
         let land = land.with("ALBEDO", settings.look.albedo_only);
-        return vec![full_screen(land, DepthTest::Everywhere, plan)];
+        let constants = vec![never_with(settings.look.quality)];
+        return vec![GraphicsDesc { constants, ..full_screen(land, DepthTest::Everywhere, plan) }];
     }
     // The classic style has two, which the depth test sorts out: no sky pixel pays for ground, nor the reverse.
     let sky = full_screen(Shader::new("shading/sky.frag").with("EDITS", edits), DepthTest::InFront, plan);

@@ -80,11 +80,6 @@ impl Quality {
         [0, 14, 32][self as usize]
     }
 
-    /// The frames that a still picture is the mean of.
-    pub fn still_samples(self) -> u32 {
-        [6, 6, 12][self as usize]
-    }
-
     /// In the virtual texture's cache, 130 KiB each.
     pub fn pages(self) -> u32 {
         [484, 1600, 4096][self as usize]

@@ -171,7 +171,7 @@ impl Viewer {
         self.screen.swapchain.present(acquired)?;
 
         if std::mem::take(&mut self.state.wants_screenshot) {
-            self.renderer.still(&self.state.spec)?;
+            self.renderer.photograph(&self.state.spec)?;
             self.state.save("png", encode::png(&self.renderer.picture()?)?);
         }
         Ok(true)

@@ -48,6 +48,7 @@ pub fn look(
         (UVec2::new(1, 3) * sampling.number() + UVec2::Y * (sampling.number() / cloud_stride) + cloud_stride / 2)
             % cloud_stride;
     let ([lowland, _], relief) = (terrain.usual_range(), terrain.relief());
+    let mist = THICKEST_MIST * look.mist.powi(2) * mist_by_hour(frame.settings.time);
     let features = [
         (look.shadows, WITH_SHADOWS),
         (look.clouds > 0.0, WITH_CLOUDS),
@@ -55,6 +56,8 @@ pub fn look(
         (view.plan.has(Pass::Accumulation), WITH_JITTER),
         (look.has_canopy(), WITH_CANOPY),
         (look.quality == Quality::High, WITH_CANOPY_EDGES),
+        (look.has_mist() && mist > 0.0, WITH_MIST),
+        (look.has_reflections(), WITH_MIRRORED_LAND),
         (look.detail, WITH_DETAIL),
         (look.has_parallax(), WITH_PARALLAX),
         (view.plan.variant.displaces, WITH_DISPLACEMENT),
@@ -74,13 +77,9 @@ pub fn look(
         cloud_steps: look.quality.cloud_steps(),
         cloud_stride: cloud_stride as i32,
         cloud_offset: cloud_offset.as_ivec2(),
-        mirror_steps: if look.has_reflections() { look.quality.mirror_steps() } else { 0 },
+        mirror_steps: look.quality.mirror_steps(),
         dither_phase: (f64::from(sampling.number()) * 0.618_034).fract() as f32,
-        mist: if look.has_mist() {
-            (THICKEST_MIST * look.mist.powi(2) * mist_by_hour(frame.settings.time)) as f32
-        } else {
-            0.0
-        },
+        mist: mist as f32,
         mist_height: (lowland.max(water_level) + 0.19 * relief) as f32,
         mist_depth: (0.045 * relief) as f32,
         night: 0.85 * (-view.light.sun_direction.z / 0.18 - 0.2).clamp(0.0, 1.0),
