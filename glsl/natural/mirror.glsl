@@ -39,5 +39,5 @@ vec3 mirrored_land(vec3 start, vec3 direction, vec3 sky) {
     Lighting lighting = lighting_at(world, distance);
     lighting.key *= 1.0 - 0.4 * ground.canopy;
     vec3 light = reflected(lighting, ground.color, normalize(vec3(-ground.slope, 1.0)), 1.0, -direction);
-    return through_clear_air(light, world, along);
+    return through_air(light, world, along);
 }
