@@ -4,6 +4,7 @@
 import argparse
 import json
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -14,7 +15,7 @@ import numpy as np
 from PIL import Image
 
 PATHS = ["tess", "mesh", "classic", "cdlod", "bintree", "tin"]
-SCENES = sorted((Path(__file__).parent.parent / "docs" / "scenes").glob("*.toml"))
+RELEASED_COMMIT = "337df26"
 SIZE = "--size=320x180"
 # On flow: from the ground, low, straight down, through a long lens, and ten thousand kilometres out.
 CAMERAS = [
@@ -74,13 +75,22 @@ def interface(orogen: str, folder: Path) -> set[str]:
     return found
 
 
-def views(terrains: list[str]) -> Iterator[list[str]]:
+def released_scenes(folder: Path) -> list[Path]:
+    """The examples as they were released. Today's may be of a version that the released program refuses."""
+    archive = folder / "scenes.tar"
+    command = ["git", "archive", f"--output={archive}", RELEASED_COMMIT, "docs/scenes"]
+    subprocess.run(command, cwd=Path(__file__).parent.parent, check=True)
+    shutil.unpack_archive(archive, folder)
+    return sorted((folder / "docs" / "scenes").glob("*.toml"))
+
+
+def views(terrains: list[str], scenes: list[Path]) -> Iterator[list[str]]:
     for path in PATHS:
         drawn = [f"--path={path}"]
         yield from ([*drawn, *camera, "--bare"] for camera in CAMERAS)
         yield from ([*drawn, "perlin", "--bare", *switches] for switches in SWITCHES)
         yield from ([*drawn, terrain, style] for terrain in ["perlin", *terrains] for style in STYLES)
-        yield from ([*drawn, str(scene), "--no-plants", "--grass=none"] for scene in SCENES)
+        yield from ([*drawn, str(scene), "--no-plants", "--grass=none"] for scene in scenes)
         yield [*drawn, *CAMERAS[0], "--no-plants", "--grass=none"]
 
 
@@ -108,7 +118,7 @@ def main() -> int:
         lost = sorted(interface(builds[0], folder) - interface(builds[1], folder))
         print(f"options and JSON keys that are gone: {', '.join(lost) or 'none'}", flush=True)
         failures = len(lost)
-        for view in views([str(terrain.resolve()) for terrain in arguments.terrains]):
+        for view in views([str(terrain.resolve()) for terrain in arguments.terrains], released_scenes(folder)):
             wrong, color = differences(builds, view, folder)
             shows_triangles = any(switches[-1] in view for switches in SWITCHES)
             # The natural style is free to improve, so only its ground is held.
