@@ -67,7 +67,10 @@ pub fn paint(bytes: &[u8]) -> Result<()> {
 
 /// A flight's file.
 pub fn flight(bytes: &[u8]) -> Result<()> {
-    poses(&[Flight::read(&saved("flight.toml", bytes), &Terrain::open(&TerrainSettings::default())?, Fall::NONE)?], 7);
+    let flight = Flight::read(&saved("flight.toml", bytes), &Terrain::open(&TerrainSettings::default())?, Fall::NONE)?;
+    for pose in poses(&[flight], 7, Some(24.0)) {
+        assert!(pose.camera.target().is_finite() && pose.hour.is_none_or(f64::is_finite), "{pose:?}");
+    }
     Ok(())
 }
 

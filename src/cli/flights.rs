@@ -44,9 +44,7 @@ pub fn flights(scene: &Scene, world: &World, default: &str) -> Result<Vec<Flight
             None if name == "view" => Flight::still(*camera),
             None => recorded(name, scene, world)?,
         };
-        for step in &mut flight.cameras {
-            step.roll = camera.roll;
-        }
+        flight.roll_if_level(camera.roll);
         flights.push(flight);
     }
     Ok(flights)

@@ -16,7 +16,7 @@ use super::timing::{self, Effort, time, time_as_in_use};
 use super::triangles::{TriangleSizes, count_generated};
 use super::{Interval, Route};
 use crate::base::{Progress, interrupt};
-use crate::render::{FILLING_PASSES, FrameReport, FrameSpec, Offscreen, PLACEMENT, PlantCounts};
+use crate::render::{FILLING_PASSES, FrameReport, Offscreen, PLACEMENT, PlantCounts};
 use crate::scene::Path;
 
 /// What to measure besides the passes and stages.
@@ -200,13 +200,13 @@ fn stream(
                 }
             }
         };
-        renderer.settle(&FrameSpec { camera: flight.cameras[0], ..route.base })?.iter().for_each(&mut note);
-        // Plants ask for no tiles, and would have their shadows drawn at every step.
-        let mut settings = route.base.settings;
-        settings.look.plants = false;
-        for &camera in flight.cameras.iter().take(STREAMED_STEPS) {
+        let specs = Vec::from_iter(route.steps(flight).take(STREAMED_STEPS));
+        renderer.settle(&specs[0])?.iter().for_each(&mut note);
+        for mut spec in specs {
             interrupt::check()?;
-            let frame = renderer.load_step(&FrameSpec { camera, settings, ..route.base })?;
+            // Plants ask for no tiles, and would have their shadows drawn at every step.
+            spec.settings.look.plants = false;
+            let frame = renderer.load_step(&spec)?;
             cache.hits += frame.cache.hits;
             cache.misses += frame.cache.misses;
             cache.tiles_filled += frame.tiles_filled;

@@ -15,7 +15,7 @@ pub struct Route {
 
 impl Route {
     pub fn new(base: FrameSpec, flights: Vec<Flight>, frames: usize) -> Self {
-        Self { base, poses: poses(&flights, frames), flights }
+        Self { base, poses: poses(&flights, frames, None), flights }
     }
 
     /// The same flights with one frame of each, for measurements that are repeated many times.
@@ -33,7 +33,16 @@ impl Route {
     }
 
     pub fn spec(&self, pose: &Pose, settings: Settings) -> FrameSpec {
-        FrameSpec { settings, camera: pose.camera, seconds: pose.seconds(), ..self.base }
+        let settings = Settings { time: pose.hour.unwrap_or(settings.time), ..settings };
+        FrameSpec { settings, camera: pose.camera, seconds: pose.seconds, ..self.base }
+    }
+
+    /// A flight's steps in turn, with the animation standing still.
+    pub fn steps(&self, flight: &Flight) -> impl Iterator<Item = FrameSpec> {
+        flight.cameras.iter().enumerate().map(|(step, &camera)| {
+            let time = flight.hours.get(step).copied().unwrap_or(self.base.settings.time);
+            FrameSpec { camera, settings: Settings { time, ..self.base.settings }, ..self.base }
+        })
     }
 
     pub fn flight_names(&self) -> Vec<String> {

@@ -7,7 +7,7 @@ use super::stats::{percentile, sorted};
 use super::{Interval, Route};
 use crate::base::{Progress, interrupt};
 use crate::gpu::Stalls;
-use crate::render::{FrameReport, FrameSpec, Offscreen, SRGB};
+use crate::render::{FrameReport, Offscreen, SRGB};
 
 /// Of each flight.
 pub const STREAMED_STEPS: usize = 600;
@@ -46,9 +46,7 @@ pub fn streaming(loaded: &mut Offscreen, route: &Route, rounds: usize, progress:
     progress.set_length((rounds * steps) as u64);
     for flight in (0..rounds).flat_map(|_| &route.flights) {
         let mut flying = Offscreen::new(&loaded.gpu, &loaded.terrain, &loaded.scenery, SRGB)?;
-        let specs = Vec::from_iter(
-            flight.cameras.iter().take(STREAMED_STEPS).map(|&camera| FrameSpec { camera, ..route.base }),
-        );
+        let specs = Vec::from_iter(route.steps(flight).take(STREAMED_STEPS));
         flying.still(&specs[0])?;
         for stretch in specs.chunks(STRETCH) {
             interrupt::check()?;

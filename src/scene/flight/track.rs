@@ -5,8 +5,9 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use glam::{DVec2, Vec3Swizzles};
 
-use super::{Camera, FRAME_RATE, Flight, overlay};
+use super::{FRAME_RATE, Flight};
 use crate::edits::Terrain;
+use crate::scene::{Camera, overlay};
 
 /// A kilometre of track takes this long, within these limits for the whole.
 const SECONDS_PER_KILOMETRE: f64 = 5.0;
@@ -86,6 +87,6 @@ impl Flight {
             roll: 0.0,
             fov,
         };
-        Ok(Self { name: file.display().to_string(), cameras: (0..count).map(camera).collect() })
+        Ok(Self::of_steps(&file.display().to_string(), (0..count).map(camera).collect()))
     }
 }

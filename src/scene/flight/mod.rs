@@ -1,0 +1,148 @@
+//! Camera paths: built in, through the keys of a file, or along a track.
+
+mod built_in;
+mod file;
+mod keyframes;
+mod recording;
+mod spline;
+#[cfg(test)]
+mod tests;
+mod track;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::Result;
+
+pub use self::built_in::{BUILT_IN, FLIGHT_NAMES};
+use self::keyframes::{Course, between};
+pub use self::keyframes::{Curve, Ease, FlightKey, Keyframes};
+pub use self::recording::Recording;
+use super::Camera;
+use crate::edits::Terrain;
+use crate::terrain::Fall;
+
+/// A flight's steps in a second.
+pub const FRAME_RATE: f64 = 60.0;
+
+#[derive(Clone, Debug)]
+pub struct Flight {
+    pub name: String,
+    /// One per step; never empty.
+    pub cameras: Vec<Camera>,
+    /// One per step, or none if the flight leaves the time of day alone. Past midnight they count on, to 25 and so
+    /// on, which makes it the next day for the real sun and moon.
+    pub hours: Vec<f64>,
+    /// What the steps were taken from, if the flight has keys.
+    course: Option<Arc<Course>>,
+    /// Radians, for every frame of a flight that does not roll by itself.
+    fixed_roll: Option<f64>,
+}
+
+/// One frame of a flight.
+#[derive(Clone, Debug)]
+pub struct Pose {
+    pub flight: String,
+    /// The nearest.
+    pub step: usize,
+    /// Since the flight began.
+    pub seconds: f64,
+    pub camera: Camera,
+    /// As in [`Flight::hours`].
+    pub hour: Option<f64>,
+    /// One step earlier.
+    pub previous: Option<Camera>,
+}
+
+/// `count` frames spread evenly over each flight, or all of them if there are fewer. Flights share
+/// the count equally, and each gets at least one. The frames are a flight's steps, or else `fps` to a second.
+pub fn poses(flights: &[Flight], count: usize, fps: Option<f64>) -> Vec<Pose> {
+    let mut poses = Vec::new();
+    for (index, flight) in flights.iter().enumerate() {
+        let frames = fps.map_or(flight.cameras.len(), |fps| flight.frames_at(fps));
+        let share = (count / flights.len() + usize::from(index < count % flights.len())).clamp(1, frames);
+        let chosen = (0..share).map(|number| (2 * number + 1) * frames / (2 * share));
+        poses.extend(chosen.map(|frame| match fps {
+            Some(fps) => flight.pose_at(frame as f64 / fps),
+            None => flight.pose_of_step(frame),
+        }));
+    }
+    poses
+}
+
+impl Flight {
+    fn of_steps(name: &str, cameras: Vec<Camera>) -> Self {
+        Self { name: name.into(), cameras, hours: Vec::new(), course: None, fixed_roll: None }
+    }
+
+    pub fn still(camera: Camera) -> Self {
+        Self::of_steps("view", vec![camera])
+    }
+
+    pub fn read(path: &Path, terrain: &Terrain, fall: Fall) -> Result<Self> {
+        Ok(Self::through(&path.display().to_string(), &Keyframes::read(path, terrain, fall)?))
+    }
+
+    /// It begins at the first key, and there must be one.
+    fn through(name: &str, keyframes: &Keyframes) -> Self {
+        let course = Course::new(keyframes).expect("a file has keys");
+        let last_step = (course.duration() * FRAME_RATE).round() as usize;
+        let times = (0..=last_step).map(|step| course.start() + step as f64 / FRAME_RATE);
+        Self {
+            name: name.into(),
+            cameras: times.clone().map(|time| course.camera(time)).collect(),
+            hours: times.filter_map(|time| course.hour(time)).collect(),
+            course: Some(course.into()),
+            fixed_roll: None,
+        }
+    }
+
+    /// Gives every frame this roll, in radians, unless the flight's keys roll it.
+    pub fn roll_if_level(&mut self, roll: f64) {
+        if self.course.as_ref().is_some_and(|course| course.rolls()) {
+            return;
+        }
+        self.fixed_roll = Some(roll);
+        for camera in &mut self.cameras {
+            camera.roll = roll;
+        }
+    }
+
+    /// How many of the times 0, 1/`fps`, 2/`fps` and so on lie within it.
+    fn frames_at(&self, fps: f64) -> usize {
+        // Of a frame. Rounding must not decide whether one that falls on the very end is taken.
+        const SLACK: f64 = 1e-6;
+        match &self.course {
+            // The last key is part of the flight.
+            Some(course) => (course.duration() * fps + SLACK).floor() as usize + 1,
+            // The end of the last step is not.
+            None => (self.cameras.len() as f64 / FRAME_RATE * fps - SLACK).ceil() as usize,
+        }
+    }
+
+    fn pose_of_step(&self, step: usize) -> Pose {
+        Pose {
+            flight: self.name.clone(),
+            step,
+            seconds: step as f64 / FRAME_RATE,
+            camera: self.cameras[step],
+            hour: self.hours.get(step).copied(),
+            previous: step.checked_sub(1).map(|step| self.cameras[step]),
+        }
+    }
+
+    fn pose_at(&self, seconds: f64) -> Pose {
+        let (steps, last) = (seconds * FRAME_RATE, self.cameras.len() - 1);
+        let mut pose = Pose { seconds, ..self.pose_of_step((steps.round() as usize).min(last)) };
+        if let Some(course) = &self.course {
+            pose.camera = course.camera(course.start() + seconds);
+            pose.hour = course.hour(course.start() + seconds);
+        } else if last > 0 {
+            // Through the last step, the camera goes on as it came.
+            let before = (steps as usize).min(last - 1);
+            pose.camera = between(self.cameras[before], self.cameras[before + 1], steps - before as f64);
+        }
+        pose.camera.roll = self.fixed_roll.unwrap_or(pose.camera.roll);
+        pose
+    }
+}
