@@ -1,4 +1,8 @@
-//! What can be told from the shaders' text: their width, and calls whose result GLSL leaves undefined.
+//! What can be told from the shaders' text: their width, calls whose result GLSL leaves undefined, and whether the
+//! tutorial still quotes them truly.
+
+#[path = "shader_text/tutorial.rs"]
+mod tutorial;
 
 use std::fs;
 use std::path::{Path, PathBuf};
