@@ -90,7 +90,7 @@ enum Command {
     /// Lay saved comparisons side by side, or check them for a regression
     #[command(after_help = "Examples:\n  orogen results before after --check\n  orogen results gpus/* -o page")]
     Results(results::Options),
-    /// Write a terrain as heights (GeoTIFF, 16-bit PNG, .r32) or as a mesh (.glb, .obj)
+    /// Write a terrain as heights (GeoTIFF, 16-bit PNG, .r32) or as a mesh (.glb, .obj, .stl)
     #[command(
         after_help = "Examples:\n  orogen export valley.toml -o edited.tif\n  orogen export dem.tif --error 5 -o dem.glb"
     )]

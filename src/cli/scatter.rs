@@ -59,6 +59,7 @@ pub fn run(options: &Options) -> Result<()> {
     let (terrain, content) = open_terrain(&scene)?;
     atomic::check_writable(&options.output)?;
     let (scenery, climate) = (Scenery::painted(content)?, scene.settings.look.climate);
+    scenery.read_objects_of(&scenery.content.edits)?;
     for notice in scenery.notices(climate.biome) {
         super::warn(notice.message);
     }

@@ -40,6 +40,8 @@ pub fn take_over() -> Result<()> {
 }
 
 fn show(level: Level, message: impl Display) {
+    #[cfg(feature = "viewer")]
+    crate::viewer::overhear(level, message.to_string());
     match level {
         Level::Error => eprintln!("{message}"),
         Level::Warn => eprintln!("warning: {message}"),
@@ -64,9 +66,10 @@ pub fn with_notices<T>(work: impl FnOnce(&mut Vec<Notice>) -> Result<T>) -> Resu
 struct Logger;
 
 impl Log for Logger {
-    /// What the dependencies log is not for users.
+    /// What the dependencies log is not for users, but for the one way to learn that a file dialog did not open.
     fn enabled(&self, metadata: &Metadata) -> bool {
-        metadata.target().split("::").next() == Some(env!("CARGO_CRATE_NAME"))
+        let lacks_dialog = metadata.target() == "rfd::backend::xdg_desktop_portal" && metadata.level() == Level::Error;
+        lacks_dialog || metadata.target().split("::").next() == Some(env!("CARGO_CRATE_NAME"))
     }
 
     fn log(&self, record: &Record) {

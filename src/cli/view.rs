@@ -1,16 +1,22 @@
 //! `orogen view`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
 use super::flights::flights;
 use super::options::SceneOptions;
 use super::{scene, scenery};
+use crate::formats::extension;
 use crate::render::FrameSpec;
-use crate::scene::{Curvature, Scene};
+use crate::scene::{Camera, Curvature, Flight, Scene};
 use crate::terrain::{Source, TerrainSettings};
 use crate::viewer::{Launch, WindowOptions};
+
+fn steps(flight: Flight) -> impl Iterator<Item = (Camera, Option<f64>)> {
+    let hours = flight.hours.into_iter().map(|hour| Some(hour % 24.0));
+    flight.cameras.into_iter().zip(hours.chain(std::iter::repeat(None)))
+}
 
 fn launch(scene: Scene) -> Result<Launch> {
     let world = scene::open(&scene)?;
@@ -20,11 +26,21 @@ fn launch(scene: Scene) -> Result<Launch> {
         terrain: world.terrain,
         scenery: world.scenery,
         scenery_arguments: scenery::arguments(&scene),
-        replay: flights.into_iter().flat_map(|flight| flight.cameras).collect(),
+        replay: flights.into_iter().flat_map(steps).collect(),
+        flight: scene.flights.iter().map(PathBuf::from).find(|file| extension(file) == "flight"),
         scene: scene.file,
         scene_fingerprint: scene.fingerprint,
         path_named: scene.path_named,
     })
+}
+
+/// `ranges` lies on a round world, as it does when the window starts on it.
+fn open(name: &Path) -> Result<Launch> {
+    let mut scene = scene::named(name)?;
+    if scene.file.is_none() && scene.terrain.source == Source::Ranges {
+        scene.settings.curvature = Curvature::Own;
+    }
+    launch(scene)
 }
 
 /// Whether an option has been given that means nothing but on flow.
@@ -52,5 +68,5 @@ pub fn run(options: &SceneOptions) -> Result<()> {
         device: scene.device.clone(),
         validate: scene.validate,
     };
-    crate::viewer::run(window, || launch(scene), |path: &Path| launch(scene::named(path)?))
+    crate::viewer::run(window, || launch(scene), open)
 }

@@ -78,3 +78,9 @@ pub fn smoothstep(zero: f64, one: f64, value: f64) -> f64 {
     let t = ((value - zero) / (one - zero)).clamp(0.0, 1.0);
     t * t * (3.0 - 2.0 * t)
 }
+
+/// A brush's weight at this many radii from its line, if it fades over the outer `falloff` of its radius.
+#[inline]
+pub fn faded(radii: f64, falloff: f64) -> f64 {
+    smoothstep(1.0, 1.0 - falloff, radii)
+}

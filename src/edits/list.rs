@@ -8,6 +8,8 @@ use anyhow::{Context, Result, ensure};
 use glam::{DVec2, DVec3};
 use serde::{Deserialize, Serialize};
 
+use crate::base::{Choice, choice};
+
 /// In all the lines of one kind, each counted in lengths of its own radius or width.
 const MOST_PIECES: f64 = 40_000.0;
 const MOST_STROKES: usize = 4096;
@@ -92,15 +94,18 @@ impl<T: Clone> DerefMut for Shared<T> {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum SculptTool {
-    Raise,
-    Lower,
-    Smooth,
-    Flatten,
-    /// A crater or a rut, with a raised rim.
-    Dent,
+choice! {
+    SculptTool {
+        Raise = "raise",
+        Lower = "lower",
+        Smooth = "smooth",
+        Flatten = "flatten",
+        /// A crater or a rut, with a raised rim
+        Dent = "dent",
+        Noise = "noise",
+        Erode = "erode",
+        Stamp = "stamp",
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -109,9 +114,54 @@ pub struct Sculpt {
     pub tool: SculptTool,
     pub points: Vec<Point<2>>,
     pub radius: f64,
-    /// Metres to raise, lower or dent by; or the level to flatten to, if not that of the first point.
+    /// Metres to move the ground by; or the level to flatten to, if not that of the first point.
     pub height: Option<f64>,
     pub strength: Option<f64>,
+    /// The outer share of the radius over which it fades.
+    pub falloff: Option<f64>,
+    /// Metres between the largest features of noise and of erosion.
+    pub size: Option<f64>,
+    /// A stamp's heights, and the degrees that it is turned anticlockwise.
+    pub image: Option<PathBuf>,
+    pub rotation: Option<f64>,
+}
+
+impl Sculpt {
+    /// With all else left to its tool.
+    pub fn new(tool: SculptTool, points: Vec<Point<2>>, radius: f64, height: Option<f64>) -> Self {
+        Self { tool, points, radius, height, strength: None, falloff: None, size: None, image: None, rotation: None }
+    }
+
+    /// Returns its pieces.
+    fn check(&self) -> Result<f64> {
+        use SculptTool::*;
+        let tool = self.tool;
+        ensure!(self.height.is_some() || matches!(tool, Smooth | Flatten | Erode), "it needs a `height`, in metres");
+        let heights = match tool {
+            Smooth | Flatten => -1e7..=1e7,
+            Stamp => -EditList::MAX_HEIGHT..=EditList::MAX_HEIGHT,
+            _ => 0.0..=EditList::MAX_HEIGHT,
+        };
+        within("height", self.height, heights)?;
+        within("radius", self.radius, EditList::RADII)?;
+        within("strength", self.strength, 0.0..=1.0)?;
+        within("falloff", self.falloff, EditList::FALLOFFS)?;
+        within("size", self.size, 0.1..=1e4)?;
+        within("rotation", self.rotation, -3600.0..=3600.0)?;
+        for (key, is_given, applies) in [
+            ("falloff", self.falloff.is_some(), tool != Dent),
+            ("size", self.size.is_some(), matches!(tool, Noise | Erode)),
+            ("image", self.image.is_some(), tool == Stamp),
+            ("rotation", self.rotation.is_some(), tool == Stamp),
+        ] {
+            ensure!(applies || !is_given, "`{}` takes no `{key}`", tool.name());
+        }
+        if tool == Stamp {
+            ensure!(self.image.is_some(), "a stamp needs an `image` of heights");
+            ensure!(self.points.len() == 1, "a stamp has one point, its middle");
+        }
+        pieces(&self.points, 1, self.radius)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -130,6 +180,7 @@ pub struct Coat {
     pub points: Vec<Point<2>>,
     pub radius: f64,
     pub strength: Option<f64>,
+    pub falloff: Option<f64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -140,6 +191,8 @@ pub struct Decal {
     pub size: Point<2>,
     /// Degrees anticlockwise.
     pub rotation: Option<f64>,
+    /// Unless it says otherwise, it does.
+    pub clears_plants: Option<bool>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -214,18 +267,13 @@ impl EditList {
     pub const TABLES: [&str; 7] = ["sculpts", "roads", "coats", "decals", "holes", "objects", "caves"];
     pub const MOST_OBJECTS: usize = 4096;
     pub const RADII: RangeInclusive<f64> = 0.25..=5000.0;
+    pub const FALLOFFS: RangeInclusive<f64> = 0.05..=1.0;
+    pub const MAX_HEIGHT: f64 = 1e4;
     pub const ROAD_WIDTHS: RangeInclusive<f64> = 2.0..=60.0;
     pub const CAVE_RADII: RangeInclusive<f64> = 1.0..=200.0;
 
     pub fn check(&self) -> Result<()> {
-        check_each("sculpts", &self.sculpts, MOST_STROKES, |sculpt| {
-            let by_height = !matches!(sculpt.tool, SculptTool::Smooth | SculptTool::Flatten);
-            ensure!(sculpt.height.is_some() || !by_height, "it needs a `height`, in metres");
-            within("height", sculpt.height, if by_height { 0.0..=1e4 } else { -1e7..=1e7 })?;
-            within("radius", sculpt.radius, Self::RADII)?;
-            within("strength", sculpt.strength, 0.0..=1.0)?;
-            pieces(&sculpt.points, 1, sculpt.radius)
-        })?;
+        check_each("sculpts", &self.sculpts, MOST_STROKES, Sculpt::check)?;
         check_each("roads", &self.roads, MOST_STROKES, |road| {
             within("width", road.width, Self::ROAD_WIDTHS)?;
             ensure!(road.points.iter().any(|point| *point != road.points[0]), "`points` needs two that differ");
@@ -234,6 +282,7 @@ impl EditList {
         check_each("coats", &self.coats, MOST_STROKES, |coat| {
             within("radius", coat.radius, Self::RADII)?;
             within("strength", coat.strength, 0.0..=1.0)?;
+            within("falloff", coat.falloff, Self::FALLOFFS)?;
             pieces(&coat.points, 1, coat.radius)
         })?;
         check_each("decals", &self.decals, MOST_ITEMS, |decal| {
@@ -259,6 +308,7 @@ impl EditList {
 
     pub fn files(&mut self) -> impl Iterator<Item = &mut PathBuf> {
         let images = self.decals.iter_mut().map(|decal| &mut decal.image);
-        images.chain(self.objects.iter_mut().filter_map(|object| object.model.as_mut()))
+        let stamps = self.sculpts.iter_mut().filter_map(|sculpt| sculpt.image.as_mut());
+        images.chain(stamps).chain(self.objects.iter_mut().filter_map(|object| object.model.as_mut()))
     }
 }

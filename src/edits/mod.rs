@@ -1,6 +1,9 @@
 //! Layers over the source, which is never written to. An [`Edits`] never changes: an edit makes a new one, and
 //! whoever caches anything asks what differs from the one that it last saw.
 
+mod erosion;
+mod handles;
+mod knots;
 mod lines;
 mod list;
 mod openings;
@@ -8,6 +11,7 @@ mod play;
 mod revisions;
 mod roads;
 mod sculpt;
+mod stamp;
 mod strokes;
 mod terrain;
 #[cfg(test)]
@@ -22,13 +26,15 @@ use anyhow::Result;
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
-pub use self::lines::{Segment, smoothstep};
+pub use self::handles::{EditId, Outline};
+pub use self::lines::{Segment, faded, smoothstep};
 pub use self::list::{Cave, Coat, Decal, EditList, Hole, Object, Point, Road, Sculpt, SculptTool};
 pub use self::openings::Opening;
 pub use self::play::{Play, Soil};
 use self::revisions::Revisions;
 use self::roads::Roads;
 pub use self::roads::{DASH_PERIOD, Piece, VERGE};
+use self::stamp::Stamps;
 use self::strokes::{Remembered, Strokes};
 pub use self::terrain::Terrain;
 pub use self::tile::TileEdit;
@@ -96,6 +102,7 @@ pub struct Change {
 pub struct Edits {
     pub list: EditList,
     strokes: Strokes,
+    stamps: Stamps,
     roads: Option<Arc<Roads>>,
     pub bores: Vec<Bore>,
     pub openings: Vec<Opening>,
@@ -143,13 +150,14 @@ impl Edits {
             self.strokes.iter().zip(list.sculpts.iter()).take_while(|(stroke, sculpt)| stroke.is(sculpt)).count();
         let mut edits = Self {
             strokes: self.strokes.first(same),
+            stamps: self.stamps.for_sculpts(&list.sculpts)?,
             revised_source: self.revised_source.clone(),
             revisions: self.revisions.clone(),
             ..Default::default()
         };
         let remembered = Remembered::default();
         for sculpt in &list.sculpts[same..] {
-            edits.strokes.add(sculpt, source, &remembered);
+            edits.strokes.add(sculpt, source, &edits.stamps, &remembered);
         }
         let mut differing = self.strokes.iter().skip(same).chain(edits.strokes.iter().skip(same));
         let kept = self.roads.clone().filter(|roads| {
@@ -164,10 +172,11 @@ impl Edits {
     fn with_source(&self, source: Shape, region: Region) -> Self {
         let mut changed = vec![region];
         let is_changed = |changed: &[Region], region: Region| changed.iter().any(|other| other.touches(region));
-        let (mut edits, remembered) = (Self::default(), Remembered::default());
+        let mut edits = Self { stamps: self.stamps.clone(), ..Default::default() };
+        let remembered = Remembered::default();
         for (stroke, sculpt) in self.strokes.iter().zip(self.list.sculpts.iter()) {
             if stroke.fitted_to().is_some_and(|ground| is_changed(&changed, ground)) {
-                edits.strokes.add(sculpt, &source, &remembered);
+                edits.strokes.add(sculpt, &source, &self.stamps, &remembered);
                 changed.push(stroke.region());
             } else {
                 edits.strokes.push(stroke.clone());
@@ -260,7 +269,7 @@ impl Edits {
         }
         if !self.list.coats.is(&other.list.coats) {
             for (number, coat) in self.list.coats.iter().enumerate() {
-                let parameters = [coat.radius, coat.strength.unwrap_or(1.0)];
+                let parameters = [coat.radius, coat.strength.unwrap_or(1.0), coat.falloff.unwrap_or(0.0)];
                 for line in Segment::along(&coat.points, 4.0 * coat.radius) {
                     let print = fingerprint((number, &coat.layer), &[&parameters, &line.numbers()]);
                     add(Aspect::Pages, print, line.region(coat.radius));

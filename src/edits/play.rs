@@ -108,12 +108,6 @@ impl Play {
         let [share_that_stays, ..] = self.soil.properties();
         let height = (self.depth * f64::from(share_that_stays) * 1e3).round() / 1e3;
         let points = points.into_iter().map(|place| Point::near(place.extend(0.0))).collect();
-        (height > 0.0).then_some(Sculpt {
-            tool: SculptTool::Dent,
-            points,
-            radius: self.radius,
-            height: Some(height),
-            strength: None,
-        })
+        (height > 0.0).then(|| Sculpt::new(SculptTool::Dent, points, self.radius, Some(height)))
     }
 }

@@ -1,12 +1,17 @@
 //! One stroke of a brush that shapes the ground.
 
-use glam::{DVec2, DVec4, I64Vec2, Vec3Swizzles};
-use rustc_hash::FxHashMap;
+use std::sync::Arc;
 
-use super::lines::{Bins, Segment, smoothstep};
+use glam::{DVec2, Vec3Swizzles};
+
+use super::erosion::Erosion;
+use super::knots::Knots;
+use super::lines::{Bins, Segment, faded, smoothstep};
+use super::stamp::{Stamp, Stamps};
 use super::{Bump, Point, Relief, Sculpt, SculptTool, fingerprint};
 use crate::base::Region;
 use crate::layout::{DENT_REACH, RIM_HEIGHT, RIM_WIDTH};
+use crate::terrain::noise::{Fractal, Octave};
 
 /// To a radius: the points of the spline that smoothing draws the ground toward.
 const KNOTS: f64 = 3.0;
@@ -20,6 +25,15 @@ pub struct Effect {
 
 impl Effect {
     pub const NONE: Self = Self { keeps: 1.0, adds: 0.0 };
+
+    pub fn adding(metres: f64) -> Self {
+        Self { keeps: 1.0, adds: metres }
+    }
+
+    /// Moves the ground a `share` of the way to a height.
+    pub fn toward(height: f64, share: f64) -> Self {
+        Self { keeps: 1.0 - share, adds: share * height }
+    }
 
     pub fn over(self, earlier: Self) -> Self {
         Self { keeps: self.keeps * earlier.keeps, adds: self.adds + self.keeps * earlier.adds }
@@ -35,15 +49,49 @@ impl Effect {
     }
 }
 
+/// Features of one size within a stroke. See [`Bump`].
+#[derive(Clone, Copy)]
+pub struct Detail {
+    pub displacement: f64,
+    pub width: f64,
+}
+
+/// Noise that is fixed to the map, so that strokes which overlap deepen one pattern. The first is `size` metres wide.
+pub fn octaves(size: f64, count: i32, gain: f64) -> Vec<Octave> {
+    Fractal { first: 0, count, cell_size: size, lacunarity: 2.2, gain, angle: 0.0 }
+        .octaves(0, DVec2::splat(size / 1024.0))
+}
+
+/// For each octave, it and all that are finer, if the first moves the ground by `metres`.
+pub fn details_of(octaves: &[Octave], metres: f64) -> Vec<Detail> {
+    let from = |first: usize| Detail {
+        displacement: metres * octaves[first..].iter().map(|octave| octave.amplitude).sum::<f64>(),
+        width: octaves[first].cell_size / 4.0,
+    };
+    (0..octaves.len()).map(from).collect()
+}
+
+/// What a tool has worked out for its stroke.
+enum Shaping {
+    /// By these metres, which are negative for a hollow.
+    Heap(f64),
+    Dent(f64),
+    /// To this height.
+    Flatten(f64),
+    Smooth(Knots<f64>),
+    Noise(Vec<Octave>),
+    Erode(Erosion),
+    /// With the cosine and sine that turn the map back to the image's axes.
+    Stamp(Arc<Stamp>, DVec2),
+}
+
 pub struct Stroke {
     sculpt: Sculpt,
     reach: f64,
     segments: Vec<Segment>,
     bins: Bins,
     region: Region,
-    /// For flattening, and for smoothing.
-    level: f64,
-    knots: FxHashMap<I64Vec2, f64>,
+    shaping: Shaping,
     bumps: Vec<Bump>,
 }
 
@@ -58,65 +106,136 @@ pub fn dent(x: f64) -> f64 {
 
 /// Around all the ground that making a stroke may look at.
 pub fn surroundings(sculpt: &Sculpt) -> Region {
-    // The outermost knots lie up to 3.4 of their steps beyond its radius.
+    // The outermost knots lie up to 3.4 of their steps beyond its radius. Erosion looks no further.
     let around = |point: &Point<2>| Region::around(point.xy(), sculpt.radius * (1.0 + 4.0 / KNOTS));
     sculpt.points.iter().map(around).reduce(Region::and).expect("a stroke has a point")
 }
 
-/// The mean height of the `ground` around each knot that smoothing along these segments needs.
-fn knots(segments: &[Segment], radius: f64, ground: impl Fn(DVec2) -> f64) -> FxHashMap<I64Vec2, f64> {
+/// Each knot has the mean height of the `ground` around it.
+fn smoothed(segments: &[Segment], radius: f64, ground: impl Fn(DVec2) -> f64) -> Knots<f64> {
     let step = radius / KNOTS;
     let around = [[-0.3, -0.1], [0.1, -0.3], [0.3, 0.1], [-0.1, 0.3]].map(DVec2::from);
-    let mut knots = FxHashMap::default();
-    for knot in segments.iter().flat_map(|segment| segment.region(radius + 2.1 * step).squares(step.recip())) {
-        let mean = || around.map(|offset| ground((knot.as_dvec2() + offset) * step)).iter().sum::<f64>() / 4.0;
-        knots.entry(knot).or_insert_with(mean);
+    Knots::along(segments, radius, step, |knot| {
+        around.map(|offset| ground((knot.as_dvec2() + offset) * step)).iter().sum::<f64>() / 4.0
+    })
+}
+
+impl Sculpt {
+    /// Metres between the largest features of noise and of erosion.
+    fn feature_size(&self) -> f64 {
+        self.size.unwrap_or(self.radius / 2.0)
     }
-    knots
+
+    /// How much of its effect it has at this many radii from its line.
+    fn weight(&self, radii: f64) -> f64 {
+        let shape = match (self.falloff, self.tool) {
+            (Some(falloff), _) => faded(radii, falloff),
+            (None, SculptTool::Raise | SculptTool::Lower) => bell(radii),
+            (None, _) => smoothstep(1.0, 0.5, radii),
+        };
+        self.strength() * shape
+    }
+
+    fn strength(&self) -> f64 {
+        self.strength.unwrap_or(1.0)
+    }
+}
+
+impl Shaping {
+    fn new(sculpt: &Sculpt, segments: &[Segment], stamps: &Stamps, ground: impl Fn(DVec2) -> f64) -> Self {
+        let (radius, height, size) = (sculpt.radius, sculpt.height.unwrap_or_default(), sculpt.feature_size());
+        match sculpt.tool {
+            SculptTool::Raise => Self::Heap(height),
+            SculptTool::Lower => Self::Heap(-height),
+            SculptTool::Dent => Self::Dent(height),
+            SculptTool::Flatten => Self::Flatten(sculpt.height.unwrap_or_else(|| ground(sculpt.points[0].xy()))),
+            SculptTool::Smooth => Self::Smooth(smoothed(segments, radius, ground)),
+            SculptTool::Noise => Self::Noise(octaves(size, 4, 0.42)),
+            SculptTool::Erode => {
+                Self::Erode(Erosion::new(segments, radius, size, sculpt.height.unwrap_or(size / 4.0), ground))
+            }
+            SculptTool::Stamp => {
+                Self::Stamp(stamps.of(sculpt), DVec2::from_angle(-sculpt.rotation.unwrap_or(0.0).to_radians()))
+            }
+        }
+    }
 }
 
 impl Stroke {
     /// The `number`th, on the ground `before` it.
-    pub fn new(sculpt: &Sculpt, number: usize, before: impl Fn(DVec2) -> f64) -> Self {
-        let radius = sculpt.radius;
-        let reach = radius * if sculpt.tool == SculptTool::Dent { DENT_REACH.into() } else { 1.0 };
-        let segments = Segment::along(&sculpt.points, radius);
-        let knots =
-            if sculpt.tool == SculptTool::Smooth { knots(&segments, radius, &before) } else { Default::default() };
+    pub fn new(sculpt: &Sculpt, number: usize, stamps: &Stamps, before: impl Fn(DVec2) -> f64) -> Self {
+        let reach = sculpt.radius * if sculpt.tool == SculptTool::Dent { DENT_REACH.into() } else { 1.0 };
+        let segments = Segment::along(&sculpt.points, sculpt.radius);
         let regions = || segments.iter().map(|segment| segment.region(reach));
         let mut stroke = Self {
             sculpt: sculpt.clone(),
             reach,
             bins: Bins::new(reach, regions()),
             region: regions().reduce(Region::and).expect("a stroke has a point"),
+            shaping: Shaping::new(sculpt, &segments, stamps, &before),
             segments,
-            level: sculpt.height.unwrap_or_else(|| before(sculpt.points[0].xy())),
-            knots,
             bumps: Vec::new(),
         };
-        let bump = |segment: &Segment| {
-            let moved = |probe: i32| {
-                let offset = DVec2::new((probe % 5 - 2).into(), (probe / 5 - 2).into()) * 0.35 * radius;
-                let point = (segment.from + segment.to).xy() / 2.0 + offset;
-                // On its very rim it hardly moves the ground, and the ground there takes longest to find.
-                let felt = stroke.effect(point).filter(|effect| 1.0 - effect.keeps > 0.01 * stroke.strength());
-                felt.map_or(0.0, |effect| (effect.adds - (1.0 - effect.keeps) * before(point)).abs())
-            };
-            let displacement = match sculpt.tool {
-                // The probes miss the very worst.
-                SculptTool::Smooth | SculptTool::Flatten => 1.5 * (0..25).map(moved).fold(0.0, f64::max),
-                _ => stroke.level,
-            };
-            let parameters = [number as f64, f64::from(sculpt.tool as u8), radius, stroke.level, stroke.strength()];
-            Bump {
-                fingerprint: fingerprint("sculpt", &[&parameters, &segment.numbers()]),
-                region: segment.region(reach),
-                displacement,
-                width: radius / 2.0,
+        let given = [sculpt.height, sculpt.strength, sculpt.falloff, sculpt.size, sculpt.rotation];
+        let given = given.map(|value| value.unwrap_or(f64::MAX));
+        let mut bumps = Vec::new();
+        for segment in &stroke.segments {
+            let found = [sculpt.radius, stroke.ground_checksum(segment)];
+            for (index, Detail { displacement, width }) in stroke.details(segment, &before).into_iter().enumerate() {
+                let name = ("sculpt", number, sculpt.tool as u8, &sculpt.image, index);
+                let fingerprint = fingerprint(name, &[&given, &found, &segment.numbers()]);
+                bumps.push(Bump { fingerprint, region: segment.region(reach), displacement, width });
+            }
+        }
+        stroke.bumps = bumps;
+        stroke
+    }
+
+    /// It changes when the ground that a segment was fitted to does.
+    fn ground_checksum(&self, segment: &Segment) -> f64 {
+        match &self.shaping {
+            Shaping::Flatten(level) => *level,
+            Shaping::Smooth(knots) => knots.checksum(segment, self.sculpt.radius),
+            Shaping::Erode(erosion) => erosion.checksum(segment),
+            _ => 0.0,
+        }
+    }
+
+    /// The whole of it first, and then whatever is finer.
+    fn details(&self, segment: &Segment, before: impl Fn(DVec2) -> f64) -> Vec<Detail> {
+        let Sculpt { radius, height, falloff, .. } = self.sculpt;
+        let (height, mut width) = (height.unwrap_or_default().abs(), falloff.unwrap_or(1.0) * radius / 2.0);
+        let (displacement, finer) = match &self.shaping {
+            Shaping::Heap(_) | Shaping::Dent(_) => (height, Vec::new()),
+            Shaping::Flatten(_) | Shaping::Smooth(_) => (self.probed_displacement(segment, before), Vec::new()),
+            Shaping::Noise(octaves) => {
+                let finer = details_of(octaves, height);
+                (finer[0].displacement, finer)
+            }
+            Shaping::Erode(erosion) => {
+                let finer = erosion.details();
+                width = width.min(erosion.step());
+                (self.probed_displacement(segment, before) + finer[0].displacement, finer)
+            }
+            Shaping::Stamp(stamp, _) => {
+                width *= stamp.half_size().min_element();
+                (height, stamp.details(height, 2.0 * radius))
             }
         };
-        stroke.bumps = stroke.segments.iter().map(bump).collect();
-        stroke
+        [vec![Detail { displacement, width }], finer].concat()
+    }
+
+    /// For the tools that pull the ground toward a surface.
+    fn probed_displacement(&self, segment: &Segment, before: impl Fn(DVec2) -> f64) -> f64 {
+        let moved = |probe: i32| {
+            let offset = DVec2::new((probe % 5 - 2).into(), (probe / 5 - 2).into()) * 0.35 * self.sculpt.radius;
+            let point = (segment.from + segment.to).xy() / 2.0 + offset;
+            // On its very rim it hardly moves the ground, and the ground there takes longest to find.
+            let felt = self.effect(point).filter(|effect| 1.0 - effect.keeps > 0.01 * self.sculpt.strength());
+            felt.map_or(0.0, |effect| (effect.adds - (1.0 - effect.keeps) * before(point)).abs())
+        };
+        // The probes miss the very worst.
+        1.5 * (0..25).map(moved).fold(0.0, f64::max)
     }
 
     pub fn is(&self, sculpt: &Sculpt) -> bool {
@@ -125,7 +244,8 @@ impl Stroke {
 
     /// Around the ground that it looked at when it was made, if it did.
     pub fn fitted_to(&self) -> Option<Region> {
-        matches!(self.sculpt.tool, SculptTool::Smooth | SculptTool::Flatten).then(|| surroundings(&self.sculpt))
+        let is_fitted = matches!(self.shaping, Shaping::Smooth(_) | Shaping::Flatten(_) | Shaping::Erode(_));
+        is_fitted.then(|| surroundings(&self.sculpt))
     }
 
     /// `None` where it leaves the ground alone.
@@ -134,35 +254,23 @@ impl Stroke {
         if distance >= self.reach {
             return None;
         }
-        let x = distance / self.sculpt.radius;
-        let by = |shape: f64| Effect { keeps: 1.0, adds: self.level * self.strength() * shape };
-        let toward = |target: f64| {
-            let pull = self.strength() * smoothstep(1.0, 0.5, x);
-            Effect { keeps: 1.0 - pull, adds: pull * target }
-        };
-        Some(match self.sculpt.tool {
-            SculptTool::Raise => by(bell(x)),
-            SculptTool::Lower => by(-bell(x)),
-            SculptTool::Dent => by(dent(x)),
-            SculptTool::Flatten => toward(self.level),
-            SculptTool::Smooth => toward(self.smoothed(point)),
+        let sculpt = &self.sculpt;
+        let (radii, height) = (distance / sculpt.radius, sculpt.height.unwrap_or_default());
+        let weight = sculpt.weight(radii);
+        Some(match &self.shaping {
+            Shaping::Heap(metres) => Effect::adding(metres * weight),
+            Shaping::Dent(depth) => Effect::adding(depth * sculpt.strength() * dent(radii)),
+            Shaping::Flatten(level) => Effect::toward(*level, weight),
+            Shaping::Smooth(knots) => Effect::toward(knots.at(point), weight),
+            Shaping::Noise(octaves) => {
+                Effect::adding(height * weight * octaves.iter().map(|octave| octave.at(point).0).sum::<f64>())
+            }
+            Shaping::Erode(erosion) => erosion.effect(point, weight),
+            Shaping::Stamp(stamp, turn) => {
+                let place = turn.rotate(point - sculpt.points[0].xy()) / (sculpt.radius * stamp.half_size());
+                Effect::adding(height * sculpt.weight(place.length()) * stamp.at(place))
+            }
         })
-    }
-
-    fn strength(&self) -> f64 {
-        self.sculpt.strength.unwrap_or(1.0)
-    }
-
-    /// A cubic B-spline through the knots.
-    fn smoothed(&self, point: DVec2) -> f64 {
-        let place = point * KNOTS / self.sculpt.radius;
-        let [across, up] = place.fract_gl().to_array().map(|t| {
-            let inner = |t: f64| 4.0 - t * t * (6.0 - 3.0 * t);
-            DVec4::new((1.0 - t).powi(3), inner(t), inner(1.0 - t), t.powi(3)) / 6.0
-        });
-        let knot =
-            |x: usize, y: usize| self.knots[&(place.floor().as_i64vec2() + I64Vec2::new(x as i64, y as i64) - 1)];
-        (0..16).map(|at| across[at % 4] * up[at / 4] * knot(at % 4, at / 4)).sum()
     }
 }
 

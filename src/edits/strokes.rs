@@ -1,8 +1,8 @@
 //! The strokes of the brushes, one over another.
 //!
-//! Smoothing and flattening look at the ground that all earlier strokes have left. Two things keep that from costing
-//! the number of strokes squared. A height is worked out from the newest stroke down, and only until the rest is hidden.
-//! And while strokes are added, a height that took many of them is remembered for the next to ask there.
+//! Smoothing, flattening and erosion look at the ground that all earlier strokes have left. Two things keep that from
+//! costing the number of strokes squared. A height is worked out from the newest stroke down, and only until the rest
+//! is hidden. And while strokes are added, a height that took many of them is remembered for the next to ask there.
 
 use std::cell::RefCell;
 use std::sync::Arc;
@@ -11,6 +11,7 @@ use glam::DVec2;
 use rustc_hash::FxHashMap;
 
 use super::sculpt::{Effect, Stroke, surroundings};
+use super::stamp::Stamps;
 use super::{Peaks, Relief, Sculpt};
 use crate::base::Region;
 use crate::terrain::Shape;
@@ -53,7 +54,7 @@ impl Strokes {
     }
 
     /// Adds a stroke on the ground as it is now. `remembered` serves one list of strokes, on one source.
-    pub fn add(&mut self, sculpt: &Sculpt, source: &Shape, remembered: &Remembered) {
+    pub fn add(&mut self, sculpt: &Sculpt, source: &Shape, stamps: &Stamps, remembered: &Remembered) {
         let around = surroundings(sculpt);
         let is_near = |(_, entry): &(usize, &Entry)| entry.region.touches(around);
         let near = Vec::from_iter(self.0.iter().enumerate().filter(is_near));
@@ -71,7 +72,7 @@ impl Strokes {
             }
             height
         };
-        let stroke = Stroke::new(sculpt, self.0.len(), ground);
+        let stroke = Stroke::new(sculpt, self.0.len(), stamps, ground);
         self.push(stroke.into());
     }
 
@@ -120,15 +121,13 @@ fn a_pile_of_strokes_gives_the_heights_that_laying_them_one_by_one_does() {
     };
     for number in 0..120 {
         let tool = [SculptTool::Smooth, SculptTool::Raise, SculptTool::Smooth, SculptTool::Flatten][number % 4];
+        let points = vec![Point(random.point(60.0).into()), Point(random.point(60.0).into())];
         let sculpt = Sculpt {
-            tool,
-            points: vec![Point(random.point(60.0).into()), Point(random.point(60.0).into())],
-            radius: [40.0, 40.0, 65.0][number % 3],
-            height: (tool == SculptTool::Raise).then_some(7.0),
             strength: Some(random.between(0.3, 1.2).min(1.0)),
+            ..Sculpt::new(tool, points, [40.0, 40.0, 65.0][number % 3], (tool == SculptTool::Raise).then_some(7.0))
         };
-        quick.add(&sculpt, &terrain.shape, &remembered);
-        plain.push(Stroke::new(&sculpt, number, |point| one_by_one(&plain, point)));
+        quick.add(&sculpt, &terrain.shape, &Stamps::default(), &remembered);
+        plain.push(Stroke::new(&sculpt, number, &Stamps::default(), |point| one_by_one(&plain, point)));
     }
     assert!(!remembered.0.borrow().is_empty());
     assert!(effect_at(DVec2::ZERO, quick.0.iter()).1 < 60);

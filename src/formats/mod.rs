@@ -185,7 +185,7 @@ pub fn extension(path: &Path) -> String {
 pub fn open(path: &Path, options: &ReadOptions) -> Result<Raster> {
     ensure!(
         path.extension().is_some() || path.exists(),
-        "there is no such file or folder. The built-in terrains are flow and perlin"
+        "there is no such file or folder. The built-in terrains are flow, ranges and perlin"
     );
     if !options.uncorrected {
         return folder::open(path, options);

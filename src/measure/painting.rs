@@ -63,7 +63,8 @@ pub fn painting(renderer: &mut Offscreen, spec: &FrameSpec, progress: &Progress)
         let started = Instant::now();
         if let Some(step) = step {
             let middle = middle.xy() + DVec2::from_angle(0.1 * step as f64) * 3.0 * BRUSH_RADIUS;
-            let dab = Dab { middle, radius: BRUSH_RADIUS, strength: 1.0, value: Some((step / 20 % 2) as f32) };
+            let dab =
+                Dab { middle, radius: BRUSH_RADIUS, strength: 1.0, falloff: 0.5, value: Some((step / 20 % 2) as f32) };
             history.dab(&mut scenery.painting_mut(), &name, dab)?;
             renderer.repaint(&name.community, dab.region());
             dabs.push(started.elapsed().as_secs_f64() * 1e3);
@@ -87,10 +88,10 @@ pub fn painting(renderer: &mut Offscreen, spec: &FrameSpec, progress: &Progress)
     }
     let plots_per_dab = following.iter().map(|plants| plants.plots_placed).sum();
     ensure!(plots_per_dab > 0, "--painting needs the middle of the view within the plants' range. Move closer");
-    history
-        .step(&mut scenery.painting_mut(), &renderer.terrain, true)
-        .iter()
-        .for_each(|(community, region)| renderer.repaint(community, *region));
+    let repainted = history.step(&mut scenery.painting_mut(), &renderer.terrain, true)?;
+    for (community, region) in repainted {
+        renderer.repaint(&community, region);
+    }
     Ok(PaintingCost {
         frames: FRAMES,
         median_ms: percentile(painted, 50.0),

@@ -5,10 +5,12 @@ use std::sync::{Arc, PoisonError, RwLock};
 use anyhow::Result;
 use glam::{DVec2, I64Vec2, USizeVec2};
 
+use super::footprints::{Footprint, ModelSizes};
 use super::habitat::Habitat;
 use super::painting::{PaintedMap, Painting};
 use super::{Climate, Community, Flora, Plot};
-use crate::edits::Terrain;
+use crate::base::Region;
+use crate::edits::{EditList, Terrain};
 use crate::layout::*;
 
 /// Points of the habitat around the window: for the flood from the shore, which reaches 15.
@@ -35,6 +37,7 @@ pub struct Planner {
     pub habitat: Habitat,
     altitude_per_metre: f64,
     painting: Arc<RwLock<Painting>>,
+    model_sizes: ModelSizes,
 }
 
 impl Planner {
@@ -43,25 +46,32 @@ impl Planner {
         communities: &[Community],
         climate: Climate,
         painting: Arc<RwLock<Painting>>,
+        model_sizes: ModelSizes,
     ) -> Self {
         Self {
             flora: Flora::new(&climate.in_season(communities), terrain.settings.seed),
             habitat: Habitat::new(terrain),
             altitude_per_metre: climate.altitude_per_metre(terrain),
             painting,
+            model_sizes,
         }
     }
 
-    /// Takes out those that stand in the way of roads, holes and caves.
+    /// Takes out those that stand in the way of roads, holes, caves, objects and decals.
     pub fn clear(&self, plot: Plot, plants: &mut Vec<Plant>) {
         let (edits, region) = (self.habitat.terrain.edits(), self.flora.region(plot));
-        let is_in_the_way = edits.clearing(region);
+        let (is_in_the_way, footprints) =
+            (edits.clearing(region), Footprint::near(region, &edits.list, &self.model_sizes));
         plants.retain(|plant| {
-            !is_in_the_way(
-                (region.low + plant.offset()).extend(plant.height.into()),
-                f64::from(plant.radius()) / f64::from(RADIUS_UNITS),
-            )
+            let foot = (region.low + plant.offset()).extend(plant.height.into());
+            let radius = f64::from(plant.radius()) / f64::from(RADIUS_UNITS);
+            !is_in_the_way(foot, radius) && !footprints.iter().any(|footprint| footprint.clears(foot, radius))
         });
+    }
+
+    /// Where the objects and decals of two lists clear different plants.
+    pub fn changed_footprints(&self, old: &EditList, new: &EditList) -> Vec<Region> {
+        Footprint::changes(old, new, &self.model_sizes)
     }
 
     pub fn plan(&self, plot: Plot, water_level: f32) -> Result<Job> {

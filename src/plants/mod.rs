@@ -2,6 +2,7 @@
 
 mod climate;
 mod flora;
+mod footprints;
 mod habitat;
 mod job;
 pub mod models;

@@ -307,16 +307,16 @@ impl Renderer {
         self.pipelines.time_spent.get()
     }
 
-    /// Those that have replaced the built-in ones.
-    pub fn shaders(&self) -> Option<Arc<ShaderFolder>> {
-        self.pipelines.folder.clone()
-    }
-
     /// Makes every pipeline again, and empties the caches that they fill. If one fails, all stay as they were.
     pub fn replace_shaders(&mut self, folder: Arc<ShaderFolder>) -> Result<()> {
         self.pipelines.remake(folder)?;
         self.kinds = FrameKinds::new(&self.terrain, &self.scenery);
         self.current = None;
         Ok(())
+    }
+
+    /// Takes the pipelines and shaders of a renderer on the same device, which would otherwise be made again.
+    pub fn trade_pipelines(&mut self, other: &mut Self) {
+        std::mem::swap(&mut self.pipelines, &mut other.pipelines);
     }
 }

@@ -31,7 +31,7 @@ pub(super) fn read_scene_text(path: &Path) -> Result<String> {
 }
 
 /// Tells one state of a scene's file from another.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Fingerprint(u64);
 
 impl Fingerprint {
@@ -50,17 +50,18 @@ pub fn read_content(path: &Path) -> Result<Content> {
     content.with_context(|| format!("cannot read the scene {}", path.display()))
 }
 
-/// The text of the scene at `path` with these settings. If the file exists, its comments, order and
-/// unchanged values stay as they are.
+/// The text of a scene at `path` with these settings. The `template` is a scene in the same folder, or the very same
+/// file. Its comments, order and unchanged values stay as they are.
 pub fn scene_text(
     path: &Path,
+    template: Option<&Path>,
     terrain: &Terrain,
     scenery: &Scenery,
     settings: &Settings,
     camera: &Camera,
     size: UVec2,
 ) -> Result<String> {
-    let (before, mut document) = opened(path, if terrain.settings.uncorrected { 1 } else { VERSION })?;
+    let (before, mut document) = opened(template, if terrain.settings.uncorrected { 1 } else { VERSION })?;
     let folder = std::path::absolute(path)?.parent().unwrap_or(path).canonicalize()?;
     let written = document.get("terrain").and_then(|table| table.get("source")?.as_str());
     let source = match &terrain.settings.source {
@@ -110,13 +111,16 @@ pub fn scene_text(
 
 /// The same with new painting alone.
 pub fn text_with_painting(path: &Path, painting: &Painting) -> Result<String> {
-    let (before, document) = opened(path, VERSION)?;
+    let (before, document) = opened(Some(path), VERSION)?;
     finished(&before, document, painting)
 }
 
 /// A new file gets this `version`.
-fn opened(path: &Path, version: u32) -> Result<(String, DocumentMut)> {
-    let before = if path.exists() { read_scene_text(path)? } else { format!("version = {version}\n") };
+fn opened(path: Option<&Path>, version: u32) -> Result<(String, DocumentMut)> {
+    let before = match path.filter(|path| path.exists()) {
+        Some(path) => read_scene_text(path)?,
+        None => format!("version = {version}\n"),
+    };
     let document = before.parse()?;
     Ok((before, document))
 }

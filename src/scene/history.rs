@@ -14,6 +14,8 @@ const STROKES_KEPT: usize = 200;
 struct Stroke {
     touched: Touched,
     edits: Option<Arc<Edits>>,
+    /// Whether those edits lie on a terrain that has been replaced since.
+    is_outdated: bool,
     number: u64,
 }
 
@@ -24,9 +26,8 @@ pub struct History {
     /// Whether the next change belongs to the last stroke.
     stroking: bool,
     strokes: u64,
-    /// The number of the last stroke that is too old to undo, and of the last that is saved.
+    /// The number of the last stroke that is too old to undo.
     forgotten: u64,
-    saved: u64,
 }
 
 impl History {
@@ -35,7 +36,12 @@ impl History {
             self.stroking = true;
             self.strokes += 1;
             self.undone.clear();
-            self.done.push(Stroke { touched: Touched::default(), edits: None, number: self.strokes });
+            self.done.push(Stroke {
+                touched: Touched::default(),
+                edits: None,
+                is_outdated: false,
+                number: self.strokes,
+            });
             if self.done.len() > STROKES_KEPT {
                 self.forgotten = self.done.remove(0).number;
             }
@@ -63,12 +69,26 @@ impl History {
     }
 
     /// Undoes the last stroke, or does the last undone one again. Returns where which community's paint has changed.
-    pub fn step(&mut self, painting: &mut Painting, terrain: &Terrain, back: bool) -> Vec<(String, Region)> {
+    pub fn step(&mut self, painting: &mut Painting, terrain: &Terrain, back: bool) -> Result<Vec<(String, Region)>> {
         self.end_stroke();
         let (from, to) = if back { (&mut self.done, &mut self.undone) } else { (&mut self.undone, &mut self.done) };
-        let Some(stroke) = from.pop().map(|stroke| to.push_mut(stroke)) else { return Vec::new() };
-        stroke.edits = stroke.edits.take().map(|edits| terrain.swap_edits(edits));
-        painting.swap(&mut stroke.touched)
+        let Some(stroke) = from.last_mut() else { return Ok(Vec::new()) };
+        if let Some(edits) = &mut stroke.edits {
+            *edits =
+                if stroke.is_outdated { terrain.edit(edits.list.clone())? } else { terrain.swap_edits(edits.clone()) };
+        }
+        stroke.is_outdated = false;
+        let repainted = painting.swap(&mut stroke.touched);
+        to.extend(from.pop());
+        Ok(repainted)
+    }
+
+    /// The edits have moved to another terrain. Undoing a stroke now fits the earlier ones to that.
+    pub fn change_terrain(&mut self) {
+        self.end_stroke();
+        for stroke in self.done.iter_mut().chain(&mut self.undone) {
+            stroke.is_outdated = true;
+        }
     }
 
     pub fn can_step(&self, back: bool) -> bool {
@@ -76,16 +96,8 @@ impl History {
         !strokes.is_empty()
     }
 
-    fn latest(&self) -> u64 {
+    /// Tells this state from every other, once its stroke has ended.
+    pub fn latest(&self) -> u64 {
         self.done.last().map_or(self.forgotten, |stroke| stroke.number)
-    }
-
-    pub fn mark_saved(&mut self) {
-        self.end_stroke();
-        self.saved = self.latest();
-    }
-
-    pub fn is_saved(&self) -> bool {
-        self.saved == self.latest()
     }
 }

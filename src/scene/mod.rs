@@ -31,9 +31,7 @@ pub use almanac::{Almanac, Date};
 pub use camera::Camera;
 pub use curvature::Curvature;
 pub use file::{Fingerprint, is_scene, read_content, scene_text, text_with_painting};
-pub use flight::{
-    BUILT_IN, Curve, Ease, FLIGHT_NAMES, FRAME_RATE, Flight, FlightKey, Keyframes, Pose, Recording, poses,
-};
+pub use flight::{BUILT_IN, Curve, FLIGHT_NAMES, FRAME_RATE, Flight, FlightKey, Keyframes, Pose, Recording, poses};
 pub use history::History;
 pub use keys::{arguments, camera_arguments};
 pub use light::Luminaries;

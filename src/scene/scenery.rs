@@ -27,7 +27,7 @@ const MAX_MODELS_BYTES: usize = 1 << 30;
 /// Of a plant's model, over its radius. More is a mistake of scale, which would fill every pixel many times over.
 const MOST_SPREAD: f32 = 10.0;
 
-type Known<T> = RwLock<HashMap<PathBuf, Arc<T>>>;
+type Known<T> = Arc<RwLock<HashMap<PathBuf, Arc<T>>>>;
 
 #[derive(Default)]
 pub struct Scenery {
@@ -70,6 +70,10 @@ fn read_all<T: Send + Sync>(
 
 fn find<T>(known: &Known<T>, file: &Path) -> Option<Arc<T>> {
     known.read().unwrap_or_else(PoisonError::into_inner).get(file).cloned()
+}
+
+fn object_model(models: &Known<Model>, file: Option<&Path>) -> Arc<Model> {
+    file.and_then(|file| find(models, file)).unwrap_or_else(|| Model::generated(Kind::Rock))
 }
 
 impl Scenery {
@@ -130,7 +134,19 @@ impl Scenery {
         let files = unread(&self.decal_images, edits.decals.iter().map(|decal| &decal.image));
         let side = DecalImage::side_that_fits(&files, bytes_of(&self.decal_images, DecalImage::bytes))?;
         read_all(&self.decal_images, &files, |file| DecalImage::read(file, side), |_| Ok(()))?;
+        self.read_objects_of(edits)
+    }
+
+    pub fn read_objects_of(&self, edits: &EditList) -> Result<()> {
         self.read_models(edits.objects.iter().flat_map(|object| &object.model))
+    }
+
+    /// The same laid on another terrain. The two share their painting, decals and models.
+    pub fn on(&self, terrain: &Terrain) -> Result<Self> {
+        let mut content = self.content.clone();
+        content.edits = EditList::default();
+        let (models, decal_images, painting) = (self.models.clone(), self.decal_images.clone(), self.painting.clone());
+        Ok(Self { models, decal_images, painting, ..Self::load(&content, terrain)? })
     }
 
     fn read_models<'a>(&self, files: impl Iterator<Item = &'a PathBuf>) -> Result<()> {
@@ -150,10 +166,10 @@ impl Scenery {
     }
 
     pub fn object_model(&self, file: Option<&Path>) -> Arc<Model> {
-        file.and_then(|file| find(&self.models, file)).unwrap_or_else(|| Model::generated(Kind::Rock))
+        object_model(&self.models, file)
     }
 
-    /// With its painting, and none of its other files: enough to place plants.
+    /// With its painting, and none of its other files.
     pub fn painted(mut content: Content) -> Result<Self> {
         Ok(Self {
             painting: Arc::new(Painting::from_stored(&std::mem::take(&mut content.painted))?.into()),
@@ -164,7 +180,9 @@ impl Scenery {
 
     /// What places its plants on a terrain. It follows the painting as that changes.
     pub fn planner(&self, terrain: &Terrain, climate: Climate) -> Planner {
-        Planner::new(terrain, self.content.communities(climate.biome), climate, self.painting.clone())
+        let models = self.models.clone();
+        let model_sizes = Box::new(move |file: Option<&Path>| object_model(&models, file).size);
+        Planner::new(terrain, self.content.communities(climate.biome), climate, self.painting.clone(), model_sizes)
     }
 
     pub fn notices(&self, biome: Biome) -> Vec<Notice> {

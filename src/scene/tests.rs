@@ -113,8 +113,9 @@ fn roll_is_saved_and_copied_only_when_there_is_some() {
     let file = folder.path().join("scene.toml");
     let level = Camera::looking_at(DVec3::Z * 9e3, DVec3::Y, 60.0);
     let rolled = Camera { roll: -12.3f64.to_radians(), ..level };
-    let saved =
-        |camera| scene_text(&file, &flow(), &Scenery::default(), &Settings::default(), camera, UVec2::ONE).unwrap();
+    let saved = |camera| {
+        scene_text(&file, Some(&file), &flow(), &Scenery::default(), &Settings::default(), camera, UVec2::ONE).unwrap()
+    };
     assert!(!saved(&level).contains("roll"));
     assert!(!camera_arguments(&level, None).concat().contains("roll"));
     assert!(camera_arguments(&rolled, None).contains(&"--roll=-12.3".into()));

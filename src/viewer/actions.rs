@@ -1,6 +1,12 @@
-//! What the keys and the panel's buttons do.
+//! What the keys, the menus and the buttons do.
 
-use winit::keyboard::KeyCode;
+use super::files::{Next, Purpose};
+use super::state::{Job, State};
+use super::tools::{Group, Tool};
+use crate::base::Choice;
+use crate::render::missing_feature;
+use crate::scene::{Path, Recording, Settings};
+use crate::terrain::Source;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Action {
@@ -12,83 +18,134 @@ pub enum Action {
     Boxes,
     NextView,
     Normals,
-    Record,
     Freeze,
-    RunClock,
     Vsync,
-    Fullscreen,
-    Screenshot,
-    SaveScene,
-    CopyView,
-    /// Of a group.
-    NextTool(usize),
-    EndRoad,
-    /// Larger or smaller.
-    Resize(bool),
-    Undo,
-    Redo,
-    SaveAndQuit,
-    DiscardAndQuit,
-    /// The answers to a scene that has changed on disk.
-    SaveCopy,
-    Overwrite,
+
     Home,
     GoTo,
+    RunClock,
+    Record,
+    AddKey,
+    Play,
+
+    NextTool(Group),
+    EndRoad,
+    /// By this factor.
+    Resize(f64),
+    Delete,
+    Undo,
+    Redo,
+
+    Open,
+    Save,
+    SaveAs,
+    QuickSave,
+    Screenshot,
+    CopyView,
+    Quit,
+    Answer(Answer),
+
+    Job(Job),
     Panel,
+    /// By this many steps.
+    Magnify(i32),
+    Fullscreen,
     Help,
     Back,
 }
 
-/// Keys are named by their place on a US keyboard.
-pub const KEYS: &[(KeyCode, &str, Action, &str)] = &[
-    (KeyCode::Digit1, "1", Action::Path(0), "Tessellation"),
-    (KeyCode::Digit2, "2", Action::Path(1), "Mesh shaders"),
-    (KeyCode::Digit3, "3", Action::Path(2), "Classic"),
-    (KeyCode::Digit4, "4", Action::Path(3), "CDLOD"),
-    (KeyCode::Digit5, "5", Action::Path(4), "Binary triangle tree"),
-    (KeyCode::Digit6, "6", Action::Path(5), "TIN"),
-    (KeyCode::KeyB, "B", Action::Split, "Split screen of two paths"),
-    (KeyCode::KeyL, "L", Action::NextLod, "Next rule for levels"),
-    (KeyCode::KeyX, "X", Action::Wireframe, "Wireframe"),
-    (KeyCode::KeyO, "O", Action::Boxes, "Outline the nodes"),
-    (KeyCode::KeyI, "I", Action::NextView, "Next inspection view"),
-    (KeyCode::KeyN, "N", Action::Normals, "Analytic or numeric normals"),
-    (KeyCode::KeyF, "F", Action::Freeze, "Freeze levels and culling"),
-    (KeyCode::KeyT, "T", Action::RunClock, "Run the day and night"),
-    (KeyCode::KeyV, "V", Action::Vsync, "Vsync"),
-    (KeyCode::KeyC, "C", Action::CopyView, "Copy the view as options"),
-    (KeyCode::KeyR, "R", Action::Record, "Record a flight, or save it"),
-    (KeyCode::KeyP, "P", Action::NextTool(0), "Next tool for plants"),
-    (KeyCode::KeyG, "G", Action::NextTool(1), "Next tool for the ground"),
-    (KeyCode::KeyH, "H", Action::NextTool(2), "Roads, decals, objects, holes"),
-    (KeyCode::KeyJ, "J", Action::NextTool(3), "Caves, balls, impacts"),
-    (KeyCode::Enter, "Enter", Action::EndRoad, "End the road"),
-    (KeyCode::BracketLeft, "[", Action::Resize(false), "Smaller brush"),
-    (KeyCode::BracketRight, "]", Action::Resize(true), "Larger brush"),
-    (KeyCode::KeyZ, "Z", Action::Undo, "Undo a stroke"),
-    (KeyCode::KeyY, "Y", Action::Redo, "Redo it"),
-    (KeyCode::F2, "F2", Action::SaveScene, "Save the scene"),
-    (KeyCode::F12, "F12", Action::Screenshot, "Screenshot"),
-    (KeyCode::F11, "F11", Action::Fullscreen, "Fullscreen"),
-    (KeyCode::Home, "Home", Action::Home, "Back to the first view"),
-    (KeyCode::Slash, "/", Action::GoTo, "Go to a place"),
-    (KeyCode::Tab, "Tab", Action::Panel, "Show or hide the panel"),
-    (KeyCode::F1, "F1", Action::Help, "This help"),
-    (KeyCode::Escape, "Esc", Action::Back, "Leave the tool, help or fullscreen, then quit"),
-];
+/// Every question is whether to keep some work.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Answer {
+    Keep,
+    Discard,
+    Cancel,
+}
 
-pub const FLIGHT_KEYS: &[(&str, &str)] = &[
-    ("Drag, arrows", "Look"),
-    ("W A S D", "Fly"),
-    ("E or Space, Q", "Up, down"),
-    ("Shift", "Faster"),
-    ("Wheel", "Set the speed"),
-];
+impl Action {
+    /// Whether its key works while text is being typed.
+    pub fn interrupts_typing(self) -> bool {
+        matches!(self, Self::Open | Self::Save | Self::SaveAs | Self::QuickSave | Self::Quit)
+    }
 
-/// While it asks whether to save, these are all the keys there are.
-pub const ANSWER_KEYS: [(KeyCode, Action); 3] =
-    [(KeyCode::Enter, Action::SaveAndQuit), (KeyCode::Delete, Action::DiscardAndQuit), (KeyCode::Escape, Action::Back)];
+    /// Whether holding its key does it again and again.
+    pub fn repeats(self) -> bool {
+        matches!(self, Self::Resize(_))
+    }
+}
 
-/// The same while it asks about a scene that has changed on disk.
-pub const CONFLICT_KEYS: [(KeyCode, Action); 3] =
-    [(KeyCode::Enter, Action::SaveCopy), (KeyCode::Delete, Action::Overwrite), (KeyCode::Escape, Action::Back)];
+fn next_choice<T: Choice>(current: T) -> T {
+    T::ALL.iter().cycle().skip_while(|&&choice| choice != current).nth(1).copied().unwrap_or(current)
+}
+
+impl State {
+    pub fn act(&mut self, action: Action) {
+        let settings = self.spec.settings;
+        match action {
+            Action::Path(index) => self.change(Settings { path: Path::ALL[index], ..settings }),
+            Action::Split => {
+                let runs = |path: &Path| missing_feature(&self.features, *path, settings.has_wire_stage()).is_none();
+                let other = Path::ALL.iter().copied().filter(runs).find(|&path| path != settings.path);
+                self.rival = self.rival.xor(other.or(Some(settings.path)));
+            }
+            Action::NextLod => self.change(Settings { lod: Some(next_choice(settings.lod())), ..settings }),
+            Action::Wireframe => self.change(Settings { wireframe: !settings.wireframe, ..settings }),
+            Action::Boxes => self.spec.settings.boxes ^= true,
+            Action::NextView => self.change(Settings { show: next_choice(settings.show), ..settings }),
+            Action::Normals if self.terrain.settings.source != Source::Flow => {
+                self.say("Only flow has analytic normals")
+            }
+            Action::Normals => self.change(Settings { normals: next_choice(settings.normals), ..settings }),
+            Action::Freeze => self.spec.frozen = self.spec.frozen.xor(Some(self.spec.camera)),
+            Action::Vsync => self.vsync ^= true,
+
+            Action::Home => self.move_to(self.home),
+            Action::GoTo => (self.layout.is_shown, self.layout.focuses_place) = (true, true),
+            Action::RunClock => self.clock_runs ^= true,
+            Action::Record if self.recording.is_some() => self.save_recording(),
+            Action::Record => _ = self.recording.insert(Recording::default()).add(self.spec.camera, 0.0),
+            Action::AddKey => self.add_key(),
+            Action::Play => self.play_or_pause(),
+
+            Action::NextTool(group) => self.take_next_tool(group),
+            Action::EndRoad => self.brush.end_road(),
+            Action::Resize(factor) => self.brush.resize(factor),
+            Action::Delete if self.shows_timeline() => self.timeline.remove_selected(),
+            Action::Delete => self.delete_selected(),
+            Action::Undo | Action::Redo if self.shows_timeline() => self.timeline.step(action == Action::Undo),
+            Action::Undo | Action::Redo => self.step_history(action == Action::Undo),
+
+            Action::Open => self.ask_for_file(Purpose::Terrain),
+            Action::Save => self.save_then(Next::Stay),
+            Action::SaveAs => self.ask_for_file(Purpose::SaveAs(Next::Stay)),
+            Action::QuickSave => self.quick_save(),
+            Action::Screenshot => self.wants_screenshot = true,
+            Action::CopyView => self.copy(self.view_arguments(), "The view is on the clipboard, as options"),
+            Action::Quit => self.leave_for(Next::Quit),
+            Action::Answer(answer) => self.answer(answer),
+
+            Action::Job(job) => self.take_job(job),
+            Action::Panel => self.layout.is_shown ^= true,
+            Action::Magnify(steps) => self.layout.magnify(steps),
+            Action::Fullscreen => self.fullscreen ^= true,
+            Action::Help => self.layout.shows_help ^= true,
+            Action::Back if self.layout.shows_help => self.layout.shows_help = false,
+            Action::Back if self.timeline.is_playing => self.timeline.is_playing = false,
+            Action::Back if self.brush.tool != Tool::Fly => self.take_tool(Tool::Fly),
+            Action::Back if self.fullscreen => self.fullscreen = false,
+            Action::Back => self.leave_for(Next::Quit),
+        }
+    }
+
+    /// Whether an action would do anything, for those that may not.
+    pub fn can(&self, action: Action) -> bool {
+        match action {
+            Action::Undo | Action::Redo if self.shows_timeline() => self.timeline.can_step(action == Action::Undo),
+            Action::Undo | Action::Redo => self.brush.history.can_step(action == Action::Undo),
+            Action::Delete if self.shows_timeline() => self.timeline.selected.is_some(),
+            Action::Delete => self.brush.selected.is_some(),
+            Action::Play => self.timeline.keys().len() > 1,
+            _ => true,
+        }
+    }
+}

@@ -1,19 +1,19 @@
 //! The window.
 
 mod actions;
-mod brush;
-mod edit;
+mod camera;
 mod files;
-mod graph;
-mod navigator;
+mod keys;
+mod landform;
 mod opening;
-mod palette;
-mod panel;
-mod pilot;
 #[cfg(feature = "hot-reload")]
 mod reload;
 mod screen;
 mod state;
+mod timeline;
+mod tools;
+mod ui;
+mod warnings;
 mod window;
 
 use std::path::{Path, PathBuf};
@@ -28,6 +28,7 @@ use winit::window::WindowId;
 
 use self::opening::Opening;
 use self::screen::{Screen, WaitingScreen};
+pub use self::warnings::overhear;
 use self::window::Viewer;
 use crate::edits::Terrain;
 use crate::gpu::Features;
@@ -40,8 +41,10 @@ pub struct Launch {
     /// The options that gave it.
     pub scenery_arguments: Vec<String>,
     pub spec: FrameSpec,
-    /// Flown one a frame before the user takes over.
-    pub replay: Vec<Camera>,
+    /// Flown one a frame before the user takes over, each with its time of day if it has one.
+    pub replay: Vec<(Camera, Option<f64>)>,
+    /// The file for the timeline.
+    pub flight: Option<PathBuf>,
     /// The file that saving updates.
     pub scene: Option<PathBuf>,
     pub scene_fingerprint: Option<Fingerprint>,
@@ -68,7 +71,7 @@ impl Launch {
     }
 }
 
-/// Opens a file that was dropped on the window.
+/// Opens what the user has chosen in the window.
 pub type Opener = fn(&Path) -> Result<Launch>;
 
 /// Returns when the window closes. If `open` takes long, the window shows its progress meanwhile.

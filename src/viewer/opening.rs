@@ -51,8 +51,7 @@ impl Opening {
 
     pub fn show(&self, context: &egui::Context) {
         let (message, done) = self.status.lock().unwrap_or_else(PoisonError::into_inner).clone();
-        let window = egui::Window::new("opening").title_bar(false).resizable(false);
-        window.anchor(egui::Align2::CENTER_CENTER, [0.0, 0.0]).show(context, |ui| {
+        egui::Modal::new("opening".into()).show(context, |ui| {
             ui.set_width(380f32.min(context.content_rect().width() - 40.0).max(1.0));
             ui.strong(format!("Opening {}", self.name));
             ui.add(egui::ProgressBar::new(done as f32).show_percentage());

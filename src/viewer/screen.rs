@@ -9,7 +9,7 @@ use winit::event_loop::ActiveEventLoop;
 use winit::window::Window;
 
 use super::opening::Opening;
-use super::{WindowOptions, panel};
+use super::{WindowOptions, ui};
 use crate::gpu::{Adapter, Gpu, Instance, Overlay, Queue, Surface, Swapchain, Usage};
 use crate::render::FRAMES_IN_FLIGHT;
 
@@ -36,7 +36,7 @@ impl Screen {
         Ok(Self {
             overlay: Overlay::new(&gpu, swapchain.format(), FRAMES_IN_FLIGHT)?,
             swapchain,
-            egui: egui_winit::State::new(panel::context(), egui::ViewportId::ROOT, &window, None, None, max_texture),
+            egui: egui_winit::State::new(ui::context(), egui::ViewportId::ROOT, &window, None, None, max_texture),
             gpu,
             window,
         })
@@ -46,10 +46,13 @@ impl Screen {
     pub fn lay_out(
         &mut self,
         queue: &mut Queue,
-        mut contents: impl FnMut(&egui::Context),
+        magnification: f32,
+        contents: impl FnMut(&mut egui::Ui),
     ) -> Result<(Vec<egui::ClippedPrimitive>, f32)> {
         let (context, input) = (self.egui.egui_ctx().clone(), self.egui.take_egui_input(&self.window));
-        let output = context.run_ui(input, |ui| contents(ui.ctx()));
+        let size = self.window.inner_size().to_logical::<f32>(self.window.scale_factor());
+        context.set_zoom_factor(ui::zoom_for(egui::vec2(size.width, size.height), magnification));
+        let output = context.run_ui(input, contents);
         self.egui.handle_platform_output(&self.window, output.platform_output);
         self.overlay.update_textures(queue, output.textures_delta)?;
         Ok((context.tessellate(output.shapes, output.pixels_per_point), output.pixels_per_point))
@@ -73,7 +76,8 @@ impl WaitingScreen {
 
     pub fn draw(&mut self, opening: &Opening) -> Result<()> {
         let Some(mut acquired) = self.screen.swapchain.acquire(true)? else { return Ok(()) };
-        let (shapes, scale) = self.screen.lay_out(&mut self.queue, |context| {
+        let (shapes, scale) = self.screen.lay_out(&mut self.queue, 1.0, |root| {
+            let context = root.ctx();
             let backdrop = context.layer_painter(egui::LayerId::background());
             backdrop.rect_filled(context.content_rect().expand(2.0), 0.0, egui::Color32::from_rgb(12, 15, 20));
             opening.show(context);

@@ -1,96 +1,158 @@
 //! All that the user can change in the window. No Vulkan and no winit here.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
+use glam::{DVec2, DVec3};
+
 use super::Launch;
 use super::actions::Action;
-use super::brush::{Brush, Tool};
-use super::navigator::Navigator;
-use crate::base::Choice;
+use super::camera::Glide;
+use super::files::{Document, Files};
+use super::landform::Reshaping;
+use super::timeline::Timeline;
+use super::tools::{Brush, Tool};
+use super::ui::Layout;
+use super::warnings::Warnings;
+use crate::base::choice;
 use crate::edits::Terrain;
 use crate::gpu::Features;
 use crate::render::{FrameSpec, Pace, missing_feature};
-use crate::scene::{
-    Camera, Fingerprint, Lod, Normals, Path, Recording, Scenery, Settings, arguments, camera_arguments,
-};
+use crate::scene::{Camera, Path, Recording, Scenery, Settings, arguments, camera_arguments};
 
 /// Hours per second while the clock runs.
 const CLOCK_RATE: f64 = 0.4;
 
+choice! {
+    /// What the panels are laid out for.
+    Job {
+        /// Light, weather and flights
+        Explore = "Explore",
+        /// Shape the land, and build on it
+        Edit = "Edit",
+        /// Compare the paths, and see where the time goes
+        Measure = "Measure",
+    }
+}
+
 pub struct State {
     pub terrain: Terrain,
     pub scenery: Arc<Scenery>,
-    pub scenery_arguments: Vec<String>,
+    scenery_arguments: Vec<String>,
     pub features: Features,
     pub spec: FrameSpec,
     pub home: Camera,
+    /// Flown one a frame before the user takes over, each with its time of day if it has one.
+    replay: std::vec::IntoIter<(Camera, Option<f64>)>,
+    pub glide: Option<Glide>,
+    /// Of flying, in heights above the ground per second.
+    pub speed: f64,
     /// The path on the right of a split screen, and where the split is, from 0 to 1.
     pub rival: Option<Path>,
     pub split: f32,
     pub clock_runs: bool,
     pub vsync: bool,
     pub fullscreen: bool,
-    pub show_panel: bool,
-    pub show_help: bool,
-    pub wants_screenshot: bool,
-    pub scene: Option<PathBuf>,
-    /// Of that file as it was opened or last saved. Any other contents are somebody else's work.
-    pub scene_fingerprint: Option<Fingerprint>,
-    /// The other contents that the user is being asked about.
-    pub conflict: Option<Fingerprint>,
-    pub to_copy: Option<String>,
-    pub message: Option<(String, Instant)>,
-    pub recording: Option<Recording>,
-    pub shader_error: Option<String>,
+    pub job: Job,
+    pub layout: Layout,
     pub brush: Brush,
-    pub navigator: Navigator,
-    /// Whether to save the changes before closing.
-    pub asking: bool,
+    pub timeline: Timeline,
+    pub recording: Option<Recording>,
+    pub reshaping: Reshaping,
+    pub document: Document,
+    pub files: Files,
+    pub warnings: Warnings,
+    pub message: Option<(String, Instant)>,
+    pub shader_error: Option<String>,
+    pub wants_screenshot: bool,
+    pub to_copy: Option<String>,
     pub quit: bool,
 }
 
-pub fn next_choice<T: Choice>(current: T) -> T {
-    let all = T::ALL;
-    all.iter().cycle().skip_while(|&&choice| choice != current).nth(1).copied().unwrap_or(current)
-}
-
 impl State {
-    pub fn new(launch: &Launch, spec: FrameSpec, features: Features) -> Self {
+    pub fn new(launch: Launch, features: Features, files: Files) -> Self {
+        let spec = FrameSpec { settings: launch.settings_on(&features), counts: true, pace: Pace::Live, ..launch.spec };
         let mut state = Self {
             terrain: launch.terrain.clone(),
             scenery: launch.scenery.clone(),
-            scenery_arguments: launch.scenery_arguments.clone(),
+            scenery_arguments: Vec::new(),
             features,
-            spec: FrameSpec { counts: true, pace: Pace::Live, ..spec },
+            spec,
             home: spec.camera,
+            replay: Default::default(),
+            glide: None,
+            speed: 1.0,
             rival: None,
             split: 0.5,
             clock_runs: false,
             vsync: true,
             fullscreen: false,
-            show_panel: true,
-            show_help: false,
-            wants_screenshot: false,
-            scene: launch.scene.clone(),
-            scene_fingerprint: launch.scene_fingerprint,
-            conflict: None,
-            to_copy: None,
-            message: None,
-            recording: None,
-            shader_error: None,
+            job: Job::Explore,
+            layout: Layout::default(),
             brush: Brush::default(),
-            navigator: Navigator::default(),
-            asking: false,
+            timeline: Timeline::default(),
+            recording: None,
+            reshaping: Reshaping::of(&launch.terrain),
+            document: Document::default(),
+            files,
+            warnings: Warnings::default(),
+            message: None,
+            shader_error: None,
+            wants_screenshot: false,
+            to_copy: None,
             quit: false,
         };
-        state.say("Drag to look, W A S D to fly, F1 for all keys");
+        state.go_over_to(launch, spec.settings);
+        state.say("Drag to look, W A S D to fly, double click to go there. F1 lists all keys");
+        state.offer_recovery();
         state
+    }
+
+    /// Forgets all that belonged to the terrain before.
+    pub fn go_over_to(&mut self, launch: Launch, settings: Settings) {
+        self.spec = FrameSpec { settings, camera: launch.spec.camera, frozen: None, ..self.spec };
+        (self.home, self.glide, self.rival) = (launch.spec.camera, None, None);
+        (self.brush, self.timeline) = Default::default();
+        self.reshaping = Reshaping::of(&launch.terrain);
+        self.terrain = launch.terrain;
+        self.scenery = launch.scenery;
+        self.scenery_arguments = launch.scenery_arguments;
+        self.replay = launch.replay.into_iter();
+        self.begin_document(launch.scene, launch.scene_fingerprint, launch.flight);
     }
 
     pub fn say(&mut self, message: impl Into<String>) {
         self.message = Some((message.into(), Instant::now()));
+    }
+
+    /// Says what went wrong, if anything did.
+    pub fn mention(&mut self, outcome: anyhow::Result<()>) {
+        if let Err(error) = outcome {
+            self.say(format!("{error:#}"));
+        }
+    }
+
+    /// Moves the camera, if something other than the user's hand does. Returns whether it did.
+    pub fn fly_by_itself(&mut self, seconds: f64) -> bool {
+        let gliding = self.glide.as_mut().map(|glide| (glide.advance(seconds), None));
+        self.glide.take_if(|glide| glide.has_arrived());
+        let Some(shot) = self.replay.next().or_else(|| self.timeline.advance(seconds)).or(gliding) else {
+            return false;
+        };
+        self.show_shot(shot);
+        true
+    }
+
+    /// A camera, and the time of day if that goes with it.
+    pub fn show_shot(&mut self, (camera, hour): (Camera, Option<f64>)) {
+        self.spec.camera = camera;
+        self.spec.settings.time = hour.unwrap_or(self.spec.settings.time);
+    }
+
+    /// At once. It ends whatever else was moving the camera.
+    pub fn move_to(&mut self, camera: Camera) {
+        (self.glide, self.timeline.is_playing, self.replay) = Default::default();
+        self.spec.camera = camera;
     }
 
     pub fn advance(&mut self, seconds: f64) {
@@ -102,6 +164,31 @@ impl State {
         if self.clock_runs {
             self.spec.settings.time = (self.spec.settings.time + CLOCK_RATE * seconds) % 24.0;
         }
+    }
+
+    pub fn take_job(&mut self, job: Job) {
+        (self.job, self.layout.is_shown) = (job, true);
+        if job != Job::Edit {
+            self.take_tool(Tool::Fly);
+        }
+    }
+
+    /// What a pixel shows of `terrain`, as far as is known without waiting.
+    pub fn hit(&self, terrain: &Terrain, pixel: DVec2) -> Option<DVec3> {
+        let FrameSpec { camera, settings, size, .. } = &self.spec;
+        let ray = camera.ray(*size, pixel).normalize();
+        terrain.hit(camera.eye, ray, settings.view_distance, settings.curvature.on(terrain), false)
+    }
+
+    /// Where a point of the land is drawn: on a round world, far ones lie lower.
+    pub fn as_drawn(&self, point: DVec3) -> DVec3 {
+        let eye = self.spec.camera.eye;
+        eye + self.spec.settings.curvature.on(&self.terrain).curved(point - eye)
+    }
+
+    /// The width of a pixel there.
+    pub fn metres_per_pixel(&self, point: DVec3) -> f64 {
+        point.distance(self.spec.camera.eye) / self.spec.camera.focal(self.spec.size)
     }
 
     /// One spec, or two from left to right.
@@ -119,79 +206,16 @@ impl State {
         }
     }
 
-    pub fn act(&mut self, action: Action) {
-        let settings = self.spec.settings;
-        match action {
-            Action::Path(index) => self.change(Settings { path: Path::ALL[index], ..settings }),
-            Action::Split => {
-                let runs = |path: &Path| missing_feature(&self.features, *path, settings.has_wire_stage()).is_none();
-                let other = Path::ALL.iter().copied().filter(runs).find(|&path| path != settings.path);
-                self.rival = self.rival.xor(other.or(Some(settings.path)));
-            }
-            Action::NextLod => self.change(Settings { lod: Some(next_choice::<Lod>(settings.lod())), ..settings }),
-            Action::Wireframe => self.change(Settings { wireframe: !settings.wireframe, ..settings }),
-            Action::Boxes => self.spec.settings.boxes ^= true,
-            Action::Normals => self.change(Settings { normals: next_choice::<Normals>(settings.normals), ..settings }),
-            Action::NextView => self.change(Settings { show: next_choice(settings.show), ..settings }),
-            Action::Record if self.recording.is_some() => self.save_recording(),
-            Action::Record => {
-                self.recording.insert(Recording::default()).add(self.spec.camera, 0.0);
-            }
-            Action::Freeze => self.spec.frozen = self.spec.frozen.xor(Some(self.spec.camera)),
-            Action::RunClock => self.clock_runs ^= true,
-            Action::Vsync => self.vsync ^= true,
-            Action::Fullscreen => self.fullscreen ^= true,
-            Action::Screenshot => self.wants_screenshot = true,
-            Action::SaveScene => self.save_scene(),
-            Action::CopyView => self.copy_view(),
-            Action::Home => self.spec.camera = self.home,
-            Action::GoTo => (self.show_panel, self.navigator.wants_focus) = (true, true),
-            Action::Panel => self.show_panel ^= true,
-            Action::Help => self.show_help ^= true,
-            Action::NextTool(group) => {
-                let tools = Tool::GROUPS[group].1;
-                let next = tools.iter().position(|&tool| tool == self.brush.tool).map_or(0, |index| index + 1);
-                self.brush.take(tools.get(next).copied().unwrap_or(Tool::Fly));
-                self.say(self.hindrance().map_or(format!("Tool: {}", self.brush.tool.name()), Into::into));
-            }
-            Action::EndRoad => self.brush.take(self.brush.tool),
-            Action::Resize(larger) => self.brush.resize(if larger { 1.25 } else { 0.8 }),
-            Action::Undo | Action::Redo => self.step_history(action == Action::Undo),
-            Action::SaveAndQuit => {
-                self.save_scene();
-                (self.quit, self.asking) = (self.brush.history.is_saved(), false);
-            }
-            Action::DiscardAndQuit => self.quit = true,
-            Action::SaveCopy => self.save_scene_as_copy(),
-            Action::Overwrite => self.overwrite_scene(),
-            Action::Back if self.conflict.is_some() => self.conflict = None,
-            Action::Back if self.asking => self.asking = false,
-            Action::Back if self.brush.tool != Tool::Fly => self.brush.take(Tool::Fly),
-            Action::Back if self.show_help => self.show_help = false,
-            Action::Back if self.fullscreen => self.fullscreen = false,
-            Action::Back => self.close(),
-        }
-    }
-
-    /// Quits, or asks first if that would lose work.
-    pub fn close(&mut self) {
-        self.keep_dent();
-        if self.brush.history.is_saved() {
-            self.quit = true;
-        } else {
-            self.asking = true;
-        }
-    }
-
-    fn copy_view(&mut self) {
+    /// The terrain and the options that give this picture on the command line.
+    pub fn view_arguments(&self) -> String {
         let FrameSpec { settings, camera, size, .. } = self.spec;
-        let words = [
-            arguments(&self.terrain.settings, &settings),
-            self.scenery_arguments.clone(),
-            camera_arguments(&camera, Some(size)),
-        ]
-        .concat();
-        self.to_copy = Some(words.join(" "));
-        self.say("The view is on the clipboard, as options");
+        let terrain = arguments(&self.terrain.settings, &settings);
+        [terrain, self.scenery_arguments.clone(), camera_arguments(&camera, Some(size))].concat().join(" ")
+    }
+
+    /// To the clipboard and to standard output.
+    pub fn copy(&mut self, text: String, message: &str) {
+        self.to_copy = Some(text);
+        self.say(message);
     }
 }

@@ -1,25 +1,26 @@
 //! The open window: its events, and its frame.
 
 use std::io::Write;
+use std::sync::Arc;
 use std::time::Instant;
 
 use anyhow::Result;
-use winit::event::WindowEvent;
-use winit::keyboard::PhysicalKey;
+use winit::event::{KeyEvent, WindowEvent};
 use winit::window::{Fullscreen, Window};
 
-use super::actions::{ANSWER_KEYS, CONFLICT_KEYS, KEYS};
-use super::brush::Tool;
-use super::graph::History;
-use super::opening::Opening;
-use super::pilot::Pilot;
+use super::actions::Action;
+use super::camera::Pilot;
+use super::files::{Backup, Files, short_name};
+use super::landform::Reshaping;
 use super::screen::Screen;
 use super::state::State;
-use super::{Launch, Opener, panel};
+use super::ui::{self, FrameHistory};
+use super::{Launch, Opener, keys};
+use crate::edits::Terrain;
 use crate::formats::encode;
-use crate::gpu::Usage;
+use crate::gpu::{Image, Usage};
 use crate::render::{FrameSpec, Offscreen, SRGB, require};
-use crate::scene::Camera;
+use crate::scene::{Scenery, Settings};
 
 /// A longer frame moves the camera no further.
 const MAX_STEP_SECONDS: f64 = 0.25;
@@ -27,23 +28,17 @@ const MAX_STEP_SECONDS: f64 = 0.25;
 pub struct Viewer {
     renderer: Offscreen,
     pilot: Pilot,
-    replay: std::vec::IntoIter<Camera>,
     #[cfg(feature = "hot-reload")]
     reloaded: std::sync::mpsc::Receiver<super::reload::Compiled>,
-    opener: Opener,
-    opening: Option<Opening>,
-    history: History,
+    history: FrameHistory,
     last_frame: Instant,
     /// Between the refreshes of the display that the window is on.
     interval_ms: f64,
     occluded: bool,
     fullscreen: bool,
+    title: String,
     pub state: State,
     pub screen: Screen,
-}
-
-fn title(launch: &Launch) -> String {
-    format!("orogen: {}", launch.terrain.settings.source)
 }
 
 /// As at 60 Hz, where the display does not say.
@@ -54,109 +49,103 @@ fn refresh_interval_ms(window: &Window) -> f64 {
 
 impl Viewer {
     pub fn new(screen: Screen, launch: Launch, opener: Opener) -> Result<Self> {
-        let features = screen.gpu.adapter.features;
-        let spec = FrameSpec { settings: launch.settings_on(&features), ..launch.spec };
+        let renderer = Offscreen::new(&screen.gpu, &launch.terrain, &launch.scenery, SRGB)?;
+        let mut state = State::new(launch, screen.gpu.adapter.features, Files::new(opener, screen.window.clone()));
+        state.remember();
         Ok(Self {
-            renderer: Offscreen::new(&screen.gpu, &launch.terrain, &launch.scenery, SRGB)?,
-            pilot: Pilot::new(),
-            replay: launch.replay.clone().into_iter(),
+            renderer,
+            pilot: Pilot::default(),
             #[cfg(feature = "hot-reload")]
             reloaded: super::reload::watch(),
-            history: History::default(),
+            history: FrameHistory::default(),
             last_frame: Instant::now(),
             interval_ms: refresh_interval_ms(&screen.window),
             occluded: false,
             fullscreen: false,
-            opener,
-            opening: None,
-            state: State::new(&launch, spec, features),
+            title: String::new(),
+            state,
             screen,
         })
     }
 
     pub fn handle(&mut self, event: &WindowEvent) {
-        // The panel gets keys only while something is being typed into it: it would take Tab for itself.
-        let for_panel = !matches!(event, WindowEvent::KeyboardInput { .. })
-            || self.screen.egui.egui_ctx().egui_wants_keyboard_input();
-        let taken = for_panel && self.screen.egui.on_window_event(&self.screen.window, event).consumed;
-        self.pilot.brush_in_hand = self.state.paints();
-        self.pilot.handle(event, taken);
+        // The panels get keys only while something is being typed into them: they would take Tab for themselves.
+        let is_key = matches!(event, WindowEvent::KeyboardInput { .. });
+        let is_typing = self.screen.egui.egui_ctx().egui_wants_keyboard_input();
+        if is_typing || !is_key {
+            _ = self.screen.egui.on_window_event(&self.screen.window, event);
+        }
+        let taken = self.state.files.is_waiting() || if is_key { is_typing } else { self.is_over_panels() };
+        self.pilot.handle(event, taken, &mut self.state);
+
+        let state = &mut self.state;
         match event {
-            WindowEvent::CloseRequested => self.state.close(),
-            WindowEvent::DroppedFile(path) if matches!(self.state.brush.tool, Tool::Decal | Tool::Object) => {
-                self.state.brush.files[usize::from(self.state.brush.tool == Tool::Object)] = path.display().to_string();
-                self.state.say(format!("A click now places {}", path.display()));
+            WindowEvent::CloseRequested => state.act(Action::Quit),
+            WindowEvent::DroppedFile(path) if state.brush.tool.takes_file() => {
+                state.brush.files.insert(state.brush.tool, path.clone());
+                state.say(format!("A click now places {}", short_name(path)));
             }
-            WindowEvent::DroppedFile(_) if !self.state.brush.history.is_saved() => {
-                self.state.say("There are unsaved changes. F2 saves them; then drop the file again")
-            }
-            WindowEvent::DroppedFile(path) if self.opening.is_none() => {
-                let (path, opener) = (path.clone(), self.opener);
-                self.opening = Some(Opening::start(path.display().to_string(), move || opener(&path)));
-            }
+            WindowEvent::DroppedFile(path) if !state.files.is_waiting() => state.take_file(path.clone()),
             WindowEvent::Moved(_) | WindowEvent::Resized(_) | WindowEvent::ScaleFactorChanged { .. } => {
                 self.interval_ms = refresh_interval_ms(&self.screen.window)
             }
             WindowEvent::Occluded(occluded) => self.occluded = *occluded,
-            WindowEvent::KeyboardInput { event, is_synthetic: false, .. }
-                if event.state.is_pressed() && !event.repeat && !taken =>
-            {
-                let keys = if self.state.conflict.is_some() {
-                    CONFLICT_KEYS.to_vec()
-                } else if self.state.asking {
-                    ANSWER_KEYS.to_vec()
-                } else {
-                    KEYS.iter().map(|&(key, _, action, _)| (key, action)).collect()
-                };
-                if let Some((_, action)) =
-                    keys.into_iter().find(|(key, _)| event.physical_key == PhysicalKey::Code(*key))
-                {
-                    self.paint();
-                    self.state.act(action);
-                }
+            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if event.state.is_pressed() => {
+                self.press_key(event, is_typing)
             }
             _ => {}
+        }
+    }
+
+    /// Asked of the mouse as it is now. egui's own answer is a frame old, and a frame can be long.
+    fn is_over_panels(&self) -> bool {
+        self.state.layout.covers(self.screen.egui.egui_ctx(), self.pilot.cursor)
+    }
+
+    fn press_key(&mut self, event: &KeyEvent, is_typing: bool) {
+        let (files, context) = (&self.state.files, self.screen.egui.egui_ctx());
+        let action = match files.question {
+            Some(_) => keys::answer_for(event),
+            None => keys::action_for(event, self.pilot.modifiers),
+        };
+        let Some(action) = action.filter(|action| !event.repeat || action.repeats()) else { return };
+        if action == Action::Back && egui::Popup::is_any_open(context) {
+            egui::Popup::close_all(context);
+        } else if files.question.is_some() || files.opening.is_none() && (!is_typing || action.interrupts_typing()) {
+            self.paint();
+            self.state.act(action);
         }
     }
 
     /// Returns whether there was anything to draw on.
     pub fn redraw(&mut self) -> Result<bool> {
         let seconds = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed().as_secs_f64();
-        if std::mem::replace(&mut self.fullscreen, self.state.fullscreen) != self.state.fullscreen {
-            self.screen.window.set_fullscreen(self.fullscreen.then_some(Fullscreen::Borderless(None)));
-        }
+        self.follow_files()?;
+        self.follow_state();
         if self.occluded || self.screen.window.is_minimized() == Some(true) {
             return Ok(false);
         }
-        self.take_dropped()?;
         let Some(mut acquired) = self.screen.swapchain.acquire(self.state.vsync)? else { return Ok(false) };
-        let (state, target) = (&mut self.state, acquired.image.clone());
-        state.spec.size = target.size();
-        match self.replay.next() {
-            Some(camera) => state.spec.camera = camera,
-            None => {
-                self.pilot.fly(&mut state.spec.camera, &state.terrain, target.size().y, seconds.min(MAX_STEP_SECONDS))
-            }
-        }
-        state.advance(seconds.min(MAX_STEP_SECONDS));
+        let target = acquired.image.clone();
+        self.state.spec.size = target.size();
+        self.pilot.fly(&mut self.state, seconds, MAX_STEP_SECONDS);
+        self.state.advance(seconds.min(MAX_STEP_SECONDS));
         #[cfg(feature = "hot-reload")]
         self.reload_shaders();
         self.history.add(self.renderer.take_reports(), seconds);
-        let (shapes, scale) = self.run_panel()?;
-
         self.paint();
+        let (shapes, scale) = self.run_panels()?;
+        self.state.hold(seconds.min(MAX_STEP_SECONDS));
+        self.follow_brush();
+
         let specs = self.state.specs();
         self.renderer.interval_ms = self.interval_ms / specs.len() as f64;
-        let split = (self.state.split * target.size().x as f32) as u32;
         for (index, spec) in specs.iter().enumerate() {
             let (first, last) = (index == 0, index + 1 == specs.len());
             let commands = self.renderer.record(spec)?;
             commands.transition(&target, if first { Usage::NOTHING } else { Usage::COPY_TO }, Usage::COPY_TO);
-            commands.blit(
-                &self.renderer.picture,
-                &target,
-                if first { 0 } else { split.min(target.size().x - 1) }..target.size().x,
-            );
+            let left = if first { 0 } else { self.split_column(&target) };
+            commands.blit(&self.renderer.picture, &target, left..target.size().x);
             if last {
                 commands.transition(&target, Usage::COPY_TO, Usage::COLOR_TARGET);
                 self.screen.overlay.draw(&commands, &target, scale, &shapes)?;
@@ -172,14 +161,30 @@ impl Viewer {
 
         if std::mem::take(&mut self.state.wants_screenshot) {
             self.renderer.photograph(&self.state.spec)?;
-            self.state.save("png", encode::png(&self.renderer.picture()?)?);
+            self.state.save_numbered("png", encode::png(&self.renderer.picture()?)?);
         }
         Ok(true)
     }
 
-    /// Follows the mouse with the brush, and tells the renderer what that, undo and redo have changed.
+    fn split_column(&self, target: &Image) -> u32 {
+        ((self.state.split * target.size().x as f32) as u32).min(target.size().x - 1)
+    }
+
+    /// The window's title and mode.
+    fn follow_state(&mut self) {
+        if std::mem::replace(&mut self.fullscreen, self.state.fullscreen) != self.state.fullscreen {
+            self.screen.window.set_fullscreen(self.fullscreen.then_some(Fullscreen::Borderless(None)));
+        }
+        let title = format!("orogen: {}{}", self.state.name(), if self.state.is_saved() { "" } else { " *" });
+        if title != self.title {
+            self.screen.window.set_title(&title);
+            self.title = title;
+        }
+    }
+
+    /// Follows the mouse with the brush.
     fn paint(&mut self) {
-        let (trail, (pixel, pressed)) = (std::mem::take(&mut self.pilot.trail), self.pilot.pointer());
+        let (trail, pressed) = (std::mem::take(&mut self.pilot.trail), self.pilot.paints());
         // A fast mouse reports many places a frame, and the brush fills in between those that it is given.
         let kept = trail
             .chunk_by(|a, b| a.1 == b.1)
@@ -187,49 +192,90 @@ impl Viewer {
         for &(pixel, pressed) in kept {
             self.state.point_at(Some(pixel), pressed);
         }
-        self.state.point_at((pressed || !self.screen.egui.egui_ctx().is_pointer_over_egui()).then_some(pixel), pressed);
+        self.state.point_at((pressed || !self.is_over_panels()).then_some(self.pilot.cursor), pressed);
+    }
+
+    /// Tells the renderer what the tools, undo and redo have changed.
+    fn follow_brush(&mut self) {
         for (community, region) in self.state.brush.changed.drain(..) {
             self.renderer.repaint(&community, region);
         }
         self.renderer.play = self.state.brush.play.as_ref().map(|(play, _)| play.clone());
     }
 
-    /// Goes over to a dropped file once it is ready. Until then, and if it fails, the flight goes on.
-    fn take_dropped(&mut self) -> Result<()> {
-        let is_saved = self.state.brush.history.is_saved();
-        let Some(opening) = self.opening.take_if(|opening| opening.is_finished() && is_saved) else { return Ok(()) };
-        let state = &mut self.state;
-        let opened = opening.finish().and_then(|launch| {
-            let settings =
-                if launch.scene.is_some() { launch.settings_on(&state.features) } else { state.spec.settings };
-            require(&self.renderer.gpu.adapter, &settings)?;
-            let mut renderer = Offscreen::new(&self.renderer.gpu, &launch.terrain, &launch.scenery, SRGB)?;
-            if let Some(folder) = self.renderer.shaders() {
-                renderer.replace_shaders(folder)?;
+    /// Takes in whatever other threads have finished. If a file or a setting fails, the flight goes on.
+    fn follow_files(&mut self) -> Result<()> {
+        self.state.follow_dialog();
+        if let Some((launch, backup)) = self.state.take_opened() {
+            self.renderer.wait()?;
+            if let Err(error) = launch.and_then(|launch| self.open(launch, backup)) {
+                self.state.fail(error);
             }
-            // Makes its caches now, so that a failure leaves the old one drawing.
-            renderer.load_step(&FrameSpec { settings, camera: launch.spec.camera, frozen: None, ..state.spec })?;
-            Ok((launch, settings, renderer))
-        });
-        match opened {
-            Ok((launch, settings, renderer)) => {
-                self.renderer.wait()?;
-                self.screen.window.set_title(&title(&launch));
-                let notes = launch
-                    .terrain
-                    .grid()
-                    .map(|grid| [&grid.warnings[..], &grid.units.notes[..]].concat())
-                    .unwrap_or_default();
-                state.say([vec![format!("Opened {}", launch.terrain.settings.source)], notes].concat().join("\n"));
-                state.spec = FrameSpec { settings, camera: launch.spec.camera, frozen: None, ..state.spec };
-                (state.terrain, state.scene, state.home, state.rival) =
-                    (launch.terrain, launch.scene, launch.spec.camera, None);
-                (state.scenery, state.scenery_arguments, state.brush) =
-                    (launch.scenery, launch.scenery_arguments, Default::default());
-                (self.renderer, self.replay, self.pilot) = (renderer, launch.replay.into_iter(), Pilot::new());
-            }
-            Err(error) => state.report(Err(error)),
         }
+        if let Some(reshaped) = self.state.reshape() {
+            self.renderer.wait()?;
+            let shown = reshaped.and_then(|reshaped| {
+                let camera = reshaped.carry(self.state.spec.camera, &self.state.terrain);
+                self.draw_instead(&reshaped.terrain, &reshaped.scenery, FrameSpec { camera, ..self.state.spec })?;
+                self.state.take_reshaped(reshaped);
+                Ok(())
+            });
+            if let Err(error) = shown {
+                self.state.reshaping = Reshaping::of(&self.state.terrain);
+                self.state.fail(error);
+            }
+        }
+        self.state.warnings.take_overheard();
+        self.state.keep_backup();
+        Ok(())
+    }
+
+    fn open(&mut self, launch: Launch, backup: Option<Backup>) -> Result<()> {
+        let settings = self.settings_for(&launch);
+        self.draw_instead(&launch.terrain, &launch.scenery, FrameSpec { settings, ..launch.spec })?;
+        let state = &mut self.state;
+        state.files.recovery.discard();
+        state.warnings = Default::default();
+        state.go_over_to(launch, settings);
+        match backup {
+            Some(backup) => {
+                state.adopt(backup);
+                state.say(format!("Recovered {}. It is not saved yet", state.name()));
+            }
+            None => {
+                state.remember();
+                state.say(format!("Opened {}", state.name()));
+            }
+        }
+        Ok(())
+    }
+
+    /// A scene brings its own. A bare terrain is drawn as the last one was, but for what depends on the land.
+    fn settings_for(&self, launch: &Launch) -> Settings {
+        let (own, mut kept) = (launch.settings_on(&self.state.features), self.state.spec.settings);
+        if launch.scene.is_some() {
+            return own;
+        }
+        (kept.curvature, kept.view_distance) = (own.curvature, own.view_distance);
+        kept.cache_tiles = kept.cache_tiles.max(own.cache_tiles);
+        (kept.look.water, kept.look.cloud_base) = (own.look.water, None);
+        (kept.look.climate.snow_line, kept.look.climate.tree_line) = (None, None);
+        kept
+    }
+
+    /// Goes over to a renderer of another terrain. On a failure, the old one goes on drawing.
+    fn draw_instead(&mut self, terrain: &Terrain, scenery: &Arc<Scenery>, spec: FrameSpec) -> Result<()> {
+        require(&self.renderer.gpu.adapter, &spec.settings)?;
+        let mut renderer = Offscreen::new(&self.renderer.gpu, terrain, scenery, SRGB)?;
+        renderer.trade_pipelines(&mut self.renderer);
+        // Makes its caches now, which is where it may fail, and spares the user a frame without ground.
+        let spec = FrameSpec { frozen: None, size: self.state.spec.size, ..spec };
+        if let Err(error) = renderer.load_step(&spec) {
+            renderer.trade_pipelines(&mut self.renderer);
+            return Err(error);
+        }
+        self.renderer = renderer;
+        self.pilot.forget_ground();
         Ok(())
     }
 
@@ -246,11 +292,12 @@ impl Viewer {
         );
     }
 
-    fn run_panel(&mut self) -> Result<(Vec<egui::ClippedPrimitive>, f32)> {
+    fn run_panels(&mut self) -> Result<(Vec<egui::ClippedPrimitive>, f32)> {
         let device = &self.screen.gpu.adapter.name.clone();
-        let shapes = self.screen.lay_out(&mut self.renderer.queue, |context| {
-            panel::show(context, &mut self.state, &mut self.pilot.speed, &self.history, device);
-            self.opening.iter().for_each(|opening| opening.show(context));
+        let sights = ui::Sights { history: &self.history, device, pivot: self.pilot.pivot() };
+        let magnification = self.state.layout.magnification();
+        let shapes = self.screen.lay_out(&mut self.renderer.queue, magnification, |root| {
+            ui::show(root, &mut self.state, &sights);
         })?;
         if let Some(text) = self.state.to_copy.take() {
             // A closed standard output is no reason to close the window.
@@ -262,6 +309,11 @@ impl Viewer {
 
     pub fn close(mut self) -> Result<()> {
         self.state.save_recording();
+        if self.state.quit {
+            self.state.files.recovery.discard();
+        } else if let Err(error) = self.state.finish_backup() {
+            self.state.fail(error);
+        }
         let instance = self.renderer.gpu.instance.clone();
         drop(self);
         instance.check_validation()

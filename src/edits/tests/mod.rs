@@ -1,3 +1,4 @@
+mod brushes;
 mod heights;
 
 use glam::Vec3Swizzles;

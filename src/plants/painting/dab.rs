@@ -14,8 +14,10 @@ pub struct Dab {
     pub middle: DVec2,
     /// Metres.
     pub radius: f64,
-    /// The opacity of its inner half.
+    /// The opacity of its middle.
     pub strength: f64,
+    /// The outer share of the radius over which that fades.
+    pub falloff: f64,
     /// From 0 to 1; `None` wipes paint away.
     pub value: Option<f32>,
 }
@@ -26,7 +28,8 @@ impl Dab {
     }
 
     fn over(&self, point: DVec2, texel: Texel) -> Texel {
-        let opacity = (self.strength * (2.0 - 2.0 * point.distance(self.middle) / self.radius).clamp(0.0, 1.0)) as f32;
+        let inside = 1.0 - point.distance(self.middle) / self.radius;
+        let opacity = (self.strength * (inside / self.falloff).clamp(0.0, 1.0)) as f32;
         match self.value {
             _ if opacity == 0.0 => texel,
             None => [texel[0], (f32::from(texel[1]) * (1.0 - opacity)) as u8],

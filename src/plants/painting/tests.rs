@@ -15,6 +15,7 @@ fn stroke(painting: &mut Painting, history: &mut History, random: &mut Random, m
             middle: middle + random.point(90.0),
             radius: random.between(2.0, 70.0),
             strength: random.between(0.1, 1.0),
+            falloff: 0.5,
             value,
         };
         history.dab(painting, &map, dab).unwrap();
@@ -40,24 +41,24 @@ fn undo_and_redo_pass_through_every_state_and_each_is_stored_whole() {
         stroke(&mut painting, &mut history, &mut random, DVec2::new(-9e9, 5e6) * f64::from(index % 2));
         states.push(text(&painting));
     }
-    assert!(!history.is_saved() && read(&states[12]).unwrap() == painting);
-    history.mark_saved();
+    assert!(history.latest() != 0 && read(&states[12]).unwrap() == painting);
+    let newest = history.latest();
     let mut seen = vec![text(&painting)];
     while history.can_step(true) {
-        history.step(&mut painting, &flow(), true);
+        history.step(&mut painting, &flow(), true).unwrap();
         seen.insert(0, text(&painting));
     }
     states.dedup();
     seen.dedup();
-    assert!(seen == states && states.len() > 8 && !history.is_saved());
-    while !history.step(&mut painting, &flow(), false).is_empty() {}
-    assert!(history.is_saved() && Some(&text(&painting)) == states.last());
+    assert!(seen == states && states.len() > 8 && history.latest() == 0);
+    while !history.step(&mut painting, &flow(), false).unwrap().is_empty() {}
+    assert!(history.latest() == newest && Some(&text(&painting)) == states.last());
 }
 
 #[test]
 fn a_map_goes_to_png_and_back_to_its_own_place() {
     let (mut painting, folder) = (Painting::default(), tempfile::tempdir().unwrap());
-    let dab = Dab { middle: DVec2::new(-4100.0, 250.0), radius: 90.0, strength: 0.7, value: Some(0.4) };
+    let dab = Dab { middle: DVec2::new(-4100.0, 250.0), radius: 90.0, strength: 0.7, falloff: 0.5, value: Some(0.4) };
     History::default().dab(&mut painting, &name(None), dab).unwrap();
     let (map, file) = (&painting.maps[&name(None)], folder.path().join("map.png"));
     std::fs::write(&file, export_png(map, map.region().unwrap()).unwrap().0).unwrap();

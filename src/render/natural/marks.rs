@@ -4,7 +4,7 @@ use glam::{DVec2, FloatExt, USizeVec2, Vec3, Vec4};
 
 use super::textures::layer_index;
 use crate::base::{Plane, Region};
-use crate::edits::{Coat, DASH_PERIOD, Decal, Edits, Piece, Segment, VERGE, smoothstep};
+use crate::edits::{Coat, DASH_PERIOD, Decal, Edits, Piece, Segment, VERGE, faded, smoothstep};
 use crate::layout::TILE_TEXELS;
 use crate::scene::Scenery;
 
@@ -89,7 +89,8 @@ impl Canvas {
         let mut shares = vec![0f64; lines.peek().map_or(0, |_| SIZE.element_product())];
         for line in lines {
             for (index, point) in self.texels(line.region(coat.radius)) {
-                shares[index] = shares[index].max(smoothstep(1.0, 0.4, line.on_map(point).1 / coat.radius));
+                shares[index] =
+                    shares[index].max(faded(line.on_map(point).1 / coat.radius, coat.falloff.unwrap_or(0.6)));
             }
         }
         let texels = self.marks.values.iter_mut().zip(shares).filter(|(_, share)| *share > 0.0);

@@ -28,7 +28,7 @@ use super::loader::Loader;
 use super::view::{ActiveView, PerView};
 use super::{Frame, FrameReport, Pace, Pass};
 use crate::base::Region;
-use crate::edits::Terrain;
+use crate::edits::{EditList, Terrain};
 use crate::gpu::{Buffer, Commands, Memory, Usage};
 use crate::layout::*;
 use crate::lod::Bounds;
@@ -46,6 +46,8 @@ const MOST_ROWS: f64 = 1440.0;
 
 pub struct Plants {
     climate: Climate,
+    /// Its objects and decals are those that the plots have made room for.
+    cleared_for: EditList,
     placer: Placer,
     planner: Arc<Planner>,
     library: Library,
@@ -108,6 +110,7 @@ impl Plants {
         let most_visible = library.impostor_list() * MESHES_PER_LIST + MOST_IMPOSTORS;
         Ok(Self {
             climate,
+            cleared_for: terrain.edits().list.clone(),
             placer: Placer::new(gpu, &planner.flora)?,
             planner: planner.into(),
             loader: Loader::default(),
@@ -156,6 +159,13 @@ impl Plants {
         self.plots.invalidate_where(|plot| flora.region(plot).touches(reached[plot.tier]));
     }
 
+    fn follow_footprints(&mut self) {
+        let old = std::mem::replace(&mut self.cleared_for, self.planner.habitat.terrain.edits().list.clone());
+        for region in self.planner.changed_footprints(&old, &self.cleared_for) {
+            self.follow(region);
+        }
+    }
+
     /// Takes in what has been placed, asks for what is missing, and lists what each view draws. `solids` is the
     /// revision of the caves and objects, if there are any.
     pub fn update(
@@ -171,6 +181,7 @@ impl Plants {
             self.water_level = water_level;
             self.plots.invalidate_where(|_| true);
         }
+        self.follow_footprints();
         if self.solids != solids {
             self.solids = solids;
             self.outdate_shadows(|_| true);

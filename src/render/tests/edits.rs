@@ -42,6 +42,27 @@ fn edits_keep_the_bound_on_every_path_when_they_come_and_when_they_go() {
 }
 
 #[test]
+fn noise_gullies_stamps_and_hard_edges_keep_the_bound() {
+    let (folder, terrain) = (tempfile::tempdir().unwrap(), downs());
+    let image = folder.path().join("steps.png");
+    image::GrayImage::from_fn(64, 48, |x, y| [((x / 9 + y / 13) % 3 * 100) as u8].into()).save(&image).unwrap();
+    let sculpts = format!(
+        "sculpts = [{{ tool = 'raise', points = [[0, 60]], radius = 70, height = 45, falloff = 0.15 }},
+            {{ tool = 'erode', points = [[-40, 20], [60, 40]], radius = 60 }},
+            {{ tool = 'noise', points = [[-90, -40]], radius = 50, height = 3, size = 14 }},
+            {{ tool = 'stamp', points = [[70, -50]], radius = 40, height = 12, rotation = 20, image = '{}' }}]",
+        image.display()
+    );
+    edit(&terrain, &sculpts);
+    let mut renderer = renderer(&gpu!(), &terrain);
+    for path in runnable([Path::Tess, Path::Bintree, Path::Tin]) {
+        for (x, y, clearance) in [(20.0, -130.0, 25.0), (-500.0, -700.0, 200.0)] {
+            assert_within_bound(&mut renderer, &spec(on(path), looking_from(&terrain, x, y, clearance)));
+        }
+    }
+}
+
+#[test]
 fn edited_ground_is_watertight_also_while_it_changes_and_only_its_own_tiles_are_filled() {
     let (terrain, gpu) = (downs(), gpu!());
     let mut renderer = renderer(&gpu, &terrain);
@@ -220,6 +241,16 @@ fn roads_coats_decals_and_objects_show_where_they_lie_clear_the_plants_and_go_wi
     assert!(!is_grey(bare.at(36, 46).map(i32::from)));
     terrain.swap_edits(edits);
     assert!(crate::testing::difference(&renderer.picture_of(&spec), &picture) < 0.1);
+
+    // A decal alone, laid and taken away under plants that are there already.
+    let mut stones_in_middle = |text: &str| {
+        edit(&terrain, text);
+        let depth = renderer.depth_of(&stony).crop([56, 34].into(), [80, 40].into());
+        depth.values.iter().filter(|&&depth| depth < spec.camera.eye.z as f32 - 0.1).count()
+    };
+    let decal = "decals = [{ image = 'none.png', center = [0, 0], size = [9, 17], rotation = 90 }]";
+    let [before, under_decal, after] = ["", decal, ""].map(&mut stones_in_middle);
+    assert!(before > 20 && under_decal == 0 && after == before, "{before} {under_decal} {after}");
 }
 
 #[test]

@@ -140,7 +140,7 @@ fn paint_adds_and_erases_where_it_lies_and_leaves_the_rest_as_it_was() {
     let scenery = scenery(&text, "".as_ref(), &terrain);
     let (before, mut history) = (place(Some(&gpu), &terrain, &scenery, -9.0, region), History::default());
     for (species, x) in [(None, -60.0), (Some("s0".into()), 60.0)] {
-        let dab = Dab { middle: DVec2::X * x, radius: 50.0, strength: 1.0, value: Some(1.0) };
+        let dab = Dab { middle: DVec2::X * x, radius: 50.0, strength: 1.0, falloff: 0.5, value: Some(1.0) };
         history.dab(&mut scenery.painting_mut(), &MapName { community: "c".into(), species }, dab).unwrap();
     }
     let after = place(Some(&gpu), &terrain, &scenery, -9.0, region);

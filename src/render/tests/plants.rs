@@ -17,7 +17,10 @@ fn planted() -> Look {
 }
 
 fn dab(middle: DVec2, radius: f64) -> (MapName, Dab) {
-    (MapName { community: "wood".into(), species: None }, Dab { middle, radius, strength: 1.0, value: Some(1.0) })
+    (
+        MapName { community: "wood".into(), species: None },
+        Dab { middle, radius, strength: 1.0, falloff: 0.5, value: Some(1.0) },
+    )
 }
 
 #[test]
@@ -40,7 +43,7 @@ fn a_painted_wood_comes_up_in_a_few_frames_casts_shadows_and_goes_with_undo() {
     let green = |picture: &crate::base::Plane<[u8; 4]>| (90..100).map(|x| u32::from(picture.at(x, 20)[1])).sum::<u32>();
     assert!(green(&after) * 10 < green(&before) * 9, "{} {}", green(&after), green(&before));
 
-    for (community, region) in history.step(&mut scenery.painting_mut(), &terrain, true) {
+    for (community, region) in history.step(&mut scenery.painting_mut(), &terrain, true).unwrap() {
         renderer.repaint(&community, region);
     }
     assert!(renderer.picture_of(&spec) == before);

@@ -12,10 +12,10 @@ fn add_one(list: &mut EditList, kind: usize, place: glam::DVec3, random: &mut Ra
     let (center, radius) = (Point::near(place), random.between(3.0, 25.0));
     let points = vec![center, Point::near(place + random.point(60.0).extend(0.0))];
     match kind % 7 {
-        0 => list.sculpts.push(Sculpt { tool: SculptTool::Raise, points, radius, height: Some(6.0), strength: None }),
-        1 => list.sculpts.push(Sculpt { tool: SculptTool::Smooth, points, radius, height: None, strength: None }),
+        0 => list.sculpts.push(Sculpt::new(SculptTool::Raise, points, radius, Some(6.0))),
+        1 => list.sculpts.push(Sculpt::new(SculptTool::Smooth, points, radius, None)),
         2 => list.roads.push(Road { points, width: radius, markings: None }),
-        3 => list.coats.push(Coat { layer: "sand".into(), points, radius, strength: None }),
+        3 => list.coats.push(Coat { layer: "sand".into(), points, radius, strength: None, falloff: None }),
         4 => list.holes.push(Hole { center, radius }),
         5 => list.objects.push(Object { model: None, center, height: None, rotation: None, scale: Some(radius) }),
         _ => list.caves.push(Cave { points: vec![Point::near(place)], radius, fill: Some(radius < 10.0) }),
@@ -56,7 +56,7 @@ fn a_soak_run_ends_with_validation_silent_and_memory_flat() {
             history.edit(&terrain, list).unwrap();
             history.end_stroke();
         } else if frame % 3 == 1 && frame % LAP > 20 {
-            (0..2).for_each(|_| _ = history.step(&mut Default::default(), &terrain, true));
+            (0..2).for_each(|_| _ = history.step(&mut Default::default(), &terrain, true).unwrap());
         }
         if frame % 14 == 0 {
             renderer.play =

@@ -27,13 +27,13 @@ const PASSES: [(&str, Color32); 12] = [
 ];
 
 #[derive(Default)]
-pub struct History {
+pub struct FrameHistory {
     /// Newest first.
     frames: VecDeque<FrameReport>,
     seconds_per_frame: f64,
 }
 
-impl History {
+impl FrameHistory {
     pub fn add(&mut self, reports: Vec<FrameReport>, seconds: f64) {
         for report in reports {
             self.frames.push_front(report);
@@ -41,6 +41,10 @@ impl History {
         self.frames.truncate(FRAMES_KEPT);
         // Smoothed over about half a second.
         self.seconds_per_frame += (seconds - self.seconds_per_frame) * (2.0 * seconds).min(1.0);
+    }
+
+    pub fn frames_per_second(&self) -> f64 {
+        self.seconds_per_frame.max(1e-6).recip()
     }
 
     pub fn latest(&self, path: Path) -> Option<&FrameReport> {
@@ -55,7 +59,7 @@ impl History {
     pub fn show_times(&self, ui: &mut Ui, path: Path) {
         let (area, _) = ui.allocate_exact_size(vec2(ui.available_width(), 56.0), Sense::hover());
         let painter = ui.painter_at(area);
-        painter.rect_filled(area, 3.0, Color32::from_black_alpha(120));
+        painter.rect_filled(area, 3.0, super::theme::WELL);
         let top = self.frames.iter().map(FrameReport::frame_ms).fold(0.01, f64::max) * 1.1;
         let width = area.width() / FRAMES_KEPT as f32;
         for (age, frame) in self.frames.iter().enumerate() {
@@ -74,7 +78,7 @@ impl History {
             Color32::WHITE,
         );
 
-        egui::Grid::new("times").min_col_width(100.0).show(ui, |ui| {
+        egui::Grid::new("times").min_col_width(120.0).min_row_height(0.0).spacing([8.0, 1.0]).show(ui, |ui| {
             for (name, color) in
                 PASSES.into_iter().filter(|(name, _)| self.frames.iter().any(|frame| frame.pass_ms(name) > 0.0))
             {
@@ -85,13 +89,12 @@ impl History {
             let cpu = self.mean(path, |frame| (frame.cpu.selection + frame.cpu.recording).as_secs_f64() * 1e3);
             row(ui, "GPU frame", format!("{:8.2} ms", self.mean(path, FrameReport::frame_ms)));
             row(ui, "CPU", format!("{cpu:8.2} ms"));
-            row(ui, "rate", format!("{:8.1} fps", self.seconds_per_frame.max(1e-6).recip()));
         });
     }
 
     pub fn show_counters(&self, ui: &mut Ui, path: Path) {
         let Some(frame) = self.latest(path) else { return };
-        egui::Grid::new("counters").min_col_width(100.0).show(ui, |ui| {
+        egui::Grid::new("counters").min_col_width(120.0).min_row_height(0.0).spacing([8.0, 1.0]).show(ui, |ui| {
             let counters = frame
                 .counters
                 .iter()

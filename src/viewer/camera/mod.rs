@@ -1,0 +1,7 @@
+//! Moving the camera by hand.
+
+mod orbit;
+mod pilot;
+
+pub use self::orbit::Glide;
+pub use self::pilot::Pilot;

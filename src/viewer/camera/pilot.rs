@@ -1,0 +1,216 @@
+//! Flies the camera by mouse and keyboard, and tells the brush where the mouse has been.
+
+use std::collections::HashSet;
+use std::time::{Duration, Instant};
+
+use glam::{DVec2, DVec3, Vec3Swizzles};
+use winit::event::{MouseButton, MouseScrollDelta, WindowEvent};
+use winit::keyboard::{KeyCode, ModifiersState, PhysicalKey};
+
+use super::orbit::{Glide, orbited, panned};
+use crate::edits::Terrain;
+use crate::scene::{Camera, eye_level};
+use crate::viewer::keys::is_command;
+use crate::viewer::state::State;
+
+const DOUBLE_CLICK: Duration = Duration::from_millis(450);
+const DOUBLE_CLICK_PIXELS: f64 = 6.0;
+/// Of the way to the point under the cursor, what one notch of the wheel leaves.
+const WHEEL_STEP: f64 = 0.85;
+
+/// What moving the mouse does while a button is down.
+#[derive(Clone, Copy, PartialEq)]
+enum Drag {
+    Look,
+    Paint,
+    Orbit(DVec3),
+    Pan(DVec3),
+}
+
+#[derive(Default)]
+pub struct Pilot {
+    held: HashSet<KeyCode>,
+    /// Let go since the last step. They count once more, so that no tap is lost in a slow frame.
+    released: Vec<KeyCode>,
+    pub modifiers: ModifiersState,
+    pub cursor: DVec2,
+    drag: Option<(MouseButton, Drag)>,
+    last_click: Option<(Instant, DVec2)>,
+    /// Where the mouse has been since the last frame, and whether it painted there.
+    pub trail: Vec<(DVec2, bool)>,
+    /// The last height known under the camera.
+    ground: Option<f64>,
+}
+
+impl Pilot {
+    /// `taken` says that the panels use the event. Releases count regardless, or a key would stick.
+    pub fn handle(&mut self, event: &WindowEvent, taken: bool, state: &mut State) {
+        match event {
+            WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
+            WindowEvent::KeyboardInput { event, is_synthetic, .. } => match event.physical_key {
+                PhysicalKey::Code(key) if !event.state.is_pressed() => self.released.push(key),
+                PhysicalKey::Code(key) if !taken && !is_synthetic && !event.repeat && !is_command(self.modifiers) => {
+                    self.released.retain(|&released| released != key);
+                    self.held.insert(key);
+                }
+                _ => {}
+            },
+            WindowEvent::MouseInput { state: pressed, button, .. } => {
+                if !pressed.is_pressed() {
+                    self.drag.take_if(|(held, _)| held == button);
+                } else if !taken && self.drag.is_none() {
+                    self.drag = Some((*button, self.press(*button, state)));
+                }
+                self.trail.push((self.cursor, self.paints()));
+            }
+            WindowEvent::CursorMoved { position, .. } => self.move_mouse(DVec2::new(position.x, position.y), state),
+            WindowEvent::MouseWheel { delta, .. } if !taken => match *delta {
+                MouseScrollDelta::LineDelta(_, lines) => self.roll_wheel(lines.into(), state),
+                MouseScrollDelta::PixelDelta(pixels) => self.roll_wheel(pixels.y / 40.0, state),
+            },
+            WindowEvent::Focused(false) => {
+                self.held.clear();
+                self.drag = None;
+            }
+            _ => {}
+        }
+    }
+
+    pub fn paints(&self) -> bool {
+        matches!(self.drag, Some((_, Drag::Paint)))
+    }
+
+    /// The point that the camera orbits now.
+    pub fn pivot(&self) -> Option<DVec3> {
+        if let Some((_, Drag::Orbit(pivot))) = self.drag { Some(pivot) } else { None }
+    }
+
+    /// Over the sky, it is a point in the air a few of the camera's heights away.
+    fn point_under_cursor(&self, state: &State) -> DVec3 {
+        let camera = state.spec.camera;
+        let in_air = camera.eye + camera.ray(state.spec.size, self.cursor) * 4.0 * self.height(camera, &state.terrain);
+        state.hit(&state.terrain, self.cursor).map_or(in_air, |point| state.as_drawn(point))
+    }
+
+    fn press(&mut self, button: MouseButton, state: &mut State) -> Drag {
+        state.move_to(state.spec.camera);
+        let is_left = button == MouseButton::Left;
+        if button == MouseButton::Middle || is_left && is_command(self.modifiers) {
+            let point = self.point_under_cursor(state);
+            return if self.modifiers.shift_key() { Drag::Pan(point) } else { Drag::Orbit(point) };
+        }
+        if is_left && state.paints() {
+            return Drag::Paint;
+        }
+        let before = self.last_click.replace((Instant::now(), self.cursor));
+        if before.is_some_and(|(time, pixel)| {
+            time.elapsed() < DOUBLE_CLICK && pixel.distance(self.cursor) < DOUBLE_CLICK_PIXELS
+        }) && let Some(point) = state.hit(&state.terrain, self.cursor)
+        {
+            state.glide = Some(Glide::toward(state.spec.camera, point, 10.0 * eye_level(&state.terrain)));
+            self.last_click = None;
+        }
+        Drag::Look
+    }
+
+    fn move_mouse(&mut self, cursor: DVec2, state: &mut State) {
+        let moved = cursor - std::mem::replace(&mut self.cursor, cursor);
+        let (camera, size) = (state.spec.camera, state.spec.size);
+        let in_heights = DVec2::new(moved.x, -moved.y) / f64::from(size.y);
+        match self.drag {
+            Some((_, Drag::Look)) => {
+                let turn = in_heights * 1.5 * camera.fov.to_radians();
+                state.spec.camera.turn(turn.x, turn.y);
+            }
+            Some((_, Drag::Paint)) => self.trail.push((cursor, true)),
+            Some((_, Drag::Orbit(pivot))) => self.go(state, orbited(camera, pivot, in_heights * std::f64::consts::PI)),
+            Some((_, Drag::Pan(grabbed))) => self.go(state, panned(camera, size, grabbed, moved)),
+            None => {}
+        }
+    }
+
+    fn roll_wheel(&mut self, notches: f64, state: &mut State) {
+        if self.direction(state.spec.camera) != DVec3::ZERO || matches!(self.drag, Some((_, Drag::Look))) {
+            state.speed = (state.speed * 1.2f64.powf(notches)).clamp(0.01, 100.0);
+            state.say(format!("Speed: {:.2}", state.speed));
+        } else {
+            let (camera, point) = (state.spec.camera, self.point_under_cursor(state));
+            self.go(state, Camera { eye: point.lerp(camera.eye, WHEEL_STEP.powf(notches)), ..camera });
+        }
+    }
+
+    /// As far as the ground and the walls of a cave allow.
+    fn go(&mut self, state: &mut State, wanted: Camera) {
+        let from = state.spec.camera.eye;
+        if Camera::in_reach(wanted.eye) {
+            self.ground = state.terrain.height_if_loaded(wanted.eye.xy()).or(self.ground);
+            state.move_to(Camera { eye: self.moved(&state.terrain, from, wanted.eye - from), ..wanted });
+        }
+    }
+
+    fn axis(&self, positive: &[KeyCode], negative: &[KeyCode]) -> f64 {
+        let held = |keys: &[KeyCode]| f64::from(keys.iter().any(|key| self.held.contains(key)));
+        held(positive) - held(negative)
+    }
+
+    /// It keeps over the ground. In a cave it keeps clear of the walls instead, and slides along them.
+    fn moved(&self, terrain: &Terrain, from: DVec3, step: DVec3) -> DVec3 {
+        const CLEARANCE: f64 = 0.4;
+        let known = self.ground.unwrap_or(f64::MIN);
+        let ground = |point: DVec3| terrain.height_if_loaded(point.xy()).unwrap_or(known);
+        let room = |point: DVec3| terrain.room_in_cave(point, ground(point));
+        let Some(before) = room(from).filter(|&room| room > 0.0) else {
+            let to = from + step;
+            return if room(to).is_some_and(|room| room > CLEARANCE) {
+                to
+            } else {
+                to.with_z(to.z.max(known + eye_level(terrain)))
+            };
+        };
+        // In short steps, so that no speed carries it through a wall.
+        let (steps, least) = ((step.length() / CLEARANCE).ceil().clamp(1.0, 64.0), before.min(CLEARANCE));
+        let moves = (0..steps as u32).flat_map(|_| DVec3::AXES.map(|axis| axis * step / steps));
+        moves.fold(
+            from,
+            |at, by| if room(at + by).unwrap_or((at + by).z - ground(at + by)) >= least { at + by } else { at },
+        )
+    }
+
+    /// That the keys fly in.
+    fn direction(&self, camera: Camera) -> DVec3 {
+        use KeyCode::*;
+        camera.forward() * self.axis(&[KeyW], &[KeyS])
+            + camera.level_right() * self.axis(&[KeyD], &[KeyA])
+            + DVec3::Z * self.axis(&[KeyE, Space], &[KeyQ])
+    }
+
+    /// Above the ground, within limits. Speed follows it, so that the ground goes by at the same rate from anywhere.
+    fn height(&self, camera: Camera, terrain: &Terrain) -> f64 {
+        (camera.eye.z - self.ground.unwrap_or(f64::MIN)).clamp(0.0, 20.0 * terrain.relief()) + 10.0 * eye_level(terrain)
+    }
+
+    /// A step of the keys that are held. They take over from a glide or a flight.
+    pub fn fly(&mut self, state: &mut State, seconds: f64, longest_step: f64) {
+        use KeyCode::*;
+        let arrows = DVec2::new(self.axis(&[ArrowRight], &[ArrowLeft]), self.axis(&[ArrowUp], &[ArrowDown]));
+        let is_steered = arrows != DVec2::ZERO || self.direction(state.spec.camera) != DVec3::ZERO;
+        if is_steered || !state.fly_by_itself(seconds) {
+            let (mut camera, seconds) = (state.spec.camera, seconds.min(longest_step));
+            let turn = arrows * seconds * camera.fov.to_radians();
+            camera.turn(turn.x, turn.y);
+            let speed = state.speed * if self.modifiers.shift_key() { 5.0 } else { 1.0 };
+            camera.eye +=
+                self.direction(camera).normalize_or_zero() * self.height(camera, &state.terrain) * speed * seconds;
+            self.go(state, camera);
+        }
+        for key in self.released.drain(..) {
+            self.held.remove(&key);
+        }
+    }
+
+    /// The terrain is another.
+    pub fn forget_ground(&mut self) {
+        self.ground = None;
+        self.drag.take_if(|(_, drag)| *drag != Drag::Look);
+    }
+}

@@ -1,0 +1,146 @@
+//! The tools that edit the land, and what each of them takes.
+
+mod brush;
+mod edit;
+mod hold;
+mod play;
+mod select;
+
+use std::ops::RangeInclusive;
+
+pub use self::brush::Brush;
+use crate::base::choice;
+use crate::edits::{EditList, Play, SculptTool};
+
+choice! {
+    Tool {
+        /// Dragging looks around
+        Fly = "look",
+        /// Click an edit to select it, and drag to move it. Delete removes it
+        Select = "select",
+        /// Heaps the ground up. Hold still to go higher
+        Raise = "raise",
+        /// Hollows the ground out. Hold still to go deeper
+        Lower = "lower",
+        /// Evens out what is smaller than the brush
+        Smooth = "smooth",
+        /// Levels the ground to where the stroke began
+        Flatten = "flatten",
+        /// Paints a material
+        Coat = "coat",
+        /// Roughens the ground with bumps and hollows
+        Noise = "noise",
+        /// Cuts gullies into slopes, and lets cliffs slump into talus
+        Erode = "erode",
+        /// Click to press a height image into the ground, and drag to turn it
+        Stamp = "stamp",
+        /// Paints the community in, wherever its species can grow
+        Plant = "plant",
+        /// Paints the community out
+        Clear = "clear",
+        /// Erases one species
+        Erase = "erase",
+        /// Wipes the paint away, and leaves the plants to the rules
+        Restore = "restore",
+        /// Click to add points, and drag one to move it. Enter ends the road
+        Road = "road",
+        /// Click to lay an image, and drag to turn it
+        Decal = "decal",
+        /// Click to place a model, and drag to turn it
+        Object = "object",
+        /// Cuts the ground away
+        Hole = "hole",
+        /// Takes away the edit under the cursor
+        Remove = "remove",
+        /// Bores into the rock. Hold still to go further
+        Dig = "dig",
+        /// Adds rock
+        Fill = "fill",
+        /// Rolls a ball away from you
+        Ball = "ball",
+        /// Strikes a crater
+        Impact = "impact",
+    }
+}
+
+/// The tools that one key steps through.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Group {
+    Edits,
+    Ground,
+    Plants,
+    Things,
+    Rock,
+}
+
+impl Group {
+    pub const ALL: [Self; 5] = [Self::Edits, Self::Ground, Self::Plants, Self::Things, Self::Rock];
+
+    pub fn tools(self) -> &'static [Tool] {
+        use Tool::*;
+        match self {
+            Self::Edits => &[Select],
+            Self::Ground => &[Raise, Lower, Smooth, Flatten, Coat, Noise, Erode, Stamp],
+            Self::Plants => &[Plant, Clear, Erase, Restore],
+            Self::Things => &[Road, Decal, Object, Hole, Remove],
+            Self::Rock => &[Dig, Fill, Ball, Impact],
+        }
+    }
+}
+
+impl Tool {
+    pub fn paints_plants(self) -> bool {
+        Group::Plants.tools().contains(&self)
+    }
+
+    /// Whether it has a strength and a falloff.
+    pub fn is_brush(self) -> bool {
+        self.paints_plants() || Group::Ground.tools().contains(&self)
+    }
+
+    /// Whether dragging it draws a line.
+    fn draws_strokes(self) -> bool {
+        self.is_brush() && self != Self::Stamp || matches!(self, Self::Dig | Self::Fill)
+    }
+
+    pub fn has_radius(self) -> bool {
+        !matches!(self, Self::Fly | Self::Select | Self::Remove)
+    }
+
+    pub fn takes_file(self) -> bool {
+        matches!(self, Self::Stamp | Self::Decal | Self::Object)
+    }
+
+    fn sculpts(self) -> Option<SculptTool> {
+        Some(match self {
+            Self::Raise => SculptTool::Raise,
+            Self::Lower => SculptTool::Lower,
+            Self::Smooth => SculptTool::Smooth,
+            Self::Flatten => SculptTool::Flatten,
+            Self::Noise => SculptTool::Noise,
+            Self::Erode => SculptTool::Erode,
+            Self::Stamp => SculptTool::Stamp,
+            _ => return None,
+        })
+    }
+
+    /// The metres of radius that it takes, and those that it starts with. A road's is half its width.
+    pub fn radii(self) -> (RangeInclusive<f64>, f64) {
+        match self {
+            Self::Road => (EditList::ROAD_WIDTHS.start() / 2.0..=EditList::ROAD_WIDTHS.end() / 2.0, 4.0),
+            Self::Dig | Self::Fill => (EditList::CAVE_RADII, 4.0),
+            Self::Ball | Self::Impact => (Play::RADII, 1.2),
+            Self::Decal | Self::Object | Self::Hole => (0.25..=500.0, 6.0),
+            _ if self.paints_plants() => (2.0..=500.0, 40.0),
+            _ => (0.5..=*EditList::RADII.end(), 40.0),
+        }
+    }
+
+    fn usual_falloff(self) -> f64 {
+        match self {
+            Self::Raise | Self::Lower => 1.0,
+            Self::Stamp => 0.35,
+            _ => 0.6,
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! Selecting an edit, and moving or deleting it.
+
+use anyhow::Result;
+use glam::{DVec3, Vec3Swizzles};
+
+use super::Tool;
+use crate::edits::{EditId, Outline};
+use crate::viewer::camera::Glide;
+use crate::viewer::state::State;
+
+/// Around a small thing, in which a click takes hold of it.
+pub const HANDLE_PIXELS: f64 = 14.0;
+
+impl State {
+    pub fn outline(&self, edit: EditId) -> Outline {
+        self.terrain.edits().list.outline(edit, |model| self.scenery.object_model(model).size.x.into())
+    }
+
+    /// The narrowest of those that are there, since the wider ones can be reached beside it. One that is selected
+    /// already comes first, so that whatever was picked from the list can be dragged.
+    pub(super) fn edit_under(&self, point: DVec3) -> Option<EditId> {
+        let least_reach = HANDLE_PIXELS * self.metres_per_pixel(point);
+        let reach_if_there = |edit: EditId| {
+            let outline = self.outline(edit);
+            (outline.distance(point.xy()) < outline.reach.max(least_reach)).then_some((edit, outline.reach))
+        };
+        let narrowest =
+            || self.terrain.edits().list.ids().rev().filter_map(reach_if_there).min_by(|a, b| a.1.total_cmp(&b.1));
+        self.brush.selected.and_then(reach_if_there).or_else(narrowest).map(|(edit, _)| edit)
+    }
+
+    pub fn select(&mut self, edit: EditId) {
+        self.take_tool(Tool::Select);
+        self.brush.selected = Some(edit);
+    }
+
+    /// By as much as the cursor has moved since the button went down.
+    pub(super) fn move_selected_to(&mut self, point: DVec3) -> Result<()> {
+        let (Some(press), Some(edit)) = (&self.brush.press, self.brush.selected) else { return Ok(()) };
+        let (mut list, by) = (press.before.list.clone(), (point - press.start).xy());
+        // A cave keeps its depth under the ground.
+        let middle = list.outline(edit, |_| 0.0).middle();
+        let [from, to] = [middle, middle + by].map(|place| self.terrain.height_under(&press.before, place));
+        list.shift(edit, by.extend(to - from));
+        self.brush.history.edit(&self.terrain, list)
+    }
+
+    pub(super) fn delete_selected_within_stroke(&mut self) -> Result<()> {
+        let Some(edit) = self.brush.selected.take() else { return Ok(()) };
+        self.edit_list(|_, list| {
+            list.remove(edit);
+            Ok(())
+        })
+    }
+
+    pub fn delete_selected(&mut self) {
+        self.brush.end_road();
+        let deleted = self.delete_selected_within_stroke();
+        self.brush.let_go();
+        self.mention(deleted);
+    }
+
+    pub fn glide_to(&mut self, edit: EditId) {
+        let outline = self.outline(edit);
+        let middle = outline.middle();
+        let extent = outline.points.iter().map(|point| point.xy().distance(middle)).fold(0.0, f64::max) + outline.reach;
+        self.glide = Some(Glide::toward(self.spec.camera, middle.extend(self.terrain.height(middle)), 3.0 * extent));
+    }
+}

@@ -1,0 +1,147 @@
+//! The settings of the land itself: its shape, its water and its climate.
+
+use egui::{DragValue, Ui};
+use egui_phosphor::regular as icon;
+
+use super::widgets::{choose, note, row, share, slide, slider};
+use crate::edits::Terrain;
+use crate::scene::{Water, ranges};
+use crate::terrain::{Grid, Source};
+use crate::viewer::landform::Landform;
+use crate::viewer::state::State;
+
+/// A row for a value that is `usual` until it is given. The `control` returns whether it changed the value.
+fn optional<T>(
+    ui: &mut Ui,
+    name: &str,
+    help: &str,
+    given: &mut Option<T>,
+    usual: T,
+    control: impl FnOnce(&mut Ui, &mut T) -> bool,
+) where
+    T: Copy,
+{
+    const RESET_WIDTH: f32 = 26.0;
+    row(ui, name, help, |ui| {
+        ui.spacing_mut().slider_width -= RESET_WIDTH;
+        let mut value = given.unwrap_or(usual);
+        if control(ui, &mut value) {
+            *given = Some(value);
+        }
+        let reset = egui::Button::new(icon::ARROW_COUNTER_CLOCKWISE).frame(false);
+        if ui.add_enabled(given.is_some(), reset).on_hover_text("Back to the terrain's own").clicked() {
+            *given = None;
+        }
+    });
+}
+
+pub fn altitude(ui: &mut Ui, name: &str, help: &str, given: &mut Option<f64>, usual: f64, terrain: &Terrain) {
+    let [low, high] = terrain.usual_range();
+    optional(ui, name, help, given, usual, |ui, metres| {
+        ui.add(slider(metres, low..=high + 2000.0).max_decimals(0).suffix(" m")).changed()
+    });
+}
+
+/// Dragging it changes it by a share of itself, so that it suits any magnitude.
+fn factor(value: &mut f64) -> DragValue<'_> {
+    let speed = (value.abs() / 200.0).max(1e-9);
+    DragValue::new(value).speed(speed).update_while_editing(false)
+}
+
+fn grid(ui: &mut Ui, wanted: &mut Landform, grid: &Grid) {
+    let units = &grid.units;
+    optional(
+        ui,
+        "Height scale",
+        "Metres for each stored unit. Drag, or click to type",
+        &mut wanted.height_scale,
+        units.scale,
+        |ui, scale| ui.add(factor(scale).range(ranges::HEIGHT_SCALE)).changed(),
+    );
+    optional(
+        ui,
+        "Height offset",
+        "Metres added to every height",
+        &mut wanted.height_offset,
+        units.offset,
+        |ui, offset| {
+            ui.add(DragValue::new(offset).range(ranges::HEIGHT_OFFSET).update_while_editing(false).suffix(" m"))
+                .changed()
+        },
+    );
+    optional(
+        ui,
+        "Spacing",
+        "Metres between samples, to the east and to the north",
+        &mut wanted.spacing,
+        units.spacing.into(),
+        |ui, [east, north]| {
+            // The first keeps the cells' shape, which is what one nearly always wants.
+            let shape = *north / *east;
+            let is_scaled = ui.add(factor(east).range(ranges::SPACING).max_decimals(4)).changed();
+            if is_scaled {
+                *north = (*east * shape).clamp(*ranges::SPACING.start(), *ranges::SPACING.end());
+            }
+            ui.add(factor(north).range(ranges::SPACING).max_decimals(4)).changed() || is_scaled
+        },
+    );
+    choose(ui, "Resampling", "The surface between samples", &mut wanted.resample);
+    ui.checkbox(&mut wanted.deterrace, "Smooth away terraces").on_hover_text("For 8-bit and whole-metre maps");
+    let [low, high] = grid.range();
+    note(ui, format!("{} x {} samples, from {low:.0} to {high:.0} m", grid.size.x, grid.size.y));
+}
+
+pub fn shape(ui: &mut Ui, state: &mut State) {
+    let (terrain, wanted) = (&state.terrain, &mut state.reshaping.wanted);
+    if terrain.settings.source.path().is_none() {
+        row(ui, "Seed", "Each gives another land", |ui| {
+            ui.add(DragValue::new(&mut wanted.seed).speed(0.1).update_while_editing(false));
+            if ui.button("Next").clicked() {
+                wanted.seed = wanted.seed.wrapping_add(1);
+            }
+        });
+    }
+    match terrain.settings.source {
+        Source::Flow => {
+            slide(ui, "Octaves", "How many sizes of noise are summed", slider(&mut wanted.octaves, ranges::OCTAVES));
+            slide(ui, "Ridges", "Folds the noise into crests and valleys", share(&mut wanted.ridges, ranges::RIDGES));
+            let angle = slider(&mut wanted.flow_angle, ranges::FLOW_ANGLE).max_decimals(0).suffix("°");
+            slide(ui, "Flow angle", "Reshapes the land smoothly", angle);
+        }
+        Source::Perlin => {
+            slide(ui, "Samples", "To a side", slider(&mut wanted.perlin_size, ranges::PERLIN_SIZE).logarithmic(true));
+        }
+        _ => {}
+    }
+    if let Some(own) = terrain.grid() {
+        grid(ui, wanted, own);
+    }
+    if state.reshaping.is_busy() {
+        note(ui, "Reshaping the land…");
+    }
+}
+
+fn water(ui: &mut Ui, water: &mut Water, terrain: &Terrain) {
+    let [low, high] = terrain.usual_range();
+    row(ui, "Water", "Lakes or the sea, at one level", |ui| {
+        ui.selectable_value(water, Water::Auto, "auto").on_hover_text("As the terrain has it");
+        ui.selectable_value(water, Water::None, "none");
+        if ui.selectable_label(matches!(water, Water::At(_)), "level").clicked() {
+            *water = Water::At((0.9 * low + 0.1 * high).round());
+        }
+    });
+    if let Water::At(level) = water {
+        slide(ui, "Water level", "Its height", slider(level, low..=high).max_decimals(1).suffix(" m"));
+    }
+}
+
+pub fn nature(ui: &mut Ui, state: &mut State) {
+    let (terrain, look) = (&state.terrain, &mut state.spec.settings.look);
+    water(ui, &mut look.water, terrain);
+    let climate = &mut look.climate;
+    choose(ui, "Biome", "Its materials and plants", &mut climate.biome);
+    choose(ui, "Season", "Leaves and snow", &mut climate.season);
+    let (snow_line, tree_line) = (climate.snow_line(terrain), climate.tree_line(terrain));
+    altitude(ui, "Snow line", "Snow lies above this height", &mut climate.snow_line, snow_line, terrain);
+    altitude(ui, "Tree line", "Trees grow below this height", &mut climate.tree_line, tree_line, terrain);
+}
