@@ -172,6 +172,18 @@ prepare_gdal() {
     fi
 }
 
+# For the tests of films, which also need ffprobe.
+prepare_ffmpeg() {
+    if have ffmpeg && have ffprobe; then
+        return
+    elif have micromamba; then
+        install_private ffmpeg "ffmpeg=*=gpl*" || return
+        PATH=$(expose ffmpeg-programs "$tools_home"/ffmpeg/bin/ff{mpeg,probe}):$PATH
+    else
+        install_packages ffmpeg ffmpeg ffmpeg
+    fi
+}
+
 # Sets vulkan_c_flags, with which a C compiler finds Vulkan's headers and links -lvulkan.
 # shellcheck disable=SC2034 # The caller reads it.
 prepare_vulkan_for_c() {

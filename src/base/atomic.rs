@@ -11,7 +11,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use anyhow::{Context, Result, bail, ensure};
 use same_file::Handle;
 
-use super::input;
+use super::{child, input};
 
 /// As many as Linux follows.
 const MOST_LINKS: usize = 40;
@@ -26,11 +26,13 @@ fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
 /// For a process that is about to end: removes the files being written. No more begin while the result is held.
 #[must_use]
 pub fn remove_unfinished() -> impl Sized {
+    // A child that writes a draft could make it anew.
+    let children = child::end_all();
     let drafts = unfinished();
     for path in drafts.iter() {
         _ = fs::remove_file(path);
     }
-    drafts
+    (children, drafts)
 }
 
 /// The file that a symbolic link leads to, whether or not it exists yet.
@@ -135,6 +137,38 @@ pub fn write_with(path: &Path, contents: impl FnOnce(&mut BufWriter<&File>) -> R
 
 pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
     write_with(path, |file| Ok(file.write_all(bytes.as_ref())?))
+}
+
+/// A draft for another program to fill. Dropping it changes nothing.
+pub struct LentDraft {
+    draft: Draft,
+    /// As the user gave it.
+    name: PathBuf,
+}
+
+impl LentDraft {
+    pub fn begin(path: &Path) -> Result<Self> {
+        let draft = begin_output(path).with_context(cannot_write(path))?;
+        // There a lock keeps other programs from writing.
+        if cfg!(windows) {
+            _ = draft.file.unlock();
+        }
+        Ok(Self { draft, name: path.to_owned() })
+    }
+
+    /// The program must write into this very file, and not replace it.
+    pub fn path(&self) -> &Path {
+        &self.draft.path
+    }
+
+    /// Whoever holds it keeps other writers waiting.
+    pub fn handle(&self) -> Result<File> {
+        Ok(self.draft.file.try_clone()?)
+    }
+
+    pub fn commit(self) -> Result<()> {
+        self.draft.commit(|_| Ok(())).with_context(cannot_write(&self.name))
+    }
 }
 
 /// Replaces a file with a text that is made from it. No other orogen writes it meanwhile.

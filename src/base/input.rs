@@ -27,6 +27,11 @@ pub fn remember(path: &Path) {
     OPENED.lock().unwrap_or_else(PoisonError::into_inner).insert(path.to_owned());
 }
 
+/// Every input so far, in the order of their names.
+pub fn remembered() -> Vec<PathBuf> {
+    OPENED.lock().unwrap_or_else(PoisonError::into_inner).iter().cloned().collect()
+}
+
 pub fn open(path: &Path) -> Result<File> {
     // A pipe or a device might never end.
     ensure!(path.metadata()?.is_file(), "it is not a file");

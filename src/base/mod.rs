@@ -2,6 +2,7 @@
 
 pub mod atomic;
 mod checks;
+pub mod child;
 mod choice;
 pub mod color;
 pub mod input;

@@ -62,9 +62,9 @@ enum Command {
     /// Fly over a terrain in a window (the default)
     #[command(after_help = "Example:\n  orogen view valley.toml --path mesh")]
     View(SceneOptions),
-    /// Write one fully loaded frame, or a flight's frames, without a display
+    /// Write one fully loaded frame, a flight's frames or a film, without a display
     #[command(
-        after_help = "Examples:\n  orogen render N42E001.hgt --time 7 -o dawn.png\n  orogen render --flight low --frames 60 -o frame.png"
+        after_help = "Examples:\n  orogen render N42E001.hgt --time 7 -o dawn.png\n  orogen render --flight low --frames 60 -o frame.png\n  orogen render ranges --flight low --fps 30 -o film.mp4"
     )]
     Render(render::Options),
     /// List each Vulkan device and the paths it can run

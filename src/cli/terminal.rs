@@ -47,6 +47,10 @@ fn show(level: Level, message: impl Display) {
     }
 }
 
+pub fn note(message: impl Display) {
+    show(Level::Info, message);
+}
+
 pub fn warn(message: impl Display) {
     show(Level::Warn, message);
 }
@@ -116,13 +120,16 @@ fn show_progress(message: &'static str) -> ProgressSink {
 
 /// `None` until there is something to go by.
 fn time_left(elapsed: Duration, done: f64) -> Option<String> {
-    if done < 0.01 || elapsed < Duration::from_secs(2) {
+    // A hundredth of a long film may take an hour.
+    let has_pace = done >= 0.01 || (done > 0.0 && elapsed >= Duration::from_secs(20));
+    if !has_pace || elapsed < Duration::from_secs(2) {
         return None;
     }
     let seconds = elapsed.as_secs_f64() * (1.0 - done) / done;
-    Some(match seconds < 100.0 {
-        true => format!(", about {} s left", (seconds / 5.0).ceil() * 5.0),
-        false => format!(", about {:.0} min left", seconds / 60.0),
+    Some(match seconds {
+        ..100.0 => format!(", about {} s left", (seconds / 5.0).ceil() * 5.0),
+        ..7200.0 => format!(", about {:.0} min left", seconds / 60.0),
+        _ => format!(", about {:.1} h left", seconds / 3600.0),
     })
 }
 
@@ -130,4 +137,5 @@ fn time_left(elapsed: Duration, done: f64) -> Option<String> {
 fn the_time_left_follows_the_pace_so_far() {
     let left = |seconds, done| time_left(Duration::from_secs(seconds), done).unwrap_or_default();
     assert_eq!([left(1, 0.5), left(10, 0.25), left(60, 0.1)], ["", ", about 30 s left", ", about 9 min left"]);
+    assert_eq!([left(10, 0.001), left(60, 0.0), left(60, 0.001)], ["", "", ", about 16.6 h left"]);
 }

@@ -45,6 +45,15 @@ where
     move |text| parse::number(text, &range)
 }
 
+/// Frames a second, as a number or as a fraction.
+pub fn frame_rate(text: &str) -> Result<f64, String> {
+    let (frames, seconds) = text.split_once('/').unwrap_or((text, "1"));
+    match (frames.trim().parse::<f64>(), seconds.trim().parse::<f64>()) {
+        (Ok(frames), Ok(seconds)) if (0.01..=1000.0).contains(&(frames / seconds)) => Ok(frames / seconds),
+        _ => Err("expected a number from 0.01 to 1000, or a fraction such as 30000/1001".into()),
+    }
+}
+
 pub fn sample(text: &str) -> Result<[u32; 2], String> {
     numbers(text, &[','], "COL,ROW", 0..=u32::MAX)
 }

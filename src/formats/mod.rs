@@ -14,6 +14,7 @@ mod geotiff_system;
 mod hgt;
 mod image;
 pub mod lengths;
+pub mod mp4;
 mod picture;
 mod pixels;
 mod png;

@@ -57,7 +57,7 @@ use self::classic::ClassicFrame;
 use self::frame::{Context, FrameKind, Plan};
 pub use self::frame::{Frame, Pace, Pass};
 pub use self::grass::uses_mesh_shader;
-pub use self::offscreen::{FRAMES_IN_FLIGHT, FrameSpec, HDR, Offscreen, SRGB};
+pub use self::offscreen::{FRAMES_IN_FLIGHT, FrameSpec, HDR, Offscreen, PHOTOGRAPH_SAMPLES, SRGB};
 use self::overlay::OverlayBuffers;
 #[cfg(test)]
 pub use self::paths::{Fault, PLANTED_FAULT};

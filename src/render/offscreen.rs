@@ -19,6 +19,9 @@ pub const SRGB: Format = Format::R8G8B8A8_SRGB;
 /// Linear light.
 pub const HDR: Format = Format::R32G32B32A32_SFLOAT;
 
+/// For each pixel of a picture that is kept.
+pub const PHOTOGRAPH_SAMPLES: u32 = 24;
+
 /// A frame of one camera.
 #[derive(Clone, Copy, Debug)]
 pub struct FrameSpec {
@@ -249,19 +252,19 @@ impl Offscreen {
 
     /// Settles, draws a few frames for anti-aliasing to blend, and waits. The report is the last frame's.
     pub fn still(&mut self, spec: &FrameSpec) -> Result<FrameReport> {
-        self.still_with(spec, 6.0)
+        self.still_with(spec, 6)
     }
 
     /// The same with enough frames for a picture that is kept.
     pub fn photograph(&mut self, spec: &FrameSpec) -> Result<FrameReport> {
-        self.still_with(spec, 24.0)
+        self.still_with(spec, PHOTOGRAPH_SAMPLES)
     }
 
     /// `samples` are for each pixel of the picture that is kept.
-    fn still_with(&mut self, spec: &FrameSpec, samples: f64) -> Result<FrameReport> {
+    pub fn still_with(&mut self, spec: &FrameSpec, samples: u32) -> Result<FrameReport> {
         self.settle(spec)?;
         let Settings { look, supersampling, .. } = spec.settings;
-        let samples = samples / (f64::from(supersampling) * look.render_scale).powi(2);
+        let samples = f64::from(samples) / (f64::from(supersampling) * look.render_scale).powi(2);
         let count = if spec.settings.accumulates() { (samples.ceil() as u32).clamp(3, 96) } else { 1 };
         for index in 0..count - 1 {
             self.sampling = Sampling::Still { index, count };
