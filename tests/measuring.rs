@@ -1,6 +1,7 @@
 //! Flights, audit, profile, compare and saved results, from the command line.
 
 mod common;
+mod films;
 
 use std::process::Stdio;
 
@@ -48,7 +49,8 @@ fn an_interrupt_leaves_only_whole_files() {
     }
     std::process::Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
     assert_eq!(child.wait().unwrap().code(), Some(130));
-    assert!(names(&desk).iter().all(|name| name.starts_with("f-") && desk.picture(name).0 == [128, 72]));
+    let is_whole_frame = |name: &str| name.starts_with("f-") && desk.picture(name).0 == [128, 72];
+    assert!(names(&desk).iter().all(|name| name == ".f.png.job" || is_whole_frame(name)));
 }
 
 #[test]

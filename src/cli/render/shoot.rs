@@ -45,27 +45,29 @@ impl Shoot {
             let saver = scope.spawn(|| frames.into_iter().try_for_each(save));
             let report = self.draw_all(numbers, sender);
             saver.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
-            Ok(report?.expect("a frame was drawn"))
+            report
         })
     }
 
-    fn draw_all(&mut self, numbers: &[usize], saver: SyncSender<Frame>) -> Result<Option<FrameReport>> {
-        let (progress, count) = (Progress::start("rendering"), self.route.poses.len());
-        progress.set_length(numbers.len() as u64);
-        let mut last_report = None;
-        for (drawn, &number) in numbers.iter().enumerate() {
-            if count > 1 {
-                progress.set_message(format!("rendering, {} of {count} frames done", count - numbers.len() + drawn));
-            }
-            let (frame, report) = self.draw(number)?;
-            last_report = Some(report);
-            if saver.send(frame).is_err() {
-                // The saver has failed, and has the error.
+    fn draw_all(&mut self, numbers: &[usize], saver: SyncSender<Frame>) -> Result<FrameReport> {
+        // The first frame also loads the land and compiles the shaders, so the time left is not judged by it.
+        let loading = Progress::start("rendering");
+        let (mut frame, mut report) = self.draw(numbers[0])?;
+        drop(loading);
+
+        let (progress, count, rest) = (Progress::start("rendering"), self.route.poses.len(), &numbers[1..]);
+        progress.set_length(rest.len() as u64);
+        for drawn in 0.. {
+            let done = count - rest.len() + drawn;
+            progress.set_message(format!("rendering, {done} of {count} frames done"));
+            progress.set_position(drawn as u64);
+            // A saver that has stopped has the error.
+            if saver.send(frame).is_err() || drawn == rest.len() {
                 break;
             }
-            progress.advance(1);
+            (frame, report) = self.draw(rest[drawn])?;
         }
-        Ok(last_report)
+        Ok(report)
     }
 
     fn draw(&mut self, number: usize) -> Result<(Frame, FrameReport)> {
