@@ -16,7 +16,9 @@ const KNOTS: f64 = 6.0;
 const SLIDE: i64 = 3;
 /// The tangent of the angle of repose, 34°.
 const REPOSE: f64 = 0.67;
-/// On this slope, gullies reach half their depth.
+/// On this slope, gullies reach half their depth. They fade toward the foot of a hill, and dig no pits there.
+const MODERATE: f64 = 0.4;
+/// On a slope as gentle as this, they lose their direction.
 const GENTLE: f64 = 0.18;
 /// Blunts the gullies' floors (x) and crests (y).
 const ROUNDING: DVec2 = DVec2::new(0.02, 0.03);
@@ -69,7 +71,7 @@ impl Erosion {
 
     /// Each octave's gullies run down the slope that those before it have left, so they branch.
     fn carved(&self, point: DVec2, mut slope: DVec2) -> f64 {
-        let steepness = slope.length_squared() / (slope.length_squared() + GENTLE * GENTLE);
+        let steepness = slope.length_squared() / (slope.length_squared() + MODERATE * MODERATE);
         let mut metres = 0.0;
         for octave in &self.gullies {
             let uphill = slope / (slope.length_squared() + GENTLE * GENTLE).sqrt();

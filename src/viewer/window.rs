@@ -225,7 +225,10 @@ impl Viewer {
                 self.state.fail(error);
             }
         }
-        self.state.warnings.take_overheard();
+        // Those of a file that is being opened would be cleared with the old one's.
+        if self.state.files.opening.is_none() {
+            self.state.warnings.take_overheard();
+        }
         self.state.keep_backup();
         Ok(())
     }

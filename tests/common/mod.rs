@@ -52,7 +52,7 @@ impl Desk {
             .current_dir(self.0.path())
             .env_remove("DISPLAY")
             .env_remove("WAYLAND_DISPLAY");
-        command.env("OROGEN_CACHE", self.0.path().join("cache"));
+        command.env("OROGEN_CACHE", self.0.path().join("cache")).env("OROGEN_STATE", self.0.path().join("state"));
         command
     }
 

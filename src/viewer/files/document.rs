@@ -174,7 +174,13 @@ impl State {
     fn save_flight_with(&mut self, scene: &Path, is_renamed: bool) -> Result<()> {
         let document = &self.document;
         let is_unchanged = document.saved.is_some_and(|saved| saved.flight == self.timeline.revision());
-        if self.timeline.keys().is_empty() || is_unchanged && !is_renamed {
+        if is_unchanged && !is_renamed {
+            return Ok(());
+        }
+        if self.timeline.keys().is_empty() {
+            if let Some(old) = self.document.flight.take() {
+                self.say(format!("The scene is saved. The flight has no keys, so {} is as it was", short_name(&old)));
+            }
             return Ok(());
         }
         let mut file = document.flight.clone().filter(|_| !is_renamed).unwrap_or(flight_beside(scene));

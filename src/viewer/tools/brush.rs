@@ -56,8 +56,8 @@ pub struct Brush {
     /// The ground under the mouse.
     pub cursor: Option<DVec3>,
     pub(super) press: Option<Press>,
-    /// The last point of the road that is being laid, and that road once it has two.
-    pub road_end: Option<DVec3>,
+    /// The first point of the road that is being laid, which is no edit until it has two; and then the road.
+    pub road_start: Option<DVec3>,
     pub road: Option<usize>,
     pub selected: Option<EditId>,
     /// With whether its dent is an edit yet.
@@ -85,7 +85,7 @@ impl Default for Brush {
             files: HashMap::new(),
             cursor: None,
             press: None,
-            road_end: None,
+            road_start: None,
             road: None,
             selected: None,
             play: None,
@@ -123,7 +123,7 @@ impl Brush {
 
     pub fn end_road(&mut self) {
         self.let_go();
-        (self.road, self.road_end) = (None, None);
+        (self.road, self.road_start) = (None, None);
     }
 }
 

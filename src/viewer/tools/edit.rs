@@ -36,7 +36,7 @@ impl Brush {
         let (radius, size) = (rounded(self.radius), rounded(self.grain * self.radius).max(0.1));
         let (height, size) = match tool {
             SculptTool::Raise | SculptTool::Lower => (Some(0.3 * radius), None),
-            SculptTool::Noise => (Some(0.12 * size), Some(size)),
+            SculptTool::Noise => (Some(0.08 * size), Some(size)),
             SculptTool::Erode => (Some(0.25 * size), Some(size)),
             SculptTool::Stamp => (Some(self.stamp_height * radius), None),
             _ => (None, None),
@@ -166,20 +166,22 @@ impl State {
 
     /// Returns the numbers of the road and of the point, once there is a road.
     fn add_road_point(&mut self, point: DVec3) -> Result<Option<(usize, usize)>> {
-        let (road, width) = (self.brush.road, rounded(2.0 * self.brush.radius));
-        let Some(start) = self.brush.road_end else {
-            self.brush.road_end = Some(point);
-            return Ok(None);
+        let width = rounded(2.0 * self.brush.radius);
+        let (road, index) = match (self.brush.road, self.brush.road_start.take()) {
+            (Some(road), _) => self.edit_list(|_, list| {
+                list.roads[road].points.push(Point::near(point));
+                Ok((road, list.roads[road].points.len() - 1))
+            })?,
+            (None, Some(start)) => self.edit_list(|_, list| {
+                list.roads.push(Road { points: [start, point].map(Point::near).into(), width, markings: None });
+                Ok((list.roads.len() - 1, 1))
+            })?,
+            (None, None) => {
+                self.brush.road_start = Some(point);
+                return Ok(None);
+            }
         };
-        let (road, index) = self.edit_list(|_, list| {
-            let road = road.unwrap_or_else(|| {
-                list.roads.push(Road { points: vec![Point::near(start)], width, markings: None });
-                list.roads.len() - 1
-            });
-            list.roads[road].points.push(Point::near(point));
-            Ok((road, list.roads[road].points.len() - 1))
-        })?;
-        (self.brush.road, self.brush.road_end) = (Some(road), Some(point));
+        self.brush.road = Some(road);
         Ok(Some((road, index)))
     }
 }

@@ -7,7 +7,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::Tool;
 use super::edit::rounded;
-use crate::edits::{EditId, EditList, Point, SculptTool};
+use crate::edits::{EditId, EditList, SculptTool};
 use crate::viewer::state::State;
 
 /// A hand that strays no more pixels than this is still.
@@ -100,7 +100,7 @@ impl State {
             }
             SculptTool::Flatten => (sculpt.strength, sculpt.height) = (Some(share), Some(rounded(level))),
             tool => {
-                let once = self.brush.sculpt(tool, Point::xyz(sculpt.points[0]))?.height;
+                let once = self.brush.sculpt(tool, sculpt.points[0].xyz())?.height;
                 sculpt.height = once.map(|height| rounded(height * age).min(EditList::MAX_HEIGHT));
             }
         }

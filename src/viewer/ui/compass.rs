@@ -13,7 +13,7 @@ pub fn draw(painter: &Painter, view: Rect, state: &State) {
     let (middle, grey) = (view.right_top() + Vec2::new(-1.0, 1.0) * (RADIUS + 10.0), Color32::from_gray(170));
     let write =
         |place, text: &str, color| painter.text(place, Align2::CENTER_CENTER, text, FontId::proportional(11.0), color);
-    painter.circle_filled(middle, RADIUS, Color32::from_black_alpha(200));
+    painter.circle_filled(middle, RADIUS, Color32::from_black_alpha(240));
     for degrees in (0..360).step_by(30) {
         let outward = Vec2::angled((f64::from(degrees) - heading - 90.0).to_radians() as f32);
         if degrees % 90 == 0 {

@@ -6,7 +6,7 @@ use egui::{Color32, Mesh, Painter, Pos2, Rect};
 use glam::{DVec2, DVec3, Mat4, Vec3Swizzles, Vec4Swizzles};
 
 use super::theme::ACCENT;
-use crate::edits::{Outline, Segment};
+use crate::edits::{Outline, Point, Segment};
 use crate::viewer::state::State;
 use crate::viewer::tools::Tool;
 
@@ -129,13 +129,14 @@ impl Canvas<'_> {
 
     fn road_points(&self) {
         let (brush, edits) = (&self.state.brush, self.state.terrain.edits());
-        if let (Some(end), Some(cursor), false) = (brush.road_end, brush.cursor, brush.is_down()) {
-            let points = [end, cursor].map(crate::edits::Point::near).into();
+        let last = brush.road.and_then(|road| edits.list.roads[road].points.last().copied());
+        let end = last.or(brush.road_start.map(Point::near));
+        if let (Some(end), Some(cursor), false) = (end, brush.cursor, brush.is_down()) {
+            let points = vec![end, Point::near(cursor)];
             self.track(&Outline { points, reach: brush.radius }, ACCENT.gamma_multiply(0.6));
         }
         let places = edits.list.roads.iter().flat_map(|road| &road.points).map(|point| point.xy());
-        let first = brush.road_end.filter(|_| brush.road.is_none()).map(DVec3::xy);
-        for point in places.chain(first).filter_map(|place| self.ground(place)) {
+        for point in places.chain(brush.road_start.map(DVec3::xy)).filter_map(|place| self.ground(place)) {
             self.dot(point, 5.0, ACCENT);
         }
     }

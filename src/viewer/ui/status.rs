@@ -22,12 +22,14 @@ pub struct Readout {
 }
 
 fn describe(terrain: &Terrain, point: DVec3) -> String {
+    // Nobody wants to read of -0 m.
+    let whole = point.round() + 0.0;
     let Some(place) = terrain.globe().and_then(|globe| globe.place_of(point.xy())) else {
-        return format!("x {:.0}, y {:.0}, {:.0} m", point.x, point.y, point.z);
+        return format!("x {}, y {}, {} m", whole.x, whole.y, whole.z);
     };
     let angle =
         |degrees: f64, letters: [char; 2]| format!("{:.5}° {}", degrees.abs(), letters[usize::from(degrees < 0.0)]);
-    format!("{}, {}, {:.0} m", angle(place.latitude, ['N', 'S']), angle(place.longitude, ['E', 'W']), point.z)
+    format!("{}, {}, {} m", angle(place.latitude, ['N', 'S']), angle(place.longitude, ['E', 'W']), whole.z)
 }
 
 /// A latitude and a longitude, or on land that lies nowhere its own x and y.
@@ -63,8 +65,15 @@ fn under_cursor(ui: &Ui, state: &mut State) -> Option<DVec3> {
 }
 
 fn place_field(ui: &mut Ui, state: &mut State) {
-    let hint = if state.terrain.globe().is_some() { "Go to latitude, longitude  ( / )" } else { "Go to x, y  ( / )" };
-    let field = ui.add(TextEdit::singleline(&mut state.layout.readout.typed).hint_text(hint).desired_width(170.0));
+    let hint = if state.terrain.globe().is_some() { "Go to latitude, longitude" } else { "Go to x, y" };
+    let field = ui
+        .add(
+            TextEdit::singleline(&mut state.layout.readout.typed)
+                .hint_text(hint)
+                .desired_width(160.0)
+                .background_color(super::theme::PANEL),
+        )
+        .on_hover_text("Press / to type here");
     if std::mem::take(&mut state.layout.focuses_place) {
         field.request_focus();
     }

@@ -6,7 +6,7 @@ pub const ACCENT: Color32 = Color32::from_rgb(255, 178, 84);
 pub const WARNING: Color32 = Color32::from_rgb(255, 208, 100);
 pub const WELL: Color32 = Color32::from_rgb(14, 16, 21);
 const BAR: Color32 = Color32::from_rgb(19, 22, 28);
-const PANEL: Color32 = Color32::from_rgb(27, 31, 39);
+pub const PANEL: Color32 = Color32::from_rgb(27, 31, 39);
 
 pub fn context() -> Context {
     let (context, mut fonts) = (Context::default(), FontDefinitions::default());

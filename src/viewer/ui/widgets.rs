@@ -25,7 +25,7 @@ pub fn note(ui: &mut Ui, text: impl Into<String>) {
 
 /// The name has the `help` as its tooltip.
 pub fn row<R>(ui: &mut Ui, name: &str, help: &str, control: impl FnOnce(&mut Ui) -> R) -> R {
-    let row = ui.horizontal_top(|ui| {
+    let row = ui.horizontal(|ui| {
         let size = vec2(NAME_WIDTH, ui.spacing().interact_size.y);
         ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), |ui| {
             ui.set_min_size(size);

@@ -1,129 +1,15 @@
 //! The real window, under Xvfb and a window manager, driven by xdotool.
 #![cfg(target_os = "linux")]
 
+#[path = "../common/mod.rs"]
 mod common;
+mod session;
+mod work;
 
-use std::io::{BufRead, BufReader};
-use std::process::{Child, Command, Stdio};
-use std::sync::mpsc::{Receiver, channel};
-use std::time::{Duration, Instant};
+use std::process::{Command, Stdio};
 
-use common::{Desk, skip};
-
-/// Only a hang takes this long.
-const PATIENCE: Duration = Duration::from_secs(120);
-
-struct Process(Child);
-
-impl Drop for Process {
-    fn drop(&mut self) {
-        let _ = self.0.kill();
-        let _ = self.0.wait();
-    }
-}
-
-fn spawn(command: &mut Command) -> (Process, Receiver<String>) {
-    let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
-    let (output, (sender, lines)) = (BufReader::new(child.stdout.take().unwrap()), channel());
-    std::thread::spawn(move || output.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
-    (Process(child), lines)
-}
-
-fn until(what: &str, mut done: impl FnMut() -> bool) {
-    let started = Instant::now();
-    while !done() {
-        assert!(started.elapsed() < PATIENCE, "gave up waiting for {what}");
-        std::thread::sleep(Duration::from_millis(50));
-    }
-}
-
-/// An X server with a window manager, and its name.
-fn desktop() -> Option<(String, [Process; 2])> {
-    // `tools/check-drivers` sets this.
-    if std::env::var_os("OROGEN_TEST_NO_WINDOW").is_some() {
-        skip("needs a driver with Xlib surfaces");
-        return None;
-    }
-    if ["Xvfb", "openbox", "xdotool"].iter().any(|program| Command::new(program).arg("-help").output().is_err()) {
-        skip("needs Xvfb, openbox and xdotool");
-        return None;
-    }
-    let (server, lines) = spawn(
-        Command::new("Xvfb").args(["-displayfd", "1", "-screen", "0", "800x600x24", "-noreset"]).stderr(Stdio::null()),
-    );
-    let display = format!(":{}", lines.recv_timeout(PATIENCE).unwrap());
-    let (manager, lines) =
-        spawn(Command::new("openbox").args(["--startup", "echo ready"]).env("DISPLAY", &display).stderr(Stdio::null()));
-    until("the window manager", || lines.recv_timeout(PATIENCE).unwrap() == "ready");
-    Some((display, [manager, server]))
-}
-
-struct Session {
-    orogen: Process,
-    views: Receiver<String>,
-    window: String,
-    display: String,
-    _desktop: Vec<Process>,
-    desk: Desk,
-}
-
-impl Session {
-    fn open(arguments: &str) -> Option<Self> {
-        Self::open_with(arguments, &[])
-    }
-
-    fn open_with(arguments: &str, variables: &[(&str, &std::path::Path)]) -> Option<Self> {
-        let desk = Desk::with_gpu()?;
-        let (display, desktop) = desktop()?;
-        let (orogen, views) = spawn(
-            desk.command(&format!("{arguments} --size 480x360 --max-error 4 --validate"))
-                .env("DISPLAY", &display)
-                .envs(variables.iter().copied()),
-        );
-        let mut session = Self { orogen, views, window: String::new(), display, _desktop: desktop.into(), desk };
-        session.window = session.xdotool("search --sync --onlyvisible --name ^orogen");
-        session.xdotool("windowactivate --sync WINDOW");
-        Some(session)
-    }
-
-    fn xdotool(&self, arguments: &str) -> String {
-        let arguments = format!("{} xdotool {}", PATIENCE.as_secs(), arguments.replace("WINDOW", &self.window));
-        let output = Command::new("timeout").args(arguments.split(' ')).env("DISPLAY", &self.display).output().unwrap();
-        assert!(output.status.success(), "{arguments}");
-        String::from_utf8(output.stdout).unwrap().trim().to_owned()
-    }
-
-    /// The options that the window copies for its view.
-    fn view(&self) -> String {
-        self.xdotool("key c");
-        self.views.recv_timeout(PATIENCE).unwrap()
-    }
-
-    fn point(&self, option: &str) -> Vec<f64> {
-        let view = self.view();
-        view.split(' ')
-            .find_map(|word| word.strip_prefix(option))
-            .unwrap()
-            .split(',')
-            .map(|number| number.parse().unwrap())
-            .collect()
-    }
-
-    fn wait_for_file(&self, name: &str) {
-        until(name, || self.desk.0.path().join(name).exists());
-    }
-
-    fn quit(&mut self) {
-        self.xdotool("key Escape");
-        self.await_exit();
-    }
-
-    /// It exits with success only if validation stayed silent.
-    fn await_exit(&mut self) {
-        until("the window to close", || self.orogen.0.try_wait().unwrap().is_some());
-        assert!(self.orogen.0.wait().unwrap().success());
-    }
-}
+use common::Desk;
+use session::{PATIENCE, Session, desktop, spawn, until};
 
 #[test]
 fn keys_panel_and_resizes_work_and_the_copied_view_renders_the_screenshot() {
@@ -147,7 +33,8 @@ fn keys_panel_and_resizes_work_and_the_copied_view_renders_the_screenshot() {
         assert!(session.view().contains(option), "{keys}");
     }
     // The panel's second path button.
-    session.xdotool("mousemove --window WINDOW 110 94 sleep 0.5 click 1");
+    session.xdotool("key ctrl+3");
+    session.click_panel([396, 43]);
     until("the panel's click", || session.view().contains("--path=mesh"));
     for keys in ["f v b F1", "f v b F1 x"] {
         session.xdotool(&format!("key {keys}"));
@@ -191,7 +78,7 @@ fn flight_follows_keys_and_mouse_and_stays_above_the_ground() {
     assert_eq!((eye[0], eye[2]), (0.0, 502.0));
 
     session
-        .xdotool("mousemove --window WINDOW 380 200 sleep 0.5 mousedown 1 mousemove_relative 60 0 sleep 0.2 mouseup 1");
+        .xdotool("mousemove --window WINDOW 180 200 sleep 0.5 mousedown 1 mousemove_relative 60 0 sleep 0.2 mouseup 1");
     until("the turn to the right", || session.point("--target=")[0] > 200.0);
 
     session.xdotool("sleep 0.3 key r");
