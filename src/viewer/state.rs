@@ -47,9 +47,8 @@ pub struct State {
     pub glide: Option<Glide>,
     /// Of flying, in heights above the ground per second.
     pub speed: f64,
-    /// The path on the right of a split screen, and where the split is, from 0 to 1.
+    /// The path on the right of a split screen.
     pub rival: Option<Path>,
-    pub split: f32,
     pub clock_runs: bool,
     pub vsync: bool,
     pub fullscreen: bool,
@@ -83,7 +82,6 @@ impl State {
             glide: None,
             speed: 1.0,
             rival: None,
-            split: 0.5,
             clock_runs: false,
             vsync: true,
             fullscreen: false,

@@ -18,7 +18,7 @@ use super::ui::{self, FrameHistory};
 use super::{Launch, Opener, keys};
 use crate::edits::Terrain;
 use crate::formats::encode;
-use crate::gpu::{Image, Usage};
+use crate::gpu::Usage;
 use crate::render::{FrameSpec, Offscreen, SRGB, require};
 use crate::scene::{Scenery, Settings};
 
@@ -109,9 +109,12 @@ impl Viewer {
             None => keys::action_for(event, self.pilot.modifiers),
         };
         let Some(action) = action.filter(|action| !event.repeat || action.repeats()) else { return };
+        let is_heard = action == Action::Quit || files.opening.is_none() && (!is_typing || action.interrupts_typing());
         if action == Action::Back && egui::Popup::is_any_open(context) {
             egui::Popup::close_all(context);
-        } else if files.question.is_some() || files.opening.is_none() && (!is_typing || action.interrupts_typing()) {
+        } else if action == Action::Back && files.opening.is_some() {
+            self.state.files.opening = None;
+        } else if files.question.is_some() || is_heard {
             self.paint();
             self.state.act(action);
         }
@@ -144,7 +147,7 @@ impl Viewer {
             let (first, last) = (index == 0, index + 1 == specs.len());
             let commands = self.renderer.record(spec)?;
             commands.transition(&target, if first { Usage::NOTHING } else { Usage::COPY_TO }, Usage::COPY_TO);
-            let left = if first { 0 } else { self.split_column(&target) };
+            let left = if first { 0 } else { self.state.layout.split_column.min(target.size().x - 1) };
             commands.blit(&self.renderer.picture, &target, left..target.size().x);
             if last {
                 commands.transition(&target, Usage::COPY_TO, Usage::COLOR_TARGET);
@@ -164,10 +167,6 @@ impl Viewer {
             self.state.save_numbered("png", encode::png(&self.renderer.picture()?)?);
         }
         Ok(true)
-    }
-
-    fn split_column(&self, target: &Image) -> u32 {
-        ((self.state.split * target.size().x as f32) as u32).min(target.size().x - 1)
     }
 
     /// The window's title and mode.

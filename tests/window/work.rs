@@ -65,7 +65,8 @@ fn a_file_is_opened_sculpted_given_a_road_saved_under_a_new_name_and_all_there_w
 
     // File, Open recent, and the first of those.
     let mut session = open().unwrap();
-    [[14, 8], [40, 66], [135, 66]].into_iter().for_each(|pixel| session.click_panel(pixel));
+    [[14, 8], [40, 66]].into_iter().for_each(|pixel| session.click_panel(pixel));
+    session.xdotool("mousemove --window WINDOW 135 66 click 1");
     session.wait_for_title("hill.toml");
     std::fs::remove_file(&copy).unwrap();
     let again = saved(&session, &copy);

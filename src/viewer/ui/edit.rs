@@ -118,7 +118,7 @@ fn shape(ui: &mut Ui, state: &mut State) {
 /// Newest first, within each kind.
 fn edits(ui: &mut Ui, state: &mut State) {
     let edits = state.terrain.edits();
-    let (count, height) = (edits.list.ids().count(), ui.spacing().interact_size.y);
+    let (count, height) = (edits.list.ids().count(), 20.0);
     if count == 0 {
         return note(ui, "None yet");
     }

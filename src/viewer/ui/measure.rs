@@ -154,12 +154,13 @@ fn features(ui: &mut Ui, state: &mut State) {
 /// The line between the two paths, which can be dragged, and each one's times.
 pub fn split_screen(context: &Context, view: Rect, state: &mut State, history: &FrameHistory) {
     const MARGIN: f32 = 10.0;
-    let width = context.content_rect().width();
-    let x = (width * state.split).min(view.right() - MARGIN).max(view.left() + MARGIN);
+    let x = egui::lerp(view.x_range(), state.layout.split);
+    state.layout.split_column = (x * context.pixels_per_point()) as u32;
     Area::new("split".into()).fixed_pos([x - 6.0, view.top()]).show(context, |ui| {
         let (handle, response) = ui.allocate_exact_size(vec2(12.0, view.height()), Sense::drag());
         ui.painter().vline(x, handle.y_range(), (1.5, Color32::WHITE));
-        state.split = (x + response.on_hover_cursor(CursorIcon::ResizeHorizontal).drag_delta().x) / width;
+        let moved = response.on_hover_cursor(CursorIcon::ResizeHorizontal).drag_delta().x;
+        state.layout.split = (state.layout.split + moved / view.width().max(1.0)).clamp(0.02, 0.98);
     });
     let sides = [("left", Align2::RIGHT_BOTTOM, -MARGIN), ("right", Align2::LEFT_BOTTOM, MARGIN)];
     for (spec, (id, pivot, offset)) in state.specs().iter().zip(sides) {

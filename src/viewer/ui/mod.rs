@@ -47,6 +47,9 @@ pub struct Layout {
     magnifying_steps: i32,
     /// What the panels leave of the picture.
     view: Rect,
+    /// Where a split screen is split: as a share of that, and as a column of pixels.
+    split: f32,
+    pub split_column: u32,
     readout: Readout,
 }
 
@@ -58,6 +61,8 @@ impl Default for Layout {
             focuses_place: false,
             magnifying_steps: 0,
             view: Rect::EVERYTHING,
+            split: 0.5,
+            split_column: 0,
             readout: Readout::default(),
         }
     }
