@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::common::{Desk, assert_fails, skip};
 use super::names;
 
-const RENDER: &str = "render perlin --perlin-size 65 --bare --size 64x36 --flight a.flight";
+const RENDER: &str = "render perlin --perlin-size 65 --bare --cache-tiles 64 --size 64x36 --flight a.flight";
 
 /// With a flight of one second, from noon to one o'clock.
 fn desk() -> Option<Desk> {
@@ -84,7 +84,8 @@ fn a_flights_hour_sets_the_light_on_the_day_of_the_date() {
     let keys = format!("{{ time = 0, {place}, hour = 23 }}, {{ time = 1, {place}, hour = 7 }}");
     desk.write("a.flight", format!("version = 2\nkeys = [{keys}]"));
     let flown = desk.json(&format!("{RENDER} --date 2026-03-01T12:00Z --fps 1 -o f.png"));
-    let still = "render perlin --perlin-size 65 --bare --size 64x36 --eye 0,0,4000 --heading 0 -o still.png";
+    let still =
+        "render perlin --perlin-size 65 --bare --cache-tiles 64 --size 64x36 --eye 0,0,4000 --heading 0 -o still.png";
     let next_morning = desk.json(&format!("{still} --date 2026-03-02T07:00Z"));
     let moon = |result: &Value| result["moon"]["azimuth"].as_f64().unwrap();
     assert!(flown["hour"] == 7.0 && (moon(&flown) - moon(&next_morning)).abs() < 1e-3, "{flown}");
@@ -145,7 +146,9 @@ mod cut_short {
         let Some(desk) = desk() else { return };
         let render = |scene: &str, name: &str| {
             desk.write("a.toml", format!("version = 2\nterrain = {{ source = 'perlin', perlin_size = 65 }}\n{scene}"));
-            desk.command(&format!("render a.toml --bare --size 64x36 --flight a.flight --fps 40 -o {name}.png"))
+            desk.command(&format!(
+                "render a.toml --bare --cache-tiles 64 --size 64x36 --flight a.flight --fps 40 -o {name}.png"
+            ))
         };
         let finish = |mut command: Command| {
             let output = command.output().unwrap();
@@ -153,6 +156,11 @@ mod cut_short {
             String::from_utf8(output.stderr).unwrap()
         };
         let frames = |name: &str| Vec::from_iter((0..41).map(|frame| desk.picture(&format!("{name}-{frame:04}.png"))));
+        // Filtering rounds differently where a tile lies elsewhere in the cache.
+        let is_as_whole = |name: &str| {
+            let bytes = |name| frames(name).into_iter().flat_map(|(_, bytes)| bytes);
+            bytes(name).zip(bytes("whole")).all(|(one, other)| one.abs_diff(other) <= 1)
+        };
         let first_file = || desk.0.path().join("f-0000.png").metadata().unwrap().ino();
         finish(render("", "whole"));
 
@@ -161,13 +169,13 @@ mod cut_short {
         desk.write("f-0001.png", "written by something else");
         std::fs::remove_file(desk.0.path().join("f-0002.png")).unwrap();
         assert!(finish(render("", "f")).contains("resuming"));
-        assert!(first_file() == kept && frames("f") == frames("whole"));
+        assert!(first_file() == kept && is_as_whole("f"));
         assert!(!names(&desk).iter().any(|name| name.starts_with('.')));
 
         let hill = "sculpts = [{ tool = 'raise', points = [[0, 5000]], radius = 2000, height = 1500 }]";
         interrupt_once_there_is(&desk, "g-0004.png", render(hill, "g"));
-        assert!(desk.picture("g-0000.png") != desk.picture("whole-0000.png"));
+        let with_hill = desk.picture("g-0000.png");
         assert!(finish(render("", "g")).contains("starts anew"));
-        assert!(frames("g") == frames("whole"));
+        assert!(desk.picture("g-0000.png") != with_hill && is_as_whole("g"));
     }
 }

@@ -26,7 +26,7 @@ use crate::scene::{Scene, poses};
 
 const FILM_FPS: f64 = 30.0;
 /// Every frame takes its samples at the same places, so fewer cost little steadiness. See `docs/films.md`.
-const FILM_SAMPLES: u32 = 6;
+const FILM_SAMPLES: u32 = 8;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -43,7 +43,7 @@ pub struct Options {
     /// Draw N x N samples for each pixel, up to 4
     #[arg(long, value_name = "N", default_value = "1", value_parser = number(1..=4u32))]
     supersample: u32,
-    /// The samples that anti-aliasing blends into each pixel, 3 to 96 [default: 24, and 6 with --fps or .mp4]
+    /// The samples that anti-aliasing blends into each pixel, 3 to 96 [default: 24, and 8 with --fps or .mp4]
     #[arg(long, value_name = "N", value_parser = number(3..=96u32))]
     samples: Option<u32>,
     /// Print one JSON document

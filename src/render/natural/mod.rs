@@ -168,7 +168,7 @@ impl Natural {
             none => none.insert(Air::new(commands)?),
         };
         let (plant_shadows, shadow_maps) = shadow_maps.unwrap_or((&context.textures.unused, Default::default()));
-        let page_table = &self.pages.table_buffer(context, view)?;
+        let page_table = &self.pages.table_buffer(commands, view)?;
         commands.set(&LookSet {
             look: &uniforms::look(&self.terrain, context.frame, view, &tiles.uniforms(view), materials.has_drape()),
             air_tables: &air.tables,

@@ -134,11 +134,10 @@ impl PageCache {
     }
 
     /// `place` gives a slot's column and row in the atlases.
-    pub fn write_table(&self, view: usize, wanted_only: bool, table: &mut SparseTable, place: impl Fn(Slot) -> UVec2) {
+    pub fn write_table(&self, view: usize, table: &mut SparseTable, place: impl Fn(Slot) -> UVec2) {
         // The others too, since they save a blurred frame when the camera turns back. The wanted go last, to win
         // their entries.
-        let is_spare = |entry: &Entry| !wanted_only && entry.last_wanted < self.frame && !entry.stale;
-        let others = self.resident.iter().filter(|(_, entry)| is_spare(entry));
+        let others = self.resident.iter().filter(|(_, entry)| entry.last_wanted < self.frame && !entry.stale);
         let wanted = self.wanted[view].iter().filter_map(|page| self.resident.get_key_value(page));
         table.clear();
         for (page, entry) in others.chain(wanted) {

@@ -15,7 +15,6 @@ use crate::gpu::{Buffer, Commands, Image, Mirror, Readback, Set, Shader, Usage};
 use crate::layout::{Bake, MOST_BAKES, REQUEST_STRIDE, TILE_CELLS, TILE_TEXELS};
 use crate::lod::Slot;
 use crate::plants::Biome;
-use crate::render::Sampling;
 use crate::render::frame::Context;
 use crate::render::sets::{PageBakeSet, PageRequestSet};
 use crate::render::targets::Canvas;
@@ -133,11 +132,9 @@ impl VirtualTexture {
     }
 
     /// As `glsl/materials/page_lookup.glsl` reads it.
-    pub fn table_buffer(&mut self, context: &Context, view: &ActiveView) -> Result<Buffer> {
-        // A still must not depend on the frames before it, or a resumed sequence would differ from an unbroken one.
-        let wanted_only = matches!(context.frame.sampling, Sampling::Still { .. });
-        self.cache.write_table(view.index, wanted_only, &mut self.table, |slot| place(&self.colors, slot));
-        self.mirrors.entry(view).update(context.commands, "table of pages", &self.table)
+    pub fn table_buffer(&mut self, commands: &Commands, view: &ActiveView) -> Result<Buffer> {
+        self.cache.write_table(view.index, &mut self.table, |slot| place(&self.colors, slot));
+        self.mirrors.entry(view).update(commands, "table of pages", &self.table)
     }
 
     pub fn bake(&self, context: &Context, view: &ActiveView, shared: &[&Set]) -> Result<()> {
