@@ -13,7 +13,8 @@ terrain = { source = 'perlin' }
 camera = { eye = [0, -600, 2200], target = [0, 0, 1200] }
 look = { plants = false }
 ";
-const PAIRS: usize = 101;
+/// Each picture is 24 frames.
+const PAIRS: usize = 11;
 
 fn main() -> anyhow::Result<std::process::ExitCode> {
     let (folder, mut targets) = (tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?, Targets::default());
