@@ -45,12 +45,30 @@ vec4 sharp_history(vec2 pixel, vec2 size, vec3 colors[SAMPLES]) {
 }
 #endif
 
-// Where a point of the scene was in the last picture. An edge moves with the nearer of its two sides.
-vec2 last_pixel(vec2 in_scene, vec2 size) {
+// An edge moves with the nearer of its two sides.
+float nearest_depth(vec2 in_scene) {
     vec4 depths = textureGather(depth_image, in_scene / view.viewport);
-    float depth = max(max(depths.x, depths.y), max(depths.z, depths.w));
+    return max(max(depths.x, depths.y), max(depths.z, depths.w));
+}
+
+// Where a point of the scene was in the last picture.
+vec2 last_pixel(vec2 in_scene, float depth, vec2 size) {
     vec4 clip = temporal.last_clip_from_world * vec4(pixel_ray(in_scene), depth / view.near);
     return clip.w > 0.0 ? (0.5 * clip.xy / clip.w + 0.5) * size : vec2(-1.0);
+}
+
+vec3 scene_at(ivec2 texel) {
+    return min(texelFetch(scene, clamp(texel, ivec2(0), ivec2(view.viewport) - 1), 0).rgb, 6e4);
+}
+
+// A whole block of pixels shares one ray through the clouds, and its noise. Only the blocks around it show what else
+// the pixel may be. Without them no history would last there, and the noise would never average out.
+void allow_for_clouds(ivec2 texel, inout vec3 low, inout vec3 high) {
+    for (int index = 1; index < AROUND.length(); index++) {
+        vec3 color = scene_at(texel + temporal.cloud_stride * AROUND[index]);
+        low = min(low, color);
+        high = max(high, color);
+    }
 }
 
 void main() {
@@ -67,7 +85,7 @@ void main() {
     vec3 colors[SAMPLES];
     for (int index = 0; index < SAMPLES; index++) {
         ivec2 texel = ivec2(floor(in_scene)) + AROUND[index];
-        vec3 color = min(texelFetch(scene, clamp(texel, ivec2(0), ivec2(view.viewport) - 1), 0).rgb, 6e4);
+        vec3 color = scene_at(texel);
         vec2 offset = (vec2(texel) + 0.5 - in_scene) / temporal.scale;
         added += vec4(color, 1.0) * (exp2(-4.5 * dot(offset, offset)) + 1e-4);
         mean += color / SAMPLES;
@@ -79,13 +97,17 @@ void main() {
     if (temporal.is_still != 0) {
         if (temporal.starts_anew == 0) before = texelFetch(history, pixel, 0);
     } else {
-        vec2 last = last_pixel(in_scene, size);
+        float depth = nearest_depth(in_scene);
+        vec2 last = last_pixel(in_scene, depth, size);
         if (clamp(last, vec2(0.0), size) == last) before = sharp_history(last, size, colors);
         // The faster it moves, the more the history is blurred, and the likelier it is of something else.
         float speed = clamp(distance(last, middle) / 6.0, 0.0, 1.0);
         vec3 spread = mix(1.6, 1.0, speed) * sqrt(max(mean_square - mean * mean, 0.0));
-        vec3 allowed = clamp(before.rgb, mean - spread, mean + spread);
-        float strayed = distance(allowed, before.rgb) / (length(spread) + 0.02 * length(mean) + 1e-6);
+        vec3 low = mean - spread;
+        vec3 high = mean + spread;
+        if (depth == 0.0 && temporal.cloud_stride > 0) allow_for_clouds(ivec2(in_scene), low, high);
+        vec3 allowed = clamp(before.rgb, low, high);
+        float strayed = distance(allowed, before.rgb) / (0.5 * distance(low, high) + 0.02 * length(mean) + 1e-6);
         // Foliage strays a little all the time. What strays far is of something that has gone.
         float trusted = 1.0 - smoothstep(0.15, 0.6, strayed);
         before = vec4(allowed, min(before.a, mix(15.0, 3.0, speed)) * trusted);

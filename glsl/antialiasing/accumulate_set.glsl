@@ -11,7 +11,9 @@ struct TemporalUniforms {
     // Nothing moves, so all of the history holds.
     uint is_still;
     uint starts_anew;
-    vec2 padding;
+    // Pixels to a side of the blocks that share a ray through the clouds, or zero without such clouds.
+    int cloud_stride;
+    uint padding;
 };
 
 layout(set = PASS_SET, binding = 0) uniform TemporalBlock { TemporalUniforms temporal; };

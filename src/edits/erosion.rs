@@ -17,7 +17,7 @@ const SLIDE: i64 = 3;
 /// The tangent of the angle of repose, 34°.
 const REPOSE: f64 = 0.67;
 /// On this slope, gullies reach half their depth. They fade toward the foot of a hill, and dig no pits there.
-const MODERATE: f64 = 0.4;
+const MODERATE: f64 = 0.28;
 /// On a slope as gentle as this, they lose their direction.
 const GENTLE: f64 = 0.18;
 /// Blunts the gullies' floors (x) and crests (y).

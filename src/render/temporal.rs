@@ -79,12 +79,14 @@ impl History {
         let last_camera = self.camera.replace(camera).unwrap_or(camera);
         let moved = DMat4::from_translation(camera.eye - last_camera.eye);
         let scale = camera.size.as_vec2() / size.as_vec2();
+        let look = &context.frame.settings.look;
         let temporal = &TemporalUniforms {
             last_clip_from_world: (last_camera.clip_from_world(view.uniforms.near) * moved).as_mat4(),
             jitter: sampling.jitter().as_vec2(),
             scale,
             is_still: matches!(sampling, Sampling::Still { .. }).into(),
             starts_anew: matches!(sampling, Sampling::Still { index: 0, .. }).into(),
+            cloud_stride: if look.has_cloud_volume() { look.quality.cloud_stride() as i32 } else { 0 },
             padding: Default::default(),
         };
         let present = &PresentUniforms {

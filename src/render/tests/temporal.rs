@@ -54,6 +54,19 @@ fn a_slow_pan_over_a_forest_flickers_a_third_as_much_and_a_cut_leaves_no_ghost()
 }
 
 #[test]
+fn the_noise_of_live_clouds_averages_out() {
+    let mut renderer = renderer(&gpu!(), &downs());
+    let camera = Camera::looking_at(DVec3::Z * 80.0, DVec3::new(0.0, 900.0, 300.0), 25.0);
+    let spec = natural(Look { clouds: 0.3, ..barren() }, 9.0, camera);
+    renderer.still(&spec).unwrap();
+    let frames = Vec::from_iter((0..14).map(|_| next_frame(&mut renderer, &spec)));
+    let shimmer = frames[9..].array_windows().map(|[before, after]| difference(before, after)).sum::<f64>() / 4.0;
+    let clouds = difference(&frames[13], &renderer.picture_of(&natural(Look { clouds: 0.0, ..barren() }, 9.0, camera)));
+    println!("shimmer {shimmer:.2}, of {clouds:.2} that the clouds change");
+    assert!(shimmer < 0.05 * clouds, "{shimmer} of {clouds}");
+}
+
+#[test]
 fn a_still_has_the_same_bytes_whatever_came_before_and_the_depth_of_the_pixels_middles() {
     let mut renderer = renderer(&gpu!(), &downs());
     let camera = Camera::looking_at(DVec3::new(0.0, -900.0, 80.0), DVec3::ZERO, 60.0);

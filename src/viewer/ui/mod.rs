@@ -129,7 +129,11 @@ fn panels(root: &mut Ui, state: &mut State, sights: &Sights) {
         toolbar::show(root, state);
     }
     if state.shows_timeline() {
-        Panel::bottom("timeline").resizable(false).frame(theme::panel()).show(root, |ui| timeline::show(ui, state));
+        Panel::bottom("timeline")
+            .resizable(false)
+            .exact_size(timeline::HEIGHT)
+            .frame(theme::panel())
+            .show(root, |ui| timeline::show(ui, state));
     }
 }
 

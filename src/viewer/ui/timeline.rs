@@ -10,6 +10,7 @@ use crate::viewer::actions::Action;
 use crate::viewer::files::{Purpose, short_name};
 use crate::viewer::state::State;
 
+pub const HEIGHT: f32 = 100.0;
 /// Points, from a key's middle to its corners.
 const KEY_SIZE: f32 = 7.0;
 
