@@ -70,14 +70,14 @@ impl EditList {
                 let sculpt = &self.sculpts[index];
                 match &sculpt.image {
                     Some(image) => format!("stamp {}", file_name(image)),
-                    None => format!("{}, {:.0} m wide", sculpt.tool.name(), 2.0 * sculpt.radius),
+                    None => format!("{}, radius {:.0} m", sculpt.tool.name(), sculpt.radius),
                 }
             }
             EditId::Coat(index) => format!("coat of {}", self.coats[index].layer),
             EditId::Road(index) => format!("road of {} points", self.roads[index].points.len()),
             EditId::Cave(index) if self.caves[index].fill == Some(true) => "added rock".into(),
             EditId::Cave(_) => "cave".into(),
-            EditId::Hole(index) => format!("hole, {:.0} m wide", 2.0 * self.holes[index].radius),
+            EditId::Hole(index) => format!("hole, radius {:.0} m", self.holes[index].radius),
             EditId::Decal(index) => format!("decal {}", file_name(&self.decals[index].image)),
             EditId::Object(index) => match &self.objects[index].model {
                 Some(model) => format!("object {}", file_name(model)),

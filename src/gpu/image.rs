@@ -358,20 +358,21 @@ impl Commands {
         self.transition(image, Usage::COPY_TO, next);
     }
 
-    /// Copies some columns of an image to one of the same size, converting the format.
-    pub fn blit(&self, from: &Image, to: &Image, columns: Range<u32>) {
-        assert!(
-            from.size == to.size && from.layers == to.layers && columns.start < columns.end && columns.end <= to.size.x
-        );
-        let corners = [
-            vk::Offset3D { x: columns.start as i32, y: 0, z: 0 },
-            vk::Offset3D { x: columns.end as i32, y: to.size.y as i32, z: 1 },
-        ];
+    /// Copies some columns of an image into another, converting the format. Its top left corner goes to `corner`.
+    pub fn blit(&self, from: &Image, to: &Image, columns: Range<u32>, corner: UVec2) {
+        assert!((corner + from.size).cmple(to.size).all() && from.layers == to.layers);
+        assert!(columns.start < columns.end && columns.end <= from.size.x);
+        let corners = |shift: UVec2| {
+            [
+                vk::Offset3D { x: (shift.x + columns.start) as i32, y: shift.y as i32, z: 0 },
+                vk::Offset3D { x: (shift.x + columns.end) as i32, y: (shift.y + from.size.y) as i32, z: 1 },
+            ]
+        };
         let region = [vk::ImageBlit {
             src_subresource: from.mip(0),
-            src_offsets: corners,
+            src_offsets: corners(UVec2::ZERO),
             dst_subresource: to.mip(0),
-            dst_offsets: corners,
+            dst_offsets: corners(corner),
         }];
         let (raw, from, to) = (self.outside_rendering(), self.image(from), self.image(to));
         let (source, target) = (Usage::COPY_FROM.layout, Usage::COPY_TO.layout);

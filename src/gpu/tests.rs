@@ -29,9 +29,9 @@ fn validation_reports_a_missing_barrier() {
     let commands = Queue::for_frames(&gpu, 1).unwrap().begin().unwrap();
     commands.clear(&from, Usage::COPY_FROM);
     commands.clear(&to, Usage::COPY_TO);
-    commands.blit(&from, &to, 0..4);
+    commands.blit(&from, &to, 0..4, UVec2::ZERO);
     gpu.instance.check_validation().unwrap();
-    commands.blit(&from, &to, 0..4);
+    commands.blit(&from, &to, 0..4, UVec2::ZERO);
     assert!(gpu.instance.check_validation().unwrap_err().to_string().contains("WRITE_AFTER_WRITE"));
 }
 

@@ -51,9 +51,9 @@ pub fn read_content(path: &Path) -> Result<Content> {
 }
 
 /// The text of a scene at `path` with these settings. The `template` is a scene in the same folder, or the very same
-/// file. Its comments, order and unchanged values stay as they are.
+/// file. Its comments, order and unchanged values stay as they are. Without a `path`, files have their whole names.
 pub fn scene_text(
-    path: &Path,
+    path: Option<&Path>,
     template: Option<&Path>,
     terrain: &Terrain,
     scenery: &Scenery,
@@ -62,7 +62,10 @@ pub fn scene_text(
     size: UVec2,
 ) -> Result<String> {
     let (before, mut document) = opened(template, if terrain.settings.uncorrected { 1 } else { VERSION })?;
-    let folder = std::path::absolute(path)?.parent().unwrap_or(path).canonicalize()?;
+    let folder = match path {
+        Some(path) => std::path::absolute(path)?.parent().unwrap_or(path).canonicalize()?,
+        None => PathBuf::new(),
+    };
     let written = document.get("terrain").and_then(|table| table.get("source")?.as_str());
     let source = match &terrain.settings.source {
         Source::File(file) => {

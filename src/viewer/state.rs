@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, UVec2};
 
 use super::Launch;
 use super::actions::Action;
@@ -40,7 +40,12 @@ pub struct State {
     pub scenery: Arc<Scenery>,
     scenery_arguments: Vec<String>,
     pub features: Features,
+    /// Of the picture, which fills what the panels leave of the window.
     pub spec: FrameSpec,
+    /// The pixel of the window at which that begins.
+    pub picture_corner: UVec2,
+    /// Scenes, screenshots and copied views have this size.
+    pub window_size: UVec2,
     pub home: Camera,
     /// Flown one a frame before the user takes over, each with its time of day if it has one.
     replay: std::vec::IntoIter<(Camera, Option<f64>)>,
@@ -77,6 +82,8 @@ impl State {
             scenery_arguments: Vec::new(),
             features,
             spec,
+            picture_corner: UVec2::ZERO,
+            window_size: spec.size,
             home: spec.camera,
             replay: Default::default(),
             glide: None,
@@ -171,10 +178,14 @@ impl State {
         }
     }
 
-    /// What a pixel shows of `terrain`, as far as is known without waiting.
+    /// The direction through a pixel of the window.
+    pub fn ray(&self, pixel: DVec2) -> DVec3 {
+        self.spec.camera.ray(self.spec.size, pixel - self.picture_corner.as_dvec2()).normalize()
+    }
+
+    /// What a pixel of the window shows of `terrain`, as far as is known without waiting.
     pub fn hit(&self, terrain: &Terrain, pixel: DVec2) -> Option<DVec3> {
-        let FrameSpec { camera, settings, size, .. } = &self.spec;
-        let ray = camera.ray(*size, pixel).normalize();
+        let (FrameSpec { camera, settings, .. }, ray) = (&self.spec, self.ray(pixel));
         terrain.hit(camera.eye, ray, settings.view_distance, settings.curvature.on(terrain), false)
     }
 
@@ -206,7 +217,7 @@ impl State {
 
     /// The terrain and the options that give this picture on the command line.
     pub fn view_arguments(&self) -> String {
-        let FrameSpec { settings, camera, size, .. } = self.spec;
+        let (FrameSpec { settings, camera, .. }, size) = (self.spec, self.window_size);
         let terrain = arguments(&self.terrain.settings, &settings);
         [terrain, self.scenery_arguments.clone(), camera_arguments(&camera, Some(size))].concat().join(" ")
     }

@@ -22,6 +22,8 @@ pub struct Timeline {
     undone: Vec<(Keyframes, u64)>,
     /// Whether the next change belongs to the last one, as while a key is dragged.
     is_changing: bool,
+    /// The time of day at which the last key was added.
+    last_hour: Option<f64>,
     /// Where the eye goes.
     pub course: Vec<DVec3>,
     /// Seconds.
@@ -106,7 +108,8 @@ impl Timeline {
         (self.playhead, self.selected, self.is_playing) = (self.start(), None, false);
     }
 
-    /// At the playhead. If a key is there already, the new one follows it.
+    /// At the playhead. If a key is there already, the new one follows it. Keys leave the time of day to the scene
+    /// until one is added at another hour than the one before.
     fn add(&mut self, camera: Camera, hour: f64) -> Result<(), &'static str> {
         let (keys, playhead) = (self.keys(), self.playhead);
         let index = keys.partition_point(|key| key.time < playhead + LEAST_GAP);
@@ -121,9 +124,14 @@ impl Timeline {
         if time > Keyframes::MAX_SECONDS {
             return Err("A flight may last an hour");
         }
-        let key = FlightKey { time, camera, hour: Some(hour), ease: Default::default() };
+        let has_hours = keys.iter().any(|key| key.hour.is_some());
+        let earlier_hour = self.last_hour.replace(hour).filter(|&last| last != hour && !has_hours);
+        let hour = (has_hours || earlier_hour.is_some() && !self.keys().is_empty()).then_some(hour);
         self.end_change();
-        self.change(|flight| flight.keys.insert(index, key));
+        self.change(|flight| {
+            flight.keys.iter_mut().for_each(|key| key.hour = key.hour.or(earlier_hour));
+            flight.keys.insert(index, FlightKey { time, camera, hour, ease: Default::default() });
+        });
         self.end_change();
         (self.playhead, self.selected) = (time, Some(index));
         Ok(())
@@ -241,4 +249,9 @@ fn keys_are_added_in_order_kept_apart_and_a_whole_drag_is_one_undo() {
     timeline.stretch(20.0);
     assert_eq!(times(&timeline), [0.0, 5.0, 10.0, 16.0, 20.0]);
     assert!(!timeline.can_step(false) && timeline.revision() != revision);
+
+    assert!(timeline.keys().iter().all(|key| key.hour.is_none()));
+    timeline.playhead = 20.0;
+    timeline.add(camera, 18.0).unwrap();
+    assert_eq!([0, 4, 5].map(|index| timeline.keys()[index].hour), [9.0, 9.0, 18.0].map(Some));
 }

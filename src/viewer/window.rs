@@ -130,7 +130,7 @@ impl Viewer {
         }
         let Some(mut acquired) = self.screen.swapchain.acquire(self.state.vsync)? else { return Ok(false) };
         let target = acquired.image.clone();
-        self.state.spec.size = target.size();
+        self.state.window_size = target.size();
         self.pilot.fly(&mut self.state, seconds, MAX_STEP_SECONDS);
         self.state.advance(seconds.min(MAX_STEP_SECONDS));
         #[cfg(feature = "hot-reload")]
@@ -147,8 +147,8 @@ impl Viewer {
             let (first, last) = (index == 0, index + 1 == specs.len());
             let commands = self.renderer.record(spec)?;
             commands.transition(&target, if first { Usage::NOTHING } else { Usage::COPY_TO }, Usage::COPY_TO);
-            let left = if first { 0 } else { self.state.layout.split_column.min(target.size().x - 1) };
-            commands.blit(&self.renderer.picture, &target, left..target.size().x);
+            let left = if first { 0 } else { self.state.layout.split_column(spec.size.x) };
+            commands.blit(&self.renderer.picture, &target, left..spec.size.x, self.state.picture_corner);
             if last {
                 commands.transition(&target, Usage::COPY_TO, Usage::COLOR_TARGET);
                 self.screen.overlay.draw(&commands, &target, scale, &shapes)?;
@@ -163,7 +163,7 @@ impl Viewer {
         self.screen.swapchain.present(acquired)?;
 
         if std::mem::take(&mut self.state.wants_screenshot) {
-            self.renderer.photograph(&self.state.spec)?;
+            self.renderer.photograph(&FrameSpec { size: self.state.window_size, ..self.state.spec })?;
             self.state.save_numbered("png", encode::png(&self.renderer.picture()?)?);
         }
         Ok(true)

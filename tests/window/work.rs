@@ -44,7 +44,9 @@ fn a_file_is_opened_sculpted_given_a_road_saved_under_a_new_name_and_all_there_w
     session.wait_for_title("field.toml");
 
     session.xdotool("key g");
-    session.drag(1, [200, 180], [40, 0]);
+    session.settle();
+    // From the middle of what the panels leave, which is over the origin.
+    session.drag(1, [182, 180], [40, 0]);
     session.xdotool("key h");
     [[80, 60], [160, 80], [260, 60]].into_iter().for_each(|pixel| session.drag(1, pixel, [0, 0]));
     // Back over the road's two steps and the hill, and forward over all but the road's last point.
@@ -71,7 +73,7 @@ fn a_file_is_opened_sculpted_given_a_road_saved_under_a_new_name_and_all_there_w
     std::fs::remove_file(&copy).unwrap();
     let again = saved(&session, &copy);
     assert_eq!([&again["sculpts"], &again["roads"]], [&edits["sculpts"], &edits["roads"]]);
-    let height = orogen::Land::open(&copy).unwrap().height(-10.0, 0.0).unwrap().unwrap();
+    let height = orogen::Land::open(&copy).unwrap().height(5.0, 0.0).unwrap().unwrap();
     assert!(height > 9.0, "{height}");
     session.quit();
 }
@@ -90,6 +92,8 @@ fn work_that_a_crash_has_left_is_offered_once_and_saved_where_it_belongs() {
         backup.join("about.json").exists() && count(&read(&backup.join("scene.toml")), "sculpts") == 1
     };
     until("a backup", || backups().iter().any(has_stroke));
+    // A name that went through the backup's folder would lead nowhere once that is gone.
+    assert!(Path::new(read(&backups()[0].join("scene.toml"))["terrain"]["source"].as_str().unwrap()).is_absolute());
 
     // While its window lives, nobody else is asked: Esc quits at once.
     open("perlin --perlin-size 65 --bare").unwrap().quit();
@@ -112,6 +116,7 @@ fn the_mouse_orbits_pans_zooms_and_goes_to_the_point_under_it() {
     let folder = tempfile::tempdir().unwrap();
     let arguments = format!("{} --eye=0,-100,100 --target=0,0,0", field(folder.path()).display());
     let Some(mut session) = Session::open(&arguments) else { return };
+    session.xdotool("key Tab");
     let eye = || glam::DVec3::from_slice(&session.point("--eye="));
     let (start, middle) = (eye(), [240, 180]);
     session.drag(2, middle, [60, 0]);
@@ -139,6 +144,7 @@ fn a_held_brush_goes_on_and_an_edit_is_selected_moved_and_deleted() {
     let Some(mut session) = Session::open(scene.to_str().unwrap()) else { return };
     let summit = || orogen::Land::open(&scene).unwrap().height(0.0, 0.0).unwrap().unwrap();
     session.xdotool("key Tab g");
+    session.settle();
     session.drag(1, [240, 180], [0, 0]);
     saved(&session, &scene);
     let clicked = summit();
@@ -149,7 +155,7 @@ fn a_held_brush_goes_on_and_an_edit_is_selected_moved_and_deleted() {
         session.settle();
     }
     session.xdotool("mouseup 1");
-    assert!(count(&saved(&session, &scene), "sculpts") == 2 && summit() > 2.0 * clicked, "{} {clicked}", summit());
+    assert!(count(&saved(&session, &scene), "sculpts") == 1 && summit() > 2.0 * clicked, "{} {clicked}", summit());
     session.xdotool("key ctrl+z");
     assert_eq!(count(&saved(&session, &scene), "sculpts"), 0);
 

@@ -216,6 +216,10 @@ impl Plants {
             return Ok(());
         }
         let (pipeline, side) = (context.pipelines.graphics(pipeline())?, PLANT_SHADOW_SIDE as u32);
+        // A live map outlasts the camera that it was drawn for, so it holds every plant at its whole size.
+        let least_pixels = context.frame.settings.look.quality.plant_pixels().x;
+        let least_angle =
+            if context.frame.pace == Pace::Loading { least_pixels / super::plant_focal(view) } else { 0.0 };
         commands.pass("plant_shadows", || {
             for Due { uniform, column, slices, casters } in due {
                 let own = commands.set(&PlantShadowSet {
@@ -230,7 +234,7 @@ impl Plants {
                 commands.transition(image, Usage::DEPTH_SAMPLED, Usage::DEPTH_TARGET);
                 commands.render(Attachments { color: None, depth: Some(depth), area }, || {
                     commands.bind(&pipeline, &[shared, &[&own]].concat());
-                    commands.push([cascade, 0, 0, 0]);
+                    commands.push([cascade, least_angle.to_bits(), 0, 0]);
                     for (instance, plot) in (0..).zip(casters) {
                         let [first, end] = [slices.start, slices.end].map(|slice| plot.count * slice / SLICES);
                         if first < end {

@@ -88,7 +88,7 @@ impl Pilot {
     /// Over the sky, it is a point in the air a few of the camera's heights away.
     fn point_under_cursor(&self, state: &State) -> DVec3 {
         let camera = state.spec.camera;
-        let in_air = camera.eye + camera.ray(state.spec.size, self.cursor) * 4.0 * self.height(camera, &state.terrain);
+        let in_air = camera.eye + state.ray(self.cursor) * 4.0 * self.height(camera, &state.terrain);
         state.hit(&state.terrain, self.cursor).map_or(in_air, |point| state.as_drawn(point))
     }
 

@@ -146,7 +146,15 @@ impl State {
             conflict = Fingerprint::of_file(&path).filter(|&present| Some(present) != expected);
             ensure!(conflict.is_none(), "it has changed on disk");
             let template = self.template_for(&path);
-            let text = scene_text(&path, template, &terrain, &self.scenery, &spec.settings, &spec.camera, spec.size);
+            let text = scene_text(
+                Some(&path),
+                template,
+                &terrain,
+                &self.scenery,
+                &spec.settings,
+                &spec.camera,
+                self.window_size,
+            );
             let text = text.with_context(|| format!("cannot update {}", path.display()))?;
             written = Some(Fingerprint::of_text(&text));
             Ok(text)

@@ -151,7 +151,7 @@ impl State {
         let (scene, flight) = (whole(&self.document.scene)?, whole(&self.document.flight)?);
         let about = About { name: self.name(), scene, fingerprint, flight, flight_fingerprint };
         let (terrain, scenery, spec) = (self.terrain_to_save(), self.scenery.clone(), self.spec);
-        let (keys, work) = (self.timeline.flight().clone(), self.work());
+        let (keys, work, size) = (self.timeline.flight().clone(), self.work(), self.window_size);
 
         let recovery = &mut self.files.recovery;
         recovery.kept = Some((work, Instant::now()));
@@ -161,10 +161,9 @@ impl State {
                 .with_context(|| format!("cannot write {}", recovery.folder.display()))?,
         };
         let path = recovery.own.insert(backup).scene();
+        // Its files have their whole names, since the scene that is recovered from it outlives this folder.
         recovery.writing = Some(std::thread::spawn(move || {
-            atomic::update(&path, || {
-                scene_text(&path, None, &terrain, &scenery, &spec.settings, &spec.camera, spec.size)
-            })?;
+            atomic::update(&path, || scene_text(None, None, &terrain, &scenery, &spec.settings, &spec.camera, size))?;
             if keys.keys.is_empty() {
                 _ = fs::remove_file(flight_beside(&path));
             } else {

@@ -65,8 +65,9 @@ pub struct Brush {
     pub history: History,
     /// Where which community has changed, for the renderer to take.
     pub changed: Vec<(String, Region)>,
-    /// The last tool that had a radius.
+    /// The last tool that had a radius, and the radii that the others were put down with.
     sized_for: Tool,
+    radii: HashMap<Tool, f64>,
 }
 
 impl Default for Brush {
@@ -92,6 +93,7 @@ impl Default for Brush {
             history: History::default(),
             changed: Vec::new(),
             sized_for: Tool::Raise,
+            radii: HashMap::new(),
         }
     }
 }
@@ -129,13 +131,12 @@ impl Brush {
 
 impl State {
     pub fn take_tool(&mut self, tool: Tool) {
-        let middle = self.hit(&self.terrain, self.spec.size.as_dvec2() / 2.0);
+        let middle = self.hit(&self.terrain, (self.picture_corner + self.spec.size / 2).as_dvec2());
         let picture_height = middle.map_or(0.0, |middle| self.metres_per_pixel(middle) * f64::from(self.spec.size.y));
         let brush = &mut self.brush;
         if tool.has_radius() {
-            if tool.radii().1 != brush.sized_for.radii().1 {
-                brush.radius = tool.radii().1;
-            }
+            brush.radii.insert(brush.sized_for.shares_radius_with(), brush.radius);
+            brush.radius = brush.radii.get(&tool.shares_radius_with()).copied().unwrap_or(tool.radii().1);
             if tool.is_brush() && brush.radius < TOO_SMALL * picture_height {
                 brush.radius = (HANDY * picture_height).round();
             }
@@ -190,7 +191,11 @@ impl State {
         self.brush.cursor = pixel.filter(|_| self.paints()).and_then(|pixel| self.hit(&ground, pixel));
         if let (true, Some(pixel), Some(to)) = (pressed, pixel, self.brush.cursor) {
             let done = if self.brush.is_down() { self.drag_to(to, pixel) } else { self.press_at(to, pixel) };
-            self.mention(done);
+            match done {
+                // Then it is the file that is wrong, which may take a while to read.
+                Err(error) if self.brush.files.contains_key(&self.brush.tool) => self.fail(error),
+                done => self.mention(done),
+            }
         }
     }
 
@@ -213,7 +218,8 @@ impl State {
         let has_jumped = tool.draws_strokes() && from.distance(to) > LONGEST_STEP * radius;
         if !tool.paints_plants() {
             press.last_dab = to;
-            return if has_jumped { self.begin_edit(to) } else { self.continue_edit(to) };
+            let starts_anew = has_jumped || tool.draws_strokes() && press.edit.is_none();
+            return if starts_anew { self.begin_edit(to) } else { self.continue_edit(to) };
         }
         let along = (1..=steps as u32).map(|count| from.move_towards(to, f64::from(count) * step));
         let dabs = if has_jumped { vec![to] } else { along.collect() };

@@ -67,8 +67,13 @@ impl State {
 
     /// In each second, the dab does once more what a stroke does.
     fn grow_dab(&mut self, point: DVec3, seconds: f64) -> Result<()> {
-        let Some(press) = &self.brush.press else { return Ok(()) };
-        let (growing, level) = (press.hold.dab, self.terrain.height_under(&press.before, press.start.xy()));
+        let (edits, adds) = (self.terrain.edits(), matches!(self.brush.tool, Tool::Raise | Tool::Lower | Tool::Noise));
+        let Some(press) = &mut self.brush.press else { return Ok(()) };
+        // A stroke that has not moved yet is such a dab itself, and one second old.
+        let is_a_dab =
+            |edit: &mut EditId| matches!(*edit, EditId::Sculpt(index) if edits.list.sculpts[index].points.len() == 1);
+        let growing = press.hold.dab.or_else(|| Some((press.edit.take_if(|edit| adds && is_a_dab(edit))?, 1.0)));
+        let level = self.terrain.height_under(&press.before, press.start.xy());
         let dab = self.edit_list(|state, list| {
             let (id, age) = match growing {
                 Some((id, age)) => (id, age + seconds),

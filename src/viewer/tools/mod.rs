@@ -136,6 +136,17 @@ impl Tool {
         }
     }
 
+    /// The first of the tools that keep one radius between them.
+    fn shares_radius_with(self) -> Self {
+        match self {
+            Self::Fill => Self::Dig,
+            Self::Impact => Self::Ball,
+            _ if self.paints_plants() => Self::Plant,
+            _ if self.is_brush() => Self::Raise,
+            other => other,
+        }
+    }
+
     fn usual_falloff(self) -> f64 {
         match self {
             Self::Raise | Self::Lower => 1.0,

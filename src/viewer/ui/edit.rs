@@ -81,10 +81,18 @@ fn file(ui: &mut Ui, state: &mut State, tool: Tool) {
 
 fn shape(ui: &mut Ui, state: &mut State) {
     let brush = &mut state.brush;
-    if brush.tool.has_radius() {
-        let name = if brush.tool == Tool::Road { "Half width" } else { "Radius" };
+    if brush.tool == Tool::Road {
+        let mut width = 2.0 * brush.radius;
+        slide(
+            ui,
+            "Width",
+            "[ and ] change it too",
+            slider(&mut width, EditList::ROAD_WIDTHS).max_decimals(1).suffix(" m"),
+        );
+        brush.radius = width / 2.0;
+    } else if brush.tool.has_radius() {
         let radius = slider(&mut brush.radius, brush.tool.radii().0).logarithmic(true).max_decimals(1).suffix(" m");
-        slide(ui, name, "[ and ] change it too", radius);
+        slide(ui, "Radius", "[ and ] change it too", radius);
     }
     if brush.tool.is_brush() {
         slide(ui, "Strength", "How much one stroke does", share(&mut brush.strength, 0.02..=1.0));
@@ -109,6 +117,10 @@ fn shape(ui: &mut Ui, state: &mut State) {
         Tool::Stamp => {
             let height = share(&mut brush.stamp_height, -2.0..=2.0);
             slide(ui, "Height", "Of the image's white, against the radius. Below zero, it carves", height);
+            note(
+                ui,
+                format!("It moves the ground by up to {:.1} m", brush.stamp_height * brush.radius * brush.strength),
+            );
         }
         Tool::Road => button(ui, state, "End the road", "The next click starts another", Action::EndRoad),
         _ => {}

@@ -44,7 +44,7 @@ pub fn altitude(ui: &mut Ui, name: &str, help: &str, given: &mut Option<f64>, us
 
 /// Dragging it changes it by a share of itself, so that it suits any magnitude.
 fn factor(value: &mut f64) -> DragValue<'_> {
-    let speed = (value.abs() / 200.0).max(1e-9);
+    let speed = (value.abs() / 200.0).max(1e-4);
     DragValue::new(value).speed(speed).update_while_editing(false)
 }
 
@@ -72,17 +72,17 @@ fn grid(ui: &mut Ui, wanted: &mut Landform, grid: &Grid) {
     optional(
         ui,
         "Spacing",
-        "Metres between samples, to the east and to the north",
+        "Metres between samples, to the east and to the north. Changing x scales y too",
         &mut wanted.spacing,
         units.spacing.into(),
         |ui, [east, north]| {
             // The first keeps the cells' shape, which is what one nearly always wants.
-            let shape = *north / *east;
-            let is_scaled = ui.add(factor(east).range(ranges::SPACING).max_decimals(4)).changed();
+            let (shape, decimals) = (*north / *east, if east.min(*north) < 10.0 { 4 } else { 1 });
+            let is_scaled = ui.add(factor(east).prefix("x ").range(ranges::SPACING).max_decimals(decimals)).changed();
             if is_scaled {
                 *north = (*east * shape).clamp(*ranges::SPACING.start(), *ranges::SPACING.end());
             }
-            ui.add(factor(north).range(ranges::SPACING).max_decimals(4)).changed() || is_scaled
+            ui.add(factor(north).prefix("y ").range(ranges::SPACING).max_decimals(decimals)).changed() || is_scaled
         },
     );
     choose(ui, "Resampling", "The surface between samples", &mut wanted.resample);

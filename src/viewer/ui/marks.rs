@@ -150,9 +150,9 @@ impl Canvas<'_> {
     }
 }
 
-pub fn draw(painter: &Painter, state: &State, pivot: Option<DVec3>) {
+pub fn draw(painter: &Painter, screen: Rect, state: &State, pivot: Option<DVec3>) {
     let clip_from_world = state.spec.camera.clip_from_world(state.spec.size);
-    let canvas = Canvas { painter, state, screen: painter.ctx().content_rect(), clip_from_world };
+    let canvas = Canvas { painter, state, screen, clip_from_world };
     let (brush, eye) = (&state.brush, state.spec.camera.eye);
     if let Some(edit) = brush.selected {
         canvas.selection(&state.outline(edit));

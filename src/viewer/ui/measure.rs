@@ -155,7 +155,6 @@ fn features(ui: &mut Ui, state: &mut State) {
 pub fn split_screen(context: &Context, view: Rect, state: &mut State, history: &FrameHistory) {
     const MARGIN: f32 = 10.0;
     let x = egui::lerp(view.x_range(), state.layout.split);
-    state.layout.split_column = (x * context.pixels_per_point()) as u32;
     Area::new("split".into()).fixed_pos([x - 6.0, view.top()]).show(context, |ui| {
         let (handle, response) = ui.allocate_exact_size(vec2(12.0, view.height()), Sense::drag());
         ui.painter().vline(x, handle.y_range(), (1.5, Color32::WHITE));

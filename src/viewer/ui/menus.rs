@@ -99,6 +99,10 @@ pub fn show(ui: &mut Ui, state: &mut State, history: &FrameHistory) {
         button(ui, state, icon::FLOPPY_DISK, "Save", Action::Save);
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             ui.weak(format!("{:.0} fps", history.frames_per_second()));
+            let frame = history.latest(state.spec.settings.path);
+            if frame.is_some_and(|frame| frame.cache.misses > 0) {
+                ui.weak(icon::HOURGLASS).on_hover_text("Finer ground is loading");
+            }
             warnings_button(ui, state);
             let name = format!("{}{}", state.name(), if state.is_saved() { "" } else { ", not saved" });
             ui.add(egui::Label::new(RichText::new(name).weak()).truncate());

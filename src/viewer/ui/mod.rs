@@ -17,8 +17,8 @@ mod timeline;
 mod toolbar;
 mod widgets;
 
-use egui::{Context, Order, Panel, Pos2, Rect, ScrollArea, Ui, Vec2};
-use glam::{DVec2, DVec3};
+use egui::{Context, Order, Panel, Pos2, Rect, ScrollArea, Shape, Ui, Vec2};
+use glam::{DVec2, DVec3, UVec2};
 
 pub use self::graph::FrameHistory;
 use self::status::Readout;
@@ -45,11 +45,10 @@ pub struct Layout {
     /// Has the field for a place take the keyboard.
     pub focuses_place: bool,
     magnifying_steps: i32,
-    /// What the panels leave of the picture.
+    /// What the panels leave of the window.
     view: Rect,
-    /// Where a split screen is split: as a share of that, and as a column of pixels.
+    /// Where a split screen is split, from 0 to 1.
     split: f32,
-    pub split_column: u32,
     readout: Readout,
 }
 
@@ -62,7 +61,6 @@ impl Default for Layout {
             magnifying_steps: 0,
             view: Rect::EVERYTHING,
             split: 0.5,
-            split_column: 0,
             readout: Readout::default(),
         }
     }
@@ -75,6 +73,11 @@ impl Layout {
 
     pub fn magnification(&self) -> f32 {
         1.125f32.powi(self.magnifying_steps)
+    }
+
+    /// In a picture of this width.
+    pub fn split_column(&self, width: u32) -> u32 {
+        ((self.split * width as f32) as u32).min(width - 1)
     }
 
     /// Whether a click on this pixel is for the panels. One beside an open menu closes that.
@@ -93,14 +96,45 @@ pub struct Sights<'a> {
     pub pivot: Option<DVec3>,
 }
 
+/// Gives the picture all of the `room`, and returns where it lies. Over the timeline it keeps the shape of the whole
+/// window instead, and so shows just what a film of that size will.
+fn place_picture(state: &mut State, room: Rect, pixels_per_point: f32) -> Rect {
+    let window = state.window_size;
+    let pixel = |point: Pos2| glam::Vec2::new(point.x, point.y) * pixels_per_point;
+    let corner = pixel(room.min).floor().as_uvec2().min(window - 1);
+    let whole = pixel(room.max).ceil().as_uvec2().clamp(corner + 1, window) - corner;
+    let mut size = whole;
+    if state.shows_timeline() {
+        let fitting = window.as_vec2() * (whole.as_vec2() / window.as_vec2()).min_element();
+        size = fitting.round().as_uvec2().clamp(UVec2::ONE, whole);
+    }
+    (state.picture_corner, state.spec.size) = (corner + (whole - size) / 2, size);
+    let points = |pixels: UVec2| Vec2::from(pixels.as_vec2().to_array()) / pixels_per_point;
+    Rect::from_min_size(points(state.picture_corner).to_pos2(), points(size))
+}
+
+/// Covers all of the window but the picture.
+fn surround(picture: Rect, window: Rect) -> Shape {
+    let window = window.expand(2.0);
+    let sides = [
+        window.with_max_x(picture.left()),
+        window.with_min_x(picture.right()),
+        window.with_max_y(picture.top()),
+        window.with_min_y(picture.bottom()),
+    ];
+    Shape::Vec(sides.map(|side| Shape::rect_filled(side, 0.0, theme::WELL)).into())
+}
+
 pub fn show(root: &mut Ui, state: &mut State, sights: &Sights) {
     let context = &root.ctx().clone();
+    let under_panels = root.painter().add(Shape::Noop);
     if state.layout.is_shown {
         panels(root, state, sights);
     }
-    let view = root.available_rect_before_wrap();
-    state.layout.view = view;
-    marks::draw(&root.painter().with_clip_rect(view), state, sights.pivot);
+    state.layout.view = root.available_rect_before_wrap();
+    let view = place_picture(state, state.layout.view, context.pixels_per_point());
+    root.painter().set(under_panels, surround(view, context.content_rect()));
+    marks::draw(&root.painter().with_clip_rect(view), view, state, sights.pivot);
     if state.layout.is_shown {
         compass::draw(root.painter(), view, state);
     }

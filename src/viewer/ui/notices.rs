@@ -51,6 +51,9 @@ pub fn show(context: &Context, view: Rect, state: &mut State, history: &FrameHis
                 ScrollArea::vertical().max_height(room).show(ui, |ui| {
                     if let Some(error) = &state.shader_error {
                         ui.label(RichText::new(error.trim_end()).monospace().color(Color32::LIGHT_RED));
+                        if ui.small_button("Dismiss").clicked() {
+                            state.shader_error = None;
+                        }
                     }
                     if shows_warnings {
                         warnings(ui, &mut state.warnings);

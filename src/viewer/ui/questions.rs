@@ -20,6 +20,11 @@ pub fn show(context: &Context, state: &mut State) {
     let name = state.name();
     let (question, detail, labels) = match &state.files.question {
         None => return,
+        Some(Question::Unsaved(_)) if state.document.scene.is_none() => (
+            "Save your work as a scene?".into(),
+            format!("Your changes are lost otherwise. {name} itself is never written to."),
+            ["Save", "Discard", "Cancel"],
+        ),
         Some(Question::Unsaved(_)) => {
             (format!("Save the changes to {name}?"), "They are lost otherwise.".into(), ["Save", "Discard", "Cancel"])
         }

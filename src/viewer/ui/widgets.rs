@@ -96,7 +96,8 @@ pub fn tooltip(help: &str, action: Action) -> String {
 }
 
 pub fn button(ui: &mut Ui, state: &mut State, label: &str, help: &str, action: Action) {
-    if ui.add_enabled(state.can(action), Button::new(label)).on_hover_text(tooltip(help, action)).clicked() {
+    let (button, tooltip) = (ui.add_enabled(state.can(action), Button::new(label)), tooltip(help, action));
+    if button.on_hover_text(&tooltip).on_disabled_hover_text(&tooltip).clicked() {
         state.act(action);
     }
 }
