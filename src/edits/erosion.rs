@@ -47,6 +47,11 @@ fn slumped(knot: I64Vec2, step: f64, height: &mut impl FnMut(I64Vec2) -> f64) ->
     (cut + filled) / 2.0
 }
 
+/// Of their whole depth, what gullies have on a slope.
+fn depth_share(slope: DVec2) -> f64 {
+    slope.length_squared() / (slope.length_squared() + MODERATE * MODERATE)
+}
+
 impl Erosion {
     /// The main gullies lie `spacing` metres apart, and are `depth` deep.
     pub fn new(segments: &[Segment], radius: f64, spacing: f64, depth: f64, ground: impl Fn(DVec2) -> f64) -> Self {
@@ -71,12 +76,12 @@ impl Erosion {
 
     /// Each octave's gullies run down the slope that those before it have left, so they branch.
     fn carved(&self, point: DVec2, mut slope: DVec2) -> f64 {
-        let steepness = slope.length_squared() / (slope.length_squared() + MODERATE * MODERATE);
+        let depth = self.depth * depth_share(slope);
         let mut metres = 0.0;
         for octave in &self.gullies {
             let uphill = slope / (slope.length_squared() + GENTLE * GENTLE).sqrt();
             let stripe = octave.stripe(point, uphill, ROUNDING);
-            let amplitude = 0.5 * self.depth * octave.amplitude * steepness;
+            let amplitude = 0.5 * depth * octave.amplitude;
             // Mostly below the old ground: erosion takes away.
             metres += amplitude * (stripe.value - 0.5);
             slope += amplitude * stripe.slope;
@@ -84,8 +89,10 @@ impl Erosion {
         metres
     }
 
-    pub fn details(&self) -> Vec<Detail> {
-        details_of(&self.gullies, 0.75 * self.depth)
+    /// Of the gullies around one segment.
+    pub fn details(&self, segment: &Segment, strength: f64) -> Vec<Detail> {
+        let steepest = self.knots.near(segment, self.radius).map(|knot| depth_share(knot.zw())).fold(0.0, f64::max);
+        details_of(&self.gullies, 0.75 * self.depth * strength * steepest)
     }
 
     /// Metres: the finest that the talus is shaped.
@@ -94,6 +101,6 @@ impl Erosion {
     }
 
     pub fn checksum(&self, segment: &Segment) -> f64 {
-        self.knots.checksum(segment, self.radius).element_sum()
+        self.knots.near(segment, self.radius).sum::<DVec4>().element_sum()
     }
 }

@@ -46,8 +46,8 @@ impl<T: Copy + Mul<f64, Output = T> + Sum> Knots<T> {
         spline(point / self.step, |knot| self.values[&knot])
     }
 
-    /// It changes when any knot that one of the segments reads does.
-    pub fn checksum(&self, segment: &Segment, radius: f64) -> T {
-        Self::around(segment, radius, self.step).map(|knot| self.values[&knot]).sum()
+    /// The values of all that the spline reads within `radius` of one of the segments.
+    pub fn near(&self, segment: &Segment, radius: f64) -> impl Iterator<Item = T> {
+        Self::around(segment, radius, self.step).map(|knot| self.values[&knot])
     }
 }

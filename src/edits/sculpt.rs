@@ -195,7 +195,7 @@ impl Stroke {
     fn ground_checksum(&self, segment: &Segment) -> f64 {
         match &self.shaping {
             Shaping::Flatten(level) => *level,
-            Shaping::Smooth(knots) => knots.checksum(segment, self.sculpt.radius),
+            Shaping::Smooth(knots) => knots.near(segment, self.sculpt.radius).sum(),
             Shaping::Erode(erosion) => erosion.checksum(segment),
             _ => 0.0,
         }
@@ -209,11 +209,11 @@ impl Stroke {
             Shaping::Heap(_) | Shaping::Dent(_) => (height, Vec::new()),
             Shaping::Flatten(_) | Shaping::Smooth(_) => (self.probed_displacement(segment, before), Vec::new()),
             Shaping::Noise(octaves) => {
-                let finer = details_of(octaves, height);
+                let finer = details_of(octaves, height * self.sculpt.strength());
                 (finer[0].displacement, finer)
             }
             Shaping::Erode(erosion) => {
-                let finer = erosion.details();
+                let finer = erosion.details(segment, self.sculpt.strength());
                 width = width.min(erosion.step());
                 (self.probed_displacement(segment, before) + finer[0].displacement, finer)
             }

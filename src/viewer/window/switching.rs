@@ -1,0 +1,94 @@
+//! Going over to another terrain while the window stays open.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::Viewer;
+use crate::edits::Terrain;
+use crate::render::{FrameSpec, Offscreen, SRGB, require};
+use crate::scene::{Scenery, Settings};
+use crate::viewer::Launch;
+use crate::viewer::files::Backup;
+use crate::viewer::landform::Reshaping;
+
+impl Viewer {
+    /// Takes in whatever other threads have finished. If a file or a setting fails, the flight goes on.
+    pub(super) fn follow_files(&mut self) -> Result<()> {
+        self.state.follow_dialog();
+        if let Some((launch, backup)) = self.state.take_opened() {
+            self.renderer.wait()?;
+            if let Err(error) = launch.and_then(|launch| self.open(launch, backup)) {
+                self.state.fail(error);
+            }
+        }
+        if let Some(reshaped) = self.state.reshape() {
+            self.renderer.wait()?;
+            let shown = reshaped.and_then(|reshaped| {
+                let camera = reshaped.carry(self.state.spec.camera, &self.state.terrain);
+                self.draw_instead(&reshaped.terrain, &reshaped.scenery, FrameSpec { camera, ..self.state.spec })?;
+                self.state.take_reshaped(reshaped);
+                Ok(())
+            });
+            if let Err(error) = shown {
+                self.state.reshaping = Reshaping::of(&self.state.terrain);
+                self.state.fail(error);
+            }
+        }
+        // Those of a file that is being opened would be cleared with the old one's.
+        if self.state.files.opening.is_none() {
+            self.state.warnings.take_overheard();
+        }
+        self.state.keep_backup();
+        Ok(())
+    }
+
+    fn open(&mut self, launch: Launch, backup: Option<Backup>) -> Result<()> {
+        let settings = self.settings_for(&launch);
+        self.draw_instead(&launch.terrain, &launch.scenery, FrameSpec { settings, ..launch.spec })?;
+        let state = &mut self.state;
+        state.files.recovery.discard();
+        state.warnings = Default::default();
+        state.go_over_to(launch, settings);
+        match backup {
+            Some(backup) => {
+                state.adopt(backup);
+                state.say(format!("Recovered {}. It is not saved yet", state.name()));
+            }
+            None => {
+                state.remember();
+                state.say(format!("Opened {}", state.name()));
+            }
+        }
+        Ok(())
+    }
+
+    /// A scene brings its own. A bare terrain is drawn as the last one was, but for what depends on the land.
+    fn settings_for(&self, launch: &Launch) -> Settings {
+        let (own, mut kept) = (launch.settings_on(&self.state.features), self.state.spec.settings);
+        if launch.scene.is_some() {
+            return own;
+        }
+        (kept.curvature, kept.view_distance) = (own.curvature, own.view_distance);
+        kept.cache_tiles = kept.cache_tiles.max(own.cache_tiles);
+        (kept.look.water, kept.look.cloud_base) = (own.look.water, None);
+        (kept.look.climate.snow_line, kept.look.climate.tree_line) = (None, None);
+        kept
+    }
+
+    /// Goes over to a renderer of another terrain. On a failure, the old one goes on drawing.
+    fn draw_instead(&mut self, terrain: &Terrain, scenery: &Arc<Scenery>, spec: FrameSpec) -> Result<()> {
+        require(&self.renderer.gpu.adapter, &spec.settings)?;
+        let mut renderer = Offscreen::new(&self.renderer.gpu, terrain, scenery, SRGB)?;
+        renderer.trade_pipelines(&mut self.renderer);
+        // Makes its caches now, which is where it may fail, and spares the user a frame without ground.
+        let spec = FrameSpec { frozen: None, size: self.state.spec.size, ..spec };
+        if let Err(error) = renderer.load_step(&spec) {
+            renderer.trade_pipelines(&mut self.renderer);
+            return Err(error);
+        }
+        self.renderer = renderer;
+        self.pilot.forget_ground();
+        Ok(())
+    }
+}
