@@ -1,7 +1,7 @@
 //! tess and mesh against classic at equal error and 1280x720: on `flow` with three seeds, on a rough fractal grid, and
 //! on `perlin` or the file that `OROGEN_BENCH_GRID` names. The first `flow` and that file have all six paths.
 //!
-//! `against_classic.json` is the result of commit 337df26 for `flow` on lavapipe; `orogen results` sets yours beside it.
+//! `against_classic.json` is a result for `flow` on lavapipe; `orogen results` sets yours beside it.
 
 mod common;
 
