@@ -166,9 +166,11 @@ pub fn draw(painter: &Painter, screen: Rect, state: &State, pivot: Option<DVec3>
     } else if let Some(middle) = brush.cursor {
         canvas.brush(middle);
     }
-    // From on the course, it would be a line through the eye.
-    let is_on_course = state.timeline.shot().is_some_and(|(camera, _)| camera.eye.distance(eye) < 1.0);
-    if state.shows_timeline() && state.layout.is_shown && !is_on_course {
-        canvas.course();
+    if state.shows_timeline() && state.layout.is_shown {
+        // From on the course, it would be a line through the eye.
+        let is_on_course = state.timeline.shot().is_some_and(|(camera, _)| camera.eye.distance(eye) < 1.0);
+        if !is_on_course {
+            canvas.course();
+        }
     }
 }
