@@ -274,13 +274,22 @@ fn under_wayland_only_vsync_waits_for_the_compositor() {
     session.window = session.xdotool("search --sync --onlyvisible --class Weston");
     session.xdotool("windowactivate --sync WINDOW");
 
-    let requests = |name: &str| std::fs::read_to_string(&log).unwrap().matches(name).count();
+    // The cursor and the title bar have surfaces too, and their buffers are no frames.
+    let protocol = || std::fs::read_to_string(&log).unwrap();
+    let main_surface = || {
+        let protocol = protocol();
+        let (arguments, _) = protocol.split_once(".get_xdg_surface(")?.1.split_once(')')?;
+        Some(arguments.split_once(", ")?.1.to_owned())
+    };
+    until("the window's surface", || main_surface().is_some());
+    let surface = main_surface().unwrap();
+    let requests = |name: &str| protocol().matches(&format!("{surface}{name}")).count();
     let waits_in_twenty_frames = || {
         let (frames, waits) = (requests(".attach("), requests(".frame(new"));
         until("twenty frames", || requests(".attach(") >= frames + 20);
         requests(".frame(new") - waits
     };
-    assert!(waits_in_twenty_frames() >= 10);
+    assert!(waits_in_twenty_frames() >= 19);
     session.xdotool("key v");
     session.view();
     waits_in_twenty_frames();
