@@ -146,7 +146,7 @@ impl Sculpt {
         within("radius", self.radius, EditList::RADII)?;
         within("strength", self.strength, 0.0..=1.0)?;
         within("falloff", self.falloff, EditList::FALLOFFS)?;
-        within("size", self.size, 0.1..=1e4)?;
+        within("size", self.size, EditList::FEATURE_SIZES)?;
         within("rotation", self.rotation, -3600.0..=3600.0)?;
         for (key, is_given, applies) in [
             ("falloff", self.falloff.is_some(), tool != Dent),
@@ -181,6 +181,10 @@ pub struct Coat {
     pub radius: f64,
     pub strength: Option<f64>,
     pub falloff: Option<f64>,
+}
+
+impl Coat {
+    pub const USUAL_FALLOFF: f64 = 0.6;
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -269,6 +273,9 @@ impl EditList {
     pub const RADII: RangeInclusive<f64> = 0.25..=5000.0;
     pub const FALLOFFS: RangeInclusive<f64> = 0.05..=1.0;
     pub const MAX_HEIGHT: f64 = 1e4;
+    pub const FEATURE_SIZES: RangeInclusive<f64> = 0.1..=1e4;
+    pub const DECAL_SIDES: RangeInclusive<f64> = 0.01..=1e5;
+    pub const OBJECT_SCALES: RangeInclusive<f64> = 1e-4..=1e4;
     pub const ROAD_WIDTHS: RangeInclusive<f64> = 2.0..=60.0;
     pub const CAVE_RADII: RangeInclusive<f64> = 1.0..=200.0;
 
@@ -286,7 +293,7 @@ impl EditList {
             pieces(&coat.points, 1, coat.radius)
         })?;
         check_each("decals", &self.decals, MOST_ITEMS, |decal| {
-            decal.size.0.into_iter().try_for_each(|side| within("size", side, 0.01..=1e5))?;
+            decal.size.0.into_iter().try_for_each(|side| within("size", side, Self::DECAL_SIDES))?;
             within("rotation", decal.rotation, -3600.0..=3600.0)?;
             Ok(0.0)
         })?;
@@ -296,7 +303,7 @@ impl EditList {
         })?;
         check_each("objects", &self.objects, Self::MOST_OBJECTS, |object| {
             within("height", object.height, -1e7..=1e7)?;
-            within("scale", object.scale, 1e-4..=1e4)?;
+            within("scale", object.scale, Self::OBJECT_SCALES)?;
             within("rotation", object.rotation, -3600.0..=3600.0)?;
             Ok(0.0)
         })?;

@@ -28,6 +28,8 @@ use rustc_hash::FxHashMap;
 
 pub use self::handles::{EditId, Outline};
 pub use self::lines::{Segment, faded, smoothstep};
+#[cfg(feature = "viewer")]
+pub use self::list::Shared;
 pub use self::list::{Cave, Coat, Decal, EditList, Hole, Object, Point, Road, Sculpt, SculptTool};
 pub use self::openings::Opening;
 pub use self::play::{Play, Soil};

@@ -122,7 +122,7 @@ fn smoothed(segments: &[Segment], radius: f64, ground: impl Fn(DVec2) -> f64) ->
 
 impl Sculpt {
     /// Metres between the largest features of noise and of erosion.
-    fn feature_size(&self) -> f64 {
+    pub fn feature_size(&self) -> f64 {
         self.size.unwrap_or(self.radius / 2.0)
     }
 

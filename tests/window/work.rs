@@ -178,6 +178,30 @@ fn a_held_brush_goes_on_and_an_edit_is_selected_moved_and_deleted() {
 }
 
 #[test]
+fn a_selected_edits_slider_changes_it_and_its_whole_drag_is_one_step_of_undo() {
+    let folder = tempfile::tempdir().unwrap();
+    let scene = field(folder.path());
+    let hole = "holes = [{ center = [0, 0], radius = 10 }]";
+    std::fs::write(&scene, std::fs::read_to_string(&scene).unwrap() + hole).unwrap();
+    let Some(mut session) = Session::open(scene.to_str().unwrap()) else { return };
+    let radius = || saved(&session, &scene)["holes"][0]["radius"].as_f64().unwrap();
+    session.xdotool("key m");
+    session.settle();
+    session.drag(1, [182, 180], [0, 0]);
+    // The handle of its radius, over several frames.
+    let further = "mousemove_relative 4 0";
+    for step in ["mousemove --window WINDOW 395 110", "mousedown 1", further, further, further, "mouseup 1"] {
+        session.xdotool(step);
+        session.settle();
+    }
+    assert!((40.0..400.0).contains(&radius()), "{}", radius());
+    session.xdotool("key ctrl+z");
+    assert_eq!(radius(), 10.0);
+    session.xdotool("key Escape");
+    session.quit();
+}
+
+#[test]
 fn the_terrains_settings_change_live_under_its_edits() {
     let Some(mut session) = Session::open("perlin --perlin-size 65 --bare") else { return };
     session.xdotool("key g");

@@ -89,8 +89,8 @@ impl Canvas {
         let mut shares = vec![0f64; lines.peek().map_or(0, |_| SIZE.element_product())];
         for line in lines {
             for (index, point) in self.texels(line.region(coat.radius)) {
-                shares[index] =
-                    shares[index].max(faded(line.on_map(point).1 / coat.radius, coat.falloff.unwrap_or(0.6)));
+                shares[index] = shares[index]
+                    .max(faded(line.on_map(point).1 / coat.radius, coat.falloff.unwrap_or(Coat::USUAL_FALLOFF)));
             }
         }
         let texels = self.marks.values.iter_mut().zip(shares).filter(|(_, share)| *share > 0.0);

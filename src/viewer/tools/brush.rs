@@ -60,6 +60,8 @@ pub struct Brush {
     pub road_start: Option<DVec3>,
     pub road: Option<usize>,
     pub selected: Option<EditId>,
+    /// Whether a slider of the selected edit is held. All that it does until it is let go is one step of undo.
+    pub is_adjusting: bool,
     /// With whether its dent is an edit yet.
     pub play: Option<(Arc<Play>, bool)>,
     pub history: History,
@@ -89,6 +91,7 @@ impl Default for Brush {
             road_start: None,
             road: None,
             selected: None,
+            is_adjusting: false,
             play: None,
             history: History::default(),
             changed: Vec::new(),
@@ -181,7 +184,7 @@ impl State {
 
     /// Moves the cursor to a pixel, or off the ground, and works the tool along the way there while `pressed`.
     pub fn point_at(&mut self, pixel: Option<DVec2>, pressed: bool) {
-        if !pressed {
+        if !pressed && !self.brush.is_adjusting {
             self.brush.let_go();
         }
         let ground = match &self.brush.press {

@@ -16,7 +16,7 @@ choice! {
     Tool {
         /// Dragging looks around
         Fly = "look",
-        /// Click an edit to select it, and drag to move it. Delete removes it
+        /// Click an edit to change its settings, and drag to move it. Delete removes it
         Select = "select",
         /// Heaps the ground up. Hold still to go higher
         Raise = "raise",

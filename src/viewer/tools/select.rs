@@ -4,7 +4,7 @@ use anyhow::Result;
 use glam::{DVec3, Vec3Swizzles};
 
 use super::Tool;
-use crate::edits::{EditId, Outline};
+use crate::edits::{EditId, EditList, Outline};
 use crate::viewer::camera::Glide;
 use crate::viewer::state::State;
 
@@ -43,6 +43,13 @@ impl State {
         let [from, to] = [middle, middle + by].map(|place| self.terrain.height_under(&press.before, place));
         list.shift(edit, by.extend(to - from));
         self.brush.history.edit(&self.terrain, list)
+    }
+
+    /// `list` has the selected edit with other settings.
+    pub fn adjust_selected(&mut self, list: EditList) {
+        self.brush.is_adjusting = true;
+        let adjusted = self.brush.history.edit(&self.terrain, list);
+        self.mention(adjusted);
     }
 
     pub(super) fn delete_selected_within_stroke(&mut self) -> Result<()> {

@@ -4,7 +4,7 @@ use egui::{Button, ComboBox, RichText, ScrollArea, Ui};
 use egui_phosphor::regular as icon;
 
 use super::widgets::{button, choose, note, row, section, share, slide, slider};
-use super::{land, theme, toolbar};
+use super::{land, selected, theme, toolbar};
 use crate::base::Choice;
 use crate::edits::EditList;
 use crate::viewer::actions::Action;
@@ -157,4 +157,7 @@ fn edits(ui: &mut Ui, state: &mut State) {
         button(ui, state, &format!("{} Delete", icon::TRASH), "Delete the selected edit", Action::Delete);
         note(ui, format!("{count} in all"));
     });
+    if let Some(edit) = state.brush.selected {
+        selected::show(ui, state, edit);
+    }
 }
