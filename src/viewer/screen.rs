@@ -57,6 +57,32 @@ impl Screen {
         self.overlay.update_textures(queue, output.textures_delta)?;
         Ok((context.tessellate(output.shapes, output.pixels_per_point), output.pixels_per_point))
     }
+
+    /// Presents a frame with no terrain in it.
+    fn show_alone(&mut self, queue: &mut Queue, contents: impl Fn(&egui::Context)) -> Result<()> {
+        let Some(mut acquired) = self.swapchain.acquire(true)? else { return Ok(()) };
+        let (shapes, scale) = self.lay_out(queue, 1.0, |root| {
+            let context = root.ctx();
+            let backdrop = context.layer_painter(egui::LayerId::background());
+            backdrop.rect_filled(context.content_rect().expand(2.0), 0.0, egui::Color32::from_rgb(12, 15, 20));
+            contents(context);
+        })?;
+        let (commands, target) = (queue.begin()?, acquired.image.clone());
+        commands.transition(&target, Usage::NOTHING, Usage::COLOR_TARGET);
+        self.overlay.draw(&commands, &target, scale, &shapes)?;
+        commands.transition(&target, Usage::COLOR_TARGET, Usage::PRESENT);
+        queue.submit_with(commands, acquired.semaphores(true))?;
+        self.swapchain.present(acquired)
+    }
+
+    /// Leaves a line in the window, before work that holds the next frame up.
+    pub fn announce(&mut self, queue: &mut Queue, text: &str) -> Result<()> {
+        self.show_alone(queue, |context| {
+            let (middle, font) = (context.content_rect().center(), egui::FontId::proportional(16.0));
+            let painter = context.layer_painter(egui::LayerId::background());
+            painter.text(middle, egui::Align2::CENTER_CENTER, text, font, egui::Color32::LIGHT_GRAY);
+        })
+    }
 }
 
 /// The window while its first terrain is being opened.
@@ -75,19 +101,7 @@ impl WaitingScreen {
     }
 
     pub fn draw(&mut self, opening: &Opening) -> Result<()> {
-        let Some(mut acquired) = self.screen.swapchain.acquire(true)? else { return Ok(()) };
-        let (shapes, scale) = self.screen.lay_out(&mut self.queue, 1.0, |root| {
-            let context = root.ctx();
-            let backdrop = context.layer_painter(egui::LayerId::background());
-            backdrop.rect_filled(context.content_rect().expand(2.0), 0.0, egui::Color32::from_rgb(12, 15, 20));
-            opening.show(context);
-        })?;
-        let (commands, target) = (self.queue.begin()?, acquired.image.clone());
-        commands.transition(&target, Usage::NOTHING, Usage::COLOR_TARGET);
-        self.screen.overlay.draw(&commands, &target, scale, &shapes)?;
-        commands.transition(&target, Usage::COLOR_TARGET, Usage::PRESENT);
-        self.queue.submit_with(commands, acquired.semaphores(true))?;
-        self.screen.swapchain.present(acquired)
+        self.screen.show_alone(&mut self.queue, |context| opening.show(context))
     }
 
     pub fn finish(mut self) -> Result<Screen> {

@@ -32,6 +32,7 @@ pub struct Viewer {
     last_frame: Instant,
     /// Between the refreshes of the display that the window is on.
     interval_ms: f64,
+    has_drawn: bool,
     occluded: bool,
     fullscreen: bool,
     title: String,
@@ -58,6 +59,7 @@ impl Viewer {
             history: FrameHistory::default(),
             last_frame: Instant::now(),
             interval_ms: refresh_interval_ms(&screen.window),
+            has_drawn: false,
             occluded: false,
             fullscreen: false,
             title: String::new(),
@@ -125,6 +127,10 @@ impl Viewer {
         self.follow_state();
         if self.occluded || self.screen.window.is_minimized() == Some(true) {
             return Ok(false);
+        }
+        if !std::mem::replace(&mut self.has_drawn, true) {
+            // With the driver's caches cold, the first frame takes seconds.
+            self.screen.announce(&mut self.renderer.queue, "Preparing shaders…")?;
         }
         let Some(mut acquired) = self.screen.swapchain.acquire(self.state.vsync)? else { return Ok(false) };
         let target = acquired.image.clone();
