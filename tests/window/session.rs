@@ -133,16 +133,28 @@ impl Session {
 
     /// Presses `keys`, and types a file's name into the system's dialog that they open.
     pub fn choose_file(&self, keys: &str, file: &std::path::Path) {
+        // On a busy machine the dialog sometimes misses what is typed, and it gives no sign of being ready.
+        assert!((0..3).any(|_| self.try_dialog(keys, file)), "the dialog never took {}", file.display());
+    }
+
+    /// Returns whether the dialog took the name. If not, it is closed without one.
+    fn try_dialog(&self, keys: &str, file: &std::path::Path) -> bool {
         self.xdotool(&format!("key {keys}"));
         let dialog = self.xdotool("search --sync --onlyvisible --name ^zenity");
         self.xdotool(&format!("windowactivate --sync {dialog} sleep 1 key ctrl+l ctrl+a type {}", file.display()));
+        let if_still_open = |step: [&str; 2]| {
+            let mut xdotool = Command::new("xdotool");
+            xdotool.args(["sleep", "1", "getwindowname", &dialog]).args(step).env("DISPLAY", &self.display);
+            xdotool.output().unwrap().status.success()
+        };
         // The dialog ignores Enter while it is still looking into the folder.
-        until("the dialog to close", || {
-            let mut enter = Command::new("xdotool");
-            enter.args(["sleep", "1", "getwindowname", &dialog, "key", "Return"]).env("DISPLAY", &self.display);
-            !enter.output().unwrap().status.success()
-        });
+        let is_stuck = (0..15).all(|_| if_still_open(["key", "Return"])) && if_still_open(["windowkill", &dialog]);
+        if is_stuck {
+            self.xdotool("sleep 2");
+        }
         self.xdotool("windowactivate --sync WINDOW");
+        self.settle();
+        !is_stuck
     }
 
     pub fn wait_for_title(&self, name: &str) {
