@@ -9,7 +9,7 @@ mod work;
 use std::process::{Command, Stdio};
 
 use common::Desk;
-use session::{PATIENCE, Session, desktop, spawn, until};
+use session::{Session, desktop, spawn, until};
 
 #[test]
 fn keys_panel_and_resizes_work_and_the_copied_view_renders_the_screenshot() {
@@ -116,13 +116,13 @@ fn a_saved_shader_is_reloaded_and_a_broken_one_leaves_the_last_good_pipeline() {
         ("#version 460\nvoid main() { oops; }", "sky.frag:2", "orogen-002.png"),
     ] {
         std::fs::write(folder.path().join("shading/sky.frag"), source).unwrap();
-        until(reply, || session.views.recv_timeout(PATIENCE).unwrap().contains(reply));
+        until(reply, || session.views.recv_timeout(session::PATIENCE).unwrap().contains(reply));
         session.xdotool("key F12");
         session.wait_for_file(screenshot);
         assert_eq!(session.desk.picture(screenshot).1[..3], [255, 0, 0]);
     }
     std::fs::write(folder.path().join("shared/plants.glsl"), "").unwrap();
-    until("a refusal", || session.views.recv_timeout(PATIENCE).unwrap().contains("rebuild to change"));
+    until("a refusal", || session.views.recv_timeout(session::PATIENCE).unwrap().contains("rebuild to change"));
     session.quit();
 }
 
@@ -285,7 +285,8 @@ fn under_wayland_only_vsync_waits_for_the_compositor() {
     let surface = main_surface().unwrap();
     let requests = |name: &str| protocol().matches(&format!("{surface}{name}")).count();
     let waits_in_twenty_frames = || {
-        let (frames, waits) = (requests(".attach("), requests(".frame(new"));
+        // In this order, a frame between the two counts can only add a wait.
+        let (waits, frames) = (requests(".frame(new"), requests(".attach("));
         until("twenty frames", || requests(".attach(") >= frames + 20);
         requests(".frame(new") - waits
     };

@@ -52,8 +52,10 @@ pub fn desktop() -> Option<(String, [Process; 2])> {
         Command::new("Xvfb").args(["-displayfd", "1", "-screen", "0", "800x600x24", "-noreset"]).stderr(Stdio::null()),
     );
     let display = format!(":{}", lines.recv_timeout(PATIENCE).unwrap());
-    let (manager, lines) =
-        spawn(Command::new("openbox").args(["--startup", "echo ready"]).env("DISPLAY", &display).stderr(Stdio::null()));
+    let settings = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/window/openbox.xml");
+    let mut openbox = Command::new("openbox");
+    openbox.args(["--config-file", settings, "--startup", "echo ready"]);
+    let (manager, lines) = spawn(openbox.env("DISPLAY", &display).stderr(Stdio::null()));
     until("the window manager", || lines.recv_timeout(PATIENCE).unwrap() == "ready");
     Some((display, [manager, server]))
 }

@@ -1,5 +1,6 @@
 //! Moving the camera by hand.
 
+mod clicks;
 mod orbit;
 mod pilot;
 

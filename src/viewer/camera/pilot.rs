@@ -1,20 +1,19 @@
 //! Flies the camera by mouse and keyboard, and tells the brush where the mouse has been.
 
 use std::collections::HashSet;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use winit::event::{MouseButton, MouseScrollDelta, WindowEvent};
 use winit::keyboard::{KeyCode, ModifiersState, PhysicalKey};
 
+use super::clicks::Clicks;
 use super::orbit::{Glide, orbited, panned};
 use crate::edits::Terrain;
 use crate::scene::{Camera, eye_level};
 use crate::viewer::keys::is_command;
 use crate::viewer::state::State;
 
-const DOUBLE_CLICK: Duration = Duration::from_millis(450);
-const DOUBLE_CLICK_PIXELS: f64 = 6.0;
 /// Of the way to the point under the cursor, what one notch of the wheel leaves.
 const WHEEL_STEP: f64 = 0.85;
 
@@ -35,7 +34,7 @@ pub struct Pilot {
     pub modifiers: ModifiersState,
     pub cursor: DVec2,
     drag: Option<(MouseButton, Drag)>,
-    last_click: Option<(Instant, DVec2)>,
+    pub clicks: Clicks,
     /// Where the mouse has been since the last frame, and whether it painted there.
     pub trail: Vec<(DVec2, bool)>,
     /// The last height known under the camera.
@@ -102,13 +101,10 @@ impl Pilot {
         if is_left && state.paints() {
             return Drag::Paint;
         }
-        let before = self.last_click.replace((Instant::now(), self.cursor));
-        if before.is_some_and(|(time, pixel)| {
-            time.elapsed() < DOUBLE_CLICK && pixel.distance(self.cursor) < DOUBLE_CLICK_PIXELS
-        }) && let Some(point) = state.hit(&state.terrain, self.cursor)
+        if self.clicks.add(self.cursor, Instant::now())
+            && let Some(point) = state.hit(&state.terrain, self.cursor)
         {
             state.glide = Some(Glide::toward(state.spec.camera, point, 10.0 * eye_level(&state.terrain)));
-            self.last_click = None;
         }
         Drag::Look
     }

@@ -123,6 +123,7 @@ impl Viewer {
     /// Returns whether there was anything to draw on.
     pub fn redraw(&mut self) -> Result<bool> {
         let seconds = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed().as_secs_f64();
+        self.pilot.clicks.frame_start = Some(self.last_frame);
         self.follow_files()?;
         self.follow_state();
         if self.occluded || self.screen.window.is_minimized() == Some(true) {
