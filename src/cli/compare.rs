@@ -78,7 +78,7 @@ pub fn run(options: &Options) -> Result<()> {
     }
 
     interrupt::heed();
-    let [comparing, illustrating] = Progress::start("").split([1.0, if options.output.is_some() { 0.04 } else { 0.0 }]);
+    let [comparing, illustrating] = Progress::start("").split([1.0, if options.output.is_some() { 0.02 } else { 0.0 }]);
     let comparison = compare(renderers, &route, &plan, &comparing)?;
     let mut results = results(options, renderers, &route, &plan, &comparison)?;
     let (mut outcome, mut pictures) = (comparison.outcome, Vec::new());

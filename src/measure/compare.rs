@@ -17,6 +17,9 @@ use crate::scene::{Path, Settings};
 
 /// On a device whose geometry takes longer, the side questions are answered on one frame.
 const SLOW_MS: f64 = 8.0;
+/// For the time left: about how many times as long as the main timing the scans take, and one sweep.
+const SCANS_WEIGHT: f64 = 0.2;
+const SWEEP_WEIGHT: f64 = 4.5;
 
 /// What to compare, and how thoroughly.
 pub struct Plan {
@@ -46,8 +49,8 @@ pub struct Comparison {
 
 /// It fails only if no path could be timed. Any later error is the comparison's `outcome`.
 pub fn compare(renderers: &mut Renderers, route: &Route, plan: &Plan, progress: &Progress) -> Result<Comparison> {
-    let tuning = if plan.as_set { 0.4 } else { 1.2 };
-    let [tuning, timing, rest] = progress.split([tuning, 1.0, 0.1 + 2.0 * plan.sweeps.len() as f64]);
+    let tuning = if plan.as_set { 0.4 } else { 1.5 };
+    let [tuning, timing, rest] = progress.split([tuning, 1.0, SCANS_WEIGHT + SWEEP_WEIGHT * plan.sweeps.len() as f64]);
     progress.set_message("loading");
     let is_slow = is_slow(renderers, route, plan)?;
     let trials = bring_to_bound(renderers, route, plan, is_slow, &tuning)?;
@@ -156,7 +159,7 @@ impl Comparison {
         is_slow: bool,
         progress: &Progress,
     ) -> Result<()> {
-        let [scanning, sweeping] = progress.split([0.1, plan.sweeps.len() as f64]);
+        let [scanning, sweeping] = progress.split([SCANS_WEIGHT, SWEEP_WEIGHT * plan.sweeps.len() as f64]);
         if renderers.gpu.adapter.has_executable_statistics {
             self.executables = pipelines::executables(renderers, &route.base, &self.setups)?;
         }
