@@ -2,11 +2,26 @@
 #include "../natural/look.glsl"
 #include "../shading/shading_set.glsl"
 
+// `place` counts in blocks. The cover is negative near an edge in the depth.
+vec4 filtered_clouds(vec2 place) {
+    vec2 blocks = textureSize(cloud_image, 0);
+    if (!has(WITH_SOFT_CLOUDS)) return textureLod(cloud_image, place / blocks, 0.0);
+    // One bilinear read would show the blocks as steps in the clouds' outlines.
+    vec4 sum = vec4(0.0);
+    for (int corner = 0; corner < 4; corner++) {
+        vec2 offset = 0.7 * (vec2(corner & 1, corner >> 1) - 0.5);
+        vec4 clouds = textureLod(cloud_image, (place + offset) / blocks, 0.0);
+        if (clouds.a < 0.0) return clouds;
+        sum += clouds;
+    }
+    return 0.25 * sum;
+}
+
 // A block whose ray ended at another depth counts for little, or the sky's clouds would spill over a ridge.
 vec4 marched_clouds(ivec2 pixel, float depth) {
     vec2 blocks = textureSize(cloud_image, 0);
     vec2 among = vec2(pixel - look.cloud_offset) / look.cloud_stride;
-    vec4 smooth_clouds = textureLod(cloud_image, (among + 0.5) / blocks, 0.0);
+    vec4 smooth_clouds = filtered_clouds(among + 0.5);
     if (smooth_clouds.a >= 0.0) return smooth_clouds;
     vec2 t = fract(among);
     vec4 sum = vec4(0.0);

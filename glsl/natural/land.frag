@@ -2,7 +2,7 @@
 // With ALBEDO it gives the ground's own colour, without light or air.
 // variants: DIRECT WIRE EDITS ALBEDO
 #version 460
-// The WITH_ bits that this quality never has.
+// The WITH_ bits that this pipeline never has.
 layout(constant_id = 0) const uint NEVER_WITH = 0;
 #define RULED_OUT NEVER_WITH
 #include "../clouds/upsample.glsl"

@@ -17,6 +17,8 @@ const uint WITH_JITTER = 4096;
 const uint WITH_CANOPY_EDGES = 8192;
 const uint WITH_MIST = 16384;
 const uint WITH_MIRRORED_LAND = 32768;
+// No later frame fills in between the clouds' rays, so this one blurs them.
+const uint WITH_SOFT_CLOUDS = 65536;
 
 const int BLEND_HEIGHT = 0;
 const int BLEND_LINEAR = 1;

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::frame::{Context, Plan};
+use super::frame::{Context, Pass, Plan};
 use super::sets::ShadingSet;
 use super::targets::Canvas;
 use crate::gpu::{DepthTest, GraphicsDesc, Image, Set, Shader};
@@ -15,15 +15,16 @@ pub fn full_screen(fragment: Shader, depth: DepthTest, plan: &Plan) -> GraphicsD
     GraphicsDesc { shaders, depth, color: plan.color, ..Default::default() }
 }
 
-/// The features of the natural style that a quality lacks. Left in its shader, they would still take registers.
-fn never_with(quality: Quality) -> u32 {
+/// The features of the natural style that a quality or a plan lacks. Left in its shader, they would still take registers.
+fn never_with(quality: Quality, plan: &Plan) -> u32 {
     let from_medium =
         WITH_CLOUD_VOLUME | WITH_CANOPY | WITH_MIST | WITH_MIRRORED_LAND | WITH_PARALLAX | WITH_DISPLACEMENT;
-    match quality {
+    let lacking = match quality {
         Quality::Low => WITH_CANOPY_EDGES | from_medium,
         Quality::Medium => WITH_CANOPY_EDGES,
         Quality::High => 0,
-    }
+    };
+    if plan.has(Pass::Antialiasing) { lacking } else { lacking | WITH_SOFT_CLOUDS }
 }
 
 /// Its draws.
@@ -33,7 +34,7 @@ pub fn pipelines(settings: &Settings, plan: &Plan) -> Vec<GraphicsDesc> {
         let direct = settings.look.materials == Materials::Direct;
         let land = Shader::new("natural/land.frag").with("DIRECT", direct).with("EDITS", edits).with("WIRE", wire);
         let land = land.with("ALBEDO", settings.look.albedo_only);
-        let constants = vec![never_with(settings.look.quality)];
+        let constants = vec![never_with(settings.look.quality, plan)];
         return vec![GraphicsDesc { constants, ..full_screen(land, DepthTest::Everywhere, plan) }];
     }
     // The classic style has two, which the depth test sorts out: no sky pixel pays for ground, nor the reverse.

@@ -42,6 +42,9 @@ pub fn look(
     // Each drifts through a whole number of its repeats, and both the same way.
     let (drift, wrap) = (f64::from(view.light.cloud_drift), |place: DVec2| place.rem_euclid(DVec2::ONE).as_vec2());
     let sampling = if view.plan.has(Pass::Accumulation) { frame.sampling } else { Sampling::Single };
+    // Where anti-aliasing has one frame alone, the bands that long steps leave in the clouds would stay.
+    let is_smoothed_alone = view.plan.has(Pass::Antialiasing);
+    let cloud_steps = if is_smoothed_alone { Quality::High } else { look.quality }.cloud_steps();
     let cloud_stride = look.quality.cloud_stride();
     // Steps that are odd go through all the columns and rows of a block.
     let cloud_offset =
@@ -54,6 +57,7 @@ pub fn look(
         (look.clouds > 0.0, WITH_CLOUDS),
         (view.plan.has(Pass::Clouds), WITH_CLOUD_VOLUME),
         (view.plan.has(Pass::Accumulation), WITH_JITTER),
+        (is_smoothed_alone, WITH_SOFT_CLOUDS),
         (look.has_canopy(), WITH_CANOPY),
         (look.quality == Quality::High, WITH_CANOPY_EDGES),
         (look.has_mist() && mist > 0.0, WITH_MIST),
@@ -74,7 +78,7 @@ pub fn look(
         front_origin: wrap(skewed(FRONT_REPEAT)),
         billow_origin: wrap(eye.xy() / f64::from(BILLOW_REPEAT) + drift * DVec2::new(12.0, 3.0)),
         cloud_height: look.cloud_base(terrain) as f32,
-        cloud_steps: look.quality.cloud_steps(),
+        cloud_steps,
         cloud_stride: cloud_stride as i32,
         cloud_offset: cloud_offset.as_ivec2(),
         mirror_steps: look.quality.mirror_steps(),

@@ -67,6 +67,22 @@ fn the_noise_of_live_clouds_averages_out() {
 }
 
 #[test]
+fn without_later_frames_anti_aliasing_still_smooths_the_clouds() {
+    let mut renderer = renderer(&gpu!(), &downs());
+    let camera = Camera::looking_at(DVec3::Z * 80.0, DVec3::new(0.0, 900.0, 300.0), 15.0);
+    let cloudy = |antialiasing| natural(Look { clouds: 0.3, antialiasing, ..barren() }, 9.0, camera);
+    let blended = renderer.picture_of(&cloudy(true));
+    // With boxes, as in a host, no frames are added up. Only the sky is in view, so none of them is.
+    let [smoothed, raw] = [true, false].map(|antialiasing| {
+        let mut spec = cloudy(antialiasing);
+        spec.settings.boxes = true;
+        difference(&renderer.picture_of(&spec), &blended)
+    });
+    println!("{smoothed:.2} from the blended picture, against {raw:.2}");
+    assert!(smoothed < 0.8 * raw, "{smoothed} against {raw}");
+}
+
+#[test]
 fn a_still_has_the_same_bytes_whatever_came_before_and_the_depth_of_the_pixels_middles() {
     let mut renderer = renderer(&gpu!(), &downs());
     let camera = Camera::looking_at(DVec3::new(0.0, -900.0, 80.0), DVec3::ZERO, 60.0);
