@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use crate::base::Plane;
 use crate::render::{FrameSpec, Offscreen};
-use crate::scene::{Camera, Look};
+use crate::scene::{Camera, Look, Quality};
 use crate::testing::{barren, difference, downs, gpu, natural, plain, renderer, renderer_with, scenery};
 
 fn forest() -> Option<Offscreen> {
@@ -70,15 +70,15 @@ fn the_noise_of_live_clouds_averages_out() {
 fn without_later_frames_anti_aliasing_still_smooths_the_clouds() {
     let mut renderer = renderer(&gpu!(), &downs());
     let camera = Camera::looking_at(DVec3::Z * 80.0, DVec3::new(0.0, 900.0, 300.0), 15.0);
-    let cloudy = |antialiasing| natural(Look { clouds: 0.3, antialiasing, ..barren() }, 9.0, camera);
-    let blended = renderer.picture_of(&cloudy(true));
-    // With boxes, as in a host, no frames are added up. Only the sky is in view, so none of them is.
+    let cloudy = Look { clouds: 0.3, ..barren() };
+    let best = renderer.picture_of(&natural(Look { quality: Quality::High, ..cloudy }, 9.0, camera));
+    // With boxes, as in a host, no frames are added up. The camera sees only the sky, and so no box.
     let [smoothed, raw] = [true, false].map(|antialiasing| {
-        let mut spec = cloudy(antialiasing);
+        let mut spec = natural(Look { antialiasing, ..cloudy }, 9.0, camera);
         spec.settings.boxes = true;
-        difference(&renderer.picture_of(&spec), &blended)
+        difference(&renderer.picture_of(&spec), &best)
     });
-    println!("{smoothed:.2} from the blended picture, against {raw:.2}");
+    println!("{smoothed:.2} from the best picture, against {raw:.2}");
     assert!(smoothed < 0.8 * raw, "{smoothed} against {raw}");
 }
 
