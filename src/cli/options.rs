@@ -12,7 +12,8 @@ use super::scenery::SceneryOptions;
 use super::values::{Switch, number};
 use crate::formats::{ByteOrder, Encoding};
 use crate::scene::{
-    Curvature, Date, Lod, Meshlet, Normals, Path, Placement, Scene, Shading, Show, Spacing, Style, parse, ranges,
+    Curvature, Date, Lod, Meshlet, Normals, Path, Placement, Scene, Shading, Show, Spacing, Style, Triangulation,
+    parse, ranges,
 };
 use crate::terrain::{LatLon, Resample};
 
@@ -185,6 +186,9 @@ pub struct DrawOptions {
     /// Count vertical error in full, even when seen from above
     #[arg(long, switch())]
     no_foreshortening: Option<bool>,
+    /// How tess and mesh cut a patch into triangles [default: adaptive]
+    #[arg(long, value_name = "HOW")]
+    pub triangulation: Option<Triangulation>,
     /// The cells that one mesh workgroup draws [default: as the device prefers]
     #[arg(long, value_name = "SHAPE")]
     meshlet: Option<Meshlet>,
@@ -249,7 +253,7 @@ impl DrawOptions {
         }
         overlay!(settings, self: path, lod, max_error, edge, lod_range, patch_cells, classic_grid, classic_spacing);
         overlay!(settings, self: shading, show, normals, style, time, view_distance, cache_tiles, pool_triangles);
-        overlay!(settings, self: meshlet, mesh_invocations, plain_culling, wireframe, boxes, bare, curvature);
+        overlay!(settings, self: triangulation, meshlet, mesh_invocations, plain_culling, wireframe, boxes, bare, curvature);
         overlay!(settings, self: morph = !no_morph, cull = !no_culling, foreshorten = !no_foreshortening);
         overlay!(settings, self: horizon_culling = !no_horizon_culling, triangle_culling = !no_triangle_culling);
         scene.path_named |= self.path.is_some();

@@ -14,7 +14,7 @@ use crate::measure::SweepKind;
 use crate::plants::{Biome, Season};
 use crate::scene::parse::{self, numbers};
 use crate::scene::{
-    Blend, Grass, Lod, Materials, Meshlet, Normals, Path, Quality, Shading, Show, Spacing, Style, ranges,
+    Blend, Grass, Lod, Materials, Meshlet, Normals, Path, Quality, Shading, Show, Spacing, Style, Triangulation, ranges,
 };
 use crate::terrain::Resample;
 
@@ -34,7 +34,7 @@ macro_rules! value_enums {
     )*};
 }
 
-value_enums!(Biome, Season);
+value_enums!(Biome, Season, Triangulation);
 value_enums!(Blend, Grass, Lod, Materials, Meshlet, Normals, Path, Quality, Shading, Show, Spacing, Style);
 value_enums!(ByteOrder, Encoding, Resample, SweepKind);
 

@@ -132,6 +132,7 @@ pub fn settings_entries(terrain: &TerrainSettings, settings: &Settings) -> Vec<E
         ("settings", "foreshortening", set(settings.foreshorten.into())),
         ("settings", "meshlet", settings.meshlet.and_then(choice)),
         ("settings", "mesh_invocations", settings.mesh_invocations.and_then(whole)),
+        ("settings", "triangulation", choice(settings.triangulation)),
         ("settings", "patch_cells", whole(settings.patch_cells.into())),
         ("settings", "classic_grid", whole(settings.classic_grid)),
         ("settings", "classic_spacing", choice(settings.classic_spacing)),

@@ -43,7 +43,7 @@ pub use perspective::Perspective;
 pub use placement::{Placement, ground_at, locate, true_heading};
 pub use read::InvalidValue;
 pub use scenery::Scenery;
-pub use settings::{Lod, Meshlet, Normals, Path, Settings, Shading, Show, Spacing, Style};
+pub use settings::{Lod, Meshlet, Normals, Path, Settings, Shading, Show, Spacing, Style, Triangulation};
 pub use text::read_text;
 pub use upgrade::advice as upgrade_advice;
 pub use viewpoint::{Site, eye_level};

@@ -188,6 +188,7 @@ fn set(scene: &mut Scene, key: &str, text: &str) -> Result<(), String> {
         "foreshortening" => settings.foreshorten = switch(text)?,
         "meshlet" => settings.meshlet = Some(choice(text)?),
         "mesh_invocations" => settings.mesh_invocations = Some(number(text, &ranges::MESH_INVOCATIONS)?),
+        "triangulation" => settings.triangulation = choice(text)?,
         "patch_cells" => settings.patch_cells = parse::patch_cells(text)?,
         "classic_grid" => settings.classic_grid = number(text, &ranges::CLASSIC_GRID)?,
         "classic_spacing" => settings.classic_spacing = choice(text)?,

@@ -6,6 +6,7 @@ use super::ranges::{self, check_range};
 use super::{Almanac, Contradiction, Curvature, Date, Grass, Look, Materials, Quality};
 use crate::base::{Choice, choice};
 use crate::edits::Terrain;
+use crate::layout::MESHLET_CELLS;
 
 choice! {
     /// The pipeline that draws the ground.
@@ -34,6 +35,16 @@ choice! {
         Edge = "edge",
         /// Distance alone, to --lod-range
         Distance = "distance",
+    }
+}
+
+choice! {
+    /// How tess and mesh cut a patch into triangles.
+    Triangulation {
+        /// Each as suits it best
+        Adaptive = "adaptive",
+        /// Both into the same square grid
+        Grid = "grid",
     }
 }
 
@@ -119,6 +130,7 @@ pub struct Settings {
     pub edge: f64,
     /// A cell is drawn from this many times its size away.
     pub lod_range: f64,
+    pub triangulation: Triangulation,
     pub morph: bool,
     pub cull: bool,
     /// Overrules the next two.
@@ -166,6 +178,7 @@ impl Default for Settings {
             max_error: 1.0,
             edge: 8.0,
             lod_range: 80.0,
+            triangulation: Triangulation::Adaptive,
             morph: true,
             cull: true,
             plain_culling: false,
@@ -241,6 +254,16 @@ impl Settings {
     /// Whether the path draws the quadtree's patches.
     pub fn has_patches(&self) -> bool {
         matches!(self.path, Path::Tess | Path::Mesh | Path::Cdlod)
+    }
+
+    /// The one in force. Only errors say where to adapt, and a meshlet has room for a patch of the smallest size alone.
+    pub fn triangulation(&self) -> Triangulation {
+        let can_adapt = match self.path {
+            Path::Tess => true,
+            Path::Mesh => i32::from(self.patch_cells) == MESHLET_CELLS,
+            _ => false,
+        };
+        if can_adapt && self.lod() == Lod::Error { self.triangulation } else { Triangulation::Grid }
     }
 
     pub fn culls_behind_horizon(&self) -> bool {

@@ -37,6 +37,7 @@ fn other_value(key: &str, default: Option<Value>) -> Value {
         ("lod", _) => "'edge'",
         ("meshlet", _) => "'8x4'",
         ("classic_spacing", _) => "'equal'",
+        ("triangulation", _) => "'grid'",
         ("shading", _) => "'forward'",
         _ => "7",
     };
