@@ -18,7 +18,7 @@ vec3 place_vertex(uint instance, uint index, out vec2 uv) {
     ivec2 cell = ivec2(int(index) - row * (cells + 1), row);
 
     // Along a larger neighbour, the vertex is one of that neighbour's, and moves as it does there.
-    int level = level_at(PatchLevels(leaf.edges, leaf.coarsest - leaf.level * LEVEL_ONE), cell, cells);
+    int level = level_at(PatchLevels(leaf.edges, ivec2(leaf.coarsest - leaf.level * LEVEL_ONE)), cell, cells);
     int coarser_by = level / LEVEL_ONE;
     cell &= -(1 << coarser_by);
 

@@ -1,8 +1,9 @@
-// All that tess and mesh know about terrain. They share it so that the pipeline is their only difference.
+// What tess and mesh share. With `--triangulation grid` it is all that they know about terrain, so that the pipeline is
+// their only difference.
 //
 //                                                          tess/              mesh/
-//     once a patch     patch_culled, patch_levels          patch.tesc         patch.task
-//     in between       the grid of triangles               the tessellator    meshlet.glsl
+//     once a patch     patch_culled, patch_levels          patch.tesc         grid/patch.task
+//     in between       the grid of triangles               the tessellator    grid/meshlet.glsl
 //     once a vertex    level_at, patch_vertex              patch.tese         patch.mesh
 //
 // A patch is a leaf of the quadtree that glsl/selection builds: a square of PATCH_CELLS x PATCH_CELLS cells, whose
@@ -14,6 +15,7 @@
 // that they are dropped they change nothing, so the ground does not pop.
 //
 // The macros of the variants:
+//     AS_GRID     The patch is a square grid. Otherwise each path fits it to the ground in its own way.
 //     FORWARD     The fragment shader needs the position. Otherwise shading comes later, from the depth.
 //     WIRE        The wireframe is drawn.
 //     INSPECT     An inspection view is drawn.
@@ -31,6 +33,7 @@
 #include "../materials/displacement.glsl"
 #endif
 
+const float FACING_MARGIN = 1.0;
 // A specialization constant: 8, 16, 32 or 64.
 layout(constant_id = 0) const int PATCH_CELLS = 8;
 
@@ -49,22 +52,35 @@ PatchPlace patch_place(uint index) {
     return PatchPlace(patches[index].corner, patches[index].texel, patches[index].level, just_split);
 }
 
-// Whether it lies outside the frustum. Its box includes an apron of one cell, which is not drawn and so is taken off.
+// Whether every triangle that it can be drawn with faces away from the eye.
+bool patch_faces_away(Patch leaf, vec3 half_size) {
+    vec2 cell = terrain.unit * float(1 << leaf.level);
+    // Morphing and a coarser neighbour move a vertex by about the bound, and so tilt the triangles around it.
+    float moved = FACING_MARGIN * view.lod.threshold / box_scale(view.lod, leaf.centre, leaf.half_size) + 2.0 * view.lod.bump_height;
+    vec4 rises = cached_bounds[leaf.cached].rises + moved * vec4(-1.0, -1.0, 1.0, 1.0);
+    return faces_away(leaf.centre, half_size, rises / cell.xyxy);
+}
+
+// Whether nothing of it can show. Its box includes an apron of one cell, which is not drawn and so is taken off.
 bool patch_culled(Patch leaf) {
-    vec3 apron = vec3(terrain.unit * float(1 << leaf.level), 0.0);
-    bool outside = box_outside(view.lod, leaf.centre, leaf.half_size - apron);
+    vec3 half_size = leaf.half_size - vec3(terrain.unit * float(1 << leaf.level), 0.0);
+    bool outside = box_outside(view.lod, leaf.centre, half_size);
 #ifdef CAPTURE
     if (outside) atomicAdd(patches_outside_frustum, 1);
 #endif
-    return outside;
+    return outside || (view.lod.culls_backs != 0 && patch_faces_away(leaf, half_size));
 }
 
-// The inner level is the patch's own affair, and follows from its errors and its box on screen. Its edges must match
+// The inner levels are the patch's own affair, and follow from its errors and its box on screen. Its edges must match
 // those of its neighbours, which this stage cannot see, so selection has settled them.
 PatchLevels patch_levels(Patch leaf) {
-    int own = patch_level(view.lod, leaf, terrain.unit, PATCH_CELLS) - leaf.level * LEVEL_ONE;
-    int finest_edge = min(min(leaf.edges.x, leaf.edges.y), min(leaf.edges.z, leaf.edges.w));
-    return PatchLevels(leaf.edges, min(own, finest_edge));
+    ivec2 own = patch_level(view.lod, leaf, terrain.unit, PATCH_CELLS) - leaf.level * LEVEL_ONE;
+    // The south and north edges have a vertex for each column, and the other two for each row.
+    ivec2 inner = min(own, min(leaf.edges.yx, leaf.edges.wz));
+#ifdef AS_GRID
+    inner = ivec2(min(inner.x, inner.y));
+#endif
+    return PatchLevels(leaf.edges, inner);
 }
 
 // The segments along a patch's side at this level: the tessellation level, in Vulkan's words.
@@ -72,8 +88,14 @@ int segments(int level) {
     return PATCH_CELLS >> (level / LEVEL_ONE);
 }
 
-// A vertex, in metres from the camera. It is a function of the lattice point and the level alone, so the patches that
-// share it get the same bits. `precise` keeps the compiler from fusing or reordering the arithmetic.
+// A point of the true ground, in metres from the camera.
+vec3 ground_point(PatchPlace place, ivec2 cell) {
+    float height = uintBitsToFloat(texelFetch(height_atlas, place.texel + cell, 0).x);
+    return lattice_position(place.corner + (cell << place.level), height);
+}
+
+// A grid's vertex. It is a function of the lattice point and the level alone, so the patches that share it get the same
+// bits. `precise` keeps the compiler from fusing or reordering the arithmetic.
 vec3 patch_vertex(PatchPlace place, ivec2 cell, int level) {
     uvec2 texel = texelFetch(height_atlas, place.texel + cell, 0).xy;
     // How far it is above the next coarser surface comes in two forms: above the triangles, and for a patch that has
@@ -89,6 +111,12 @@ vec3 patch_vertex(PatchPlace place, ivec2 cell, int level) {
 
     ivec2 point = place.corner + (cell << place.level);
     precise vec3 world = lattice_position(point, height) - vec3(0.0, 0.0, morph * above_coarser);
+    return world;
+}
+
+// The last step for every vertex, whichever way it was placed.
+vec3 displaced(vec3 placed) {
+    precise vec3 world = placed;
 #ifdef DISPLACE
     world.z += displacement(world);
 #endif

@@ -7,11 +7,18 @@ struct PatchListUniforms {
     int patch_cells;
     // Those that one instance of the draw takes.
     uint patches_per_instance;
-    uvec2 padding;
+    // The view's part of `patches`, and its place in `counts`.
+    uint first_patch;
+    uint end_patch;
+    uint view_index;
+    uint padding;
+    uvec2 more_padding;
 };
 
 layout(set = PASS_SET, binding = 0) uniform PatchListBlock { PatchListUniforms patch_list; };
 layout(set = PASS_SET, binding = 1) readonly buffer Patches { Patch patches[]; };
-layout(set = PASS_SET, binding = 2) readonly buffer Counts { Selected selected; };
+layout(set = PASS_SET, binding = 2) readonly buffer Counts { Selected counts[]; };
 // Of cdlod's grid.
 layout(set = PASS_SET, binding = 3) readonly buffer Indices { uint indices[]; };
+layout(set = PASS_SET, binding = 4) readonly buffer CachedBounds { PatchBounds cached_bounds[]; };
+layout(set = PASS_SET, binding = 5) readonly buffer CachedErrors { VertexErrors cached_errors[]; };

@@ -87,17 +87,30 @@ float cell_length(LodView lod, Patch leaf, vec2 unit, int patch_cells) {
     return length(vec2(cell, rise));
 }
 
-// The fixed-point level at which to draw a patch, counted from the lattice's own. Its whole part picks the vertices.
-// Its fraction says how far the finest of them have morphed into the next coarser surface.
-int patch_level(LodView lod, Patch leaf, vec2 unit, int patch_cells) {
-    // What is measured, if only every second (x), fourth (y) or eighth (z) vertex is drawn.
-    vec3 metres = leaf.errors;
-    if (lod.mode != LOD_ERROR) metres = cell_length(lod, leaf, unit, patch_cells) * vec3(2.0, 4.0, 8.0);
+// By how much a patch is finer than its coarsest along one axis. `metres` are what is measured if only every second (x),
+// fourth (y) or eighth (z) vertex is drawn.
+int refinement(LodView lod, vec3 metres, float scale) {
     // Above 1, that spacing is too coarse, and the next finer level starts to morph in.
-    vec3 demand = metres * (box_scale(lod, leaf.centre, leaf.half_size) / lod.threshold);
-    vec3 refinement = clamp((demand - 1.0) * lod.morph_rate, 0.0, 1.0);
-    // From the coarsest level, each of the three takes off up to one.
-    ivec3 steps = ivec3(ceil(refinement * LEVEL_ONE));
-    int level = (leaf.level + COARSER_LEVELS) * LEVEL_ONE - steps.x - steps.y - steps.z;
-    return min(level, leaf.coarsest);
+    vec3 demand = metres * (scale / lod.threshold);
+    ivec3 steps = ivec3(ceil(clamp((demand - 1.0) * lod.morph_rate, 0.0, 1.0) * LEVEL_ONE));
+    return steps.x + steps.y + steps.z;
+}
+
+// The fixed-point levels at which to draw a patch's columns (x) and rows (y), counted from the lattice's own. A whole
+// part picks the vertices. A fraction says how far the finest of them have morphed into the next coarser surface.
+ivec2 patch_level(LodView lod, Patch leaf, vec2 unit, int patch_cells) {
+    if (lod.mode != LOD_ERROR) {
+        leaf.column_errors = cell_length(lod, leaf, unit, patch_cells) * vec3(2.0, 4.0, 8.0);
+        leaf.row_errors = leaf.column_errors;
+    }
+    float scale = box_scale(lod, leaf.centre, leaf.half_size);
+    ivec2 finer = ivec2(refinement(lod, leaf.column_errors, scale), refinement(lod, leaf.row_errors, scale));
+    return min((leaf.level + COARSER_LEVELS) * LEVEL_ONE - finer, leaf.coarsest);
+}
+
+// Whether the eye is under the plane of every triangle that lies in the box and has its slopes in this range: the least
+// to the east and the north, then the greatest.
+bool faces_away(vec3 centre, vec3 half_size, vec4 slopes) {
+    vec4 climbs = max(slopes * (centre.xy - half_size.xy).xyxy, slopes * (centre.xy + half_size.xy).xyxy);
+    return centre.z - half_size.z > max(climbs.x, climbs.z) + max(climbs.y, climbs.w);
 }

@@ -1,76 +1,98 @@
-// The tessellator's job, by hand: which vertices and triangles a meshlet has. It is no stage, but functions for the
-// mesh shaders.
-//
-// A patch is cut into a regular grid of quads at its inner level, and a meshlet is a square of those, at most
-// MESHLET_CELLS to a side. Where an edge of the patch is coarser, a tessellator makes a ring of special triangles.
-// Here the grid stays regular, and its outermost vertices snap to those that the edge has.
+// The tessellator's job, by hand: a bisected patch's vertices and triangles. It is no stage, but functions for the mesh
+// shaders. Any lane can work out any vertex or triangle from the masks alone, so none waits for another.
 #include "payload.glsl"
 
 struct Meshlet {
+    int vertices;
+    int triangles;
+    // Its place among the patch's triangles.
+    int first_triangle;
+    Triangulation triangulation;
     PatchPlace place;
-    PatchLevels levels;
-    // Its south-west corner, in the patch's cells.
-    ivec2 first_cell;
-    // A quad is 2^quad_shift cells wide.
-    int quad_shift;
-    // Along one side. A power of two, so masks and shifts can stand in for % and /.
-    int quads;
+    // As in its Patch.
+    ivec4 edges;
+    uint cached;
+    Tolerance tolerance;
 };
 
-// Unpacks an entry of the payload.
-Meshlet find_meshlet(uint index) {
-    uvec2 words = payload.meshlets[index];
+// Unpacks this workgroup's entry of the payload.
+Meshlet find_meshlet() {
+    uint entry = payload.meshlets[gl_WorkGroupID.x];
+    uint lane = entry % PATCHES_PER_TASK;
     Meshlet meshlet;
-    meshlet.place = patch_place(listed_patch(payload.first_patch + unpack_lane(words)));
-    meshlet.levels = unpack_levels(words);
-    meshlet.quad_shift = meshlet.levels.inner / LEVEL_ONE;
-    meshlet.quads = min(segments(meshlet.levels.inner), MESHLET_CELLS);
+    meshlet.triangulation = payload.triangulations[lane];
+    meshlet.vertices = size_of(meshlet.triangulation.vertices);
+    meshlet.first_triangle = int(entry / PATCHES_PER_TASK) * MOST_TRIANGLES;
+    meshlet.triangles = min(triangle_total(meshlet.triangulation) - meshlet.first_triangle, MOST_TRIANGLES);
 
-    int part = unpack_part(words);
-    int across = meshlets_across(meshlet.levels);
-    ivec2 column_and_row = ivec2(part & (across - 1), part >> findLSB(across));
-    meshlet.first_cell = (column_and_row * MESHLET_CELLS) << meshlet.quad_shift;
+    uint listed = listed_patch(payload.first_patch + lane);
+    meshlet.place = patch_place(listed);
+    meshlet.edges = patches[listed].edges;
+    meshlet.cached = patches[listed].cached;
+    meshlet.tolerance = patches[listed].tolerance;
     return meshlet;
 }
 
-// The position of the vertex that lies `corner` quads from the meshlet's south-west corner. `uv` is its place in the
-// patch: what gl_TessCoord would be.
-vec3 meshlet_vertex(Meshlet meshlet, ivec2 corner, out vec2 uv) {
-    ivec2 cell = meshlet.first_cell + (corner << meshlet.quad_shift);
-    int level = level_at(meshlet.levels, cell, PATCH_CELLS);
-    // Rounds to a multiple of the stride, which moves only vertices on a coarser edge. Some triangles then collapse,
-    // and cover no pixel. With a stride of 4, the cells 0 and 1 go to 0, and the cells 2 to 5 go to 4.
-    int stride = 1 << (level / LEVEL_ONE);
-    cell = (cell + stride / 2) & -stride;
-    uv = vec2(cell) / PATCH_CELLS;
-    return patch_vertex(meshlet.place, cell, level);
-}
-
-// The columns and rows of a triangle's corners, anticlockwise.
-struct Corners {
-    ivec3 x;
-    ivec3 y;
-};
-
-// Triangles 2n and 2n + 1 make up quad n, and quads are numbered row by row. Diagonals point at the patch's middle, as
-// tessellators' do in practice. No triangle then folds over when the edges snap.
-Corners meshlet_corners(Meshlet meshlet, int triangle) {
-    int quad = triangle >> 1;
-    ivec2 low = ivec2(quad & (meshlet.quads - 1), quad >> findLSB(meshlet.quads));
-    ivec2 cell = meshlet.first_cell + (low << meshlet.quad_shift);
-    // In the patch's south-west and north-east quarters, the diagonal rises from south-west to north-east.
-    int rising = int(((cell.x ^ cell.y) & (PATCH_CELLS / 2)) == 0);
-    // The second triangle is the first, turned half way round.
-    int second = triangle & 1;
-    ivec3 columns = ivec3(1 - rising, 1, rising) ^ second;
-    ivec3 rows = ivec3(0, 1 - rising, 1) ^ second;
-    return Corners(low.x + columns, low.y + rows);
-}
-
-// For the shaders whose triangles share no vertices.
-void meshlet_triangle(Meshlet meshlet, int triangle, out vec3 world[3], out vec2 uv[3]) {
-    Corners corners = meshlet_corners(meshlet, triangle);
-    for (int corner = 0; corner < 3; corner++) {
-        world[corner] = meshlet_vertex(meshlet, ivec2(corners.x[corner], corners.y[corner]), uv[corner]);
+// From 0 on its hypotenuse to 1 on the ground. On an edge it is what the neighbour has agreed to.
+float vertex_weight(Meshlet meshlet, ivec2 cell) {
+    bvec2 on_edge = equal(cell & (MESHLET_CELLS - 1), ivec2(0));
+    if (all(on_edge)) return 1.0;
+    if (any(on_edge)) {
+        ivec2 nearer_edges = mix(meshlet.edges.zw, meshlet.edges.xy, equal(cell, ivec2(0)));
+        int weight = on_edge.x ? side_weight(nearer_edges.x, cell.y) : side_weight(nearer_edges.y, cell.x);
+        return weight == FULL_WEIGHT ? 1.0 : float(weight) * (1.0 / FULL_WEIGHT);
     }
+    uint word = cached_errors[meshlet.cached].words[vertex_number(cell) / 4];
+    return morph_weight(view.lod, excess_error(meshlet.tolerance, word, cell));
+}
+
+// `uv` is the vertex's place in the patch: what gl_TessCoord would be. The patches that share a vertex get the same
+// bits: they have the same points and the same weight, and `precise` keeps the arithmetic as it is written.
+vec3 meshlet_vertex(Meshlet meshlet, int vertex, out vec2 uv) {
+    PatchPlace place = meshlet.place;
+    ivec2 cell = vertex_cell(number_at(meshlet.triangulation.vertices, vertex));
+    uv = vec2(cell) / MESHLET_CELLS;
+    precise vec3 world = ground_point(place, cell);
+    float weight = vertex_weight(meshlet, cell);
+    if (weight < 1.0) {
+        ivec2 on_lattice = ivec2(terrain.origin_bits + uvec2(place.corner)) >> place.level;
+        ivec2 to_end = half_hypotenuse(cell, (on_lattice.x ^ on_lattice.y) & MESHLET_CELLS);
+        precise vec3 middle = 0.5 * (ground_point(place, cell - to_end) + ground_point(place, cell + to_end));
+        world = middle + weight * (world - middle);
+    }
+    return displaced(world);
+}
+
+// When a vertex splits a triangle, one half keeps that triangle's place in the list and the other half gets a new place,
+// which belongs to the vertex. So the triangle in a place is found by starting from the half that first got it, and going
+// on into the keeping half for as long as there is a vertex to split it.
+ivec3 meshlet_triangle(Meshlet meshlet, int triangle) {
+    Triangulation masks = meshlet.triangulation;
+    // The first two places are those of the whole patch's halves.
+    int place = meshlet.first_triangle + triangle - 2;
+    int on_left = size_of(masks.with_left);
+    bool is_left = place == -2 || (place >= 0 && place < on_left);
+    int number = number_at(is_left ? masks.with_left : masks.with_right, is_left ? place : place - on_left);
+    if (place < 0) number = MESHLET_VERTICES / 2;
+
+    ivec2 cell = vertex_cell(number);
+    ivec2 to_end = half_hypotenuse(cell, 0) * (is_left ? 1 : -1);
+    ivec2 facing = cell + ivec2(-to_end.y, to_end.x);
+    int start = number - vertex_number(to_end);
+    int end = number + vertex_number(to_end);
+    // Anticlockwise from the right angle.
+    ivec3 corners = place < 0 ? ivec3(number, vertex_number(facing), start) : ivec3(number, end, vertex_number(facing));
+    int splits_left = 2 * reach_shift(cell) + int(to_end.x != 0 && to_end.y != 0);
+
+    // The neighbour there lacks this vertex, which therefore stays on its hypotenuse. Rounding would still open
+    // pinholes along that line, so a triangle with next to no area seals it.
+    if (clamp(facing, 0, MESHLET_CELLS) != facing) {
+        corners.z = start;
+        splits_left = 0;
+    }
+    for (; splits_left > 0 && contains(masks.vertices, (corners.y + corners.z) >> 1); splits_left--) {
+        corners = ivec3((corners.y + corners.z) >> 1, corners.xy);
+    }
+    uvec3 drawn = masks.vertices;
+    return ivec3(rank_of(drawn, corners.x), rank_of(drawn, corners.y), rank_of(drawn, corners.z));
 }

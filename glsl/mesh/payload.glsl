@@ -2,60 +2,42 @@
 // that they declare it alike. In tess/, the `patch out` variables do this job.
 #extension GL_EXT_mesh_shader : require
 #include "../common/patch.glsl"
+#include "vertex_mask.glsl"
 
-// A specialization constant: 32, or 16 where a patch has 64 meshlets. The payload then fits in the 16 KiB that every
-// device has.
 layout(constant_id = 3) const int PATCHES_PER_TASK = 32;
 
+// What one mesh workgroup draws at most. A patch with more triangles takes several, which each place all its vertices.
+const int MOST_VERTICES = MESHLET_VERTICES;
+#ifdef HALF
+const int MOST_TRIANGLES = MESHLET_CELLS * MESHLET_CELLS;
+#else
+const int MOST_TRIANGLES = 2 * MESHLET_CELLS * MESHLET_CELLS;
+#endif
+// Two for each vertex but the corners, and the first two.
+const int MOST_IN_A_PATCH = 2 * (MESHLET_VERTICES - 4) + 2;
+const int MOST_PARTS = (MOST_IN_A_PATCH + MOST_TRIANGLES - 1) / MOST_TRIANGLES;
+
+// A patch's triangulation, in three masks. A vertex adds a triangle on the left of its hypotenuse and one on the right,
+// unless that side is a neighbour's, which has the vertex too.
+struct Triangulation {
+    uvec3 vertices;
+    uvec3 with_left;
+    uvec3 with_right;
+};
+
+// It is small, because small payloads stay on chip.
 struct Payload {
     // The number of the task workgroup's first patch.
     uint first_patch;
-    // One entry for each meshlet, with room for every patch at its finest. An entry is packed into two words, because
-    // small payloads stay on chip.
-    uvec2 meshlets[PATCHES_PER_TASK * (PATCH_CELLS / MESHLET_CELLS) * (PATCH_CELLS / MESHLET_CELLS)];
+    // For each mesh workgroup: which of the task workgroup's patches, plus PATCHES_PER_TASK times which part of it.
+    uint meshlets[PATCHES_PER_TASK * MOST_PARTS];
+    Triangulation triangulations[PATCHES_PER_TASK];
 };
 
 // The task shader writes it like shared memory. Every mesh workgroup that it launches then sees all of it, read-only,
 // and finds its own entry by gl_WorkGroupID.
 taskPayloadSharedEXT Payload payload;
 
-// With HALF, two mesh workgroups draw a meshlet: one its southern half, and one its northern.
-#ifdef HALF
-const int GROUPS_PER_MESHLET = 2;
-#else
-const int GROUPS_PER_MESHLET = 1;
-#endif
-
-// `lane` says which of the task workgroup's patches, and `part` which of that patch's meshlets, row by row.
-//
-//     bits     0 to 10        11 to 21       22 to 31
-//     word x   west level     east level     inner level
-//     word y   south level    north level    lane + PATCHES_PER_TASK * part
-//
-// An edge keeps at least one segment, so its level is under 7 * LEVEL_ONE, and the inner one is at most 3 * LEVEL_ONE.
-uvec2 pack_meshlet(PatchLevels levels, uint lane, uint part) {
-    uvec2 low = uvec2(levels.edges.xy);
-    uvec2 middle = uvec2(levels.edges.zw);
-    uvec2 high = uvec2(levels.inner, lane + PATCHES_PER_TASK * part);
-    return low | (middle << 11) | (high << 22);
-}
-
-PatchLevels unpack_levels(uvec2 words) {
-    uvec2 west_and_south = words & 0x7ffu;
-    uvec2 east_and_north = (words >> 11) & 0x7ffu;
-    int inner = int(words.x >> 22);
-    return PatchLevels(ivec4(west_and_south, east_and_north), inner);
-}
-
-uint unpack_lane(uvec2 words) {
-    return (words.y >> 22) % PATCHES_PER_TASK;
-}
-
-int unpack_part(uvec2 words) {
-    return int((words.y >> 22) / PATCHES_PER_TASK);
-}
-
-// The meshlets along one side of a patch: 1, 2, 4 or 8.
-int meshlets_across(PatchLevels levels) {
-    return max(segments(levels.inner) / MESHLET_CELLS, 1);
+int triangle_total(Triangulation triangulation) {
+    return 2 + size_of(triangulation.with_left) + size_of(triangulation.with_right);
 }

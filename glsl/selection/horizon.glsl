@@ -22,14 +22,14 @@ Footprint footprint_of(int node) {
     const vec4 EAST = vec4(0.0, 1.0, 1.0, 0.0);
     const vec4 NORTH = vec4(0.0, 0.0, 1.0, 1.0);
     int span = selection.patch_cells << level_of(node);
-    vec2 start = vec2(corner_of(node)) * terrain.unit - selection.eye.xy;
-    vec4 x = start.x + span * terrain.unit.x * EAST;
-    vec4 y = start.y + span * terrain.unit.y * NORTH;
+    vec2 start = vec2(corner_of(node)) * selection.unit - view.eye.xy;
+    vec4 x = start.x + span * selection.unit.x * EAST;
+    vec4 y = start.y + span * selection.unit.y * NORTH;
     vec2 heading = view.lod.heading;
     vec4 depths = x * heading.x + y * heading.y;
 
     Footprint square;
-    bool is_all_ground = all(lessThanEqual(corner_of(node) + span, selection.ground_end));
+    bool is_all_ground = all(lessThanEqual(corner_of(node) + span, view.ground_end));
     square.is_ahead = is_all_ground && all(greaterThan(depths, vec4(NEAR)));
     vec4 per_depth = 1.0 / max(depths, NEAR);
     float middle = HORIZON_COLUMNS / 2;
@@ -39,14 +39,14 @@ Footprint footprint_of(int node) {
     square.right = max(max(square.columns.x, square.columns.y), max(square.columns.z, square.columns.w));
 
     Slab slab = cached_bounds[bounds_index(node)].slab;
-    float sizes = max(depths.x, depths.z) + abs(slab.high) + abs(slab.rise.x) + abs(slab.rise.y) + abs(selection.eye.z);
+    float sizes = max(depths.x, depths.z) + abs(slab.high) + abs(slab.rise.x) + abs(slab.rise.y) + abs(view.eye.z);
     float margin = view.lod.bump_height + 2.0 * ROUNDING * sizes;
     vec4 tilt = slab.rise.x * EAST + slab.rise.y * NORTH;
     // The corners' falls lie in one plane, over which the middle arches.
     tilt -= view.lod.fall * (x * x + y * y);
-    float arch = 0.25 * view.lod.fall * dot(span * terrain.unit, span * terrain.unit);
-    square.below = (slab.low - selection.eye.z - margin + tilt) * per_depth;
-    square.above = (slab.high - selection.eye.z + margin + arch + tilt) * per_depth;
+    float arch = 0.25 * view.lod.fall * dot(span * selection.unit, span * selection.unit);
+    square.below = (slab.low - view.eye.z - margin + tilt) * per_depth;
+    square.above = (slab.high - view.eye.z + margin + arch + tilt) * per_depth;
     return square;
 }
 
@@ -81,7 +81,7 @@ uint sortable(float elevation) {
 
 // Rings widen with distance: a float's exponent and the first bits of its fraction are nearly its logarithm.
 int ring_of(float distance) {
-    return max((floatBitsToInt(distance) >> (23 - RING_BITS)) - selection.first_ring, 0);
+    return max((floatBitsToInt(distance) >> (23 - RING_BITS)) - view.first_ring, 0);
 }
 
 // A leaf can be hidden by the rings before x, and hides those after y.
@@ -91,7 +91,7 @@ int ring_of(float distance) {
 // from its nearest point and from its furthest.
 ivec2 rings_of(int node) {
     int half_span = (selection.patch_cells / 2) << level_of(node);
-    vec2 middle = abs(vec2(corner_of(node) + half_span) - selection.eye.xy / terrain.unit);
+    vec2 middle = abs(vec2(corner_of(node) + half_span) - view.eye.xy / selection.unit);
     vec2 nearest = max(middle - half_span, 0.0);
     if (min(nearest.x, nearest.y) > 0.0) return ivec2(ring_of(middle.x + middle.y));
     float furthest = middle.x + middle.y + half_span;

@@ -66,6 +66,12 @@ const int SHOW_HEIGHT = 6;
 const int SHOW_CONTOURS = 7;
 
 const int MESHLET_CELLS = 8;
+// Along one side of a meshlet, and in all of it.
+const int MESHLET_SIDE = 9;
+const int MESHLET_VERTICES = 81;
+// A vertex's error is kept in a byte. The code n stands for 2^((n - CODE_OF_A_METRE) / CODES_PER_DOUBLING) metres.
+const int CODES_PER_DOUBLING = 8;
+const int CODE_OF_A_METRE = 128;
 
 const uint NO_DIAMOND = 0xffffffff;
 const uint BISECTION_GROUP = 64;
@@ -138,8 +144,9 @@ struct LodView {
     float min_vertical_scale;
     // What lies d metres from the eye on the map is drawn this times d * d lower. Zero on a flat world.
     float fall;
-    float padding;
-    vec2 more_padding;
+    // Whether a patch that faces away from the eye may be dropped.
+    uint culls_backs;
+    vec2 padding;
 };
 
 // Two parallel planes, above and below a square of ground. On a slope they lie far closer than a box's.
@@ -157,11 +164,35 @@ struct PatchBounds {
     vec4 errors;
     // Around its own vertices, and so around whatever is drawn of it.
     Slab slab;
-    // The lowest and the highest ground.
-    vec2 range;
+    // The last three errors again, where each axis has a level of its own: those that call for finer columns.
+    vec3 column_errors;
     // Metres by which its bumps rise toward the eye, even where the slab is seen edge on.
     float bumps;
-    float padding;
+    // And those that call for finer rows.
+    vec3 row_errors;
+    // Metres: decides when it splits, if it is bisected.
+    float worst_cell;
+    // Metres to a cell: the least rise of its triangles to the east and the north, and the greatest.
+    vec4 rises;
+    // The lowest and the highest ground.
+    vec2 range;
+    vec2 padding;
+};
+
+// For bisecting a patch of MESHLET_CELLS: the error without each vertex, as a code. Row by row, four to a word.
+struct VertexErrors {
+    uint words[21];
+};
+
+// What a view asks of a bisected patch's vertices. Each component is for those that are 1, 2 or 4 cells from the ends of
+// the edge that they split. Both count in codes, with LEVEL_ONE for 1.
+struct Tolerance {
+    // A vertex is drawn if its error is above this.
+    ivec3 allowed;
+    int padding;
+    // The least that its error is taken to be.
+    ivec3 least;
+    int more_padding;
 };
 
 // A leaf of the quadtree, to be drawn.
@@ -172,15 +203,21 @@ struct Patch {
     vec3 half_size;
     // The coarsest fixed-point level at which it may be drawn.
     int coarsest;
-    // Metres of vertical error when only every second, fourth or eighth vertex is drawn, as they count in this view.
-    vec3 errors;
+    // Metres of vertical error when only every second, fourth or eighth column is drawn, as they count in this view.
+    vec3 column_errors;
     // Set just after its parent has split.
     uint just_split;
-    // West, south, east, north: the fixed-point level that it shares with the neighbour, counted from its own.
+    // The same for its rows.
+    vec3 row_errors;
+    // Where its PatchBounds and its VertexErrors are.
+    uint cached;
+    // West, south, east, north: the fixed-point level that it shares with the neighbour, counted from its own. If it is
+    // bisected, the shared vertices' weights instead: see lib/bisection.glsl.
     ivec4 edges;
     // The south-west corner, on the lattice and in the height atlas.
     ivec2 corner;
     ivec2 texel;
+    Tolerance tolerance;
 };
 
 // A draw of tin's: a chunk, or the seam around one.
@@ -217,9 +254,9 @@ struct DrawArguments {
     uint zeros[2];
 };
 
-// The counters of the passes that select patches, which double as indirect arguments.
+// A view's counters in the passes that select patches, which double as indirect arguments.
 struct Selected {
-    // Over the leaves in the frustum.
+    // Over the leaves in the frustum. The first view's serve all.
     uvec3 leaf_groups;
     uint leaves;
     // The arguments of the path's draw, whichever kind that is.

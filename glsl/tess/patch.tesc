@@ -3,7 +3,7 @@
 // Runs:      once for each control point that it outputs. That is once a patch here.
 // Receives:  all of the patch's control points from patch.vert, as an array. Ours has one: the patch's number.
 // Hands on:  six tessellation levels to the tessellator, and the `patch out` variables to patch.tese.
-// In mesh/:  patch.task, which makes the same decisions with the same functions.
+// In mesh/:  patch.task. With AS_GRID, grid/patch.task makes the same decisions with the same functions.
 //
 // The tessellator comes next, and cannot be programmed. It knows nothing of terrain: it cuts the unit square into
 // triangles by the six levels, and has patch.tese run for their corners. Each edge has its own level, so that it can
@@ -19,7 +19,7 @@
 // Mind the word: a tessellation level is a number of segments, and more is finer. Our own levels are levels of
 // detail, and more is coarser. `segments` turns the second kind into the first.
 //
-// variants: CAPTURE
+// variants: AS_GRID CAPTURE
 #version 460
 #include "../common/patch.glsl"
 
@@ -33,8 +33,8 @@ layout(location = 0) in uint patch_number[];
 // them, these spare patch.tese any read of `patches`. Small values share a vector, to take fewer locations.
 layout(location = 0) patch out ivec4 corner_and_texel;
 layout(location = 1) patch out ivec4 edge_levels;
-// x: PatchLevels.inner. y: Patch.level. z: Patch.just_split.
-layout(location = 2) patch out ivec3 packed_scalars;
+// xy: PatchLevels.inner. z: Patch.level. w: Patch.just_split.
+layout(location = 2) patch out ivec4 packed_scalars;
 
 void main() {
     // A draw that goes in batches fills the last one up with patches that are not there.
@@ -51,12 +51,11 @@ void main() {
         // `amplify` is 1, unless this stage is being timed alone.
         gl_TessLevelOuter[side] = segments(levels.edges[side]) * view.amplify;
     }
-    // The columns and rows of the grid inside.
-    int inner_segments = segments(levels.inner);
-    gl_TessLevelInner[1] = inner_segments;
-    gl_TessLevelInner[0] = inner_segments;
+    // The columns and rows of the grid inside. Along a ridge or a valley, half as many of one kind will do.
+    gl_TessLevelInner[0] = segments(levels.inner.x);
+    gl_TessLevelInner[1] = segments(levels.inner.y);
 
     corner_and_texel = ivec4(leaf.corner, leaf.texel);
     edge_levels = levels.edges;
-    packed_scalars = ivec3(levels.inner, leaf.level, leaf.just_split);
+    packed_scalars = ivec4(levels.inner, leaf.level, leaf.just_split);
 }

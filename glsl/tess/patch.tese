@@ -8,7 +8,7 @@
 //            or with WIRE to wire/distances.geom.
 // In mesh/:  the loop over vertices in patch.mesh.
 //
-// variants: WIRE FORWARD DISPLACE EDITS
+// variants: AS_GRID WIRE FORWARD DISPLACE EDITS
 #version 460
 #include "../common/patch.glsl"
 #include "../common/evaluation.glsl"
@@ -24,19 +24,45 @@ layout(quads, equal_spacing, cw) in;
 // What patch.tesc wrote: the same for every vertex of the patch.
 layout(location = 0) patch in ivec4 corner_and_texel;
 layout(location = 1) patch in ivec4 edge_levels;
-layout(location = 2) patch in ivec3 packed_scalars;
+layout(location = 2) patch in ivec4 packed_scalars;
+
+// Where columns and rows come and go apart, no height would put a new vertex on the coarser surface: a coarse cell's
+// diagonal crosses the new edges. So a column that is about to go slides onto the next one toward the patch's middle,
+// and a row likewise. The cells between them close up, and the rest keep their diagonals.
+vec3 sliding_vertex(PatchPlace place, ivec2 cell, ivec2 levels, inout vec2 uv) {
+    ivec2 line_levels = findLSB(cell | PATCH_CELLS);
+    vec2 slid = vec2(clamp(levels - line_levels * LEVEL_ONE, 0, LEVEL_ONE)) / LEVEL_ONE;
+    ivec2 onto = cell + (sign(PATCH_CELLS / 2 - cell) << line_levels);
+    uv = mix(vec2(cell), vec2(onto), slid) / PATCH_CELLS;
+
+    vec3 world = ground_point(place, cell);
+    if (slid.x > 0.0) world = mix(world, ground_point(place, ivec2(onto.x, cell.y)), slid.x);
+    if (slid.y > 0.0) {
+        vec3 next_row = ground_point(place, ivec2(cell.x, onto.y));
+        if (slid.x > 0.0) next_row = mix(next_row, ground_point(place, onto), slid.x);
+        world = mix(world, next_row, slid.y);
+    }
+    return world;
+}
 
 void main() {
-    int inner_level = packed_scalars.x;
-    int own_level = packed_scalars.y;
-    bool just_split = packed_scalars.z != 0;
+    ivec2 inner_levels = packed_scalars.xy;
+    int own_level = packed_scalars.z;
+    bool just_split = packed_scalars.w != 0;
     PatchPlace place = PatchPlace(corner_and_texel.xy, corner_and_texel.zw, own_level, just_split);
-    PatchLevels levels = PatchLevels(edge_levels, inner_level);
+    PatchLevels levels = PatchLevels(edge_levels, inner_levels);
 
     // gl_TessCoord.xy is the vertex's (u, v) in the unit square, and all that tells one invocation from another.
     // Rounding it to whole cells removes any error in it, so two patches agree on a shared vertex to the bit.
     vec2 uv = gl_TessCoord.xy;
     ivec2 cell = ivec2(uv * PATCH_CELLS + 0.5);
-    vec3 world = patch_vertex(place, cell, level_at(levels, cell, PATCH_CELLS));
-    emit_vertex(world, uv);
+#ifdef AS_GRID
+    bool slides = false;
+#else
+    bool slides = !just_split && all(notEqual(cell & (PATCH_CELLS - 1), ivec2(0)));
+#endif
+    vec3 world;
+    if (slides) world = sliding_vertex(place, cell, inner_levels, uv);
+    else world = patch_vertex(place, cell, level_at(levels, cell, PATCH_CELLS));
+    emit_vertex(displaced(world), uv);
 }

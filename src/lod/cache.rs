@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use glam::{I64Vec2, Vec2};
 use rustc_hash::FxHashMap;
 
 use super::Tile;
+use super::cells::Cells;
 use crate::layout::CellBounds;
 use crate::terrain::TileKey;
 
@@ -32,6 +34,8 @@ pub struct CacheUse {
 pub struct TileCache {
     pub capacity: usize,
     patch_cells: i32,
+    /// As in the lattice.
+    extent: Option<I64Vec2>,
     entries: Vec<Entry>,
     slots: FxHashMap<TileKey, Slot>,
     frame: u64,
@@ -43,10 +47,11 @@ pub struct TileCache {
 }
 
 impl TileCache {
-    pub fn new(capacity: usize, patch_cells: i32) -> Self {
+    pub fn new(capacity: usize, patch_cells: i32, extent: Option<I64Vec2>) -> Self {
         Self {
             capacity,
             patch_cells,
+            extent,
             entries: Vec::new(),
             slots: FxHashMap::default(),
             frame: 0,
@@ -180,7 +185,11 @@ impl TileCache {
             .map_while(|key| self.entries[*self.slots.get(&key)?].tile.clone())
             .take(Tile::ANCESTORS);
         let ancestors = Vec::from_iter(ancestors);
-        move |cells| Tile::new(key, cells, &Vec::from_iter(ancestors.iter().map(Arc::as_ref)), patch_cells)
+        let in_cells = |extent: I64Vec2| (extent - key.corner()).as_vec2() / (1u64 << key.level) as f32;
+        let ground_end = self.extent.map_or(Vec2::MAX, in_cells);
+        move |all| {
+            Tile::new(key, &Cells { all, ground_end }, &Vec::from_iter(ancestors.iter().map(Arc::as_ref)), patch_cells)
+        }
     }
 
     /// Makes a reserved tile ready.
@@ -204,8 +213,6 @@ impl TileCache {
 
 #[cfg(test)]
 mod tests {
-    use glam::I64Vec2;
-
     use super::*;
     use crate::layout::APRON_CELLS;
 
@@ -221,7 +228,7 @@ mod tests {
 
     #[test]
     fn the_least_recently_wanted_tile_makes_room() {
-        let mut cache = TileCache::new(3, 16);
+        let mut cache = TileCache::new(3, 16, None);
         assert_eq!(frame(&mut cache, &[0, 1, 2]), [false; 3]);
         assert_eq!(frame(&mut cache, &[0, 2]), [true; 2]);
         assert_eq!(frame(&mut cache, &[3]), [false]);
@@ -230,7 +237,7 @@ mod tests {
 
     #[test]
     fn a_full_cache_serves_the_first_tiles_and_says_so() {
-        let mut cache = TileCache::new(2, 16);
+        let mut cache = TileCache::new(2, 16, None);
         frame(&mut cache, &[7, 8]);
         assert!(!cache.usage.overflowed);
         frame(&mut cache, &[0, 0, 1, 7]);

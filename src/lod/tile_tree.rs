@@ -1,4 +1,4 @@
-//! Lists the tiles from which compute shaders select a view's patches: see `glsl/selection/refine.comp`.
+//! Lists the tiles from which compute shaders select a view's patches: see `glsl/selection/weigh.comp`.
 //!
 //! A tile is listed if any patch of its parent may split into it. The CPU looks at no single patch, so its work follows
 //! the number of tiles. It errs toward listing, and so asks for each tile a little before a patch needs it.
@@ -28,6 +28,7 @@ pub struct TileTree {
 #[derive(Clone, Copy)]
 pub struct Refinement<'a> {
     pub patch_cells: i32,
+    pub bisects: bool,
     /// For cdlod.
     pub ranges: Option<&'a Ranges>,
 }
@@ -55,9 +56,9 @@ impl TileTree {
         roots.retain(|&key| cache.want(key).is_some());
         for &key in &roots {
             let find = |side| roots.iter().position(|other| other.index == key.index + side);
-            let roots_beside = SIDES.map(|side| find(side).map_or(NO_TILE, |index| index as i32)).into();
+            let beside = SIDES.map(|side| find(side).map_or(NO_TILE, |index| index as i32)).into();
             let slot = cache.want(key).expect("it was just found");
-            self.tiles.push(ListedTile { roots_beside, ..place(key, slot, of_level(query, refinement, key.level)) });
+            self.tiles.push(ListedTile { beside, ..place(key, slot, of_level(query, refinement, key.level)) });
         }
 
         self.is_inside.clear();
@@ -87,7 +88,36 @@ impl TileTree {
                 }
             }
             parents = parents.end..self.tiles.len();
+            for tile in parents.clone() {
+                self.tiles[tile].beside = [0, 1, 2, 3].map(|side| self.beside(&self.tiles[tile], side)).into();
+            }
         }
+    }
+
+    /// See [`ListedTile::beside`]. A child looks into its parent on two sides, and into its parent's neighbours on the rest.
+    fn beside(&self, tile: &ListedTile, side: usize) -> i32 {
+        // The bit of a quadrant's number that changes across this side.
+        let bit = 1 << (side & 1);
+        let is_outer = (tile.quadrant & bit != 0) == (side >= 2);
+        let holder = if is_outer { self.tiles[tile.parent as usize].beside[side] } else { tile.parent };
+        match self.tiles.get(holder as usize) {
+            Some(above) if above.level == tile.level + 1 && above.children[(tile.quadrant ^ bit) as usize] >= 0 => {
+                above.children[(tile.quadrant ^ bit) as usize]
+            }
+            _ => holder,
+        }
+    }
+
+    /// Appends its tiles to those of other views, with the places in the list that they then have.
+    pub fn append_to(&self, list: &mut Vec<ListedTile>) {
+        let first = list.len() as i32;
+        let moved = |place: i32| if place < 0 { place } else { first + place };
+        list.extend(self.tiles.iter().map(|tile| ListedTile {
+            children: tile.children.map(moved),
+            beside: tile.beside.map(moved),
+            parent: moved(tile.parent),
+            ..*tile
+        }));
     }
 
     /// The places in the list of each level's tiles.
@@ -145,7 +175,8 @@ impl Needs {
             }
             _ => {
                 let sag = view.sag(query.lattice.cell_size(tile.key.level));
-                (quadrants.error.max(Vec4::splat(listed.least_errors.x)) + sag) * most_weight(query, tile, cells, &own)
+                let error = if refinement.bisects { quadrants.worst_cell } else { quadrants.error };
+                (error.max(Vec4::splat(listed.least_errors.x)) + sag) * most_weight(query, tile, cells, &own)
             }
         };
         let is_too_coarse = view.project(metres, &own).cmpgt(Vec4::splat(0.999 * view.threshold));
@@ -154,7 +185,7 @@ impl Needs {
     }
 }
 
-/// The most by which `errors_of` in `glsl/selection/node.glsl` multiplies an error in each quadrant.
+/// The most that `weights_of` in `glsl/selection/node.glsl` gives in each quadrant.
 fn most_weight(query: LodQuery, tile: &Tile, patch_cells: f32, boxes: &Boxes<Vec4>) -> Vec4 {
     let (view, cell) = (query.view, query.lattice.cell_size(tile.key.level).as_vec2());
     let per_distance = boxes.distance().max(Vec4::splat(NEAR)).recip();

@@ -1,6 +1,5 @@
 //! Outlines the nodes that a quadtree path has selected.
 
-use std::mem::offset_of;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -11,7 +10,7 @@ use super::sets::BoxSet;
 use super::targets::Canvas;
 use super::view::ActiveView;
 use crate::gpu::{Color, DepthTest, GraphicsDesc, Pipeline, Shader, Topology};
-use crate::layout::{NodeBox, Selected};
+use crate::layout::NodeBox;
 use crate::lod::Bounds;
 
 impl NodeBox {
@@ -34,8 +33,8 @@ pub fn draw(context: &Context, view: &ActiveView, canvas: &Canvas, boxes: &[Node
 pub fn draw_patches(context: &Context, view: &ActiveView, canvas: &Canvas, patches: &Patches) -> Result<()> {
     let (commands, pipeline) = (context.commands, pipeline(context, view, true)?);
     canvas.overlay_pass(Color::Kept(canvas.images().picture), || {
-        patches.bind(commands, &pipeline, &[&view.set])?;
-        commands.draw_indirect(&patches.counts, offset_of!(Selected, outlines));
+        patches.bind(commands, view, &pipeline, &[&view.set])?;
+        commands.draw_indirect(&patches.buffers.counts, Patches::outlines_offset(view));
         Ok(())
     })
 }

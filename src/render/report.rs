@@ -93,7 +93,7 @@ impl PendingReport {
         if let Some(statistics) = self.statistics {
             report.counters = statistics.read()?;
         }
-        for selected in self.selections.iter().filter_map(|selected| selected.get()?.first()) {
+        for selected in self.selections.iter().filter_map(Readback::get).flatten() {
             let counts = SelectionCounts {
                 visited: selected.visited as usize,
                 beyond_view_distance: selected.beyond_view_distance as usize,

@@ -139,6 +139,12 @@ impl Uniforms {
         let snapping = 0.5f32.powi(adapter.limits.sub_pixel_precision_bits as i32 + 1) + 1e-7 * camera.focal() as f32;
         let mut lod =
             LodView { bump_height, snapping, ..lod_view(settings, &lod_camera, settings.curvature.on(terrain)) };
+        // A view with depth alone draws both sides of the ground.
+        lod.culls_backs = (view.color.is_some()
+            && settings.cull
+            && !settings.plain_culling
+            && std::env::var_os("T_NOBACK").is_none())
+        .into();
         let near = if view.color.is_some() { near::plane(terrain, frame, view, plan) } else { NEAR };
         let mut clip_from_world = camera.clip_from_world(near);
         if let (None, Some(depth)) = (view.color, view.depth) {
@@ -228,8 +234,8 @@ pub fn lod_view(settings: &Settings, camera: &Perspective, fall: Fall) -> LodVie
         usual_cell_pixels: usual_cell_pixels(camera.size),
         bump_height: 0.0,
         fall: fall.0 as f32,
-        padding: 0.0,
-        more_padding: Default::default(),
+        culls_backs: 0,
+        padding: Default::default(),
         mode,
         threshold: threshold as f32,
         morph_rate: if settings.morph { (ERROR_STEP - 1.0).recip() } else { layout::NO_MORPH },

@@ -11,6 +11,7 @@ use crate::gpu::{Buffer, Commands, GraphicsDesc, Pipeline, Set};
 use crate::lod::cdlod::{MORPH_START, Ranges, ranges};
 use crate::render::frame::Context;
 use crate::render::geometry::Variant;
+use crate::render::tiles::Tiles;
 use crate::render::view::{ActiveView, PerView};
 
 pub const KIND: PathKind = PathKind {
@@ -19,10 +20,10 @@ pub const KIND: PathKind = PathKind {
     new: |commands, _, settings| {
         let indices = grid_indices(settings.patch_cells.into());
         // An instance for each patch.
-        let launch = Launch { arguments: [indices.len() as u32, 0, 0, 0, 0], word: 1, patches: 1 };
+        let launch = Launch { arguments: [indices.len() as u32, 0, 0, 0], word: 1, patches: 1 };
         Ok(Box::new(Cdlod {
             indices: Buffer::holding(commands, "grid mesh", &indices)?,
-            patches: Patches::new(commands, settings, launch, true)?,
+            patches: Patches::new(commands, settings, launch)?,
             ranges: PerView::default(),
         }))
     },
@@ -52,22 +53,26 @@ impl Cdlod {
             let rate = if view.uniforms.lod.morphs() { length.recip() } else { 0.0 };
             Vec4::new(MORPH_START * range, rate, 0.0, 0.0)
         });
-        self.patches.set_with(commands, morphs, &self.indices)
+        self.patches.set_with(commands, view, morphs, &self.indices)
     }
 }
 
 impl GeometryPath for Cdlod {
-    fn select(&mut self, context: &Context, Selection { views, queries, tiles, .. }: Selection) -> Result<()> {
+    fn select(&mut self, context: &Context, selection: Selection) -> Result<()> {
         let node_cells = 2 * i32::from(context.frame.settings.patch_cells);
-        for (view, &query) in views.iter().zip(queries) {
-            *self.ranges.entry(view) = ranges(query, &mut tiles.cache, &tiles.roughness, node_cells);
-            self.patches.list_tiles_of(view, query, Some(&self.ranges[view]), tiles);
+        let Tiles { cache, roughness, .. } = &mut *selection.tiles;
+        for (view, &query) in selection.views.iter().zip(selection.queries) {
+            *self.ranges.entry(view) = ranges(query, cache, roughness, node_cells);
         }
-        Ok(())
+        self.patches.list_tiles(&context.commands.gpu, selection, Some(&self.ranges))
     }
 
     fn patches(&self) -> Option<&Patches> {
         Some(&self.patches)
+    }
+
+    fn patches_mut(&mut self) -> Option<&mut Patches> {
+        Some(&mut self.patches)
     }
 
     fn describe(&self, _: &Context, variant: &Variant) -> GraphicsDesc {
@@ -78,7 +83,7 @@ impl GeometryPath for Cdlod {
         let commands = context.commands;
         commands.bind(pipeline, &[shared, &[&self.set(commands, view)?]].concat());
         commands.bind_indices(&self.indices);
-        pulled::draw_indirect(commands, view, &self.patches.counts, Launch::OFFSET);
+        pulled::draw_indirect(commands, view, &self.patches.buffers.counts, Patches::launch_offset(view));
         Ok(())
     }
 
@@ -89,7 +94,7 @@ impl GeometryPath for Cdlod {
         shared: &[&Set],
         store: &dyn Fn(u32) -> Result<Set>,
     ) -> Result<bool> {
-        let (store, own) = (store(self.patches.most(view))?, self.set(context.commands, view)?);
+        let (store, own) = (store(self.patches.places(view).len() as u32)?, self.set(context.commands, view)?);
         pulled::capture(context, "cdlod/capture.comp", &[shared, &[&store, &own]].concat())
     }
 }

@@ -1,4 +1,4 @@
-//! Task and mesh shaders, on the same patches and levels as tess.
+//! Task and mesh shaders, which bisect the quadtree's patches, or else draw the same grids as tess.
 
 use std::sync::Arc;
 
@@ -11,14 +11,14 @@ use crate::layout::MESHLET_CELLS;
 use crate::render::frame::Context;
 use crate::render::geometry::{self, Variant};
 use crate::render::view::ActiveView;
-use crate::scene::{Meshlet, Settings};
+use crate::scene::{Meshlet, Settings, Triangulation};
 
 pub const KIND: PathKind = PathKind {
     stages: Stages { selection: Some("selection"), amplification: Some("task"), vertices: "mesh", wire: None },
     missing_feature: |features, _| (!features.mesh_shader).then_some("task and mesh shaders (VK_EXT_mesh_shader)"),
     new: |commands, _, settings| {
-        let task_groups = Launch { arguments: [0, 1, 1, 0, 0], word: 0, patches: patches_per_task(settings) };
-        Ok(Box::new(Mesh(Patches::new(commands, settings, task_groups, false)?)))
+        let task_groups = Launch { arguments: [0, 1, 1, 0], word: 0, patches: patches_per_task(settings) };
+        Ok(Box::new(Mesh(Patches::new(commands, settings, task_groups)?)))
     },
 };
 
@@ -27,7 +27,7 @@ struct Mesh(Patches);
 /// Of a whole meshlet.
 const TRIANGLES: u32 = 2 * MESHLET_CELLS.pow(2) as u32;
 
-/// See `glsl/mesh/payload.glsl`.
+/// See `glsl/mesh/grid/payload.glsl`.
 fn patches_per_task(settings: &Settings) -> u32 {
     if settings.patch_cells > 32 { 16 } else { 32 }
 }
@@ -47,14 +47,25 @@ fn pipeline(context: &Context, shaders: Vec<Shader>, triangles: u32) -> Graphics
     GraphicsDesc { shaders, constants, ..Default::default() }
 }
 
+fn draws_grids(context: &Context) -> bool {
+    context.frame.settings.triangulation() == Triangulation::Grid
+}
+
+fn task_shader(context: &Context) -> Shader {
+    Shader::new(if draws_grids(context) { "mesh/grid/patch.task" } else { "mesh/patch.task" })
+}
+
 impl GeometryPath for Mesh {
-    fn select(&mut self, _: &Context, selection: Selection) -> Result<()> {
-        self.0.list_tiles(selection);
-        Ok(())
+    fn select(&mut self, context: &Context, selection: Selection) -> Result<()> {
+        self.0.list_tiles(&context.commands.gpu, selection, None)
     }
 
     fn patches(&self) -> Option<&Patches> {
         Some(&self.0)
+    }
+
+    fn patches_mut(&mut self) -> Option<&mut Patches> {
+        Some(&mut self.0)
     }
 
     fn describe(&self, context: &Context, variant: &Variant) -> GraphicsDesc {
@@ -69,15 +80,15 @@ impl GeometryPath for Mesh {
                 .with("EDITS", variant.edits)
                 .with("CULL", variant.culls_triangles)
         };
-        let mut shaders =
-            vec![Shader::new("mesh/patch.task").with("HALF", half), mesh.with("DISPLACE", variant.displaces)];
+        let mesh = mesh.with("AS_GRID", draws_grids(context)).with("DISPLACE", variant.displaces);
+        let mut shaders = vec![task_shader(context).with("HALF", half), mesh];
         shaders.extend(variant.fragment_shader());
         pipeline(context, shaders, if half { TRIANGLES / 2 } else { TRIANGLES })
     }
 
-    fn draw(&self, context: &Context, _: &ActiveView, pipeline: &Arc<Pipeline>, shared: &[&Set]) -> Result<()> {
-        self.0.bind(context.commands, pipeline, shared)?;
-        context.commands.draw_mesh_tasks_indirect(&self.0.counts, Launch::OFFSET);
+    fn draw(&self, context: &Context, view: &ActiveView, pipeline: &Arc<Pipeline>, shared: &[&Set]) -> Result<()> {
+        self.0.bind(context.commands, view, pipeline, shared)?;
+        context.commands.draw_mesh_tasks_indirect(&self.0.buffers.counts, Patches::launch_offset(view));
         Ok(())
     }
 
@@ -91,7 +102,10 @@ impl GeometryPath for Mesh {
         if !context.commands.gpu.adapter.features.can_capture() {
             return Ok(false);
         }
-        let shaders = vec![Shader::new("mesh/patch.task").with("CAPTURE", true), Shader::new("capture/triangles.mesh")];
+        let shaders = vec![
+            task_shader(context).with("CAPTURE", true),
+            Shader::new("capture/triangles.mesh").with("AS_GRID", draws_grids(context)),
+        ];
         geometry::without_attachments(context, pipeline(context, shaders, TRIANGLES), |pipeline| {
             self.draw(context, view, pipeline, &[shared, &[&store(0)?]].concat())
         })?;

@@ -83,17 +83,24 @@ pub trait GeometryPath: Send {
         None
     }
 
-    /// Once a view, in compute shaders.
+    fn patches_mut(&mut self) -> Option<&mut Patches> {
+        None
+    }
+
+    /// Before each view is drawn, in compute shaders.
     fn select_on_gpu(
         &mut self,
         context: &Context,
         view: &ActiveView,
         _shared: &[&Set],
-        tiles: &Tiles,
+        _tiles: &Tiles,
         report: &mut PendingReport,
     ) -> Result<()> {
-        let Some(patches) = self.patches() else { return Ok(()) };
-        context.commands.pass(SELECTION, || patches.select(context, view, tiles, report))
+        let Some(patches) = self.patches_mut() else { return Ok(()) };
+        if !patches.is_due(view) {
+            return Ok(());
+        }
+        context.commands.pass(SELECTION, || patches.select(context, view, report))
     }
 
     fn describe(&self, context: &Context, variant: &Variant) -> GraphicsDesc;
@@ -113,7 +120,7 @@ pub trait GeometryPath: Send {
 
     /// Those that [`Self::select_on_gpu`] runs.
     fn compute_shaders(&self) -> Vec<Shader> {
-        self.patches().map_or_else(Vec::new, Patches::shaders)
+        self.patches().map_or_else(Vec::new, |patches| patches.shaders().into())
     }
 
     /// Of the nodes that it draws, if it selects them on the CPU.

@@ -1,13 +1,13 @@
-//! The pass that selects the patches of tess, mesh and cdlod. `glsl/selection/refine.comp` explains its shaders.
+//! The pass that selects the patches of tess, mesh and cdlod. `glsl/selection/weigh.comp` explains its shaders.
 
 use std::mem::offset_of;
 use std::sync::Arc;
 
 use anyhow::Result;
-use glam::{IVec2, UVec3, Vec3Swizzles, Vec4};
+use glam::{IVec2, UVec3, UVec4, Vec3Swizzles, Vec4};
 
 use super::Selection;
-use crate::gpu::{Buffer, Commands, Memory, Pipeline, Set, Shader, Usage};
+use crate::gpu::{Buffer, Commands, Gpu, Memory, Pipeline, Set, Shader, Usage};
 use crate::layout::*;
 use crate::lod::cdlod::Ranges;
 use crate::lod::{LodQuery, Refinement, TileTree, open_columns};
@@ -16,209 +16,289 @@ use crate::render::report::PendingReport;
 use crate::render::sets::{PatchSet, SelectionSet};
 use crate::render::tiles::Tiles;
 use crate::render::view::{ActiveView, PerView};
-use crate::scene::Settings;
+use crate::scene::{Path, Settings, Triangulation};
 
 /// How a path's indirect draw follows the number of patches.
 #[derive(Clone, Copy)]
 pub struct Launch {
     /// With no patch.
-    pub arguments: [u32; 5],
+    pub arguments: [u32; 4],
     /// The one of them that grows by one, and for how many patches.
     pub word: u32,
     pub patches: u32,
 }
 
-impl Launch {
-    /// Bytes into [`Patches::counts`].
-    pub const OFFSET: usize = offset_of!(Selected, launch);
+/// How the patches will be cut into triangles, which decides when they split and what their edges share.
+#[derive(Clone, Copy, PartialEq)]
+enum Scheme {
+    Square,
+    /// Columns and rows have levels of their own.
+    Oblong,
+    Bisected,
+    Cdlod,
 }
 
-/// The buffers have room for every patch of every cached tile. A view draws straight after it selects, so all share them.
-pub struct Patches {
-    made_for: (u32, u8),
-    launch: Launch,
-    /// Whether levels follow cdlod's ranges.
-    has_ranges: bool,
+impl Scheme {
+    fn of(settings: &Settings) -> Self {
+        match (settings.path, settings.triangulation()) {
+            (Path::Cdlod, _) => Self::Cdlod,
+            (_, Triangulation::Grid) => Self::Square,
+            (Path::Mesh, Triangulation::Adaptive) => Self::Bisected,
+            (_, Triangulation::Adaptive) => Self::Oblong,
+        }
+    }
+}
+
+/// Each view has its own part of every buffer.
+pub struct Buffers {
+    room: Room,
+    fates: Buffer,
     nodes: Buffer,
-    /// A [`Selected`], then the leaves.
+    leaves: Buffer,
+    horizon: Buffer,
+    /// A [`Selected`] for each view.
     pub counts: Buffer,
     pub list: Buffer,
-    horizon: Buffer,
-    views: PerView<Listed>,
 }
 
-#[derive(Default)]
-struct Listed {
-    tree: TileTree,
-    uniforms: SelectionUniforms,
-    occludes: bool,
+#[derive(Clone, Copy)]
+struct Room {
+    /// Over all views.
+    tiles: usize,
+    views: usize,
+}
+
+impl Buffers {
+    fn new(gpu: &Arc<Gpu>, room: Room) -> Result<Self> {
+        let (nodes, horizon) = (room.tiles * NODES_PER_TILE as usize, (HORIZON_RINGS * HORIZON_COLUMNS) as usize);
+        Ok(Self {
+            room,
+            fates: Buffer::new::<Fates>(gpu, "quadtree's fates", room.tiles, Memory::GpuOnly)?,
+            nodes: Buffer::new::<Node>(gpu, "quadtree's nodes", nodes, Memory::GpuOnly)?,
+            leaves: Buffer::new::<i32>(gpu, "quadtree's leaves", nodes, Memory::GpuOnly)?,
+            horizon: Buffer::new::<u32>(gpu, "horizons", room.views * horizon, Memory::GpuOnly)?,
+            counts: Buffer::new::<Selected>(gpu, "counts of patches", room.views, Memory::GpuOnly)?,
+            list: Buffer::new::<Patch>(gpu, "list of patches", nodes, Memory::GpuOnly)?,
+        })
+    }
+}
+
+pub struct Patches {
+    patch_cells: i32,
+    launch: Launch,
+    scheme: Scheme,
+    pub buffers: Buffers,
+    /// The atlas's, as of this frame: its patches' bounds, and their vertices' errors.
+    cached: Option<[Buffer; 2]>,
+    trees: PerView<TileTree>,
+    /// This frame's views, and all their tiles.
+    views: Vec<SelectingView>,
+    tiles: Vec<ListedTile>,
+    /// For each view: whether its patches were selected along with another's, and have not been drawn since.
+    is_waiting: Vec<bool>,
 }
 
 impl Patches {
-    pub fn new(commands: &Commands, settings: &Settings, launch: Launch, has_ranges: bool) -> Result<Self> {
-        let (gpu, across) = (&commands.gpu, TILE_CELLS as usize / usize::from(settings.patch_cells));
-        let most = settings.cache_tiles as usize * across.pow(2);
-        let counts = Buffer::new::<u32>(gpu, "quadtree's leaves", size_of::<Selected>() / 4 + most, Memory::GpuOnly)?;
-        commands.zero(&counts, 0..size_of::<Selected>());
-        commands.barrier(Usage::COPY_TO, Usage::DRAWN);
+    pub fn new(commands: &Commands, settings: &Settings, launch: Launch) -> Result<Self> {
         Ok(Self {
-            made_for: (settings.cache_tiles, settings.patch_cells),
+            patch_cells: settings.patch_cells.into(),
             launch,
-            has_ranges,
-            nodes: Buffer::new::<Node>(gpu, "quadtree's nodes", most, Memory::GpuOnly)?,
-            counts,
-            list: Buffer::new::<Patch>(gpu, "list of patches", most, Memory::GpuOnly)?,
-            horizon: Buffer::new::<u32>(gpu, "horizons", (HORIZON_RINGS * HORIZON_COLUMNS) as usize, Memory::GpuOnly)?,
-            views: PerView::default(),
+            scheme: Scheme::of(settings),
+            // One view can list no more than the cache holds.
+            buffers: Buffers::new(&commands.gpu, Room { tiles: settings.cache_tiles as usize, views: 1 })?,
+            cached: None,
+            trees: PerView::default(),
+            views: Vec::new(),
+            tiles: Vec::new(),
+            is_waiting: Vec::new(),
         })
     }
 
     pub fn suit(&self, settings: &Settings) -> bool {
-        self.made_for == (settings.cache_tiles, settings.patch_cells)
+        (self.patch_cells, self.scheme) == (settings.patch_cells.into(), Scheme::of(settings))
     }
 
-    fn patch_cells(&self) -> i32 {
-        self.made_for.1.into()
-    }
-
-    /// The CPU's part, for tess and mesh.
-    pub fn list_tiles(&mut self, Selection { views, queries, tiles, .. }: Selection) {
+    /// The CPU's part. Only cdlod has `ranges`.
+    pub fn list_tiles(&mut self, gpu: &Arc<Gpu>, selection: Selection, ranges: Option<&PerView<Ranges>>) -> Result<()> {
+        let Selection { views, queries, tiles, .. } = selection;
+        self.views.clear();
+        self.tiles.clear();
         for (view, &query) in views.iter().zip(queries) {
-            self.list_tiles_of(view, query, None, tiles);
+            self.list_view(view, query, ranges.map(|ranges| &ranges[view]), tiles);
         }
+        self.is_waiting.clear();
+        self.is_waiting.resize(views.len(), false);
+        self.cached = Some([tiles.atlas.bounds.clone(), tiles.atlas.vertex_errors.clone()]);
+
+        let room = self.buffers.room;
+        if self.tiles.len() > room.tiles || views.len() > room.views {
+            let tiles = room.tiles.max(self.tiles.len().next_power_of_two());
+            self.buffers = Buffers::new(gpu, Room { tiles, views: room.views.max(views.len()) })?;
+        }
+        Ok(())
     }
 
-    pub fn list_tiles_of(&mut self, view: &ActiveView, query: LodQuery, ranges: Option<&Ranges>, tiles: &mut Tiles) {
-        let (patch_cells, lattice) = (self.patch_cells(), query.lattice);
-        let Listed { tree, uniforms, occludes } = self.views.entry(view);
-        let texel = |slot| tiles.atlas.place(slot).as_ivec2() * TILE_HEIGHTS;
-        tree.select(query, Refinement { patch_cells, ranges }, &mut tiles.cache, texel);
-        *occludes = query.occlude;
-        *uniforms = SelectionUniforms {
+    fn list_view(&mut self, view: &ActiveView, query: LodQuery, ranges: Option<&Ranges>, tiles: &mut Tiles) {
+        let (tree, lattice, first_tile) = (self.trees.entry(view), query.lattice, self.tiles.len());
+        let refinement = Refinement { patch_cells: self.patch_cells, bisects: self.scheme == Scheme::Bisected, ranges };
+        tree.select(query, refinement, &mut tiles.cache, |slot| tiles.atlas.place(slot).as_ivec2() * TILE_HEIGHTS);
+        tree.append_to(&mut self.tiles);
+        let mut level_ends = [self.tiles.len() as i32; TABLE_LEVELS as usize];
+        for (end, level) in level_ends.iter_mut().zip(tree.levels()) {
+            *end = (first_tile + level.end) as i32;
+        }
+        self.views.push(SelectingView {
+            lod: *query.view,
             open_columns: bytemuck::cast(open_columns(query)),
             eye: (query.eye.xy() - lattice.metres(tree.origin)).extend(query.eye.z).as_vec3(),
             view_distance: if lattice.extent.is_none() { query.view_distance as f32 } else { 0.0 },
             origin: (tree.origin - view.origin).as_ivec2(),
             ground_end: lattice.extent.map_or(IVec2::MAX, |extent| (extent - tree.origin).as_ivec2()),
-            patch_cells,
-            patch_shift: (TILE_CELLS / patch_cells).ilog2() as i32,
+            first_tile: first_tile as i32,
+            end_tile: self.tiles.len() as i32,
+            level_ends,
+            horizon: if query.occlude { view.index as i32 } else { -1 },
             first_ring: first_ring(query),
-            launch_word: self.launch.word,
-            patches_per_launch: self.launch.patches,
             ..Default::default()
+        });
+    }
+
+    /// In their order.
+    pub fn shaders(&self) -> [Shader; 5] {
+        let for_scheme = |file| {
+            Shader::new(file)
+                .with("CDLOD", self.scheme == Scheme::Cdlod)
+                .with("BISECT", self.scheme == Scheme::Bisected)
         };
+        [
+            for_scheme("selection/weigh.comp"),
+            Shader::new("selection/descend.comp"),
+            for_scheme("selection/leaves.comp"),
+            Shader::new("selection/sweep.comp"),
+            for_scheme("selection/list.comp"),
+        ]
     }
 
-    fn refining_shader(&self) -> Shader {
-        Shader::new("selection/refine.comp").with("CDLOD", self.has_ranges)
+    /// Whether a view has to select before it draws. The first to do so in a frame selects for all.
+    pub fn is_due(&mut self, view: &ActiveView) -> bool {
+        let is_due = !self.is_waiting[view.index];
+        if is_due {
+            self.is_waiting.fill(true);
+        }
+        self.is_waiting[view.index] = false;
+        is_due
     }
 
-    fn listing_shader(&self, occludes: bool) -> Shader {
-        Shader::new("selection/list.comp").with("OCCLUDE", occludes).with("CDLOD", self.has_ranges)
+    fn cached(&self) -> &[Buffer; 2] {
+        self.cached.as_ref().expect("tiles are listed before patches are selected or drawn")
     }
 
-    pub fn shaders(&self) -> Vec<Shader> {
-        let horizon = ["selection/occlude.comp", "selection/sweep.comp"].map(Shader::new);
-        [self.refining_shader(), self.listing_shader(false), self.listing_shader(true)]
-            .into_iter()
-            .chain(horizon)
-            .collect()
-    }
-
-    /// The GPU's part.
-    pub fn select(
-        &self,
-        context: &Context,
-        view: &ActiveView,
-        tiles: &Tiles,
-        report: &mut PendingReport,
-    ) -> Result<()> {
-        let (commands, Listed { tree, uniforms, occludes }) = (context.commands, &self.views[view]);
+    /// The GPU's part, for all views.
+    pub fn select(&self, context: &Context, view: &ActiveView, report: &mut PendingReport) -> Result<()> {
+        let (commands, buffers, [cached_bounds, cached_errors]) = (context.commands, &self.buffers, self.cached());
         let set = commands.set(&SelectionSet {
-            selection: uniforms,
-            listed_tiles: &commands.upload(&tree.tiles)?,
-            cached_bounds: &tiles.atlas.bounds,
-            nodes: &self.nodes,
-            leaves: &self.counts,
-            patches: &self.list,
-            horizon: &self.horizon,
-            horizon_fours: &self.horizon,
+            selection: &SelectionUniforms {
+                empty_launch: UVec4::from(self.launch.arguments),
+                unit: view.terrain.unit,
+                patch_cells: self.patch_cells,
+                patch_shift: (TILE_CELLS / self.patch_cells).ilog2() as i32,
+                launch_word: self.launch.word,
+                patches_per_launch: self.launch.patches,
+                separates_axes: (self.scheme == Scheme::Oblong).into(),
+                padding: 0,
+            },
+            views: &commands.upload(&self.views)?,
+            listed_tiles: &commands.upload(&self.tiles)?,
+            cached_bounds,
+            cached_errors,
+            tile_fates: &buffers.fates,
+            nodes: &buffers.nodes,
+            counts: &buffers.counts,
+            leaves: &buffers.leaves,
+            patches: &buffers.list,
+            horizon: &buffers.horizon,
+            horizon_fours: &buffers.horizon,
         })?;
-        let bind = |shader| context.pipelines.compute(shader).map(|made| commands.bind(&made, &[&view.set, &set]));
-        let over_leaves = || commands.dispatch_indirect(&self.counts, offset_of!(Selected, leaf_groups));
-        let wait = || commands.barrier(Usage::COMPUTE, Usage::INDIRECT_COMPUTE);
-        self.reset(commands, *occludes);
+        let bind = |shader| context.pipelines.compute(shader).map(|made| commands.bind(&made, &[&set]));
+        let run = |shader, groups| {
+            bind(shader)?;
+            commands.dispatch(UVec3::new(groups, self.views.len() as u32, 1));
+            commands.barrier(Usage::COMPUTE, Usage::INDIRECT_COMPUTE);
+            anyhow::Ok(())
+        };
+        let over_leaves = || commands.dispatch_indirect(&buffers.counts, offset_of!(Selected, leaf_groups));
+        let most_tiles = self.views.iter().map(|view| view.end_tile - view.first_tile).fold(1, i32::max) as u32;
+        let [weigh, descend, leaves, sweep, list] = self.shaders();
 
-        bind(self.refining_shader())?;
-        for level in tree.levels() {
-            let [first, end] = [level.start, level.end].map(|tile| (tile as u32) << (2 * uniforms.patch_shift));
-            commands.push([first, end, 0, 0]);
-            commands.dispatch(UVec3::new((end - first).div_ceil(SELECTION_GROUP), 1, 1));
-            wait();
+        // The frame before has drawn from the same buffers.
+        commands.barrier(Usage::DRAWN, Usage::COMPUTE);
+        run(weigh, most_tiles)?;
+        run(descend, 1)?;
+        run(leaves, most_tiles)?;
+        if self.views.iter().any(|view| view.horizon >= 0) {
+            run(sweep, HORIZON_COLUMNS as u32 / 4 / SELECTION_GROUP)?;
         }
-        if *occludes {
-            bind(Shader::new("selection/occlude.comp"))?;
-            over_leaves();
-            wait();
-            bind(Shader::new("selection/sweep.comp"))?;
-            commands.dispatch(UVec3::new(HORIZON_COLUMNS as u32 / 4 / SELECTION_GROUP, 1, 1));
-            wait();
-        }
-        bind(self.listing_shader(*occludes))?;
+        bind(list)?;
         over_leaves();
         #[cfg(test)]
         if let Some(fault) = PLANTED_FAULT.get() {
-            wait();
+            commands.barrier(Usage::COMPUTE, Usage::INDIRECT_COMPUTE);
             bind(Shader::new("tests/fault.comp"))?;
-            commands.push([fault as u32, 0, 0, 0]);
+            commands.push([fault as u32, (self.scheme == Scheme::Bisected).into(), 0, 0]);
             over_leaves();
         }
-
         commands.barrier(Usage::COMPUTE, Usage::DRAWN);
-        report.selections.push(commands.read_back(&self.counts, 1, Usage::COMPUTE)?);
+        report.selections.push(commands.read_back(&buffers.counts, self.views.len(), Usage::COMPUTE)?);
         Ok(())
     }
 
-    fn reset(&self, commands: &Commands, occludes: bool) {
-        let nothing = Selected {
-            leaf_groups: UVec3::new(0, 1, 1),
-            launch: self.launch.arguments,
-            outlines: DrawArguments { count: 24, ..Default::default() },
-            ..Default::default()
-        };
-        commands.barrier(Usage::NOTHING, Usage::COPY_TO);
-        commands.update(&self.counts, 0, &[nothing]);
-        if occludes {
-            commands.zero(&self.horizon, 0..self.horizon.size());
-        }
-        commands.barrier(Usage::NOTHING, Usage::INDIRECT_COMPUTE);
+    /// Bytes into [`Buffers::counts`]: the arguments of a view's draw.
+    pub fn launch_offset(view: &ActiveView) -> usize {
+        view.index * size_of::<Selected>() + offset_of!(Selected, launch)
     }
 
-    /// For the shaders that draw the list. `morphs` and `indices` are cdlod's.
+    /// The same for the draw of its patches' boxes.
+    pub fn outlines_offset(view: &ActiveView) -> usize {
+        view.index * size_of::<Selected>() + offset_of!(Selected, outlines)
+    }
+
+    /// The places in [`Buffers::list`] that a view may use.
+    pub fn places(&self, view: &ActiveView) -> std::ops::Range<u32> {
+        let SelectingView { first_tile, end_tile, .. } = self.views[view.index];
+        (first_tile * NODES_PER_TILE) as u32..(end_tile * NODES_PER_TILE) as u32
+    }
+
+    /// For the shaders that draw a view's list. `morphs` and `indices` are cdlod's.
     pub fn set_with(
         &self,
         commands: &Commands,
+        view: &ActiveView,
         morphs: [Vec4; TABLE_LEVELS as usize],
         indices: &Buffer,
     ) -> Result<Set> {
-        let (patch_cells, patches_per_instance) = (self.patch_cells(), self.launch.patches);
-        let patch_list = &PatchListUniforms { morphs, patch_cells, patches_per_instance, ..Default::default() };
-        commands.set(&PatchSet { patch_list, patches: &self.list, counts: &self.counts, indices })
+        let (Buffers { list, counts, .. }, [cached_bounds, cached_errors]) = (&self.buffers, self.cached());
+        let patch_list = &PatchListUniforms {
+            morphs,
+            patch_cells: self.patch_cells,
+            patches_per_instance: self.launch.patches,
+            first_patch: self.places(view).start,
+            end_patch: self.places(view).end,
+            view_index: view.index as u32,
+            ..Default::default()
+        };
+        commands.set(&PatchSet { patch_list, patches: list, counts, indices, cached_bounds, cached_errors })
     }
 
-    pub fn set(&self, commands: &Commands) -> Result<Set> {
-        self.set_with(commands, Default::default(), &self.counts)
-    }
-
-    pub fn bind(&self, commands: &Commands, pipeline: &Arc<Pipeline>, shared: &[&Set]) -> Result<()> {
-        commands.bind(pipeline, &[shared, &[&self.set(commands)?]].concat());
+    pub fn bind(
+        &self,
+        commands: &Commands,
+        view: &ActiveView,
+        pipeline: &Arc<Pipeline>,
+        shared: &[&Set],
+    ) -> Result<()> {
+        let own = self.set_with(commands, view, Default::default(), &self.buffers.counts)?;
+        commands.bind(pipeline, &[shared, &[&own]].concat());
         Ok(())
-    }
-
-    /// The most patches that a view can have.
-    pub fn most(&self, view: &ActiveView) -> u32 {
-        let Listed { tree, uniforms, .. } = &self.views[view];
-        (tree.tiles.len() as u32) << (2 * uniforms.patch_shift)
     }
 }
 

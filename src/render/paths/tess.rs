@@ -10,6 +10,7 @@ use crate::gpu::{Features, GraphicsDesc, Pipeline, Set, Shader, Topology};
 use crate::render::frame::Context;
 use crate::render::geometry::{self, Variant};
 use crate::render::view::ActiveView;
+use crate::scene::Triangulation;
 
 pub const KIND: PathKind = PathKind {
     stages: Stages {
@@ -22,11 +23,11 @@ pub const KIND: PathKind = PathKind {
     new: |commands, _, settings| {
         let launch = match commands.gpu.adapter.patches_per_batch(settings.patch_cells.into()) {
             // A vertex for each patch.
-            None => Launch { arguments: [0, 1, 0, 0, 0], word: 0, patches: 1 },
+            None => Launch { arguments: [0, 1, 0, 0], word: 0, patches: 1 },
             // An instance for each batch.
-            Some(batch) => Launch { arguments: [batch, 0, 0, 0, 0], word: 1, patches: batch },
+            Some(batch) => Launch { arguments: [batch, 0, 0, 0], word: 1, patches: batch },
         };
-        Ok(Box::new(Tess(Patches::new(commands, settings, launch, false)?)))
+        Ok(Box::new(Tess(Patches::new(commands, settings, launch)?)))
     },
 };
 
@@ -47,31 +48,39 @@ fn pipeline(context: &Context, shaders: Vec<Shader>) -> GraphicsDesc {
     GraphicsDesc { shaders, constants, topology: Topology::Patches(1), ..Default::default() }
 }
 
+/// The control or the evaluation shader.
+fn stage(context: &Context, file: &'static str) -> Shader {
+    Shader::new(file).with("AS_GRID", context.frame.settings.triangulation() == Triangulation::Grid)
+}
+
 impl GeometryPath for Tess {
-    fn select(&mut self, _: &Context, selection: Selection) -> Result<()> {
-        self.0.list_tiles(selection);
-        Ok(())
+    fn select(&mut self, context: &Context, selection: Selection) -> Result<()> {
+        self.0.list_tiles(&context.commands.gpu, selection, None)
     }
 
     fn patches(&self) -> Option<&Patches> {
         Some(&self.0)
     }
 
+    fn patches_mut(&mut self) -> Option<&mut Patches> {
+        Some(&mut self.0)
+    }
+
     fn describe(&self, context: &Context, variant: &Variant) -> GraphicsDesc {
-        let evaluation = Shader::new("tess/patch.tese")
+        let evaluation = stage(context, "tess/patch.tese")
             .with("WIRE", variant.has_wire_stage())
             .with("FORWARD", variant.forward)
             .with("DISPLACE", variant.displaces)
             .with("EDITS", variant.edits);
-        let mut shaders = vec![Shader::new("tess/patch.vert"), Shader::new("tess/patch.tesc"), evaluation];
+        let mut shaders = vec![Shader::new("tess/patch.vert"), stage(context, "tess/patch.tesc"), evaluation];
         shaders.extend(variant.geometry_shader());
         shaders.extend(variant.fragment_shader());
         pipeline(context, shaders)
     }
 
-    fn draw(&self, context: &Context, _: &ActiveView, pipeline: &Arc<Pipeline>, shared: &[&Set]) -> Result<()> {
-        self.0.bind(context.commands, pipeline, shared)?;
-        context.commands.draw_indirect(&self.0.counts, Launch::OFFSET);
+    fn draw(&self, context: &Context, view: &ActiveView, pipeline: &Arc<Pipeline>, shared: &[&Set]) -> Result<()> {
+        self.0.bind(context.commands, view, pipeline, shared)?;
+        context.commands.draw_indirect(&self.0.buffers.counts, Patches::launch_offset(view));
         Ok(())
     }
 
@@ -87,8 +96,8 @@ impl GeometryPath for Tess {
         }
         let shaders = vec![
             Shader::new("tess/patch.vert"),
-            Shader::new("tess/patch.tesc").with("CAPTURE", true),
-            Shader::new("tess/patch.tese").with("FORWARD", true),
+            stage(context, "tess/patch.tesc").with("CAPTURE", true),
+            stage(context, "tess/patch.tese").with("FORWARD", true),
             Shader::new("capture/triangles.geom"),
         ];
         geometry::without_attachments(context, pipeline(context, shaders), |pipeline| {

@@ -25,11 +25,12 @@ use crate::layout::{Patch, Selected};
 impl super::Offscreen {
     /// Those that the last frame selected.
     fn patches(&mut self) -> Vec<Patch> {
-        let (frame, _) = self.current.as_ref().unwrap();
+        let (frame, views) = self.current.as_ref().unwrap();
         let patches = self.kinds.tiled.paths[&frame.settings.path].patches().unwrap();
-        let (counts, list) = (patches.counts.clone(), patches.list.clone());
+        let (counts, list) = (patches.buffers.counts.clone(), patches.buffers.list.clone());
+        let end = patches.places(&views[0]).end as usize;
         let read = |commands: &Commands| {
-            let all = commands.read_back::<Patch>(&list, list.size() / size_of::<Patch>(), Usage::NOTHING)?;
+            let all = commands.read_back::<Patch>(&list, end, Usage::NOTHING)?;
             Ok((commands.read_back::<Selected>(&counts, 1, Usage::NOTHING)?, all))
         };
         let (counts, all) = self.queue.run(read).unwrap();

@@ -30,7 +30,7 @@ fn selected(renderer: &mut Offscreen, eye: DVec3) -> HashMap<Square, IVec4> {
 
 /// The rule at its plainest, with every tile at hand: split whatever is too coarse.
 fn reference(terrain: &Terrain, eye: DVec3, view: &LodView) -> HashSet<Square> {
-    let (lattice, mut cache) = (&terrain.lattice, TileCache::new(4096, CELLS as i32));
+    let (lattice, mut cache) = (&terrain.lattice, TileCache::new(4096, CELLS as i32, terrain.lattice.extent));
     let (top, across) = (lattice.top_level(0.0), i64::from(TILE_CELLS) / CELLS);
     let root = |index| (I64Vec2::new(index % across, index / across) * (CELLS << top), top);
     let (mut open, mut leaves) = (Vec::from_iter((0..across * across).map(root)), HashSet::new());

@@ -1,11 +1,12 @@
-//! The images that hold every cached tile side by side, and the buffer of their patches' bounds.
+//! The images that hold every cached tile side by side, and the buffers of their patches' bounds and errors.
 
 use anyhow::{Context, Result};
 use ash::vk::{Format, ImageUsageFlags as Use};
+use bytemuck::Pod;
 use glam::UVec2;
 
 use crate::gpu::{Buffer, Commands, Filter, Image, Memory, Usage};
-use crate::layout::{APRON_CELLS, PatchBounds, TILE_CELLS, TILE_HEIGHTS, TILE_TEXELS};
+use crate::layout::{APRON_CELLS, PatchBounds, TILE_CELLS, TILE_HEIGHTS, TILE_TEXELS, VertexErrors};
 use crate::lod::{Slot, Tile};
 
 pub struct Atlas {
@@ -15,6 +16,19 @@ pub struct Atlas {
     pub surface: Image,
     pub errors: Image,
     pub bounds: Buffer,
+    pub vertex_errors: Buffer,
+}
+
+/// Copies what each tile has for its patches into that tile's slot of a buffer.
+fn store<'a, I>(commands: &Commands, buffer: &Buffer, tiles: &[(Slot, &'a Tile)], of: fn(&'a Tile) -> I) -> Result<()>
+where
+    I: Iterator<Item: Pod>,
+{
+    let values = Vec::from_iter(tiles.iter().flat_map(|(_, tile)| of(tile)));
+    let bytes = size_of_val(&values[..]) / tiles.len();
+    let regions = tiles.iter().enumerate().map(|(index, (slot, _))| (index * bytes, slot * bytes..(slot + 1) * bytes));
+    commands.copy(&commands.stage(&values)?, buffer, regions);
+    Ok(())
 }
 
 impl Atlas {
@@ -38,6 +52,7 @@ impl Atlas {
             surface: image("surface atlas", TILE_TEXELS, Format::R16G16B16A16_SFLOAT)?.filtered(Filter::Linear),
             errors: image("error atlas", APRON_CELLS, Format::R32_SFLOAT)?,
             bounds: Buffer::new::<PatchBounds>(&commands.gpu, "patches' bounds", patches, Memory::GpuOnly)?,
+            vertex_errors: Buffer::new::<VertexErrors>(&commands.gpu, "vertices' errors", patches, Memory::GpuOnly)?,
         };
         commands.transition(&atlas.heights, Usage::NOTHING, Usage::SAMPLED_STORAGE);
         commands.transition(&atlas.errors, Usage::NOTHING, Usage::SAMPLED_STORAGE);
@@ -47,15 +62,13 @@ impl Atlas {
     }
 
     pub fn store_bounds(&self, commands: &Commands, tiles: &[(Slot, &Tile)]) -> Result<()> {
-        let Some((_, first)) = tiles.first() else { return Ok(()) };
-        let bytes = size_of_val(&first.patches[..]);
-        let staged =
-            commands.stage(&Vec::from_iter(tiles.iter().flat_map(|(_, tile)| tile.patches.iter().copied())))?;
-        let regions =
-            tiles.iter().enumerate().map(|(index, (slot, _))| (index * bytes, slot * bytes..(slot + 1) * bytes));
-        commands.barrier(Usage::NOTHING, Usage::COPY_TO);
-        commands.copy(&staged, &self.bounds, regions);
-        commands.barrier(Usage::COPY_TO, Usage::COMPUTE);
+        if tiles.is_empty() {
+            return Ok(());
+        }
+        commands.barrier(Usage::DRAWN, Usage::COPY_TO);
+        store(commands, &self.bounds, tiles, |tile| tile.patches.iter().copied())?;
+        store(commands, &self.vertex_errors, tiles, Tile::vertex_errors)?;
+        commands.barrier(Usage::COPY_TO, Usage::DRAWN);
         Ok(())
     }
 

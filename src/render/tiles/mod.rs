@@ -63,7 +63,7 @@ impl Tiles {
             uniforms: Uniforms::new(terrain),
             made_for: baked_in(settings),
             atlas: Atlas::new(commands, settings.cache_tiles, settings.patch_cells)?,
-            cache: TileCache::new(settings.cache_tiles as usize, settings.patch_cells.into()),
+            cache: TileCache::new(settings.cache_tiles as usize, settings.patch_cells.into(), terrain.lattice.extent),
             tables: Vec::new(),
             mirrors: PerView::default(),
             roughness: Roughness::of(&terrain.with_edits(edits.clone())),
