@@ -33,7 +33,6 @@
 #include "../materials/displacement.glsl"
 #endif
 
-const float FACING_MARGIN = 1.0;
 // A specialization constant: 8, 16, 32 or 64.
 layout(constant_id = 0) const int PATCH_CELLS = 8;
 
@@ -56,7 +55,8 @@ PatchPlace patch_place(uint index) {
 bool patch_faces_away(Patch leaf, vec3 half_size) {
     vec2 cell = terrain.unit * float(1 << leaf.level);
     // Morphing and a coarser neighbour move a vertex by about the bound, and so tilt the triangles around it.
-    float moved = FACING_MARGIN * view.lod.threshold / box_scale(view.lod, leaf.centre, leaf.half_size) + 2.0 * view.lod.bump_height;
+    float bound = view.lod.threshold / box_scale(view.lod, leaf.centre, leaf.half_size);
+    float moved = bound + 2.0 * view.lod.bump_height;
     vec4 rises = cached_bounds[leaf.cached].rises + moved * vec4(-1.0, -1.0, 1.0, 1.0);
     return faces_away(leaf.centre, half_size, rises / cell.xyxy);
 }

@@ -15,9 +15,9 @@ void set_levels(int node, Patch leaf, float parent_demand) {
 // diagonals run the other way than the parent's did, so for a moment it is drawn one level finer, flat on the
 // bilinear surface between the two: that halves the jump.
 void set_levels(int node, Patch leaf, float parent_demand) {
-    const float HOLD_UNTIL = 1.012;
-    float eased = clamp((parent_demand - HOLD_UNTIL) / (ERROR_STEP - HOLD_UNTIL), 0.0, 1.0);
-    if (view.lod.morph_rate >= NO_MORPH) eased = 1.0;
+    // Of the range of demand over which it eases.
+    const float HELD_SHARE = 0.06;
+    float eased = clamp(((parent_demand - 1.0) * view.lod.morph_rate - HELD_SHARE) / (1.0 - HELD_SHARE), 0.0, 1.0);
     int freedom = LEVEL_ONE - 1 + int(ceil(eased * ((COARSER_LEVELS - 1) * LEVEL_ONE + 1)));
     // Never a single quad, whose diagonal could run either way.
     leaf.coarsest = min(leaf.level * LEVEL_ONE + freedom, (size_level(leaf.level) - 1) * LEVEL_ONE);

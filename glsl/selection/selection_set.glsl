@@ -83,9 +83,9 @@ struct SelectionUniforms {
     // Which word of Selected.launch follows the number of patches, and how many patches each step of it stands for.
     uint launch_word;
     uint patches_per_launch;
-    // Whether columns and rows have levels of their own.
+    // Which of PatchBounds.split_errors counts, and whether columns and rows have levels of their own.
+    uint scheme;
     uint separates_axes;
-    uint padding;
 };
 
 layout(set = PASS_SET, binding = 0) uniform SelectionBlock { SelectionUniforms selection; };

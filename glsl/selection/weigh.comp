@@ -20,11 +20,7 @@ shared uint split_bits[2];
 shared uint leaf_bits[2];
 
 float demand_of(int node, Patch leaf) {
-#ifdef BISECT
-    float error = cached_bounds[leaf.cached].worst_cell;
-#else
-    float error = cached_bounds[leaf.cached].errors.x;
-#endif
+    float error = cached_bounds[leaf.cached].split_errors[selection.scheme];
     float metres = as_they_count(node, leaf, vec4(error)).x;
     if (view.lod.mode != LOD_ERROR) {
 #ifdef CDLOD
@@ -76,7 +72,8 @@ void reset_view() {
         uvec4 launch = selection.empty_launch;
         DrawArguments outlines = DrawArguments(24, 0, 0, uint[](0, 0));
         uvec3 leaf_groups = uvec3(0, gl_NumWorkGroups.y, 1);
-        selected = Selected(leaf_groups, 0, uint[](launch.x, launch.y, launch.z, launch.w, 0), outlines, 0, 0, 0, 0, 0, 0);
+        uint arguments[5] = uint[](launch.x, launch.y, launch.z, launch.w, 0);
+        selected = Selected(leaf_groups, 0, arguments, outlines, 0, 0, 0, 0, 0, 0);
     }
     if (view.horizon < 0) return;
     const uint FOURS = HORIZON_RINGS * HORIZON_COLUMNS / 4;

@@ -27,6 +27,8 @@ const int COARSER_LEVELS = 3;
 // Each level's error is kept at least this many times the next finer one's. A level then has a range of distance to
 // itself, over which it can fade in.
 const float ERROR_STEP = 1.2;
+// The same where columns and rows take turns, and so have twice as many levels.
+const float OBLONG_STEP = 1.1;
 // The LodView.morph_rate at which a level appears all at once.
 const float NO_MORPH = 1e9;
 // On a round world a flat triangle sags under the ground. No level morphs that away, so it counts this many times.
@@ -160,7 +162,7 @@ struct Slab {
 
 // What is known of a patch of a cached tile, whatever the view. Its errors and range include an apron of one cell.
 struct PatchBounds {
-    // Metres: with its own cells, which decides when it splits; then with every second, fourth or eighth vertex.
+    // Metres, as a square grid: with its own cells; then with every second, fourth or eighth vertex.
     vec4 errors;
     // Around its own vertices, and so around whatever is drawn of it.
     Slab slab;
@@ -170,13 +172,12 @@ struct PatchBounds {
     float bumps;
     // And those that call for finer rows.
     vec3 row_errors;
-    // Metres: decides when it splits, if it is bisected.
-    float worst_cell;
-    // Metres to a cell: the least rise of its triangles to the east and the north, and the greatest.
-    vec4 rises;
+    // Metres that decide when it splits: as a square grid, as an oblong one, and bisected.
+    float split_errors[3];
     // The lowest and the highest ground.
     vec2 range;
-    vec2 padding;
+    // Metres to a cell: the least rise of its triangles to the east and the north, and the greatest.
+    vec4 rises;
 };
 
 // For bisecting a patch of MESHLET_CELLS: the error without each vertex, as a code. Row by row, four to a word.

@@ -3,14 +3,26 @@
 use glam::IVec2;
 
 use super::cells::Cells;
-use super::tune;
+use super::grid_errors::CellErrors;
 use crate::layout::{
     CODE_OF_A_METRE, CODES_PER_DOUBLING, MESHLET_CELLS, MESHLET_SIDE, TILE_CELLS, TILE_HEIGHTS, VertexErrors,
 };
 
-const PATCHES_ACROSS: i32 = TILE_CELLS / MESHLET_CELLS;
+/// Of an estimated error. It is that of the worst point, and the bound lets a few pixels be further off.
+const COUNTED_SHARE: f32 = 0.88;
+/// Of its cells' errors, what a vertex that splits a diagonal has, and one that splits a side. Those errors are for the
+/// worse of two diagonals, and half of each cell lies outside the second kind's triangles.
+const CELL_SHARES: [f32; 2] = [0.8, 0.6];
+/// A new vertex's error is lowered by up to this many codes, to what the parent tile had foreseen.
+const MOST_LOWERING: u8 = 2;
+
 const DIAGONALS: [IVec2; 4] = [IVec2::new(-1, -1), IVec2::new(1, -1), IVec2::new(-1, 1), IVec2::ONE];
 const AXES: [IVec2; 4] = [IVec2::NEG_X, IVec2::NEG_Y, IVec2::X, IVec2::Y];
+
+/// Metres of estimated error, as they count against the bound.
+pub fn as_it_counts(error: f32) -> f32 {
+    COUNTED_SHARE * error * super::knob(2)
+}
 
 /// Rounded up. Each step is 9%, and a parent is one step ahead of its children.
 fn code_of(metres: f32) -> u8 {
@@ -23,7 +35,7 @@ pub struct Codes([[u8; TILE_HEIGHTS as usize]; TILE_HEIGHTS as usize]);
 /// The parent of a tile, and where in it the tile starts.
 pub struct Inheritance<'a> {
     pub codes: &'a Codes,
-    pub cell_error: &'a dyn Fn(IVec2) -> f32,
+    pub cell_errors: &'a CellErrors,
     pub first: IVec2,
 }
 
@@ -55,38 +67,36 @@ fn vertices(reach: i32, diagonal: bool) -> impl Iterator<Item = IVec2> {
 fn error_without(cells: &Cells, vertex: IVec2) -> f32 {
     let gap = cells.gap(vertex, half_hypotenuse(vertex, 1)).abs();
     let around = DIAGONALS.map(|way| cells.at(vertex + way.min(IVec2::ZERO)).error).into_iter().fold(0.0, f32::max);
-    let t = tune();
-    if is_diagonal(vertex, 1) {
-        (gap + t.a * around).max(t.b * gap + t.c * around)
-    } else {
-        (gap + t.a * around).max(t.b * gap + t.d * around)
+    let share = CELL_SHARES[usize::from(!is_diagonal(vertex, 1))];
+    (gap + 0.1 * around).max(0.5 * gap + share * around)
+}
+
+impl Inheritance<'_> {
+    /// The greatest code with which a new vertex and its new parents are not needed until the patch above has split.
+    fn foreseen(&self, vertex: IVec2) -> u8 {
+        let [one, other] = [vertex - 1, vertex].map(|near| self.cell_errors.at(self.first + (near >> 1)).x);
+        code_of(as_it_counts(one.max(other))).saturating_sub(if is_diagonal(vertex, 1) { 1 } else { 2 })
     }
 }
 
 impl Codes {
-    /// `split_errors` are those at which its patches split, row by row.
-    pub fn new(cells: &Cells, parent: Option<Inheritance>, split_errors: &[f32]) -> Box<Self> {
+    /// Each of `patches` is its first vertex, and the error at which it splits.
+    pub fn new(cells: &Cells, parent: Option<Inheritance>, patches: impl Iterator<Item = (IVec2, f32)>) -> Box<Self> {
         let mut codes = Box::new(Self([[0; TILE_HEIGHTS as usize]; TILE_HEIGHTS as usize]));
         // A vertex keeps the error that it was given where it first came in, or a split would change the surface.
         for vertex in (0..=TILE_CELLS / 2).flat_map(|y| (0..=TILE_CELLS / 2).map(move |x| IVec2::new(x, y))) {
             codes.raise(2 * vertex, parent.as_ref().map_or(u8::MAX, |parent| parent.codes.at(parent.first + vertex)));
         }
         for vertex in vertices(1, false).chain(vertices(1, true)) {
-            let mut code = code_of(tune().scale * error_without(cells, vertex));
-            if let Some(parent) = &parent {
-                // Nor may a new one be needed before the split, unless the parent was far off.
-                let near = [vertex - 1, vertex].map(|corner| (parent.cell_error)(parent.first + (corner >> 1)));
-                let foreseen =
-                    code_of(tune().scale * near[0].max(near[1])).saturating_sub(1 + u8::from(!is_diagonal(vertex, 1)));
-                code = code.min(foreseen).max(code.saturating_sub(tune().soft as u8));
-            }
-            codes.raise(vertex, code);
+            let code = code_of(as_it_counts(error_without(cells, vertex)));
+            // Nor should a new one be there at once. But where the parent was far off, a jump is the lesser evil.
+            let foreseen = parent.as_ref().map_or(code, |parent| parent.foreseen(vertex));
+            codes.raise(vertex, foreseen.clamp(code.saturating_sub(MOST_LOWERING), code));
         }
-        // These become corners, which do not morph.
-        for (index, &error) in (0..).zip(split_errors) {
-            let middle = IVec2::new(index % PATCHES_ACROSS, index / PATCHES_ACROSS) * MESHLET_CELLS + MESHLET_CELLS / 2;
+        // The middles of a patch's sides become its children's corners, which do not morph. They must be there by then.
+        for (first, split_error) in patches {
             for way in AXES {
-                codes.raise(middle + way * MESHLET_CELLS / 2, code_of(error).saturating_add(2));
+                codes.raise(first + (way + 1) * MESHLET_CELLS / 2, code_of(split_error).saturating_add(2));
             }
         }
         codes.nest();

@@ -74,10 +74,8 @@ impl Cells<'_> {
                 }
             }
             for reach in [1, 2, 4].into_iter().filter(|_| side == MESHLET_CELLS) {
-                for (row, column) in
-                    (0..(side / reach / 2).pow(2)).map(|at| (at / (side / reach / 2), at % (side / reach / 2)))
-                {
-                    let middle = first + IVec2::new(2 * column + 1, 2 * row + 1) * reach;
+                let middles = || (reach..side).step_by(2 * reach as usize);
+                for middle in middles().flat_map(|y| middles().map(move |x| first + IVec2::new(x, y))) {
                     for way in [-reach, reach] {
                         let ends = [-reach, reach].map(|end| self.height(middle + way * along + end * across));
                         add((0.5 * (ends[0] + ends[1]) - self.height(middle)) / way as f32);

@@ -1,24 +1,16 @@
 //! What the CPU keeps of a tile: enough to bound it and its patches, and to know their errors.
 
-use glam::{I64Vec2, IVec2, Vec2, Vec4, Vec4Swizzles};
+use glam::{I64Vec2, IVec2, Vec2, Vec3, Vec4, Vec4Swizzles};
 
-use super::bisection::{Codes, Inheritance};
+use super::Scheme;
+use super::bisection::{Codes, Inheritance, as_it_counts};
 use super::cells::Cells;
-use super::tune;
+use super::grid_errors::{APRON_WEIGHT, CellErrors, with_apron};
 use crate::layout::{
-    APRON_CELLS, COARSER_LEVELS, ERROR_STEP, MESHLET_CELLS, PatchBounds, Slab, TILE_CELLS, VertexErrors,
+    COARSER_LEVELS, ERROR_STEP, MESHLET_CELLS, OBLONG_STEP, PatchBounds, Slab, TILE_CELLS, VertexErrors,
 };
 use crate::terrain::{QUADRANTS, TileKey};
 
-/// The bound lets one pixel in a thousand be up to twice as far off. So a patch's worst cell may exceed
-/// its error by this much, as long as its typical cell does not.
-const WORST_ALLOWANCE: f32 = 1.35;
-/// Where all cells are alike, so are many pixels, and the triangles that join a coarser edge do worse.
-const TYPICAL_MARGIN: f32 = 1.13;
-/// A cell with this share of the worst error is as bad as the worst.
-const ALIKE: f32 = 0.9;
-/// Only the triangles along an edge reach into the apron, and only with one side.
-const APRON_WEIGHT: f32 = 0.8;
 /// Splitting a patch changes its diagonals, and jumps by half the gap between them. Counting the gap as
 /// this much error holds the jump under half the bound.
 const TWIST_WEIGHT: f32 = 1.1;
@@ -30,9 +22,8 @@ pub struct Quadrants {
     pub range: [Vec4; 2],
     /// The same, out to half a patch beyond the quarter.
     pub surroundings: [Vec4; 2],
-    /// The errors at which a patch splits: if it is a grid, and if it is bisected.
-    pub error: Vec4,
-    pub worst_cell: Vec4,
+    /// For each [`Scheme`].
+    pub split_errors: [Vec4; 3],
     /// From the bottom of a patch to its top.
     pub tallest: Vec4,
     /// Metres by which a patch, bumps and all, may rise toward an eye that is level with it.
@@ -49,18 +40,9 @@ pub struct Tile {
     /// Row by row.
     pub patches: Vec<PatchBounds>,
     patch_cells: i32,
-    /// Each cell's error, and its height from bottom to top.
-    cell_errors: Vec<Vec2>,
+    cell_errors: CellErrors,
     /// If its patches are of the size that can be bisected.
     codes: Option<Box<Codes>>,
-}
-
-/// The rows of a square of a tile's cells and of the ring around it.
-fn with_apron<T>(cells: &[T], first: IVec2, side: i32) -> impl Iterator<Item = &[T]> {
-    let rows = cells.as_chunks::<{ APRON_CELLS as usize }>().0;
-    rows[first.y as usize..][..(side + 2) as usize]
-        .iter()
-        .map(move |row| &row[first.x as usize..][..(side + 2) as usize])
 }
 
 /// Of the cells' measures, each on its own. None is NaN, so this can be one instruction where `f32::max` cannot.
@@ -74,25 +56,20 @@ impl Tile {
 
     /// `ancestors` starts with the parent.
     pub fn new(key: TileKey, cells: &Cells, ancestors: &[&Tile], patch_cells: i32) -> Self {
-        let cell_errors = cells.all.iter().map(|cell| Vec2::new(cell.error, cell.high - cell.low)).collect();
         let extremes =
             Vec::from_iter(cells.all.iter().map(|cell| Vec4::new(-cell.low, cell.high, cell.twist, cell.error)));
-        let (quadrants, patches, codes) = Default::default();
+        let (cell_errors, (quadrants, patches, codes)) = (CellErrors::new(cells.all), Default::default());
         let mut tile =
             Self { key, low: 0.0, high: 0.0, error: 0.0, quadrants, patches, patch_cells, cell_errors, codes };
         tile.patches = tile.firsts().map(|first| tile.bound(first, cells, &extremes, ancestors)).collect();
         tile.sum_up(ancestors);
         if patch_cells == MESHLET_CELLS {
-            let cell_error = |cell: IVec2| ancestors[0].cell_error(cell).x;
             let parent = ancestors.first().and_then(|parent| {
-                Some(Inheritance {
-                    codes: parent.codes.as_deref()?,
-                    cell_error: &cell_error,
-                    first: parent.cell(key.corner()),
-                })
+                let (codes, cell_errors) = (parent.codes.as_deref()?, &parent.cell_errors);
+                Some(Inheritance { codes, cell_errors, first: parent.cell(key.corner()) })
             });
-            let split_errors = Vec::from_iter(tile.patches.iter().map(|patch| patch.worst_cell));
-            tile.codes = Some(Codes::new(cells, parent, &split_errors));
+            let split_errors = tile.patches.iter().map(|patch| patch.split_errors[Scheme::Bisected as usize]);
+            tile.codes = Some(Codes::new(cells, parent, tile.firsts().zip(split_errors)));
         }
         tile
     }
@@ -115,74 +92,61 @@ impl Tile {
         let within = greatest(with_apron(extremes, first + 1, side - 2));
         let (low, high) = (-around.x, around.y);
         let slab = Slab::around(side as usize, 0.0, |x, y| cells.height(first + IVec2::new(x as i32, y as i32)));
-        let mut patch = PatchBounds {
-            range: Vec2::new(low, high),
-            slab,
-            errors: Vec4::splat(self.error_of(corner, side).max(within.z * tune().twist)),
-            worst_cell: within.w.max(APRON_WEIGHT * around.w) * tune().scale * tune().split,
-            bumps: self.bumps_of(first, &slab),
-            rises: cells.rises(first, side),
-            ..Default::default()
-        };
+        let mut range = Vec2::new(low, high);
+        let mut errors = Vec4::splat(self.cell_errors.of_square(first, side).max(within.z * TWIST_WEIGHT));
+        let mut bisected = as_it_counts(within.w.max(APRON_WEIGHT * around.w));
 
         // A patch never asks for more than its parent did, or it would appear with a jump.
         let parent = ancestors.first().map(|parent| parent.patch(corner));
         if let Some(parent) = parent {
-            patch.range = patch.range.map(|height| height.clamp(parent.range.x, parent.range.y));
-            patch.errors[0] = patch.errors[0].min(parent.errors[0] / ERROR_STEP);
-            patch.worst_cell = patch.worst_cell.min(parent.worst_cell / ERROR_STEP);
+            range = range.map(|height| height.clamp(parent.range.x, parent.range.y));
+            errors[0] = errors[0].min(parent.errors[0] / ERROR_STEP);
+            bisected = bisected.min(parent.split_errors[Scheme::Bisected as usize] / ERROR_STEP);
         }
         for up in 1..=COARSER_LEVELS as usize {
             // Above the root nothing is measured: a cell is off by no more than the whole relief.
-            let measured = ancestors.get(up - 1).map_or(high - low, |above| above.error_of(corner, side >> up));
+            let of_cells = |above: &&Tile| above.cell_errors.of_square(above.cell(corner), side >> up);
+            let measured = ancestors.get(up - 1).map_or(high - low, of_cells);
             let limit = parent.map_or(f32::MAX, |parent| parent.errors[up - 1]);
-            patch.errors[up] = measured.min(limit).max(patch.errors[up - 1] * ERROR_STEP);
+            errors[up] = measured.min(limit).max(errors[up - 1] * ERROR_STEP);
         }
 
-        // Between two levels lie two grids with oblong cells. The better of them spares one axis its refinement.
-        let mut by_axis = [patch.errors.yzw(); 2];
-        for up in 0..COARSER_LEVELS as usize {
-            let Some(above) = ancestors.get(up).filter(|_| cells.reach(first + side) && side >> up > 2) else { break };
-            let finer = if up == 0 { self } else { ancestors[up - 1] };
-            let oblong = [0, 1].map(|axis| finer.oblong_error(cells, first, corner, up, axis, above));
+        let [column_errors, row_errors] = self.errors_by_axis(first, errors, cells, ancestors);
+        // Four children fit the ground better than the finest grid does, so they take over as soon as that is complete.
+        let oblong = errors[0].max(column_errors.x.min(row_errors.x) / OBLONG_STEP);
+        PatchBounds {
+            errors,
+            slab,
+            column_errors,
+            bumps: self.bumps_of(first, &slab),
+            row_errors,
+            split_errors: [errors[0], oblong, bisected],
+            range,
+            rises: cells.rises(first, side),
+        }
+    }
+
+    /// Between two square grids lie two with oblong cells. The better of them lets one axis stay coarse for longer.
+    fn errors_by_axis(&self, first: IVec2, errors: Vec4, cells: &Cells, ancestors: &[&Tile]) -> [Vec3; 2] {
+        let (corner, mut by_axis) = (self.key.corner() + (first.as_i64vec2() << self.key.level), [errors.yzw(); 2]);
+        // Cells that are cut short make no even pairs.
+        if !cells.reach(first + self.patch_cells) {
+            return by_axis;
+        }
+        let finer_tiles = [self].into_iter().chain(ancestors.iter().copied());
+        for (up, (finer, coarser)) in finer_tiles.zip(ancestors).take(COARSER_LEVELS as usize).enumerate() {
+            let side = self.patch_cells >> up;
+            let oblong = [0, 1].map(|axis| {
+                let apron = coarser.cell_errors.beside(coarser.cell(corner), side / 2, axis);
+                let height = |vertex: IVec2| cells.height(first + (vertex << up as i32));
+                finer.cell_errors.of_pairs(finer.cell(corner), side, axis, apron, height)
+            });
             let axis = usize::from(oblong[1] < oblong[0]);
-            let least = if up == 0 {
-                patch.errors[0] * tune().step
-            } else {
-                (by_axis[axis][up - 1] * ERROR_STEP).max(patch.errors[up])
-            };
-            by_axis[axis][up] = oblong[axis].max(least).min(patch.errors[up + 1]);
+            // Its lines must have arrived before the next finer ones set out from them, and before the patch splits.
+            let next_finer = if up == 0 { errors[0] } else { by_axis[axis][up - 1] };
+            by_axis[axis][up] = oblong[axis].max(errors[up]).max(next_finer * OBLONG_STEP).min(errors[up + 1]);
         }
-        [patch.column_errors, patch.row_errors] = by_axis;
-        patch
-    }
-
-    /// Of the patch at `first` and `corner` in a tile `up` levels finer than this one, when its cells are pairs of this
-    /// one's, side by side along an axis. `above` is this one's parent.
-    fn oblong_error(&self, cells: &Cells, first: IVec2, corner: I64Vec2, up: usize, axis: usize, above: &Tile) -> f32 {
-        let (along, across, side) = (IVec2::AXES[axis], IVec2::AXES[1 - axis], self.patch_cells >> up);
-        let start = self.cell(corner);
-        let pair = |index: i32| {
-            let cell = index % (side / 2) * 2 * along + index / (side / 2) * across;
-            let height =
-                |steps: i32, line: i32| cells.height(first + ((cell + steps * along + line * across) << up as i32));
-            let [near, far] = [0, 1].map(|line| height(1, line) - 0.5 * (height(0, line) + height(2, line)));
-            let twist = (height(0, 0) - height(2, 0)) + (height(2, 1) - height(0, 1));
-            let [one, other] = [cell, cell + along].map(|cell| self.cell_error(start + cell));
-            let (own, gap) = (one.x.max(other.x), near.abs().max(far.abs()));
-            let in_the_middle = 0.5 * (near + far).abs() + 0.25 * twist.abs() + tune().alpha * own;
-            Vec2::new(gap.max(in_the_middle).max(0.5 * gap + own), one.y + other.y)
-        };
-        let pairs = Vec::from_iter((0..side * side / 2).map(pair));
-        // The neighbours on the two sides along this axis take its spacing for their edges.
-        let beside = (0..side / 2).flat_map(|step| [-1, side / 2].map(|line| step * along + line * across));
-        let apron = beside.map(|cell| above.cell_error(above.cell(corner) + cell).x).fold(0.0, f32::max);
-        tune().mid * with_allowance(|| pairs.iter(), side, tune().apron * apron)
-    }
-
-    /// From -1 to `TILE_CELLS` along each axis.
-    fn cell_error(&self, cell: IVec2) -> Vec2 {
-        self.cell_errors[((cell.y + 1) * APRON_CELLS + cell.x + 1) as usize]
+        by_axis
     }
 
     /// Finds the extremes of its patches.
@@ -194,16 +158,17 @@ impl Tile {
         for (column, row) in (0..side * side).map(|index| (index % side, index / side)) {
             let patch = &self.patches[row * across / side * across + column * across / side];
             let lane = 2 * column / side + 2 * (2 * row / side);
-            let Quadrants { range: [low, high], error, worst_cell, tallest, facing, .. } = &mut quadrants;
+            let Quadrants { range: [low, high], split_errors, tallest, facing, .. } = &mut quadrants;
             low[lane] = low[lane].min(patch.range.x);
             high[lane] = high[lane].max(patch.range.y);
-            error[lane] = error[lane].max(patch.errors[0]);
-            worst_cell[lane] = worst_cell[lane].max(patch.worst_cell);
+            for (worst, error) in split_errors.iter_mut().zip(patch.split_errors) {
+                worst[lane] = worst[lane].max(error);
+            }
             tallest[lane] = tallest[lane].max(patch.range.y - patch.range.x);
             facing[lane] = facing[lane].max(patch.slab.rise.length() + patch.bumps);
         }
         (self.low, self.high) = (quadrants.range[0].min_element(), quadrants.range[1].max_element());
-        self.error = quadrants.error.max_element();
+        self.error = quadrants.split_errors[Scheme::Square as usize].max_element();
 
         // The apron of this ancestor's patches is half of one of ours wide. Near the root, all of the root stands in.
         let wide = ancestors.get(self.patch_cells.ilog2() as usize - 2);
@@ -232,36 +197,9 @@ impl Tile {
 
     /// See [`PatchBounds::bumps`]. A wall is a few tall cells among flat ones, and it is those that fill the screen.
     fn bumps_of(&self, first: IVec2, slab: &Slab) -> f32 {
-        let heights = || with_apron(&self.cell_errors, first + 1, self.patch_cells - 2).flatten().map(|cell| cell.y);
+        let heights = || self.cell_errors.within(first, self.patch_cells).map(|cell| cell.y);
         let (sum, cells) = (heights().sum::<f32>().max(f32::MIN_POSITIVE), self.patch_cells as f32);
         let over_the_mean = heights().map(|height| height * height).sum::<f32>() / sum - sum / (cells * cells);
         (0.3 * (slab.high - slab.low)).max(0.5 * cells * over_the_mean)
     }
-
-    /// Of a square of cells and its apron.
-    fn error_of(&self, corner: I64Vec2, side: i32) -> f32 {
-        let square = |inset| with_apron(&self.cell_errors, self.cell(corner) + inset, side - 2 * inset).flatten();
-        with_allowance(|| square(1), side, APRON_WEIGHT * worst_of(square(0)))
-    }
-}
-
-/// None is NaN, so this can be one instruction where `f32::max` cannot.
-fn worst_of<'a>(cells: impl Iterator<Item = &'a Vec2>) -> f32 {
-    cells.fold(f32::MIN_POSITIVE, |worst, cell| if cell.x > worst { cell.x } else { worst })
-}
-
-/// What the errors (x) and heights (y) of a patch's cells come to, with `side` cells to a row and this error in the apron.
-/// The typical error is a sixth-power mean in which tall cells count most, as they do on screen: a lone cliff or spike
-/// gets no allowance.
-fn with_allowance<'a, I: Iterator<Item = &'a Vec2>>(cells: impl Fn() -> I, side: i32, apron: f32) -> f32 {
-    let worst = worst_of(cells()).max(apron);
-    // Along a wall or a ridge the worst cell comes again and again, and all of them can show.
-    let like_the_worst = cells().filter(|cell| cell.x > ALIKE * worst).count();
-    if side > 2 && like_the_worst >= side as usize {
-        return worst * TYPICAL_MARGIN;
-    }
-    let per_worst = worst.recip();
-    let sums: Vec2 = cells().map(|cell| cell.y * Vec2::new((cell.x * per_worst).powi(6), 1.0)).sum();
-    let typical = (sums.x / sums.y.max(f32::MIN_POSITIVE)).powf(1.0 / 6.0);
-    worst * typical.max(WORST_ALLOWANCE.recip() / TYPICAL_MARGIN) * TYPICAL_MARGIN
 }

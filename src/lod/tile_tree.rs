@@ -9,7 +9,7 @@ use glam::{BVec4A, I64Vec2, IVec2, IVec4, Vec3Swizzles, Vec4};
 
 use super::boxes::Boxes;
 use super::cdlod::Ranges;
-use super::{LodQuery, Slot, Tile, TileCache};
+use super::{LodQuery, Scheme, Slot, Tile, TileCache};
 use crate::layout::{LOD_DISTANCE, LOD_EDGE, ListedTile, NEAR, NO_TILE, TILE_CELLS, TILE_OUT_OF_VIEW};
 use crate::terrain::{FINEST_LEVEL, SIDES, TileKey};
 
@@ -28,7 +28,7 @@ pub struct TileTree {
 #[derive(Clone, Copy)]
 pub struct Refinement<'a> {
     pub patch_cells: i32,
-    pub bisects: bool,
+    pub scheme: Scheme,
     /// For cdlod.
     pub ranges: Option<&'a Ranges>,
 }
@@ -175,7 +175,7 @@ impl Needs {
             }
             _ => {
                 let sag = view.sag(query.lattice.cell_size(tile.key.level));
-                let error = if refinement.bisects { quadrants.worst_cell } else { quadrants.error };
+                let error = quadrants.split_errors[refinement.scheme as usize];
                 (error.max(Vec4::splat(listed.least_errors.x)) + sag) * most_weight(query, tile, cells, &own)
             }
         };

@@ -8,7 +8,8 @@ use super::frame::Plan;
 use super::{Frame, Pass, View, near};
 use crate::edits::Terrain;
 use crate::gpu::Adapter;
-use crate::layout::{self, ERROR_STEP, Light, LodView, NEAR, TerrainUniforms, ViewUniforms};
+use crate::layout::{self, Light, LodView, NEAR, TerrainUniforms, ViewUniforms};
+use crate::lod::Scheme;
 use crate::scene::{Date, Lod, Luminaries, Normals, Perspective, Settings};
 use crate::terrain::noise::{Fractal, Octave};
 use crate::terrain::{Fall, Lattice, Resample, SOURCE_LEVEL, Shape};
@@ -140,11 +141,8 @@ impl Uniforms {
         let mut lod =
             LodView { bump_height, snapping, ..lod_view(settings, &lod_camera, settings.curvature.on(terrain)) };
         // A view with depth alone draws both sides of the ground.
-        lod.culls_backs = (view.color.is_some()
-            && settings.cull
-            && !settings.plain_culling
-            && std::env::var_os("T_NOBACK").is_none())
-        .into();
+        let culls_backs = view.color.is_some() && settings.cull && !settings.plain_culling;
+        lod.culls_backs = (culls_backs && settings.lod() == Lod::Error).into();
         let near = if view.color.is_some() { near::plane(terrain, frame, view, plan) } else { NEAR };
         let mut clip_from_world = camera.clip_from_world(near);
         if let (None, Some(depth)) = (view.color, view.depth) {
@@ -238,7 +236,7 @@ pub fn lod_view(settings: &Settings, camera: &Perspective, fall: Fall) -> LodVie
         padding: Default::default(),
         mode,
         threshold: threshold as f32,
-        morph_rate: if settings.morph { (ERROR_STEP - 1.0).recip() } else { layout::NO_MORPH },
+        morph_rate: if settings.morph { (Scheme::of(settings).error_step() - 1.0).recip() } else { layout::NO_MORPH },
         widest_bearing: greatest(&|ray| heading.perp_dot(ray.xy()).abs() / heading.dot(ray.xy()).max(1e-9)) as f32,
     }
 }

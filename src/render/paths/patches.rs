@@ -10,13 +10,13 @@ use super::Selection;
 use crate::gpu::{Buffer, Commands, Gpu, Memory, Pipeline, Set, Shader, Usage};
 use crate::layout::*;
 use crate::lod::cdlod::Ranges;
-use crate::lod::{LodQuery, Refinement, TileTree, open_columns};
+use crate::lod::{LodQuery, Refinement, Scheme, TileTree, open_columns};
 use crate::render::frame::Context;
 use crate::render::report::PendingReport;
 use crate::render::sets::{PatchSet, SelectionSet};
 use crate::render::tiles::Tiles;
 use crate::render::view::{ActiveView, PerView};
-use crate::scene::{Path, Settings, Triangulation};
+use crate::scene::{Path, Settings};
 
 /// How a path's indirect draw follows the number of patches.
 #[derive(Clone, Copy)]
@@ -26,27 +26,6 @@ pub struct Launch {
     /// The one of them that grows by one, and for how many patches.
     pub word: u32,
     pub patches: u32,
-}
-
-/// How the patches will be cut into triangles, which decides when they split and what their edges share.
-#[derive(Clone, Copy, PartialEq)]
-enum Scheme {
-    Square,
-    /// Columns and rows have levels of their own.
-    Oblong,
-    Bisected,
-    Cdlod,
-}
-
-impl Scheme {
-    fn of(settings: &Settings) -> Self {
-        match (settings.path, settings.triangulation()) {
-            (Path::Cdlod, _) => Self::Cdlod,
-            (_, Triangulation::Grid) => Self::Square,
-            (Path::Mesh, Triangulation::Adaptive) => Self::Bisected,
-            (_, Triangulation::Adaptive) => Self::Oblong,
-        }
-    }
 }
 
 /// Each view has its own part of every buffer.
@@ -87,6 +66,8 @@ pub struct Patches {
     patch_cells: i32,
     launch: Launch,
     scheme: Scheme,
+    /// Whether levels follow cdlod's ranges.
+    has_ranges: bool,
     pub buffers: Buffers,
     /// The atlas's, as of this frame: its patches' bounds, and their vertices' errors.
     cached: Option<[Buffer; 2]>,
@@ -104,6 +85,7 @@ impl Patches {
             patch_cells: settings.patch_cells.into(),
             launch,
             scheme: Scheme::of(settings),
+            has_ranges: settings.path == Path::Cdlod,
             // One view can list no more than the cache holds.
             buffers: Buffers::new(&commands.gpu, Room { tiles: settings.cache_tiles as usize, views: 1 })?,
             cached: None,
@@ -140,7 +122,7 @@ impl Patches {
 
     fn list_view(&mut self, view: &ActiveView, query: LodQuery, ranges: Option<&Ranges>, tiles: &mut Tiles) {
         let (tree, lattice, first_tile) = (self.trees.entry(view), query.lattice, self.tiles.len());
-        let refinement = Refinement { patch_cells: self.patch_cells, bisects: self.scheme == Scheme::Bisected, ranges };
+        let refinement = Refinement { patch_cells: self.patch_cells, scheme: self.scheme, ranges };
         tree.select(query, refinement, &mut tiles.cache, |slot| tiles.atlas.place(slot).as_ivec2() * TILE_HEIGHTS);
         tree.append_to(&mut self.tiles);
         let mut level_ends = [self.tiles.len() as i32; TABLE_LEVELS as usize];
@@ -165,11 +147,8 @@ impl Patches {
 
     /// In their order.
     pub fn shaders(&self) -> [Shader; 5] {
-        let for_scheme = |file| {
-            Shader::new(file)
-                .with("CDLOD", self.scheme == Scheme::Cdlod)
-                .with("BISECT", self.scheme == Scheme::Bisected)
-        };
+        let for_scheme =
+            |file| Shader::new(file).with("CDLOD", self.has_ranges).with("BISECT", self.scheme == Scheme::Bisected);
         [
             for_scheme("selection/weigh.comp"),
             Shader::new("selection/descend.comp"),
@@ -205,7 +184,7 @@ impl Patches {
                 launch_word: self.launch.word,
                 patches_per_launch: self.launch.patches,
                 separates_axes: (self.scheme == Scheme::Oblong).into(),
-                padding: 0,
+                scheme: self.scheme as u32,
             },
             views: &commands.upload(&self.views)?,
             listed_tiles: &commands.upload(&self.tiles)?,

@@ -8,7 +8,7 @@ use crate::base::Choice;
 use crate::edits::Terrain;
 use crate::measure::{Judge, Verdict};
 use crate::render::{FrameSpec, Offscreen, Shortfall, missing_feature};
-use crate::scene::{Camera, Lod, Path, Settings, Site};
+use crate::scene::{Camera, Lod, Path, Settings, Site, Triangulation};
 use crate::terrain::{Resample, TerrainSettings};
 use crate::testing::{Random, cliffs_and_spikes, edit, flow, gpu, grid, on, renderer, runnable, spec};
 
@@ -120,17 +120,20 @@ pub fn assert_watertight(renderer: &mut Offscreen, spec: &FrameSpec) -> usize {
 fn patches_of_all_sizes_share_their_edges_exactly() {
     let (mut renderer, mut random) = (renderer(&gpu!(), &cliffs_and_spikes(Resample::Cubic)), Random(0));
     let variations = [
-        (Lod::Error, 8, 512),
-        (Lod::Edge, 8, 512),
-        (Lod::Error, 16, 32),
-        (Lod::Distance, 32, 512),
-        (Lod::Error, 64, 512),
+        (Lod::Error, Triangulation::Adaptive, 8, 512),
+        (Lod::Error, Triangulation::Adaptive, 8, 32),
+        (Lod::Error, Triangulation::Grid, 8, 512),
+        (Lod::Edge, Triangulation::Grid, 8, 512),
+        (Lod::Error, Triangulation::Adaptive, 16, 32),
+        (Lod::Distance, Triangulation::Grid, 32, 512),
+        (Lod::Error, Triangulation::Adaptive, 64, 512),
     ];
-    for (lod, patch_cells, cache_tiles) in variations {
+    for (lod, triangulation, patch_cells, cache_tiles) in variations {
         let camera = random.camera(&renderer.terrain, 1500.0, 3.0, -10.0);
         for path in runnable(QUADTREE_PATHS) {
             let settings = Settings {
                 lod: Some(lod),
+                triangulation,
                 max_error: 2.0,
                 lod_range: 20.0,
                 patch_cells,
@@ -164,12 +167,13 @@ fn culling_saves_triangles_and_never_changes_the_picture() {
 }
 
 #[test]
-fn tess_and_mesh_draw_the_same_ground_through_their_own_stages() {
+fn as_grids_tess_and_mesh_draw_the_same_ground_through_their_own_stages() {
     let mut renderer = renderer(&gpu!(), &flow());
     let camera = Site::find(&renderer.terrain, Default::default()).camera(&renderer.terrain, 60.0);
     for lod in [Lod::Error, Lod::Edge, Lod::Distance] {
+        let grid = |path| Settings { triangulation: Triangulation::Grid, ..on(path) };
         let specs =
-            QUADTREE_PATHS.map(|path| spec(Settings { lod: Some(lod), plain_culling: true, ..on(path) }, camera));
+            QUADTREE_PATHS.map(|path| spec(Settings { lod: Some(lod), plain_culling: true, ..grid(path) }, camera));
         let [tess, mesh] = specs.map(|spec| renderer.still(&spec).unwrap().counters.unwrap());
         assert!(tess.triangles.abs_diff(mesh.triangles) * 10 < tess.triangles, "{tess:?} {mesh:?}");
         assert!(

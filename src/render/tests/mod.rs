@@ -16,6 +16,7 @@ mod soak;
 mod speed;
 mod submissions;
 mod temporal;
+mod triangulation;
 mod weather;
 mod wireframe;
 

@@ -8,9 +8,9 @@ use glam::{DMat3, DMat4, DVec3, I64Vec2, IVec4, UVec2, Vec3Swizzles, Vec4};
 use crate::edits::Terrain;
 use crate::gpu::{Area, Image, Usage};
 use crate::layout::{LodView, TILE_CELLS};
-use crate::lod::{Bounds, TileCache};
-use crate::render::{DepthOutput, Frame, Offscreen, Pace, Pass, Target, View};
-use crate::scene::{Camera, Path, Settings};
+use crate::lod::{Bounds, Scheme, TileCache};
+use crate::render::{ColorOutput, DepthOutput, Frame, Offscreen, Pace, Pass, SELECTION, Target, View};
+use crate::scene::{Camera, Path, Settings, Triangulation};
 use crate::terrain::{FINEST_LEVEL, QUADRANTS, Resample, TileKey};
 use crate::testing::{Random, cliffs_and_spikes, edit, flow, gpu, grid, on, renderer, runnable, spec};
 
@@ -29,7 +29,7 @@ fn selected(renderer: &mut Offscreen, eye: DVec3) -> HashMap<Square, IVec4> {
 }
 
 /// The rule at its plainest, with every tile at hand: split whatever is too coarse.
-fn reference(terrain: &Terrain, eye: DVec3, view: &LodView) -> HashSet<Square> {
+fn reference(terrain: &Terrain, eye: DVec3, view: &LodView, scheme: Scheme) -> HashSet<Square> {
     let (lattice, mut cache) = (&terrain.lattice, TileCache::new(4096, CELLS as i32, terrain.lattice.extent));
     let (top, across) = (lattice.top_level(0.0), i64::from(TILE_CELLS) / CELLS);
     let root = |index| (I64Vec2::new(index % across, index / across) * (CELLS << top), top);
@@ -53,7 +53,8 @@ fn reference(terrain: &Terrain, eye: DVec3, view: &LodView) -> HashSet<Square> {
         let slope = bounds.half_size.z / bounds.half_size.xy().min_element();
         let weight = view.coverage_weight(Vec4::splat(cell_pixels), Vec4::splat(facing))
             * view.steepness_penalty(Vec4::splat(slope));
-        if patch.errors[0] * weight.x * view.scale(&bounds) > view.threshold && level > FINEST_LEVEL {
+        if patch.split_errors[scheme as usize] * weight.x * view.scale(&bounds) > view.threshold && level > FINEST_LEVEL
+        {
             open.extend(QUADRANTS.map(|quadrant| (corner + quadrant * (CELLS << (level - 1)), level - 1)));
         } else {
             leaves.insert((corner, level));
@@ -67,12 +68,15 @@ fn the_gpu_selects_what_a_plain_recursion_does() {
     let hills = |x: usize, y: usize| 70.0 * (x as f32 / 5.0).sin() * (y as f32 / 7.0).cos() + (x * y % 7) as f32;
     let terrain = grid([203, 150], [20.0, 31.0], Resample::Cubic, hills);
     let (mut renderer, mut random) = (renderer(&gpu!(), &terrain), Random(0));
-    for (clearance, pitch) in [(2.0, -5.0), (80.0, -30.0), (700.0, -90.0)] {
-        let spec = spec(Settings { cull: false, ..on(Path::Tess) }, random.camera(&terrain, 1500.0, clearance, pitch));
+    let stances = [(2.0, -5.0), (80.0, -30.0), (700.0, -90.0)];
+    let schemes = runnable([Path::Tess, Path::Mesh]).into_iter().map(on);
+    let square = Settings { triangulation: Triangulation::Grid, ..on(Path::Tess) };
+    for (settings, (clearance, pitch)) in schemes.chain([square]).flat_map(|on| stances.map(|stance| (on, stance))) {
+        let spec = spec(Settings { cull: false, ..settings }, random.camera(&terrain, 1500.0, clearance, pitch));
         let frame = renderer.still(&spec).unwrap();
         let found = HashSet::from_iter(selected(&mut renderer, spec.camera.eye).into_keys());
         let view = renderer.current.as_ref().unwrap().1[0].uniforms.lod;
-        assert_eq!(found, reference(&terrain, spec.camera.eye, &view));
+        assert_eq!(found, reference(&terrain, spec.camera.eye, &view, Scheme::of(&settings)));
         assert!(frame.patches == found.len() && found.len() > 200, "{} {}", frame.patches, found.len());
         assert!(frame.pass_ms("selection") > 0.0 && frame.pass_ms("geometry") > frame.pass_ms("selection"));
     }
@@ -181,5 +185,35 @@ fn the_first_frame_after_a_cut_is_culled_as_a_settled_one() {
     for (spec, (patches, depth)) in specs.iter().zip(settled) {
         let frame = renderer.draw_and_wait(spec).unwrap();
         assert!(frame.selection.behind_horizon > 0 && frame.patches == patches && renderer.depth().unwrap() == depth);
+    }
+}
+
+#[test]
+fn all_views_are_selected_in_one_pass_and_each_as_it_would_be_alone() {
+    let (mut renderer, mut random) = (renderer(&gpu!(), &cliffs_and_spikes(Resample::Cubic)), Random(0));
+    let cameras = [(2.0, -3.0), (300.0, -30.0), (40.0, -10.0)]
+        .map(|(clearance, pitch)| random.camera(&renderer.terrain, 1500.0, clearance, pitch));
+    for path in runnable([Path::Tess, Path::Mesh, Path::Cdlod]) {
+        let specs = cameras.map(|camera| spec(Settings { cache_tiles: 2048, ..on(path) }, camera));
+        let alone = specs.map(|spec| (renderer.still(&spec).unwrap().patches, renderer.picture::<[u8; 4]>().unwrap()));
+
+        let frame = renderer.current.as_ref().unwrap().0.clone();
+        let color = ColorOutput { format: renderer.picture.format(), tone_mapped: true };
+        let views = specs.map(|spec| View::of(spec.camera.perspective(spec.size), color));
+        let picture = renderer.picture.clone();
+        let commands = renderer.queue.begin().unwrap();
+        renderer.update(&commands, &frame, &views).unwrap();
+        // Not in their order, since a host need not keep to that.
+        let together = [2, 0, 1].map(|view| {
+            commands.transition(&picture, Usage::NOTHING, Usage::COLOR_TARGET);
+            renderer.draw(&commands, view, &Target { color: Some(&picture), depth: None }).unwrap();
+            (view, commands.read_image::<[u8; 4]>(&picture, Usage::COLOR_TARGET).unwrap())
+        });
+        let report = renderer.finish(commands).unwrap();
+        assert_eq!(report.passes.iter().filter(|pass| pass.name == SELECTION).count(), 1);
+        assert_eq!(report.patches, alone.iter().map(|(patches, _)| patches).sum::<usize>(), "{path}");
+        for (view, pixels) in together {
+            assert!(pixels.get().unwrap() == alone[view].1.values, "{path}, view {view}");
+        }
     }
 }
