@@ -138,6 +138,10 @@ fn counts(profile: &Profile) -> String {
     let line = |name: &str, count: u64| row![format!("  {}", name.replace('_', " ")), grouped(count), ""];
     let mut rows = vec![row!["Invocations per frame"]];
     rows.extend(profile.counters.iter().filter(|(_, count)| **count > 0).map(|(name, &count)| line(name, count)));
+    let commands = profile.commands;
+    let commands = [("dispatches", commands.dispatches), ("draws", commands.draws), ("barriers", commands.barriers)];
+    rows.push(row!["Commands in a loaded frame"]);
+    rows.extend(commands.map(|(name, count)| line(name, count.into())));
     rows.extend([row!["Patches per frame"], line("submitted", profile.patches.submitted)]);
     rows.extend(profile.patches.culled.iter().map(|(test, &count)| line(&format!("culled: {test}"), count)));
     rows.push(row!["Triangles generated per frame", profile.triangles_generated.map(grouped).unwrap_or_default(), ""]);

@@ -174,7 +174,7 @@ impl Commands {
         }
         if !copies.is_empty() {
             // SAFETY: the regions lie within the buffers, which are kept.
-            unsafe { self.gpu.raw.cmd_copy_buffer(self.outside_rendering(), from.block.raw, to.block.raw, &copies) };
+            unsafe { self.gpu.raw.cmd_copy_buffer(self.after_barriers(), from.block.raw, to.block.raw, &copies) };
         }
     }
 
@@ -189,7 +189,7 @@ impl Commands {
         assert!(!bytes.is_empty() && bytes.len().is_multiple_of(4));
         let (raw, offset) = self.range(buffer, bytes.start, bytes.len());
         // SAFETY: the range is whole words within the buffer, which is kept.
-        unsafe { self.gpu.raw.cmd_fill_buffer(self.outside_rendering(), raw, offset, bytes.len() as u64, 0) };
+        unsafe { self.gpu.raw.cmd_fill_buffer(self.after_barriers(), raw, offset, bytes.len() as u64, 0) };
     }
 
     /// For a few values, which travel in the commands themselves. `offset` is in bytes.
@@ -198,6 +198,6 @@ impl Commands {
         assert!((1..=65_536).contains(&bytes.len()) && bytes.len().is_multiple_of(4));
         let (raw, offset) = self.range(buffer, offset, bytes.len());
         // SAFETY: the values are whole words that fit in the buffer, which is kept.
-        unsafe { self.gpu.raw.cmd_update_buffer(self.outside_rendering(), raw, offset, bytes) };
+        unsafe { self.gpu.raw.cmd_update_buffer(self.after_barriers(), raw, offset, bytes) };
     }
 }

@@ -6,10 +6,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use ash::vk;
 
+use super::barrier::Noted;
 use super::pipeline::{Formats, Launch};
 use super::queue::CommandBuffer;
-use super::transient::Arenas;
-use super::{Buffer, Gpu, Timings, Transients};
+use super::transient::{Arenas, WantedBack};
+use super::{Buffer, Gpu, Tally, Timings, Transients};
 
 /// Whether the GPU is known to have finished some commands.
 #[derive(Clone, Default)]
@@ -37,6 +38,9 @@ pub struct Commands {
     pub(super) labels: RefCell<Vec<&'static str>>,
     /// Copies for the transfer queue to make first, each from staging to the device.
     pub(super) transfers: RefCell<Vec<[Buffer; 2]>>,
+    pub(super) noted: RefCell<Noted>,
+    pub(super) wanted_back: RefCell<Vec<WantedBack>>,
+    pub tally: Tally,
 
     /// What commands are checked against.
     pub(super) rendering: Cell<Option<Formats>>,
@@ -51,7 +55,8 @@ impl Commands {
     /// # Safety
     ///
     /// `raw` is of this device and is being recorded, outside any render pass, by nobody else while this uses it. This
-    /// value is kept until the GPU has finished those commands, or they are given up.
+    /// value is kept until the GPU has finished those commands, or they are given up. [`Self::conclude`] is called
+    /// before the host goes on with it.
     pub unsafe fn borrowed(transients: &Arc<Transients>, raw: vk::CommandBuffer) -> Self {
         Self {
             gpu: transients.gpu.clone(),
@@ -64,6 +69,9 @@ impl Commands {
             timings: OnceCell::new(),
             labels: RefCell::default(),
             transfers: RefCell::default(),
+            noted: RefCell::default(),
+            wanted_back: RefCell::default(),
+            tally: Tally::default(),
             rendering: Cell::default(),
             bound: Cell::default(),
             index_count: Cell::default(),
@@ -80,6 +88,12 @@ impl Commands {
         self.raw.set(raw);
         self.bound.set(None);
         self.index_count.set(0);
+    }
+
+    /// Records what has been put off: the copies for readbacks, and the last barriers. Submitting does so too.
+    pub fn conclude(&self) {
+        self.copy_readbacks();
+        self.after_barriers();
     }
 
     /// Lets go of all that it has used, and makes its results readable.
@@ -106,7 +120,7 @@ impl Commands {
         self.raw.get()
     }
 
-    /// The handle, for a command that no render pass allows.
+    /// The handle, for a command that no render pass allows, and that no barrier concerns.
     pub(super) fn outside_rendering(&self) -> vk::CommandBuffer {
         assert!(self.rendering.get().is_none(), "this command is not allowed in a render pass");
         self.raw.get()

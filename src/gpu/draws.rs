@@ -54,6 +54,11 @@ impl Commands {
     /// The handle, for a command that needs this kind of pipeline.
     fn launching(&self, launch: Launch) -> vk::CommandBuffer {
         assert_eq!(self.bound.get().map(|(bound, ..)| bound), Some(launch), "no such pipeline is bound");
+        if launch == Launch::Dispatch {
+            self.tally.add_dispatch();
+            return self.after_barriers();
+        }
+        self.tally.add_draw();
         self.raw()
     }
 

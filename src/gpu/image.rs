@@ -268,7 +268,7 @@ impl Image {
             offset += size_of_val(&mip[..]).next_multiple_of(16);
         }
         commands.transition(&image, Usage::NOTHING, Usage::COPY_TO);
-        let (raw, (source, _)) = (commands.outside_rendering(), commands.range(&staging, 0, bytes));
+        let (raw, (source, _)) = (commands.after_barriers(), commands.range(&staging, 0, bytes));
         // SAFETY: the regions lie within the buffer and the image, which are kept.
         unsafe {
             gpu.raw.cmd_copy_buffer_to_image(raw, source, commands.image(&image), Usage::COPY_TO.layout, &regions)
@@ -333,7 +333,7 @@ impl Commands {
         let texels =
             self.read_with(image.size.as_usizevec2().element_product() * (layers * depth) as usize, |staging| {
                 let (target, offset) = self.range(staging, 0, staging.size());
-                let (raw, region) = (self.outside_rendering(), [image.copy_region(0, offset)]);
+                let (raw, region) = (self.after_barriers(), [image.copy_region(0, offset)]);
                 // SAFETY: the buffer holds the whole image, and both are kept.
                 unsafe {
                     self.gpu.raw.cmd_copy_image_to_buffer(
@@ -352,7 +352,7 @@ impl Commands {
     /// Fills a colour image with zeros, and leaves it ready for `next`.
     pub fn clear(&self, image: &Image, next: Usage) {
         self.transition(image, Usage::NOTHING, Usage::COPY_TO);
-        let (raw, layout, zeros) = (self.outside_rendering(), Usage::COPY_TO.layout, Default::default());
+        let (raw, layout, zeros) = (self.after_barriers(), Usage::COPY_TO.layout, Default::default());
         // SAFETY: the commands are being recorded, and keep the image.
         unsafe { self.gpu.raw.cmd_clear_color_image(raw, self.image(image), layout, &zeros, &[image.range()]) };
         self.transition(image, Usage::COPY_TO, next);
@@ -374,7 +374,7 @@ impl Commands {
             dst_subresource: to.mip(0),
             dst_offsets: corners(corner),
         }];
-        let (raw, from, to) = (self.outside_rendering(), self.image(from), self.image(to));
+        let (raw, from, to) = (self.after_barriers(), self.image(from), self.image(to));
         let (source, target) = (Usage::COPY_FROM.layout, Usage::COPY_TO.layout);
         // SAFETY: the region lies within both images, which are kept.
         unsafe { self.gpu.raw.cmd_blit_image(raw, from, source, to, target, &region, vk::Filter::NEAREST) };

@@ -28,7 +28,7 @@ impl Mirror {
         }
         let staged = commands.stage(&Vec::from_iter(rows.iter().flat_map(|&row| table.row(row)).copied()))?;
         let region = |(index, row): (usize, usize)| (index * ROW_BYTES, row * ROW_BYTES..(row + 1) * ROW_BYTES);
-        commands.barrier(Usage::NOTHING, Usage::COPY_TO);
+        commands.barrier(Usage::DRAWN.or(Usage::COPY_TO), Usage::COPY_TO);
         commands.copy(&staged, &buffer, rows.into_iter().enumerate().map(region));
         commands.barrier(Usage::COPY_TO, Usage::DRAWN);
         Ok(buffer)

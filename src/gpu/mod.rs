@@ -38,6 +38,7 @@ mod shader_folder;
 mod shaders;
 mod statistics;
 mod swapchain;
+mod tally;
 #[cfg(test)]
 mod tests;
 mod transient;
@@ -66,4 +67,5 @@ pub use shader_folder::{ShaderFolder, built_in_hash};
 pub use shaders::{Shader, set_layouts};
 pub use statistics::{Counters, Statistics};
 pub use swapchain::{Surface, Swapchain};
+pub use tally::{CommandCounts, Tally};
 pub use transient::{Readback, Transients};

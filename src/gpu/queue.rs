@@ -187,6 +187,7 @@ impl Queue {
 
     pub fn submit_with(&mut self, commands: Commands, semaphores: Semaphores) -> Result<()> {
         assert!(Arc::ptr_eq(&commands.transients, &self.transients), "the commands began on another queue");
+        commands.conclude();
         let buffers = commands.own.borrow().clone();
         let (last, earlier) = buffers.split_last().expect("they began here");
         let (mut wait, mut signal) = (Vec::new(), Vec::new());

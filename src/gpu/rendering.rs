@@ -106,7 +106,7 @@ impl Commands {
         if let Some((_, depth)) = &depth {
             info = info.depth_attachment(depth);
         }
-        let raw = self.outside_rendering();
+        let raw = self.after_barriers();
         // SAFETY: the commands are being recorded, and keep the images, which cover the area.
         unsafe {
             self.gpu.raw.cmd_begin_rendering(raw, &info);

@@ -94,6 +94,13 @@ pub struct Readback<T> {
     values: PhantomData<T>,
 }
 
+/// A readback whose copy has not been recorded yet.
+pub(super) struct WantedBack {
+    source: Buffer,
+    written: Usage,
+    staging: Buffer,
+}
+
 impl<T: Pod> Readback<T> {
     /// `None` until the commands that made it have finished.
     pub fn get(&self) -> Option<&[T]> {
@@ -162,17 +169,41 @@ impl Commands {
         Ok(target)
     }
 
-    /// The first `count` values of a buffer that was last `written` that way.
+    /// The first `count` values of a buffer that was last `written` that way. They are copied later, with all others
+    /// that are wanted, so the buffer must keep them until [`Self::copy_readbacks`].
     pub fn read_back<T: Pod>(&self, buffer: &Buffer, count: usize, written: Usage) -> Result<Readback<T>> {
-        self.barrier(written, Usage::COPY_FROM);
-        self.read_with(count, |staging| self.copy(buffer, staging, [(0, 0..staging.size())]))
+        let readback = self.readback(count)?;
+        let wanted = WantedBack { source: buffer.clone(), written, staging: readback.staging.clone() };
+        self.wanted_back.borrow_mut().push(wanted);
+        Ok(readback)
     }
 
+    /// Records the copies that [`Self::read_back`] has put off, between two barriers. Their sources are then free.
+    pub fn copy_readbacks(&self) {
+        let wanted = self.wanted_back.take();
+        if wanted.is_empty() {
+            return;
+        }
+        for WantedBack { written, .. } in &wanted {
+            self.barrier(*written, Usage::COPY_FROM);
+        }
+        for WantedBack { source, staging, .. } in &wanted {
+            self.copy(source, staging, [(0, 0..staging.size())]);
+        }
+        self.barrier(Usage::COPY_TO, Usage::HOST_READ.or(Usage::COMPUTE).or(Usage::COPY_TO));
+    }
+
+    /// `copy` fills the buffer that it is handed, at once.
     pub(super) fn read_with<T: Pod>(&self, count: usize, copy: impl FnOnce(&Buffer)) -> Result<Readback<T>> {
+        let readback = self.readback(count)?;
+        copy(&readback.staging);
+        self.barrier(Usage::COPY_TO, Usage::HOST_READ);
+        Ok(readback)
+    }
+
+    fn readback<T>(&self, count: usize) -> Result<Readback<T>> {
         assert!(count > 0);
         let staging = self.allocate(Arena::Staging, count * size_of::<T>())?;
-        copy(&staging);
-        self.barrier(Usage::COPY_TO, Usage::HOST_READ);
         Ok(Readback { staging, completion: self.completion(), values: PhantomData })
     }
 }

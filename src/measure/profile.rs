@@ -16,6 +16,7 @@ use super::timing::{self, Effort, time, time_as_in_use};
 use super::triangles::{TriangleSizes, count_generated};
 use super::{Interval, Route};
 use crate::base::{Progress, interrupt};
+use crate::gpu::CommandCounts;
 use crate::render::{FILLING_PASSES, FrameReport, Offscreen, PLACEMENT, PlantCounts};
 use crate::scene::Path;
 
@@ -49,6 +50,8 @@ pub struct Profile {
     pub triangles: Option<u64>,
     pub triangles_generated: Option<u64>,
     pub counters: BTreeMap<&'static str, u64>,
+    /// Of a loaded frame: the most of each in any view.
+    pub commands: CommandCounts,
     pub patches: Patches,
     pub triangle_sizes: Option<TriangleSizes>,
     pub cache: Cache,
@@ -159,6 +162,7 @@ fn time_passes(renderers: &mut Renderers, route: &Route, effort: Effort, progres
         triangles: None,
         triangles_generated: None,
         counters: BTreeMap::new(),
+        commands: CommandCounts::default(),
         patches: Patches::default(),
         triangle_sizes: Some(TriangleSizes::default()),
         cache,
@@ -238,6 +242,7 @@ fn count(renderer: &mut Offscreen, route: &Route, profile: &mut Profile) -> Resu
                 *profile.counters.entry(name).or_default() += count;
             }
         }
+        profile.commands = profile.commands.max(frame.commands);
         profile.patches.submitted += frame.patches as u64;
         let mut culled = vec![
             ("quadtree_view_distance", frame.selection.beyond_view_distance),

@@ -17,7 +17,7 @@ pub fn draw(context: &Context, view: &ActiveView, canvas: &Canvas) -> Result<()>
     let (commands, images) = (context.commands, canvas.images());
     let pipeline = context.pipelines.graphics(pipeline(&view.plan))?;
     let own = commands.set(&AntialiasingSet { scene: images.scene, depth_image: images.depth })?;
-    commands.transition(images.scene, Usage::COLOR_TARGET, Usage::SAMPLED);
+    commands.transition(images.scene, Usage::COLOR_TARGET, Usage::SHADED_FROM);
     commands.pass("antialiasing", || {
         canvas.overlay_pass(Color::Replaced(images.picture), || {
             commands.bind(&pipeline, &[&view.set, &own]);

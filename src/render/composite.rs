@@ -44,7 +44,7 @@ pub fn draw(context: &Context, view: &ActiveView, canvas: &Canvas) -> Result<()>
     let own = commands.set(&CompositeSet { composite: &uniforms(view), picture, depth_image: images.depth })?;
     commands.pass("composite", || {
         if color.is_some() {
-            commands.transition(picture, Usage::COLOR_TARGET, Usage::SAMPLED);
+            commands.transition(picture, Usage::COLOR_TARGET, Usage::SHADED_FROM);
             commands.barrier(Usage::COLOR_TARGET, Usage::COLOR_TARGET);
         }
         commands.barrier(Usage::DEPTH_TARGET, Usage::DEPTH_TARGET);

@@ -73,7 +73,7 @@ impl Grass {
         commands.pass("grass", || {
             let none =
                 TuftDraws { groups: UVec3::new(0, 1, 1), draw: DrawArguments { count: INDICES, ..Default::default() } };
-            commands.barrier(Usage::NOTHING, Usage::COPY_TO);
+            commands.barrier(Usage::DRAWN.or(Usage::COMPUTE), Usage::COPY_TO);
             commands.update(&self.tufts, 0, &[none]);
             commands.barrier(Usage::COPY_TO, Usage::COMPUTE);
             commands.bind(&sow, &[shared, &[&sow_set]].concat());

@@ -235,6 +235,8 @@ impl Renderer {
                     _ => kind.draw(pass, context, view, canvas, pending)?,
                 }
             }
+            // The next view writes to the same buffers.
+            commands.copy_readbacks();
             pending.report.cpu.recording += started.elapsed();
             Ok(())
         })

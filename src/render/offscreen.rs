@@ -165,7 +165,7 @@ impl Offscreen {
             self.picture = picture(&self.gpu, spec.size, self.picture.format())?;
         }
         let commands = self.begin(spec)?;
-        commands.transition(&self.picture, Usage::NOTHING, Usage::COLOR_TARGET);
+        commands.transition(&self.picture, Usage::COPY_FROM.discarded(), Usage::COLOR_TARGET);
         draw(&mut self.renderer, &commands, &Target { color: Some(&self.picture), depth: None })?;
         commands.transition(&self.picture, Usage::COLOR_TARGET, Usage::COPY_FROM);
         Ok(commands)

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use crate::gpu::{Commands, Counters, PassTime, Readback, Statistics, Timings};
+use crate::gpu::{CommandCounts, Commands, Counters, PassTime, Readback, Statistics, Tally, Timings};
 use crate::layout::{CASCADES, DrawArguments, MOST_IMPOSTORS, Selected};
 use crate::lod::{CacheUse, SelectionCounts};
 use crate::scene::Path;
@@ -49,6 +49,7 @@ pub struct FrameReport {
     pub passes: Vec<PassTime>,
     /// If they were asked for, and the device can count.
     pub counters: Option<Counters>,
+    pub commands: CommandCounts,
     pub patches: usize,
     pub selection: SelectionCounts,
     pub cache: CacheUse,
@@ -65,6 +66,7 @@ pub struct FrameReport {
 pub struct PendingReport {
     pub report: FrameReport,
     timings: Timings,
+    tally: Tally,
     pub statistics: Option<Statistics>,
     /// For each view whose patches compute shaders select.
     pub selections: Vec<Readback<Selected>>,
@@ -77,6 +79,7 @@ impl PendingReport {
         Ok(Self {
             report: FrameReport::new(path),
             timings: commands.timings()?,
+            tally: commands.tally.clone(),
             statistics: None,
             selections: Vec::new(),
             plant_draws: Vec::new(),
@@ -90,6 +93,7 @@ impl PendingReport {
     pub fn finish(self) -> Result<FrameReport> {
         let mut report = self.report;
         report.passes = self.timings.read()?;
+        report.commands = self.tally.read();
         if let Some(statistics) = self.statistics {
             report.counters = statistics.read()?;
         }
@@ -129,6 +133,7 @@ impl FrameReport {
             cpu: CpuTimes::default(),
             passes: Vec::new(),
             counters: None,
+            commands: CommandCounts::default(),
             patches: 0,
             selection: SelectionCounts::default(),
             cache: CacheUse::default(),

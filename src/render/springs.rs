@@ -93,7 +93,7 @@ impl Springs {
         playing.steps_done = due;
         playing.is_in_tiles |= lets_go;
         commands.pass("springs", || {
-            commands.barrier(Usage::NOTHING, Usage::COMPUTE);
+            commands.barrier(Usage::DRAWN.or(Usage::COMPUTE).or(Usage::COPY_TO), Usage::COMPUTE);
             commands.bind(&pipeline, &[&set]);
             commands.dispatch_over(UVec2::splat(SPRING_SIDE as u32), 1);
             commands.barrier(Usage::COMPUTE, Usage::DRAWN);

@@ -13,6 +13,8 @@ use crate::gpu::{Area, Attachments, Color, Commands, Depth, Image, Usage};
 
 /// Coverage by triangles' edges and by patches' edges.
 pub const WIRE_FORMAT: Format = Format::R8G8_UNORM;
+/// What the frame before has done with a colour image of our own.
+const LAST_FRAMES_COLOR: Usage = Usage::COLOR_TARGET.or(Usage::SHADED_FROM).discarded();
 
 /// The images of our own that one view needs. Each is made when first needed, and kept.
 #[derive(Default)]
@@ -96,7 +98,7 @@ impl<'a> Canvas<'a> {
         let own_picture = if_needed(&own.picture, plan.output.composited_color.is_some());
         let aliased = if_needed(&own.aliased, plan.is_smoothed());
         for image in own_picture.into_iter().chain(aliased) {
-            commands.transition(image, Usage::NOTHING, Usage::COLOR_TARGET);
+            commands.transition(image, LAST_FRAMES_COLOR, Usage::COLOR_TARGET);
         }
         let picture = own_picture.unwrap_or(color);
         let wire = if_needed(&own.wire, plan.variant.leaves_wire_coverage());
@@ -119,15 +121,15 @@ impl<'a> Canvas<'a> {
     /// Starts the depth afresh, with whatever else the geometry writes.
     pub fn geometry_pass<T>(&self, draw: impl FnOnce() -> T) -> T {
         let (commands, Images { depth, wire, scene, forward, .. }) = (self.commands, self.images());
-        commands.transition(depth, Usage::NOTHING, Usage::DEPTH_TARGET);
+        commands.transition(depth, Usage::DEPTH_READ.discarded(), Usage::DEPTH_TARGET);
         if let Some(wire) = wire {
-            commands.transition(wire, Usage::NOTHING, Usage::COLOR_TARGET);
+            commands.transition(wire, LAST_FRAMES_COLOR, Usage::COLOR_TARGET);
         }
         let color = if forward { Some(scene) } else { wire };
         let result = commands.render(self.attach(color.map(Color::Replaced), Depth::Cleared(depth, 0.0)), draw);
         commands.transition(depth, Usage::DEPTH_TARGET, Usage::DEPTH_READ);
         if let Some(wire) = wire {
-            commands.transition(wire, Usage::COLOR_TARGET, Usage::SAMPLED);
+            commands.transition(wire, Usage::COLOR_TARGET, Usage::SHADED_FROM);
         }
         result
     }

@@ -104,7 +104,7 @@ impl History {
         let (accumulate, show) = (context.pipelines.compute(accumulate)?, context.pipelines.graphics(show)?);
         commands.transition(scene, Usage::COLOR_TARGET, Usage::SAMPLED);
         commands.pass("antialiasing", || {
-            commands.barrier(Usage::NOTHING, Usage::COMPUTE);
+            commands.barrier(Usage::SAMPLED_STORAGE.or(Usage::COMPUTE), Usage::COMPUTE);
             commands.bind(&accumulate, &[&view.set, &adding]);
             commands.dispatch_over(size, 1);
             commands.barrier(Usage::COMPUTE, Usage::SAMPLED_STORAGE);

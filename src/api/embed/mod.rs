@@ -160,7 +160,9 @@ impl Renderer {
             sampling: Sampling::Single,
         };
         self.broken = true;
-        self.renderer.update(&self.frames[self.frames.len() - 1], &frame, &self.views).map_err(Error::other)?;
+        let commands = &self.frames[self.frames.len() - 1];
+        self.renderer.update(commands, &frame, &self.views).map_err(Error::other)?;
+        commands.conclude();
         self.broken = false;
         if self.eager {
             self.renderer.wait_for_workers();
@@ -218,6 +220,7 @@ impl Renderer {
         self.renderer
             .draw(frame, view, &Target { color: color.as_ref(), depth: depth.as_ref() })
             .map_err(Error::other)?;
+        frame.conclude();
         self.broken = false;
         Ok(())
     }

@@ -68,8 +68,7 @@ fn bake(context: &Context, shader: Shader, sets: &[&Set], size: UVec2, count: us
     commands.barrier(Usage::SAMPLED_STORAGE, Usage::COMPUTE);
     commands.bind(&context.pipelines.compute(shader)?, sets);
     commands.dispatch_over(size, count);
-    commands.barrier(Usage::COMPUTE, Usage::SAMPLED_STORAGE);
-    commands.barrier(Usage::COMPUTE, Usage::COMPUTE);
+    commands.barrier(Usage::COMPUTE, Usage::SAMPLED_STORAGE.or(Usage::COMPUTE));
     Ok(())
 }
 

@@ -230,7 +230,7 @@ impl Tree {
 
     /// Sets up the buffers for a frame's steps: the root if it is new, and empty draws and requests.
     fn reset(&self, commands: &Commands, terrain: &Terrain) {
-        commands.barrier(Usage::NOTHING, Usage::COPY_TO);
+        commands.barrier(Usage::DRAWN.or(Usage::COMPUTE), Usage::COPY_TO);
         if !self.is_planted {
             commands.zero(&self.lists, 0..self.lists.size());
             commands.barrier(Usage::COPY_TO, Usage::COPY_TO);
@@ -251,7 +251,7 @@ impl Tree {
         let draws = [0, 6 * self.pool_size].map(|first| DrawArguments { instances: 1, first, ..Default::default() });
         commands.update(&self.lists, offset_of!(Bisection, draws), &draws);
         commands.zero(&self.lists, size_of::<Bisection>()..FEEDBACK_BYTES);
-        commands.barrier(Usage::NOTHING, Usage::INDIRECT_COMPUTE);
+        commands.barrier(Usage::DRAWN.or(Usage::COMPUTE).or(Usage::COPY_TO), Usage::INDIRECT_COMPUTE);
     }
 
     fn refine(&mut self, context: &Context, terrain: &Terrain, shared: &[&Set], tiles: &Tiles) -> Result<()> {
@@ -292,8 +292,11 @@ impl Tree {
             relist()?;
         }
         self.is_planted = true;
-        self.feedback.push_back((commands.read_back(&self.lists, FEEDBACK_BYTES / 4, Usage::NOTHING)?, self.root));
-        commands.barrier(Usage::NOTHING, Usage::GEOMETRY);
+        self.feedback.push_back((
+            commands.read_back(&self.lists, FEEDBACK_BYTES / 4, Usage::COMPUTE.or(Usage::COPY_TO))?,
+            self.root,
+        ));
+        commands.barrier(Usage::COMPUTE.or(Usage::COPY_TO), Usage::GEOMETRY);
         Ok(())
     }
 

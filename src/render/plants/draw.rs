@@ -72,9 +72,9 @@ impl Plants {
             draws: &self.draws,
         })?;
         commands.pass("plant_culling", || {
-            commands.barrier(Usage::NOTHING, Usage::COPY_TO);
+            commands.barrier(Usage::DRAWN.or(Usage::COMPUTE), Usage::COPY_TO);
             commands.update(&self.draws, 0, &self.library.empty_draws);
-            commands.barrier(Usage::NOTHING, Usage::COMPUTE);
+            commands.barrier(Usage::DRAWN.or(Usage::COMPUTE).or(Usage::COPY_TO), Usage::COMPUTE);
             commands.bind(&pipeline, &[shared, &[&own]].concat());
             commands.dispatch(UVec3::new(most_in_a_plot.div_ceil(64), plots.len() as u32, 1));
             commands.barrier(Usage::COMPUTE, Usage::DRAWN);

@@ -239,7 +239,7 @@ impl Plants {
         if progress.finished.is_empty() {
             return Ok(());
         }
-        commands.barrier(Usage::NOTHING, Usage::COPY_TO);
+        commands.barrier(Usage::DRAWN.or(Usage::COMPUTE).or(Usage::COPY_TO), Usage::COPY_TO);
         for (job, mut plants) in progress.finished {
             self.planner.clear(job.plot, &mut plants);
             let born = if frame.pace == Pace::Live { self.clock } else { f64::MIN };

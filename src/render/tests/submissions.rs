@@ -5,8 +5,8 @@ use std::io::Write;
 use glam::DVec3;
 
 use crate::edits::Terrain;
-use crate::gpu::Gpu;
-use crate::render::FrameSpec;
+use crate::gpu::{CommandCounts, Gpu};
+use crate::render::{FrameSpec, Pass};
 use crate::scene::{Camera, Look, Quality};
 use crate::testing::{difference, downs, gpu, natural, renderer};
 
@@ -52,4 +52,24 @@ fn loading_uses_every_queue_that_the_device_has() {
             .unwrap();
         assert!(!submissions.contains(&0));
     }
+}
+
+/// Selection has a budget of its own, so these frames draw what the one before them has selected.
+#[test]
+fn a_loaded_frame_has_few_barriers() {
+    let (gpu, terrain) = (gpu!(), downs());
+    let (mut renderer, mut natural) = (renderer(&gpu, &terrain), on_foot(&terrain));
+    natural.settings.look.quality = Quality::Medium;
+    let mut count = |spec: &FrameSpec| {
+        renderer.still(spec).unwrap();
+        let commands = renderer.compose(spec, |renderer, commands, target| {
+            let passes = Vec::from_iter(renderer.passes(0)?.iter().copied().filter(|&pass| pass != Pass::Selection));
+            renderer.draw_passes(commands, 0, target, &passes)
+        });
+        let CommandCounts { dispatches, barriers, draws } = renderer.finish(commands.unwrap()).unwrap().commands;
+        assert!(draws >= 3, "{draws}");
+        (dispatches, barriers)
+    };
+    assert_eq!(count(&natural.ground_only()), (0, 3));
+    assert_eq!(count(&natural), (4, 14));
 }
