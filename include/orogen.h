@@ -280,7 +280,10 @@ OrogenResult orogen_renderer_create(const OrogenLand* land, PFN_vkGetInstancePro
 /** The GPU must have finished all its frames. Takes null too. */
 void orogen_renderer_destroy(OrogenRenderer* renderer);
 
-/** Applies from the next update on. It is cheap to call in every frame. */
+/**
+ * Applies from the next update on. It is cheap to call in every frame. Unless the renderer is eager, any new pipelines
+ * are made in the background, and the old settings hold meanwhile.
+ */
 OrogenResult orogen_renderer_set_settings(OrogenRenderer* renderer, const OrogenSettings* settings);
 
 /** An eager renderer fills its caches as fast as it can: for a loading screen or a still picture. */

@@ -29,8 +29,5 @@ void main() {
     // The eye adapts, though not all the way: dusk and night stay darker than noon.
     float lit = dot(ambient + high * max(lights.key_direction.z, 0.3), vec3(0.2126, 0.7152, 0.0722));
     float exposure = look.exposure * 2.9 / lit * pow(lit / 75.0, 0.19) * (1.0 - 0.4 * look.night);
-    imageStore(air_out, AMBIENT, vec4(ambient, exposure));
-    imageStore(air_out, KEY_LOW, vec4(low, 1.0));
-    imageStore(air_out, KEY_HIGH, vec4(high, 1.0));
-    imageStore(air_out, KEY_CLOUDS, vec4(on_clouds, 1.0));
+    daylight_out = Daylight(ambient, exposure, low, 0.0, high, 0.0, on_clouds, 0.0);
 }

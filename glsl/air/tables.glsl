@@ -1,5 +1,6 @@
 // The atmosphere's lookup tables, side by side in one image.
 #include "../lib/atmosphere.glsl"
+#include "../lib/whole.glsl"
 #include "../natural/look.glsl"
 #include "mist.glsl"
 
@@ -10,24 +11,14 @@ const ivec4 MULTIPLE = ivec4(0, 64, 32, 32);
 const ivec4 AERIAL = ivec4(0, 96, 32, 64);
 const ivec4 SKY = ivec4(0, 160, 128, 96);
 const int AERIAL_SLICES = 8;
-// Single texels. Skylight on level ground and the exposure; the key light on the lowest and highest ground,
-// and on the clouds.
-const ivec2 AMBIENT = ivec2(64, 64);
-const ivec2 KEY_LOW = ivec2(65, 64);
-const ivec2 KEY_HIGH = ivec2(66, 64);
-const ivec2 KEY_CLOUDS = ivec2(67, 64);
 
 // Far brighter than the real moon, or half floats could not hold both.
 const vec3 SUN = vec3(100.0);
 const vec3 MOON = vec3(0.012, 0.018, 0.03);
 
-vec4 ambient_and_exposure() {
-    return texelFetch(air_tables, AMBIENT, 0);
-}
-
 vec3 look_up(ivec4 table, vec2 place) {
     vec2 texel = vec2(table.xy) + 0.5 + clamp(place, 0.0, 1.0) * vec2(table.zw - 1);
-    return textureLod(air_tables, texel / AIR_TABLE_SIDE, 0.0).rgb;
+    return textureLod(air_tables, texel * (1.0 / AIR_TABLE_SIDE), 0.0).rgb;
 }
 
 float kilometres_up(float height) {
@@ -70,13 +61,14 @@ vec3 clear_air_in_front(vec3 world, float distance, out vec3 clear) {
     // Photographs, and so expectations, show land through less air than there is.
     float clarity = mix(0.6, 0.3, smoothstep(4000.0, 15000.0, view.eye_height));
     vec3 direction = world / distance;
-    float slice = clamp(log2(max(distance / 1000.0, 1.0)) / log2(2.5), 0.0, AERIAL_SLICES - 1.001);
+    float slice = dithered_level(min(log2(max(0.001 * distance, 1.0)) * (1.0 / log2(2.5)), AERIAL_SLICES - 1.001));
     vec2 place = vec2(bearing_from_light(direction), pack_sine(direction.z));
-    ivec4 nearer = AERIAL + ivec4(int(slice) * AERIAL.z, 0, 0, 0);
-    vec3 air = mix(look_up(nearer, place), look_up(nearer + ivec4(AERIAL.z, 0, 0, 0), place), fract(slice));
-    float eye_km = view.eye_height / 1000.0;
-    float ground_km = (view.eye_height + world.z) / 1000.0;
-    clear = flat_transmittance(eye_km, ground_km, clarity * distance / 1000.0);
+    ivec4 nearer = AERIAL + ivec4(floor_to_int(slice) * AERIAL.z, 0, 0, 0);
+    vec3 air = look_up(nearer, place);
+    if (fract(slice) > 0.0) air = mix(air, look_up(nearer + ivec4(AERIAL.z, 0, 0, 0), place), fract(slice));
+    float eye_km = 0.001 * view.eye_height;
+    float ground_km = eye_km + 0.001 * world.z;
+    clear = flat_transmittance(eye_km, ground_km, 0.001 * clarity * distance);
     air *= 1.0 - clear;
     // On a round world a ray to the horizon skims the thickest air, and ends in the colour of the sky there.
     if (view.lod.fall > 0.0 && distance > 3e4) {
@@ -96,9 +88,9 @@ vec3 through_clear_air(vec3 light, vec3 world, float distance) {
 
 // Its droplets throw most of the light forward.
 vec3 mist_light(vec3 direction) {
-    vec3 key = mix(texelFetch(air_tables, KEY_LOW, 0).rgb, texelFetch(air_tables, KEY_HIGH, 0).rgb, 0.3);
+    vec3 key = mix(daylight.key_low, daylight.key_high, 0.3);
     float forward = min(air_phase(dot(direction, lights.key_direction)).y, 0.5);
-    return 0.3 * ambient_and_exposure().rgb + key * (0.055 + 0.2 * max(lights.key_direction.z, 0.0) + 0.2 * forward);
+    return 0.3 * daylight.ambient + key * (0.055 + 0.2 * max(lights.key_direction.z, 0.0) + 0.2 * forward);
 }
 
 // With the mist, which lies beyond most of the air.

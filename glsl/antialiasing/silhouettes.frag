@@ -2,6 +2,7 @@
 // morphological anti-aliasing (Reshetov, 2009), a step's length tells where the true edge runs.
 #version 460
 #include "../common/view.glsl"
+#include "../lib/whole.glsl"
 #include "antialiasing_set.glsl"
 
 layout(location = 0) out vec4 color;
@@ -22,7 +23,7 @@ float run_length(ivec2 pixel, ivec2 along, ivec2 across, float own, float other)
 }
 
 void main() {
-    ivec2 pixel = ivec2(gl_FragCoord.xy);
+    ivec2 pixel = floor_to_int(gl_FragCoord.xy);
     color = texelFetch(scene, pixel, 0);
     float own = depth_at(pixel);
     // Above, below, left and right.

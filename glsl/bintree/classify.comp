@@ -41,8 +41,8 @@ float weight_of(vec3 centre, vec3 half_size) {
 }
 
 void main() {
-    if (gl_GlobalInvocationID.x >= state.live) return;
-    uint index = LIVE(gl_GlobalInvocationID.x);
+    if (LIVE_RANK >= state.live) return;
+    uint index = LIVE(LIVE_RANK);
     ivec2 point = diamonds[index].point;
     vec2 range = diamonds[index].range;
     vec4 metres = diamonds[index].errors;

@@ -17,6 +17,17 @@ const uint HAS_MATE = 16;
 #define VACANT(index) lists[bintree.pool_size + (index)]
 #define OCCUPIED(word) lists[2 * bintree.pool_size + (word)]
 
+// The live diamonds are dispatched in rows of so many workgroups, since one row may have only 65,535.
+const uint ROW_GROUPS = 256;
+
+// This invocation's place in their list.
+#define LIVE_RANK (gl_GlobalInvocationID.y * ROW_GROUPS * BISECTION_GROUP + gl_GlobalInvocationID.x)
+
+// Of all that there are, only so many are listed.
+uint listed_vacancies() {
+    return min(state.vacant, state.vacancies_wanted);
+}
+
 // Its corners are 2^this lattice units from its middle, along one axis or both.
 int diamond_level(ivec2 point) {
     return findLSB(point.x | point.y);

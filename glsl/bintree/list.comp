@@ -15,11 +15,14 @@ void main() {
         for (; live != 0; live &= live - 1) {
             LIVE(next++) = 32 * word + findLSB(live);
         }
-        atomicMax(state.live_groups.x, (next + BISECTION_GROUP - 1) / BISECTION_GROUP);
+        uint groups = (next + BISECTION_GROUP - 1) / BISECTION_GROUP;
+        atomicMax(state.live_groups.x, min(groups, ROW_GROUPS));
+        atomicMax(state.live_groups.y, (groups + ROW_GROUPS - 1) / ROW_GROUPS);
     }
-    if (vacant != 0 && state.vacant < state.vacancies_wanted) {
+    if (vacant != 0) {
+        // Only the atomic's own result tells how full the list is: thousands of invocations add to it at once.
         uint next = atomicAdd(state.vacant, bitCount(vacant));
-        for (; vacant != 0; vacant &= vacant - 1) {
+        for (; vacant != 0 && next < state.vacancies_wanted; vacant &= vacant - 1) {
             VACANT(next++) = 32 * word + findLSB(vacant);
         }
     }

@@ -5,7 +5,7 @@
 layout(local_size_x = 1) in;
 
 void main() {
-    uint made = min(state.splits, state.vacant);
+    uint made = min(state.splits, listed_vacancies());
     state.changes = made + state.merges + state.wishes_changed;
     state.refused = state.splits - made;
     state.size = state.live + made - state.merges;

@@ -27,7 +27,7 @@ void split(uint parent, uint k, bool has_mate) {
     if (!measure(child)) return;
 
     uint ticket = atomicAdd(state.splits, 1);
-    if (ticket >= state.vacant) return;
+    if (ticket >= listed_vacancies()) return;
     uint index = VACANT(ticket);
     diamonds[index] = child;
     diamonds[parent].children[k] = index;
@@ -53,8 +53,8 @@ void measure_again(uint index) {
 }
 
 void main() {
-    if (gl_GlobalInvocationID.x >= state.live) return;
-    uint index = LIVE(gl_GlobalInvocationID.x);
+    if (LIVE_RANK >= state.live) return;
+    uint index = LIVE(LIVE_RANK);
     ivec2 point = diamonds[index].point;
     bool any_stale = bintree.stale_box.x < bintree.stale_box.z;
     if (any_stale && touches(bintree.stale_box, point, 3 << min(diamond_level(point), 28))) measure_again(index);

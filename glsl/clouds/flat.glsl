@@ -25,8 +25,8 @@ vec3 with_flat_clouds(vec3 light, vec3 start, vec3 direction, float behind, floa
     if (from_below) shade = exp(-7.0 * max(excess - 0.03, 0.0) - 6.0 * toward_light);
     else shade = 0.6 + 0.6 * exp(-9.0 * toward_light);
     float scattered = 0.26 + 0.5 * air_phase(dot(direction, key)).y * exp(-12.0 * max(excess, 0.0));
-    vec3 direct = texelFetch(air_tables, KEY_CLOUDS, 0).rgb * scattered * mix(0.1, 1.0, shade);
-    vec3 cloud = direct + ambient_and_exposure().rgb * 0.3;
+    vec3 direct = daylight.key_on_clouds * scattered * mix(0.1, 1.0, shade);
+    vec3 cloud = direct + daylight.ambient * 0.3;
 
     // It thins out before the horizon, and where the camera passes through.
     float cover = smoothstep(-0.02, 0.19, excess);

@@ -68,12 +68,11 @@ vec4 march(vec3 direction, vec2 stretch, float farthest, float first_step) {
     float cover = 1.0 - clear;
     if (cover < 1e-3) return vec4(0.0);
 
-    vec4 sky = ambient_and_exposure();
-    vec3 light = (direct * texelFetch(air_tables, KEY_CLOUDS, 0).rgb + ambient * sky.rgb / PI) / cover;
+    vec3 light = (direct * daylight.key_on_clouds + ambient * daylight.ambient / PI) / cover;
     mean_distance /= cover;
     light = through_air(light, along_ray(direction, mean_distance), mean_distance);
     cover = min(cover / 0.98, 1.0) * fade_out(0.45 * farthest, farthest, mean_distance);
-    return vec4(min(light * sky.w, 6e4), 1.0) * cover;
+    return vec4(min(light * daylight.exposure, 6e4), 1.0) * cover;
 }
 
 // Whether the next block east or south has a far different depth. The pixels between the two read both.

@@ -1,4 +1,5 @@
 // Spreads what march.comp found for blocks of pixels over the pixels.
+#include "../lib/whole.glsl"
 #include "../natural/look.glsl"
 #include "../shading/shading_set.glsl"
 
@@ -28,7 +29,7 @@ vec4 marched_clouds(ivec2 pixel, float depth) {
     float weights = 0.0;
     for (int corner = 0; corner < 4; corner++) {
         ivec2 step = ivec2(corner & 1, corner >> 1);
-        ivec2 block = clamp(ivec2(floor(among)) + step, ivec2(0), ivec2(blocks) - 1);
+        ivec2 block = clamp(floor_to_int(among) + step, ivec2(0), ivec2(blocks) - 1);
         float other = texelFetch(depth_image, cloud_pixel(block), 0).x;
         float unlike = abs(other - depth) / (max(other, depth) + 1e-20);
         vec2 nearness = mix(1.0 - t, t, vec2(step)) + 0.01;

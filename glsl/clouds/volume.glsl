@@ -60,7 +60,7 @@ void add_cloud_in_front(vec3 world, float distance, inout vec3 air, inout vec3 c
         vec3 point = world / distance * mix(stretch.x, stretch.y, (index + 0.5) / SAMPLES);
         depth += cloud_extinction(cloud_field(point, look.cloud_threshold, 0.0)) * (stretch.y - stretch.x) / SAMPLES;
     }
-    vec3 cloud = 0.12 * texelFetch(air_tables, KEY_CLOUDS, 0).rgb + 0.25 * ambient_and_exposure().rgb;
+    vec3 cloud = 0.12 * daylight.key_on_clouds + 0.25 * daylight.ambient;
     air = mix(cloud, air, exp(-depth));
     clear *= exp(-depth);
 }

@@ -1,4 +1,6 @@
 // Finds things in the tile cache by position alone.
+#include "../lib/fade.glsl"
+#include "../lib/whole.glsl"
 #include "ground_set.glsl"
 #include "view.glsl"
 
@@ -18,12 +20,12 @@ struct AtlasPlace {
 // `units` count from `start`, and that from the view's origin. Beyond a grid, the nearest position on it.
 LatticeCoord coord_from(ivec2 start, vec2 units) {
     units = clamp(units, vec2(terrain.lattice_min - start), vec2(terrain.lattice_max - start));
-    ivec2 whole = clamp(start + ivec2(floor(units)), terrain.lattice_min, terrain.lattice_max - 1);
+    ivec2 whole = clamp(start + floor_to_large_int(units), terrain.lattice_min, terrain.lattice_max - 1);
     return LatticeCoord(terrain.origin_bits + uvec2(whole), units - vec2(whole - start));
 }
 
 LatticeCoord coord_under(vec2 world) {
-    return coord_from(ivec2(0), (world - view.origin_offset) / terrain.unit);
+    return coord_from(ivec2(0), (world - view.origin_offset) * (1.0 / terrain.unit));
 }
 
 // An entry of a table has a slot's column and row in its low 14 bits, then a tag of 8 + 8 bits, then the flags.
@@ -61,15 +63,20 @@ AtlasPlace find_tile(LatticeCoord coord, int level, uint flags) {
     return place_in(page, coord, level + findLSB(TILE_CELLS), level);
 }
 
-// The level for something at this distance (x), and how far the next has faded in (y). A float's exponent
-// is its logarithm, and the rest says how far it is to the next.
-vec2 level_and_fade(float scaled_distance, int finest, int top) {
+struct Level {
+    int index;
+    // How far the next has faded in.
+    float fade;
+};
+
+// For something at this distance. A float's exponent is its logarithm, and the rest says how far it is to the next.
+Level level_and_fade(float scaled_distance, int finest, int top) {
     int level = clamp(floatBitsToInt(scaled_distance) - (127 << 23), finest << 23, top << 23);
     // Only the far end of each level's range pays for a second lookup.
-    float fraction = float(level & 0x7fffff) / 0x800000;
-    return vec2(level >> 23, smoothstep(0.7, 1.0, fraction));
+    float fraction = float(level & 0x7fffff) * (1.0 / 0x800000);
+    return Level(level >> 23, fade_in(0.7, 1.0, fraction));
 }
 
-vec2 tile_level(float distance) {
+Level tile_level(float distance) {
     return level_and_fade(distance * tiles.lighting_scale, tiles.finest_lighting_level, terrain.top_level);
 }

@@ -52,12 +52,12 @@ void main() {
     vec3 half_size = vec3(0.4 + TUFT_SPACING * spread);
     if (size == 0.0 || !is_dry || box_outside(view.lod, world - view.lod_eye, half_size)) return;
 
-    Ground ground = paged_ground(coord, int(page_level(max(2.0 * distance / view.focal, 0.06)).x));
+    Ground ground = paged_ground(coord, page_level(max(2.0 * distance / view.focal, 0.06)).index);
     size *= smoothstep(0.0, 0.3, -ground.steep - 0.75 * random.z);
     if (size == 0.0) return;
     vec2 slope = cached_surface(world, distance).xy;
     Lighting lighting = lighting_at(world, distance);
-    vec3 color = ground.color * ambient_and_exposure().w / PI;
+    vec3 color = ground.color * daylight.exposure / PI;
     // Level ground is lit by a low sun less than blades are, but the blades shade each other.
     float facing = mix(max(dot(normalize(vec3(-slope, 1.0)), lights.key_direction), 0.0), 0.6, 0.3);
     float clumps = patchwork((look.material_origin.xy + world.xy) / 4.0, MATERIAL_PERIOD / 4.0);
@@ -77,7 +77,7 @@ void main() {
     float sunlit = plant_shadow(world + vec3(0.0, 0.0, 0.1));
     vec3 direct = color * lighting.key * facing * sunlit;
     vec3 ambient = color * (lighting.sky + 0.2 * lighting.bounce);
-    vec3 petals = flower_color(look.material_origin.xy + world.xy, more.yz) * ambient_and_exposure().w / PI;
+    vec3 petals = flower_color(look.material_origin.xy + world.xy, more.yz) * daylight.exposure / PI;
     petals *= lighting.key * (0.3 + 0.6 * lights.key_direction.z) * sunlit + lighting.sky;
     uvec2 packed_petals = uvec2(packHalf2x16(petals.rg), packHalf2x16(vec2(petals.b, 0.0)));
     tufts[index] = Tuft(world, seed, direct, size, ambient, spread, slope, packed_petals);

@@ -2,3 +2,8 @@
 float dither(vec2 pixel, float phase) {
     return fract(52.9829189 * fract(dot(pixel, vec2(0.06711056, 0.00583715))) + phase);
 }
+
+// Half a step of noise for an 8-bit sRGB image, which hides the bands in a smooth sky.
+vec3 band_noise(vec3 light, vec2 pixel) {
+    return sqrt(max(light, 0.0)) * ((dither(pixel, 0.0) - 0.5) / 128.0);
+}

@@ -1,6 +1,7 @@
 // The layers' textures, laid on a plane.
 #include "../natural/look.glsl"
 #include "../lib/noise.glsl"
+#include "../lib/whole.glsl"
 
 const int GRASS = 0;
 const int HEATH = 1;
@@ -28,19 +29,21 @@ Material mixed(Material a, Material b, float t) {
         mix(a.roughness, b.roughness, t));
 }
 
+// A caller that ignores the colour pays for one read only.
 Material layer_texel(int layer, vec2 uv, float lod) {
-    lod += materials.layer_lod;
-    vec4 color = textureLod(layer_colors, vec3(uv, layer), lod);
+    lod = dithered_level(lod + materials.layer_lod);
+    vec3 color = textureLod(layer_colors, vec3(uv, layer), lod).rgb;
     vec4 shape = textureLod(layer_shapes, vec3(uv, layer), lod);
-    return Material(color.rgb, color.a, (shape.xy - 128.0 / 255.0) * (2.0 * STEEPEST_TEXEL), shape.z);
+    return Material(color, shape.w, (shape.xy - 128.0 / 255.0) * (2.0 * STEEPEST_TEXEL), shape.z);
 }
 
 // Value noise from 0 to 1, which repeats after a whole `period` of cells.
 float patchwork(vec2 place, float period) {
     vec2 t = smoothstep(0.0, 1.0, fract(place));
-    uvec4 ends = uvec4(ivec4(mod(floor(place).xyxy + vec4(0.5, 0.5, 1.5, 1.5), period)));
+    ivec2 first = floor_to_int(mod(floor(place) + 0.5, period));
+    uvec4 ends = uvec4(first, mix(first + 1, ivec2(0), greaterThan(vec2(first) + 1.5, vec2(period))));
     uvec4 bits = uvec4(hash(ends.xy, 3u), hash(ends.zy, 3u), hash(ends.xw, 3u), hash(ends.zw, 3u));
-    vec4 corners = vec4(bits >> 16) / 65535.0;
+    vec4 corners = vec4(ivec4(bits >> 16)) / 65535.0;
     return mix(mix(corners.x, corners.y, t.x), mix(corners.z, corners.w, t.x), t.y);
 }
 

@@ -7,7 +7,7 @@ int top_page_level() {
     return terrain.top_level + findLSB(TILE_CELLS);
 }
 
-vec2 page_level(float footprint) {
+Level page_level(float footprint) {
     return level_and_fade(footprint * materials.pages_per_metre, materials.finest_page, top_page_level());
 }
 

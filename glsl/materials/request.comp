@@ -13,7 +13,7 @@ void main() {
     float depth = texelFetch(depth_image, pixel, 0).x;
     if (depth == 0.0) return;
     vec3 world = along_ray(pixel_ray(vec2(pixel) + 0.5), view.near / depth);
-    int level = int(page_level(length(world) / view.focal).x);
+    int level = page_level(length(world) / view.focal).index;
     uvec2 entry = table_entry(coord_under(world.xy), level, level);
     if (within_view_distance(world)) requests[entry.x] = entry.y;
 }

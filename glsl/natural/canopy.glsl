@@ -9,7 +9,7 @@ const float CROWN_REPEAT = 512.0;
 // How bright the crown is that the eye meets, around a mean of one. It looks through three levels from the top down, so
 // that the trees stand upright. `per_height` is how far the ray moves on the map while it climbs the canopy's height.
 float crown_brightness(vec2 world, vec2 per_height, float pixel) {
-    float lod = max(log2(pixel * LAYER_SIDE / CROWN_REPEAT) - 0.6, 0.0) + materials.layer_lod;
+    float lod = dithered_level(max(log2(pixel * LAYER_SIDE / CROWN_REPEAT) - 0.6, 0.0) + materials.layer_lod);
     float brightness = 0.0;
     float clear = 1.0;
     for (float height = 0.72; height > 0.2; height -= 0.22) {
@@ -27,7 +27,7 @@ float crown_brightness(vec2 world, vec2 per_height, float pixel) {
 void add_forest_edges(
     inout Ground ground, inout Lighting lighting, vec2 world, vec2 per_height, float pixel, float shown
 ) {
-    int level = int(page_level(pixel).x);
+    int level = page_level(pixel).index;
     vec4 before = paged_color(coord_under(world + 0.6 * per_height), level);
     float hidden = shown * max(before.a - ground.canopy, 0.0);
     ground.color = mix(ground.color, before.rgb, hidden);

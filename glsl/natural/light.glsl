@@ -19,16 +19,14 @@ vec2 horizon_at(LatticeCoord coord, int level) {
 
 Lighting lighting_at(vec3 world, float distance) {
     float altitude = (world.z + view.eye_height - terrain.zone_range.x) / (terrain.zone_range.y - terrain.zone_range.x);
-    vec3 key_low = texelFetch(air_tables, KEY_LOW, 0).rgb;
-    vec3 key_high = texelFetch(air_tables, KEY_HIGH, 0).rgb;
-    vec3 key = mix(key_low, key_high, clamp(altitude, 0.0, 1.0));
+    vec3 key = mix(daylight.key_low, daylight.key_high, clamp(altitude, 0.0, 1.0));
     vec3 bounce = key * max(lights.key_direction.z, 0.0) * vec3(0.2, 0.19, 0.13);
-    Lighting lighting = Lighting(key, ambient_and_exposure().rgb, bounce);
+    Lighting lighting = Lighting(key, daylight.ambient, bounce);
     if (has(WITH_SHADOWS)) {
         LatticeCoord coord = coord_under(world.xy);
-        vec2 level = level_and_fade(distance * tiles.lighting_scale * 2.0, look.finest_shadow, terrain.top_level);
-        vec2 horizon = horizon_at(coord, int(level.x));
-        if (level.y > 0.0) horizon = mix(horizon, horizon_at(coord, int(level.x) + 1), level.y);
+        Level level = level_and_fade(distance * tiles.lighting_scale * 2.0, look.finest_shadow, terrain.top_level);
+        vec2 horizon = horizon_at(coord, level.index);
+        if (level.fade > 0.0) horizon = mix(horizon, horizon_at(coord, level.index + 1), level.fade);
         // As with a disc of this size, the edge is softer the further it falls.
         const float PENUMBRA = 0.022;
         // On a round world the light stands higher over ground that lies toward it.
@@ -37,7 +35,7 @@ Lighting lighting_at(vec3 world, float distance) {
         lighting.key *= smoothstep(-PENUMBRA, PENUMBRA, above_horizon);
         lighting.sky *= horizon.y;
     }
-    if (has(WITH_CLOUDS)) lighting.key *= cloud_shadow(world, distance);
+    if (has(WITH_CLOUDS) && lighting.key != vec3(0.0)) lighting.key *= cloud_shadow(world, distance);
     return lighting;
 }
 
@@ -49,9 +47,9 @@ float highlight(vec3 normal, vec3 to_eye, float roughness, float reflectance) {
     float facing = clamp(dot(to_eye, halfway), 0.1, 1.0);
     float width = pow(max(roughness, 0.03), 4.0);
     float spread = along * along * (width - 1.0) + 1.0;
-    float distribution = width / (PI * spread * spread);
-    float fresnel = mix(reflectance, 1.0, pow(max(1.0 - facing, 0.0), 5.0));
-    return distribution * fresnel / (4.0 * facing * facing);
+    float grazing = (1.0 - facing) * (1.0 - facing);
+    float fresnel = mix(reflectance, 1.0, grazing * grazing * (1.0 - facing));
+    return width * fresnel / (4.0 * PI * spread * spread * facing * facing);
 }
 
 vec3 reflected(Lighting lighting, vec3 color, vec3 normal, float roughness, vec3 to_eye) {
@@ -60,5 +58,5 @@ vec3 reflected(Lighting lighting, vec3 color, vec3 normal, float roughness, vec3
     float facing_sky = 0.5 + 0.55 * normal.z + 0.35 * dot(normal.xy, lights.key_direction.xy);
     vec3 diffuse = direct + lighting.sky * facing_sky + lighting.bounce * (0.65 - 0.5 * normal.z);
     // Rough ground shadows its own highlights.
-    return color / PI * diffuse + direct * min(highlight(normal, to_eye, roughness, 0.03), 0.2) * (1.0 - roughness);
+    return color * (1.0 / PI) * diffuse + direct * min(highlight(normal, to_eye, roughness, 0.03), 0.2) * (1.0 - roughness);
 }

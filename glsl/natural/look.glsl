@@ -1,6 +1,7 @@
 // The natural style's set, and which of its features are on.
 #include "../common/view.glsl"
 #include "../lib/atmosphere.glsl"
+#include "../lib/dither.glsl"
 #include "look_set.glsl"
 
 // A shader may rule features out beforehand, so that its compiler drops their code.
@@ -11,6 +12,15 @@
 // One of the WITH_ bits.
 bool has(uint feature) {
     return (RULED_OUT & feature) == 0 && (look.features & feature) != 0;
+}
+
+// A level between two whole ones is a blend of two reads. Where frames are added up, a fragment shader that DITHERS
+// reads just one, picked at random, and leaves the blending to the history.
+float dithered_level(float level) {
+#ifdef DITHERS
+    if (has(WITH_JITTER)) return floor(level + dither(gl_FragCoord.xy, look.dither_phase));
+#endif
+    return level;
 }
 
 // The pixel through which the clouds of a block are marched.

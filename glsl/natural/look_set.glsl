@@ -91,7 +91,7 @@ layout(set = STYLE_SET, binding = 2) uniform sampler2D horizon_atlas;
 layout(set = STYLE_SET, binding = 3) uniform ShadowMapBlock { ShadowMapUniforms shadow_maps; };
 layout(set = STYLE_SET, binding = 4) uniform sampler2D plant_shadows;
 
-// The materials' sources. A layer has colour and height; then the height's gradient, and roughness.
+// The materials' sources. A layer has colour; then the height's gradient, roughness and height.
 layout(set = STYLE_SET, binding = 5) uniform MaterialBlock { MaterialUniforms materials; };
 layout(set = STYLE_SET, binding = 6) uniform sampler2DArray layer_colors;
 layout(set = STYLE_SET, binding = 7) uniform sampler2DArray layer_shapes;
@@ -109,3 +109,5 @@ layout(set = STYLE_SET, binding = 14) uniform sampler2D page_shapes;
 
 // The noise that shapes the clouds.
 layout(set = STYLE_SET, binding = 15) uniform sampler3D cloud_billows;
+
+layout(set = STYLE_SET, binding = 16) readonly buffer DaylightValues { Daylight daylight; };

@@ -5,7 +5,7 @@
 
 // Metres over the ground.
 float clearance(vec3 world) {
-    int level = min(int(tile_level(length(world)).x) + 1, terrain.top_level);
+    int level = min(tile_level(length(world)).index + 1, terrain.top_level);
     AtlasPlace place = find_tile(coord_under(world.xy), level, 0);
     return world.z + view.eye_height - height_at(place);
 }
@@ -35,7 +35,7 @@ vec3 mirrored_land(vec3 start, vec3 direction, vec3 sky) {
     vec2 units = (world.xy - view.origin_offset) / terrain.unit;
     if (along < 0.0 || clamp(units, vec2(terrain.lattice_min), vec2(terrain.lattice_max)) != units) return sky;
     float distance = length(world);
-    Ground ground = ground_of_level(world.xy, int(page_level(4.0 * distance / view.focal).x));
+    Ground ground = ground_of_level(world.xy, page_level(4.0 * distance / view.focal).index);
     Lighting lighting = lighting_at(world, distance);
     lighting.key *= 1.0 - 0.4 * ground.canopy;
     vec3 light = reflected(lighting, ground.color, normalize(vec3(-ground.slope, 1.0)), 1.0, -direction);

@@ -19,6 +19,7 @@ float plant_shadow(vec3 world) {
     float shadow = 0.0;
     float left = 1.0;
     float distance = length(world);
+    if (all(greaterThan(vec4(distance), shadow_maps.reaches))) return 1.0;
     for (int index = 0; index < CASCADES; index++) {
         float reach = shadow_maps.reaches[index];
         float share = left * clamp((reach - distance) / (0.25 * reach + 1e-6), 0.0, 1.0);

@@ -19,24 +19,25 @@ Ground ground_of_level(vec2 world, int level) {
 }
 
 Ground filtered_ground(vec3 world, float distance, float footprint) {
-    vec2 level = page_level(footprint);
+    Level level = page_level(footprint);
     // Parallax: what stands high in the texture is met a little sooner along the ray.
     const float PARALLAX_REACH = 12.0;
     if (has(WITH_PARALLAX) && distance < PARALLAX_REACH) {
-        float raised = ground_of_level(world.xy, int(level.x) + 1).height - 0.5;
+        float raised = ground_of_level(world.xy, level.index + 1).height - 0.5;
         // Displaced vertices have done most of that.
         raised *= has(WITH_DISPLACEMENT) ? 0.3 : 1.0;
         float fade = fade_out(0.5 * PARALLAX_REACH, PARALLAX_REACH, distance);
         world.xy -= world.xy / distance * raised * BUMP_METRES * fade;
     }
-    Ground ground = ground_of_level(world.xy, int(level.x));
-    if (level.y == 0.0) return ground;
-    Ground next = ground_of_level(world.xy, int(level.x) + 1);
+    level.fade = dithered_level(level.fade);
+    Ground ground = ground_of_level(world.xy, level.index + int(level.fade == 1.0));
+    if (fract(level.fade) == 0.0) return ground;
+    Ground next = ground_of_level(world.xy, level.index + 1);
     return Ground(
-        mix(ground.color, next.color, level.y),
-        mix(ground.roughness, next.roughness, level.y),
-        mix(ground.slope, next.slope, level.y),
+        mix(ground.color, next.color, level.fade),
+        mix(ground.roughness, next.roughness, level.fade),
+        mix(ground.slope, next.slope, level.fade),
         ground.height,
-        mix(ground.steep, next.steep, level.y),
-        mix(ground.canopy, next.canopy, level.y));
+        mix(ground.steep, next.steep, level.fade),
+        mix(ground.canopy, next.canopy, level.fade));
 }

@@ -40,7 +40,7 @@ Ripples ripples_at(vec3 world, float footprint) {
 }
 
 // `bed` is the light that leaves the ground under it, `depth` metres down.
-vec3 shade_water(vec3 world, float distance, float depth, vec3 bed, bool mirrors_land) {
+vec3 shade_water(vec3 world, float distance, float depth, vec3 bed, Lighting lighting, bool mirrors_land) {
     vec3 direction = world / distance;
     float footprint = distance / view.focal * inversesqrt(max(-direction.z, 0.02));
     Ripples ripples = ripples_at(world, footprint);
@@ -58,10 +58,9 @@ vec3 shade_water(vec3 world, float distance, float depth, vec3 bed, bool mirrors
     // Seen from above, water mirrors too little for the land to show.
     if (mirrors_land && mirrored.z < 0.65) above = mirrored_land(world, mirrored, above);
 
-    Lighting lighting = lighting_at(world, distance);
-    vec3 daylight = (lighting.key * max(lights.key_direction.z, 0.0) + lighting.sky) / PI;
+    vec3 diffuse = (lighting.key * max(lights.key_direction.z, 0.0) + lighting.sky) / PI;
     // Shallows are green with what floats in them.
-    vec3 murk = mix(vec3(0.003, 0.016, 0.032), vec3(0.012, 0.075, 0.07), exp(-depth / 7.0)) * daylight;
+    vec3 murk = mix(vec3(0.003, 0.016, 0.032), vec3(0.012, 0.075, 0.07), exp(-depth / 7.0)) * diffuse;
     vec3 below = mix(murk, 0.7 * bed, exp(-depth * vec3(0.6, 0.22, 0.2)));
     float sunlit = max(dot(ripples.normal, lights.key_direction), 0.0);
     vec3 glitter = lighting.key * highlight(ripples.normal, -direction, ripples.roughness, 0.02) * sunlit;
@@ -70,5 +69,5 @@ vec3 shade_water(vec3 world, float distance, float depth, vec3 bed, bool mirrors
     float wave = 0.5 + 0.5 * sin(45.0 * depth + 1.3 * look.seconds + 4.0 * ripples.froth);
     float foam = fade_out(0.02, 0.16, depth) * smoothstep(0.35, 0.8, wave * ripples.froth);
     foam *= fade_out(0.5, 3.0, footprint);
-    return mix(mix(below, above, fresnel) + glitter, 0.6 * daylight, 0.6 * foam);
+    return mix(mix(below, above, fresnel) + glitter, 0.6 * diffuse, 0.6 * foam);
 }

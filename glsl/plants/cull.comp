@@ -1,4 +1,7 @@
 // Sorts the plants in view into the lists of an indirect draw each: every model's two meshes, and all impostors.
+//
+// Where the lists of meshes might overflow, it first runs to take a census. The largest plants then keep their meshes.
+// If the first to come kept them, a GPU would pick others in every frame.
 #version 460
 #include "../lib/fade.glsl"
 #include "plant_cull_set.glsl"
@@ -8,6 +11,8 @@
 #include "visible.glsl"
 
 layout(local_size_x = 64) in;
+
+layout(push_constant) uniform Step { bool takes_census; };
 
 // Ground has no overhangs, so what hides a small plant's top corners hides the rest.
 bool is_behind_ground(vec3 top, float radius) {
@@ -22,14 +27,29 @@ bool is_behind_ground(vec3 top, float radius) {
     return true;
 }
 
-// It takes the pixels whose dither lies in `share`. False if the list is full.
-bool add_mesh(VisiblePlant visible, uint list, vec2 share) {
-    if (share.x >= share.y) return true;
-    uint index = atomicAdd(draws[list].instances, 1);
+// Eight to an octave, from the smallest plant that has a mesh.
+uint size_class(float pixels) {
+    return uint(clamp(8.0 * log2(pixels / (0.9 * culling.pixels.y)), 0.0, SIZE_CLASSES - 1.0));
+}
+
+// Whether the lists of the finer and the coarser mesh have room for a whole class, after all the larger plants.
+bvec2 has_room(uint model, uint own_class) {
+    // From this class up, a plant that gets the finer mesh needs no other.
+    uint only_finer = size_class(1.1 * culling.pixels.z) + 1;
+    uvec2 taken = uvec2(0);
+    for (int size = int(SIZE_CLASSES) - 1; size >= int(own_class); size--) {
+        uint count = census[model * SIZE_CLASSES + size];
+        taken.x += count;
+        if (size < only_finer || taken.x > culling.room) taken.y += count;
+    }
+    return lessThanEqual(taken, uvec2(culling.room));
+}
+
+// It takes the pixels whose dither lies in `share`.
+void add_mesh(VisiblePlant visible, uint list, vec2 share) {
+    if (share.x >= share.y) return;
     visible.share = packUnorm2x16(share);
-    if (index < MESHES_PER_LIST) visible_plants[first_of_list(list) + index] = visible;
-    else atomicMin(draws[list].instances, MESHES_PER_LIST);
-    return index < MESHES_PER_LIST;
+    visible_plants[first_of_list(list) + atomicAdd(draws[list].instances, 1)] = visible;
 }
 
 void add_impostor(VisiblePlant visible, vec2 share) {
@@ -49,6 +69,9 @@ void main() {
     float scale = scale_of(plant.attributes);
     float distance = length(world);
     float pixels = kind.extent * scale * culling.focal / distance;
+    // The finer mesh takes the dither up to x, the coarser up to y, and the impostor the rest.
+    vec2 meshes = smoothstep(0.9, 1.1, pixels / culling.pixels.zy);
+    if (takes_census && meshes.y == 0.0) return;
     // At the end of its range it shrinks into the ground's tint.
     float large_enough = smoothstep(1.0, 1.4, pixels / culling.pixels.x);
     float near_enough = fade_out(0.75, 1.0, distance / kind.farthest);
@@ -59,12 +82,16 @@ void main() {
     if (grown == 0.0 || box_outside(view.lod, centre, half_size)) return;
     world = on_ground(world);
     if (pixels < 40.0 && is_behind_ground(world + vec3(0.0, 0.0, size.y), size.x)) return;
+    if (takes_census) {
+        atomicAdd(census[kind.model * SIZE_CLASSES + size_class(pixels)], 1);
+        return;
+    }
 
     vec2 variety = unpackSnorm4x8(hash(uvec2(plant.place, plant.attributes), 3u)).xy;
     vec3 clear;
     vec3 air = air_in_front(world, distance, clear);
     add_cloud_in_front(world, distance, air, clear);
-    float exposure = ambient_and_exposure().w;
+    float exposure = daylight.exposure;
     vec3 color = kind.color * (1.0 + 0.22 * variety.x) * (1.0 + kind.leafy * variety.y * vec3(0.25, 0.08, -0.1));
     vec3 tint = color * clear * (exposure / PI);
     Lighting lighting = lighting_at(world, distance);
@@ -81,10 +108,13 @@ void main() {
     world.z -= 0.5 * min(view.error_bound * distance / view.focal, 0.2 * size.y);
     VisiblePlant visible = VisiblePlant(world, scale * grown, light, more_light, plant.attributes, 0);
 
-    // The finer mesh takes the dither up to x, the coarser up to y, and the impostor the rest. What a full list cannot
-    // take goes to the next.
-    vec2 meshes = smoothstep(0.9, 1.1, pixels / culling.pixels.zy);
-    if (!add_mesh(visible, 2 * kind.model, vec2(0.0, meshes.x))) meshes.x = 0.0;
-    if (!add_mesh(visible, 2 * kind.model + 1, meshes)) meshes.y = meshes.x;
+    if (meshes.y > 0.0) {
+        // What a full list cannot take goes to the next.
+        bvec2 fits = has_room(kind.model, size_class(pixels));
+        if (!fits.x) meshes.x = 0.0;
+        if (!fits.y) meshes.y = meshes.x;
+    }
+    add_mesh(visible, 2 * kind.model, vec2(0.0, meshes.x));
+    add_mesh(visible, 2 * kind.model + 1, meshes);
     add_impostor(visible, vec2(meshes.y, 1.0));
 }

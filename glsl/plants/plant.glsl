@@ -29,7 +29,7 @@ vec3 rough_position(PlotDraw plot, Plant plant) {
 // On the tiles that are drawn and lit, where those are fine enough to know better.
 vec3 on_ground(vec3 rough) {
     float distance = length(rough);
-    AtlasPlace place = find_tile(coord_under(rough.xy), int(tile_level(distance).x), 0);
+    AtlasPlace place = find_tile(coord_under(rough.xy), tile_level(distance).index, 0);
     bool is_fine = terrain.unit.x * float(1 << place.level) <= 8.0;
     return vec3(rough.xy, is_fine ? height_at(place) - view.eye_height : rough.z);
 }

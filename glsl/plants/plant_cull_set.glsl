@@ -8,6 +8,8 @@ struct PlantCullUniforms {
     float focal;
     // The lists of meshes come before it.
     uint impostor_list;
+    // The most in a list of meshes.
+    uint room;
 };
 
 layout(set = PASS_SET, binding = 0) uniform PlantCullBlock { PlantCullUniforms culling; };
@@ -17,3 +19,5 @@ layout(set = PASS_SET, binding = 3) readonly buffer AllSpecies { Species species
 layout(set = PASS_SET, binding = 4) uniform sampler2D depth_image;
 layout(set = PASS_SET, binding = 5) writeonly buffer VisiblePlants { VisiblePlant visible_plants[]; };
 layout(set = PASS_SET, binding = 6) buffer Draws { DrawArguments draws[]; };
+// For each model, how many plants there are in each class of size.
+layout(set = PASS_SET, binding = 7) buffer Census { uint census[]; };

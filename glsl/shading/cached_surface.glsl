@@ -8,9 +8,9 @@ vec4 surface_at(AtlasPlace place) {
 
 vec4 cached_surface(vec3 world, float distance) {
     LatticeCoord coord = coord_under(world.xy);
-    vec2 level = tile_level(distance);
-    vec4 surface = surface_at(find_tile(coord, int(level.x), 0));
-    if (level.y > 0.0) surface = mix(surface, surface_at(find_tile(coord, int(level.x) + 1, 0)), level.y);
+    Level level = tile_level(distance);
+    vec4 surface = surface_at(find_tile(coord, level.index, 0));
+    if (level.fade > 0.0) surface = mix(surface, surface_at(find_tile(coord, level.index + 1, 0)), level.fade);
     return surface;
 }
 
@@ -25,8 +25,8 @@ float height_at(AtlasPlace place) {
 // It depends on the distance alone, and not on what any path has drawn.
 float cached_height(vec3 world, float distance) {
     LatticeCoord coord = coord_under(world.xy);
-    vec2 level = tile_level(distance);
-    float height = height_at(find_tile(coord, int(level.x), 0));
-    if (level.y > 0.0) height = mix(height, height_at(find_tile(coord, int(level.x) + 1, 0)), level.y);
+    Level level = tile_level(distance);
+    float height = height_at(find_tile(coord, level.index, 0));
+    if (level.fade > 0.0) height = mix(height, height_at(find_tile(coord, level.index + 1, 0)), level.fade);
     return height;
 }

@@ -83,6 +83,20 @@ struct Light {
     float padding;
 };
 
+// The few values that light every pixel of the natural style, as air/daylight.comp finds them.
+struct Daylight {
+    // Skylight on level ground.
+    vec3 ambient;
+    float exposure;
+    // The key light on the lowest and the highest ground, and on the clouds.
+    vec3 key_low;
+    float padding;
+    vec3 key_high;
+    float more_padding;
+    vec3 key_on_clouds;
+    float last_padding;
+};
+
 // A page of the virtual texture, or a tile's horizons.
 struct Bake {
     ivec2 corner;

@@ -27,6 +27,8 @@ const uint MOST_PLACED = 65536;
 const uint MOST_KEPT = 32768;
 
 const uint MESHES_PER_LIST = 8192;
+// A model's plants that are large enough for a mesh are counted in so many classes of size.
+const uint SIZE_CLASSES = 64;
 const uint MOST_IMPOSTORS = 700000;
 // An impostor's pictures: around, from the side up to above, and their pixels.
 const int IMPOSTOR_AZIMUTHS = 8;

@@ -69,7 +69,7 @@ Material rock_at(inout vec3 normal, float distance, float footprint, int top) {
 
 void main() {
     float distance = length(world);
-    float daylight = normal_and_daylight.w;
+    float openness = normal_and_daylight.w;
     float footprint = 1.4 * distance / view.focal;
     float buried = smoothstep(0.15, 0.8, depth_at(world) - 3.0 * distance / view.focal);
     vec3 normal = normalize(normal_and_daylight.xyz);
@@ -97,19 +97,19 @@ void main() {
     if (buried == 0.0) {
         past_ground = 1.0;
     } else {
-        float through_caves = daylight < 0.002 ? 0.0 : max(sunlit(), 0.0);
+        float through_caves = openness < 0.002 ? 0.0 : max(sunlit(), 0.0);
         past_ground = mix(1.0, through_caves, buried);
     }
     lighting.key *= past_plants * past_ground;
-    lighting.sky *= daylight;
-    lighting.bounce *= daylight;
+    lighting.sky *= openness;
+    lighting.bounce *= openness;
     vec3 light = reflected(lighting, material.color, normal, material.roughness, to_eye);
     vec3 clear;
     vec3 air = air_in_front(world, distance, clear);
     if (buried == 0.0) add_cloud_in_front(world, distance, air, clear);
-    light = (air + light * clear) * ambient_and_exposure().w;
+    light = (air + light * clear) * daylight.exposure;
     // A faint lamp at the eye, or nobody could find the way out.
-    float lamp = 0.3 * buried * (1.0 - daylight) * max(dot(normal, to_eye), 0.0) / (1.0 + distance * distance / 120.0);
+    float lamp = 0.3 * buried * (1.0 - openness) * max(dot(normal, to_eye), 0.0) / (1.0 + distance * distance / 120.0);
     light += material.color * vec3(1.0, 0.85, 0.65) * lamp;
     color = vec4(displayed(light), 1.0);
 }

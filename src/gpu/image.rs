@@ -114,7 +114,8 @@ pub struct Image {
 fn texel_bytes(format: Format) -> Option<usize> {
     match format {
         Format::R8_UNORM => Some(1),
-        Format::R8G8B8A8_UNORM | Format::R8G8B8A8_SRGB | Format::R32_SFLOAT | Format::D32_SFLOAT => Some(4),
+        Format::R8G8B8A8_UNORM | Format::R8G8B8A8_SRGB | Format::B8G8R8A8_SRGB => Some(4),
+        Format::R32_SFLOAT | Format::D32_SFLOAT => Some(4),
         Format::R32G32B32A32_SFLOAT => Some(16),
         _ => None,
     }

@@ -41,6 +41,8 @@ pub struct GraphicsDesc {
     pub constants: Vec<u32>,
     pub topology: Topology,
     pub color: Option<vk::Format>,
+    /// For a fragment shader with two outputs.
+    pub second_color: Option<vk::Format>,
     pub depth_format: Option<vk::Format>,
     pub depth: DepthTest,
     pub two_sided: bool,
@@ -55,6 +57,7 @@ impl Default for GraphicsDesc {
             constants: Vec::new(),
             topology: Topology::Triangles,
             color: None,
+            second_color: None,
             depth_format: Some(vk::Format::D32_SFLOAT),
             depth: DepthTest::KeepNearest,
             two_sided: false,
@@ -77,7 +80,7 @@ impl GraphicsDesc {
 /// The formats of a render pass's attachments.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Formats {
-    pub color: Option<vk::Format>,
+    pub colors: [Option<vk::Format>; 2],
     pub depth: Option<vk::Format>,
 }
 
@@ -160,7 +163,7 @@ impl Pipeline {
     pub fn graphics(compiler: Compiler, desc: &GraphicsDesc) -> Result<Self> {
         let (gpu, cache) = (&compiler.cache.gpu, compiler.cache);
         let launch = if desc.uses_mesh_shader() { Launch::DrawMeshTasks } else { Launch::Draw };
-        let formats = Formats { color: desc.color, depth: desc.depth_format };
+        let formats = Formats { colors: [desc.color, desc.second_color], depth: desc.depth_format };
         let mut shaders = desc.shaders.clone();
         if gpu.adapter.needs_fragment_shader_to_clip && desc.clips_without_fragment_shader() {
             shaders.push(Shader::new("common/nothing.frag"));
@@ -204,19 +207,20 @@ impl Pipeline {
                 DepthTest::InFront => vk::CompareOp::GREATER_OR_EQUAL,
                 DepthTest::Everywhere | DepthTest::Replace => vk::CompareOp::ALWAYS,
             });
-        let attachment = desc.color.map(|_| {
+        let colors = Vec::from_iter(formats.colors.into_iter().flatten());
+        let attachments = Vec::from_iter(colors.iter().map(|_| {
             vk::PipelineColorBlendAttachmentState::default()
                 .color_write_mask(vk::ColorComponentFlags::RGBA)
                 .blend_enable(desc.blends)
                 .src_color_blend_factor(vk::BlendFactor::ONE)
                 .dst_color_blend_factor(vk::BlendFactor::ONE_MINUS_SRC_ALPHA)
                 .dst_alpha_blend_factor(vk::BlendFactor::ONE)
-        });
-        let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(attachment.as_slice());
+        }));
+        let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&attachments);
         let dynamic = vk::PipelineDynamicStateCreateInfo::default()
             .dynamic_states(&[vk::DynamicState::VIEWPORT, vk::DynamicState::SCISSOR]);
         let mut formats = vk::PipelineRenderingCreateInfo::default()
-            .color_attachment_formats(desc.color.as_slice())
+            .color_attachment_formats(&colors)
             .depth_attachment_format(desc.depth_format.unwrap_or_default());
         let info = vk::GraphicsPipelineCreateInfo::default()
             .flags(pipeline.flags())

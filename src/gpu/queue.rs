@@ -192,8 +192,8 @@ impl Queue {
         let (last, earlier) = buffers.split_last().expect("they began here");
         let (mut wait, mut signal) = (Vec::new(), Vec::new());
         if let Some(acquired) = semaphores.wait {
-            // Only the copy to the window waits for it, so vsync does not show in the passes' times.
-            wait.push(acquired.at(Stage::BLIT));
+            // The first timestamp waits too, so vsync does not show in the passes' times.
+            wait.push(acquired.at(Stage::ALL_COMMANDS));
             commands.keep(acquired);
         }
         if let Some(rendered) = semaphores.signal {

@@ -25,6 +25,8 @@ impl Area {
 pub enum Color<'a> {
     /// What it held is not needed.
     Replaced(&'a Image),
+    /// The same for the two outputs of a fragment shader.
+    BothReplaced(&'a Image, &'a Image),
     Kept(&'a Image),
 }
 
@@ -75,13 +77,14 @@ impl Commands {
             let info = vk::RenderingAttachmentInfo::default().image_view(self.view(image)).image_layout(usage.layout);
             (image.format(), info.load_op(load).store_op(store))
         };
-        let color = color.map(|color| {
-            let (image, load) = match color {
-                Color::Replaced(image) => (image, Load::DONT_CARE),
-                Color::Kept(image) => (image, Load::LOAD),
-            };
-            attach(image, Use::COLOR_ATTACHMENT, Usage::COLOR_TARGET, load, Store::STORE)
-        });
+        let (images, load) = match color {
+            None => ([None, None], Load::DONT_CARE),
+            Some(Color::Replaced(image)) => ([Some(image), None], Load::DONT_CARE),
+            Some(Color::BothReplaced(first, second)) => ([Some(first), Some(second)], Load::DONT_CARE),
+            Some(Color::Kept(image)) => ([Some(image), None], Load::LOAD),
+        };
+        let attach_color = |image| attach(image, Use::COLOR_ATTACHMENT, Usage::COLOR_TARGET, load, Store::STORE).1;
+        let colors = Vec::from_iter(images.into_iter().flatten().map(attach_color));
         let depth = depth.map(|depth| {
             let (image, usage, load, store, depth) = match depth {
                 Depth::Cleared(image, value) => (image, Usage::DEPTH_TARGET, Load::CLEAR, Store::STORE, value),
@@ -100,9 +103,7 @@ impl Commands {
             offset: vk::Offset2D { x: corner.x as i32, y: corner.y as i32 },
             extent: vk::Extent2D { width: size.x, height: size.y },
         };
-        let colors = color.map(|(_, info)| info);
-        let mut info =
-            vk::RenderingInfo::default().render_area(scissor).layer_count(1).color_attachments(colors.as_slice());
+        let mut info = vk::RenderingInfo::default().render_area(scissor).layer_count(1).color_attachments(&colors);
         if let Some((_, depth)) = &depth {
             info = info.depth_attachment(depth);
         }
@@ -114,7 +115,10 @@ impl Commands {
         }
         self.set_viewport(area, 1);
         self.bound.set(None);
-        self.rendering.set(Some(Formats { color: color.map(|color| color.0), depth: depth.map(|depth| depth.0) }));
+        self.rendering.set(Some(Formats {
+            colors: images.map(|image| image.map(Image::format)),
+            depth: depth.map(|depth| depth.0),
+        }));
         let result = draw();
         self.rendering.set(None);
         self.bound.set(None);

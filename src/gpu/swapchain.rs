@@ -13,6 +13,9 @@ use super::queue::{Semaphore, Semaphores};
 use super::transient::Recycler;
 use super::{Adapter, Gpu, Image, Instance};
 
+/// At acquiring an image, in one frame.
+const ATTEMPTS: usize = 3;
+
 pub struct Surface {
     api: khr::surface::Instance,
     raw: vk::SurfaceKHR,
@@ -128,10 +131,20 @@ impl Swapchain {
 
     /// The next image, which must then be presented. `None` while the window has no area.
     pub fn acquire(&mut self, vsync: bool) -> Result<Option<Acquired>> {
-        let wanted = ((self.surface.window_size)(), vsync);
-        if self.built_for != Some(wanted) && !self.rebuild(wanted)? {
-            return Ok(None);
+        // A window that is being resized may outdate even images that were just made.
+        for _ in 0..ATTEMPTS {
+            let wanted = ((self.surface.window_size)(), vsync);
+            if self.built_for != Some(wanted) && !self.rebuild(wanted)? {
+                break;
+            }
+            if let Some(acquired) = self.acquire_unless_outdated()? {
+                return Ok(Some(acquired));
+            }
         }
+        Ok(None)
+    }
+
+    fn acquire_unless_outdated(&mut self) -> Result<Option<Acquired>> {
         let chain = self.chain.clone().expect("it has been built");
         let acquired = self.acquire_semaphores.take(|| Semaphore::new(&self.gpu))?;
         // SAFETY: the submission that last waited on this semaphore has finished, or it would still hold it.

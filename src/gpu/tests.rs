@@ -72,6 +72,28 @@ fn commands_keep_what_their_maker_drops_and_results_wait_for_the_gpu() {
 }
 
 #[test]
+fn barriers_with_no_work_between_them_are_one_and_readbacks_share_two() {
+    let gpu = gpu!();
+    let mut queue = Queue::for_frames(&gpu, 1).unwrap();
+    let (commands, usage) = (queue.begin().unwrap(), vk::ImageUsageFlags::SAMPLED | vk::ImageUsageFlags::TRANSFER_DST);
+    let (tally, image) =
+        (commands.tally.clone(), Image::new(&gpu, "image", UVec2::ONE, vk::Format::R8_UNORM, usage).unwrap());
+    let buffers = [1u32, 2].map(|value| Buffer::mapped_with(&gpu, "source", &[value], Memory::GpuToCpu).unwrap());
+    commands.clear(&image, Usage::SAMPLED);
+    let read = buffers.each_ref().map(|buffer| commands.read_back::<u32>(buffer, 1, Usage::COPY_TO).unwrap());
+    commands.transition(&image, Usage::SAMPLED, Usage::SAMPLED_STORAGE);
+    commands.copy_readbacks();
+    // Their sources may now be overwritten.
+    commands.zero(&buffers[0], 0..4);
+    queue.submit(commands).unwrap();
+    queue.wait().unwrap();
+    assert_eq!(read.each_ref().map(|values| values.get().unwrap()[0]), [1, 2]);
+    // Before the clear, before the copies, and after them.
+    assert_eq!(tally.read().barriers, 3);
+    gpu.instance.check_validation().unwrap();
+}
+
+#[test]
 fn the_cpu_cannot_touch_a_buffer_that_commands_hold() {
     let gpu = gpu!();
     let mut queue = Queue::for_frames(&gpu, 1).unwrap();

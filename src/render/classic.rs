@@ -97,7 +97,7 @@ impl FrameKind for ClassicFrame {
         Ok(Plan { passes, variant, color, output, bump_height: 0.0 })
     }
 
-    fn pipelines(&self, context: &Context, plan: &Plan) -> Vec<Desc> {
+    fn pipelines(&mut self, context: &Context, plan: &Plan) -> Result<Vec<Desc>> {
         let settings = &context.frame.settings;
         let mut all = vec![geometry::aimed(describe(settings, &plan.variant), plan)];
         if plan.has(Pass::Shading) {
@@ -106,7 +106,7 @@ impl FrameKind for ClassicFrame {
         if plan.has(Pass::Composite) {
             all.push(composite::pipeline(plan));
         }
-        all.into_iter().map(Desc::Graphics).collect()
+        Ok(all.into_iter().map(Desc::Graphics).collect())
     }
 
     fn update(&mut self, context: &Context, views: &[ActiveView], report: &mut FrameReport) -> Result<()> {

@@ -46,6 +46,7 @@ impl Frame {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Pace {
     /// Within budgets, for a camera that may turn at any moment: plants are placed all around, and grow when late.
+    /// A change that needs new pipelines shows once those have been made in the background.
     Live,
     /// Within budgets, and for what is in view alone.
     Steady,
@@ -120,13 +121,13 @@ pub struct Context<'a> {
 pub trait FrameKind {
     fn plan(&self, adapter: &Adapter, frame: &Frame, view: &View) -> Result<Plan>;
 
+    /// Those that a plan runs, to be made all at once. Any other is made when it is first used.
+    fn pipelines(&mut self, context: &Context, plan: &Plan) -> Result<Vec<Desc>>;
+
     /// Makes the caches that the plans need and lack.
     fn provide(&mut self, _: &Context, _: &[Plan]) -> Result<()> {
         Ok(())
     }
-
-    /// Those that a plan runs, to be made all at once. Any other is made when it is first used.
-    fn pipelines(&self, context: &Context, plan: &Plan) -> Vec<Desc>;
 
     fn update(&mut self, context: &Context, views: &[ActiveView], report: &mut FrameReport) -> Result<()>;
 

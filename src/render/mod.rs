@@ -51,6 +51,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, Result, ensure};
+use rustc_hash::FxHashSet;
 
 pub use self::capture::{Capture, Triangle};
 use self::classic::ClassicFrame;
@@ -96,6 +97,8 @@ pub struct Renderer {
     targets: Vec<Targets>,
     /// What the last `update` has left for `draw`.
     current: Option<(Frame, Vec<ActiveView>)>,
+    /// Whether that is an earlier frame, drawn in place of one whose pipelines are being made.
+    awaits_pipelines: bool,
     /// Of the frames that the GPU has not finished, oldest first; and of those that it has.
     pending: VecDeque<PendingReport>,
     reports: Vec<FrameReport>,
@@ -142,6 +145,7 @@ impl Renderer {
             kinds: FrameKinds::new(terrain, scenery),
             targets: Vec::new(),
             current: None,
+            awaits_pipelines: false,
             pending: VecDeque::new(),
             reports: Vec::new(),
         })
@@ -151,28 +155,23 @@ impl Renderer {
     /// caches. It never waits for the caller's commands.
     pub fn update(&mut self, commands: &Commands, frame: &Frame, views: &[View]) -> Result<()> {
         ensure!(!views.is_empty(), "a frame needs a view");
-        require(&self.gpu.adapter, &frame.settings)?;
+        self.begin(commands, frame)?;
         self.collect()?;
         let (before, started) = (self.current.take(), Instant::now());
 
-        let plans = self.prepare(commands, frame, views)?;
+        let (frame, plans) = &self.choose(commands, frame, views, before)?;
+        self.provide(commands, frame, plans)?;
         let (kind, textures) = (self.kinds.of(frame), self.textures.as_ref().expect("they were just made"));
         let context = &Context { commands, pipelines: &self.pipelines, textures, frame };
-        let is_as_before = before.is_some_and(|(before, views)| {
-            before.has_same_passes_as(frame) && views.iter().map(|view| &view.plan).eq(&plans)
-        });
-        if !is_as_before {
-            self.pipelines.prepare(plans.iter().flat_map(|plan| kind.pipelines(context, plan)).collect())?;
-        }
         self.targets.resize_with(self.targets.len().max(views.len()), Targets::default);
-        for ((targets, view), plan) in self.targets.iter_mut().zip(views).zip(&plans) {
+        for ((targets, view), plan) in self.targets.iter_mut().zip(views).zip(plans) {
             targets.provide(commands, view, plan)?;
         }
 
         let mut pending = PendingReport::new(commands, frame.settings.path)?;
         let mut active = Vec::new();
         for (view, plan) in views.iter().zip(plans) {
-            active.push(ActiveView::new(context, &self.uniforms, active.len(), view, plan)?);
+            active.push(ActiveView::new(context, &self.uniforms, active.len(), view, plan.clone())?);
         }
         kind.update(context, &active, &mut pending.report)?;
         pending.report.cpu.recording = started.elapsed().saturating_sub(pending.report.cpu.selection);
@@ -181,32 +180,75 @@ impl Renderer {
         Ok(())
     }
 
-    /// Decides which passes each view runs, and makes the caches that they lack. A steady frame finds none to make.
-    fn prepare(&mut self, commands: &Commands, frame: &Frame, views: &[View]) -> Result<Vec<Plan>> {
-        let kind = self.kinds.of(frame);
-        let plans =
-            views.iter().map(|view| kind.plan(&self.gpu.adapter, frame, view)).collect::<Result<Vec<Plan>>>()?;
-        let textures = match &mut self.textures {
-            Some(textures) => textures,
-            none => none.insert(Textures::new(commands)?),
-        };
+    /// Refuses what the device cannot draw, and makes what every frame needs.
+    fn begin(&mut self, commands: &Commands, frame: &Frame) -> Result<()> {
+        require(&self.gpu.adapter, &frame.settings)?;
+        if self.textures.is_none() {
+            self.textures = Some(Textures::new(commands)?);
+        }
+        Ok(())
+    }
+
+    /// The frame to draw, with a plan for each view, and their pipelines made. While those of a live frame are being
+    /// made in the background, it is drawn with the settings and the passes of the one `before`.
+    fn choose(
+        &mut self,
+        commands: &Commands,
+        frame: &Frame,
+        views: &[View],
+        before: Option<(Frame, Vec<ActiveView>)>,
+    ) -> Result<(Frame, Vec<Plan>)> {
+        let (adapter, kind) = (&self.gpu.adapter, self.kinds.of(frame));
+        let plans = views.iter().map(|view| kind.plan(adapter, frame, view)).collect::<Result<Vec<Plan>>>()?;
+        self.awaits_pipelines = false;
+        let is_as_before = before.as_ref().is_some_and(|(before, drawn)| {
+            before.has_same_passes_as(frame) && drawn.iter().map(|view| &view.plan).eq(&plans)
+        });
+        if is_as_before {
+            return Ok((frame.clone(), plans));
+        }
+
+        let needed = FxHashSet::from_iter(self.pipelines_of(commands, frame, &plans)?);
+        if let Some((before, drawn)) = before
+            && frame.pace == Pace::Live
+            && drawn.len() == views.len()
+            && drawn.iter().zip(views).all(|(drawn, view)| drawn.plan_suits(view))
+            && !self.pipelines.ask_for(&needed)?
+        {
+            self.awaits_pipelines = true;
+            let settings = Settings { time: frame.settings.time, ..before.settings };
+            let play = frame.play.clone().filter(|_| before.play.is_some());
+            return Ok((Frame { settings, play, ..frame.clone() }, drawn.into_iter().map(|view| view.plan).collect()));
+        }
+        self.pipelines.prepare(&needed)?;
+        Ok((frame.clone(), plans))
+    }
+
+    fn pipelines_of(&mut self, commands: &Commands, frame: &Frame, plans: &[Plan]) -> Result<Vec<Desc>> {
+        let textures = self.textures.as_ref().expect("a frame makes them first");
+        let (context, kind) =
+            (&Context { commands, pipelines: &self.pipelines, textures, frame }, self.kinds.of(frame));
+        Ok(plans.iter().map(|plan| kind.pipelines(context, plan)).collect::<Result<Vec<_>>>()?.concat())
+    }
+
+    /// Makes the caches that the plans lack. A steady frame finds none to make.
+    fn provide(&mut self, commands: &Commands, frame: &Frame, plans: &[Plan]) -> Result<()> {
+        let textures = self.textures.as_mut().expect("a frame makes them first");
         if plans.iter().any(|plan| plan.variant.reads_grid) {
             textures.load_source(commands, &self.terrain)?;
         }
         if let (None, Some(overlay)) = (&self.overlay, &self.scenery.overlay) {
             self.overlay = Some(OverlayBuffers::new(commands, overlay)?);
         }
-        kind.provide(&Context { commands, pipelines: &self.pipelines, textures, frame }, &plans)?;
-        Ok(plans)
+        self.kinds.of(frame).provide(&Context { commands, pipelines: &self.pipelines, textures, frame }, plans)
     }
 
     /// The pipelines that a view would run. None is made.
     fn describe_pipelines(&mut self, commands: &Commands, frame: &Frame, view: View) -> Result<Vec<Desc>> {
-        require(&self.gpu.adapter, &frame.settings)?;
-        let plans = self.prepare(commands, frame, &[view])?;
-        let textures = self.textures.as_ref().expect("they were just made");
-        let context = &Context { commands, pipelines: &self.pipelines, textures, frame };
-        Ok(self.kinds.of(frame).pipelines(context, &plans[0]))
+        self.begin(commands, frame)?;
+        let plans = [self.kinds.of(frame).plan(&self.gpu.adapter, frame, &view)?];
+        self.provide(commands, frame, &plans)?;
+        self.pipelines_of(commands, frame, &plans)
     }
 
     /// Records one of the views that the last `update` was given, after that update's commands.
@@ -290,9 +332,10 @@ impl Renderer {
         std::mem::take(&mut self.reports)
     }
 
-    /// Whether the last frame found all that it wanted in the caches.
+    /// Whether the last frame found all that it wanted in the caches, and among the pipelines.
     pub fn is_settled(&mut self) -> bool {
-        self.current.as_ref().is_some_and(|(frame, views)| self.kinds.of(frame).is_settled(frame, views))
+        !self.awaits_pipelines
+            && self.current.as_ref().is_some_and(|(frame, views)| self.kinds.of(frame).is_settled(frame, views))
     }
 
     /// Returns once the worker threads have made all that was asked of them.

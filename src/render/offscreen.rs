@@ -94,7 +94,7 @@ fn picture(gpu: &Arc<Gpu>, size: UVec2, format: Format) -> Result<Image> {
 }
 
 impl Offscreen {
-    /// `format` is [`SRGB`] or [`HDR`].
+    /// `format` is [`SRGB`], [`HDR`], or a window's.
     pub fn new(gpu: &Arc<Gpu>, terrain: &Terrain, scenery: &Arc<Scenery>, format: Format) -> Result<Self> {
         Ok(Self {
             queue: Queue::for_frames(gpu, FRAMES_IN_FLIGHT)?,
@@ -119,7 +119,7 @@ impl Offscreen {
         };
         let (play, interval_ms, sampling) = (self.play.clone(), self.interval_ms, self.sampling);
         let frame = Frame { settings, seconds, pace, interval_ms, play, heightfield_only, counts, sampling };
-        let color = ColorOutput { format: self.picture.format(), tone_mapped: self.picture.format() == SRGB };
+        let color = ColorOutput { format: self.picture.format(), tone_mapped: self.picture.format() != HDR };
         let view =
             View { frozen: frozen.map(perspective), area: Area::of_size(size), ..View::of(perspective(camera), color) };
         (frame, view)
@@ -136,13 +136,14 @@ impl Offscreen {
         specs.iter().map(describe).collect()
     }
 
-    /// Begins a frame's commands, with the renderer's update in them.
-    fn begin(&mut self, spec: &FrameSpec) -> Result<Commands> {
+    /// Begins a frame's commands, with the renderer's update in them. Its picture will begin at `corner`.
+    fn begin(&mut self, spec: &FrameSpec, corner: UVec2) -> Result<Commands> {
         let started = Instant::now();
         let commands = self.queue.begin()?;
         let waiting = started.elapsed();
 
-        let (frame, view) = self.frame_and_view(spec);
+        let (frame, mut view) = self.frame_and_view(spec);
+        view.area.corner = corner;
         self.sampling = Sampling::Running(self.sampling.number() + 1);
         if let Err(error) = self.renderer.update(&commands, &frame, &[view]) {
             // They may hold the first contents of caches that the renderer goes on with.
@@ -164,7 +165,7 @@ impl Offscreen {
         if self.picture.size() != spec.size {
             self.picture = picture(&self.gpu, spec.size, self.picture.format())?;
         }
-        let commands = self.begin(spec)?;
+        let commands = self.begin(spec, UVec2::ZERO)?;
         commands.transition(&self.picture, Usage::COPY_FROM.discarded(), Usage::COLOR_TARGET);
         draw(&mut self.renderer, &commands, &Target { color: Some(&self.picture), depth: None })?;
         commands.transition(&self.picture, Usage::COLOR_TARGET, Usage::COPY_FROM);
@@ -174,6 +175,16 @@ impl Offscreen {
     /// Records a whole frame from what is loaded.
     pub fn record(&mut self, spec: &FrameSpec) -> Result<Commands> {
         self.compose(spec, |renderer, commands, target| renderer.draw(commands, 0, target))
+    }
+
+    /// The same into a part of another image of the picture's format, whose other pixels are lost. That is left as an
+    /// attachment.
+    #[cfg(any(feature = "viewer", test))]
+    pub fn record_into(&mut self, spec: &FrameSpec, image: &Image, corner: UVec2) -> Result<Commands> {
+        let commands = self.begin(spec, corner)?;
+        commands.transition(image, Usage::COLOR_TARGET.discarded(), Usage::COLOR_TARGET);
+        self.renderer.draw(&commands, 0, &Target { color: Some(image), depth: None })?;
+        Ok(commands)
     }
 
     /// Submits the frame that was last recorded. The time that this takes counts as its recording.
@@ -239,7 +250,8 @@ impl Offscreen {
     /// asks for does not depend on the pages that there are.
     fn request_pages(&mut self, spec: &FrameSpec) -> Result<()> {
         let look = Look { displacement: false, plants: false, ..spec.settings.look };
-        let spec = &FrameSpec { settings: Settings { look, ..spec.settings }, counts: false, ..*spec };
+        let spec =
+            &FrameSpec { settings: Settings { look, ..spec.settings }, counts: false, pace: Pace::Steady, ..*spec };
         // Without jitter, so that the same pages are asked for each time.
         self.sampling = Sampling::Running(0);
         let commands = self.compose(spec, |renderer, commands, target| {
@@ -286,7 +298,7 @@ impl Offscreen {
         let spec = &FrameSpec { settings: spec.settings.without_wire_stage(), ..*spec }.ground_only();
         self.settle(spec)?;
         let buffer = self.captured.take().map_or_else(|| Capture::buffer(&self.gpu), Ok)?;
-        let commands = self.begin(spec)?;
+        let commands = self.begin(spec, UVec2::ZERO)?;
         let stored = self.renderer.store_triangles(&commands, 0, &buffer)?;
         self.finish(commands)?;
         let capture = if stored { Capture::read(&mut self.queue, &buffer)? } else { None };
@@ -299,9 +311,13 @@ impl Offscreen {
         Ok(Plane { size: image.size().as_usizevec2(), values: texels.get().expect("the queue has waited").to_vec() })
     }
 
-    /// The last frame's pixels: `[u8; 4]` for `SRGB`, `[f32; 4]` for `HDR`.
+    /// The last frame's pixels: `[f32; 4]` for `HDR`, and otherwise `[u8; 4]`. Red comes first.
     pub fn picture<T: bytemuck::Pod>(&mut self) -> Result<Plane<T>> {
-        self.download(&self.picture.clone(), Usage::COPY_FROM)
+        let mut picture = self.download::<T>(&self.picture.clone(), Usage::COPY_FROM)?;
+        if self.picture.format() == Format::B8G8R8A8_SRGB {
+            bytemuck::cast_slice_mut::<T, [u8; 4]>(&mut picture.values).iter_mut().for_each(|pixel| pixel.swap(0, 2));
+        }
+        Ok(picture)
     }
 
     /// The last frame's depth: metres along the view axis, infinite for sky.

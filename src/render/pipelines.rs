@@ -3,9 +3,10 @@
 use std::cell::{Cell, RefCell};
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -41,32 +42,22 @@ pub fn executables(gpu: &Arc<Gpu>, descs: &[Desc], folder: Option<&ShaderFolder>
     Ok(each.collect::<Result<Vec<_>>>()?.concat())
 }
 
-pub struct Pipelines {
-    cache: PipelineCache,
-    /// In place of the built-in shaders.
-    pub folder: Option<Arc<ShaderFolder>>,
-    /// Where the cache is kept between runs.
+type Made = Vec<(Desc, Arc<Pipeline>)>;
+
+/// All that it takes to make pipelines, on any thread.
+#[derive(Clone)]
+struct Maker {
+    cache: Arc<PipelineCache>,
+    folder: Option<Arc<ShaderFolder>>,
     file: Option<PathBuf>,
-    made: RefCell<FxHashMap<Desc, Arc<Pipeline>>>,
-    /// In making them all.
-    pub time_spent: Cell<Duration>,
 }
 
-impl Pipelines {
-    pub fn new(gpu: &Arc<Gpu>, folder: Option<CacheFolder>) -> Result<Self> {
-        let file = folder.map(|folder| folder.pipeline_file(gpu.adapter.pipeline_cache_id));
-        let saved = file.as_ref().and_then(|file| std::fs::read(file).ok()).unwrap_or_default();
-        let cache = PipelineCache::new(gpu, &saved)?;
-        Ok(Self { cache, folder: None, file, made: RefCell::default(), time_spent: Cell::default() })
-    }
-
-    /// On all cores. If one fails, none is kept.
-    fn make(&self, descs: Vec<Desc>) -> Result<()> {
-        let (compiler, started) =
-            (Compiler { folder: self.folder.as_deref(), ..self.cache.compiler() }, Instant::now());
+impl Maker {
+    /// On all the threads of rayon's current pool.
+    fn make(&self, descs: Vec<Desc>) -> Result<Made> {
+        let compiler = Compiler { folder: self.folder.as_deref(), ..self.cache.compiler() };
         let made = descs.into_par_iter().map(|desc| desc.make(compiler).map(|pipeline| (desc, Arc::new(pipeline))));
-        self.made.borrow_mut().extend(made.collect::<Result<Vec<_>>>()?);
-        self.time_spent.update(|spent| spent + started.elapsed());
+        let made = made.collect::<Result<Made>>()?;
         if let Some(file) = &self.file {
             // A folder that cannot be written costs only time, at the next start.
             if let Some(folder) = file.parent() {
@@ -74,17 +65,95 @@ impl Pipelines {
             }
             _ = crate::base::atomic::write(file, self.cache.save()?);
         }
+        Ok(made)
+    }
+
+    /// With half the cores, and a pool of its own: tiles must not queue up behind pipelines.
+    fn make_in_background(self, descs: Vec<Desc>) -> Result<JoinHandle<Result<Made>>> {
+        let make = move || {
+            let threads = rayon::current_num_threads().div_ceil(2);
+            rayon::ThreadPoolBuilder::new().num_threads(threads).build()?.install(|| self.make(descs))
+        };
+        Ok(std::thread::Builder::new().name("pipelines".into()).spawn(make)?)
+    }
+}
+
+pub struct Pipelines {
+    cache: Arc<PipelineCache>,
+    /// In place of the built-in shaders.
+    pub folder: Option<Arc<ShaderFolder>>,
+    /// Where the cache is kept between runs.
+    file: Option<PathBuf>,
+    made: RefCell<FxHashMap<Desc, Arc<Pipeline>>>,
+    background: RefCell<Option<JoinHandle<Result<Made>>>>,
+    /// For which callers have been held up.
+    pub time_spent: Cell<Duration>,
+}
+
+impl Drop for Pipelines {
+    fn drop(&mut self) {
+        // A host may destroy its device next.
+        _ = self.wait_for_background();
+    }
+}
+
+impl Pipelines {
+    pub fn new(gpu: &Arc<Gpu>, folder: Option<CacheFolder>) -> Result<Self> {
+        let file = folder.map(|folder| folder.pipeline_file(gpu.adapter.pipeline_cache_id));
+        let saved = file.as_ref().and_then(|file| std::fs::read(file).ok()).unwrap_or_default();
+        let cache = PipelineCache::new(gpu, &saved)?.into();
+        let (made, background, time_spent) = Default::default();
+        Ok(Self { cache, folder: None, file, made, background, time_spent })
+    }
+
+    fn maker(&self) -> Maker {
+        Maker { cache: self.cache.clone(), folder: self.folder.clone(), file: self.file.clone() }
+    }
+
+    /// On all cores. If one fails, none is kept.
+    fn make(&self, descs: Vec<Desc>) -> Result<()> {
+        let started = Instant::now();
+        self.made.borrow_mut().extend(self.maker().make(descs)?);
+        self.time_spent.update(|spent| spent + started.elapsed());
         Ok(())
     }
 
+    fn missing(&self, descs: &FxHashSet<Desc>) -> Vec<Desc> {
+        descs.iter().filter(|desc| !self.made.borrow().contains_key(desc)).cloned().collect()
+    }
+
     /// Makes whichever are missing, all at once. Any other is made when it is first used.
-    pub fn prepare(&self, mut descs: FxHashSet<Desc>) -> Result<()> {
-        descs.retain(|desc| !self.made.borrow().contains_key(desc));
-        if descs.is_empty() { Ok(()) } else { self.make(Vec::from_iter(descs)) }
+    pub fn prepare(&self, descs: &FxHashSet<Desc>) -> Result<()> {
+        if !self.missing(descs).is_empty() {
+            self.wait_for_background()?;
+        }
+        let missing = self.missing(descs);
+        if missing.is_empty() { Ok(()) } else { self.make(missing) }
+    }
+
+    /// Whether they are all there. If not, they are made in the background, after any that are being made there now.
+    pub fn ask_for(&self, descs: &FxHashSet<Desc>) -> Result<bool> {
+        if self.background.borrow().as_ref().is_some_and(JoinHandle::is_finished) {
+            self.wait_for_background()?;
+        }
+        let missing = self.missing(descs);
+        let are_ready = missing.is_empty();
+        if !are_ready && self.background.borrow().is_none() {
+            self.background.replace(Some(self.maker().make_in_background(missing)?));
+        }
+        Ok(are_ready)
+    }
+
+    pub fn wait_for_background(&self) -> Result<()> {
+        let Some(thread) = self.background.take() else { return Ok(()) };
+        let made = thread.join().map_err(|_| anyhow!("the thread that makes pipelines panicked"))??;
+        self.made.borrow_mut().extend(made);
+        Ok(())
     }
 
     /// Makes them all again, from other shaders. If one fails, all stay as they were.
     pub fn remake(&mut self, folder: Arc<ShaderFolder>) -> Result<()> {
+        self.wait_for_background()?;
         // What is compiled for an experiment is not worth keeping.
         self.file = None;
         let (before, descs) = (self.folder.replace(folder), self.made.borrow().keys().cloned().collect());

@@ -7,7 +7,7 @@ use super::sets::ShadingSet;
 use super::targets::Canvas;
 use crate::gpu::{DepthTest, GraphicsDesc, Image, Set, Shader};
 use crate::layout::*;
-use crate::scene::{Materials, Quality, Settings};
+use crate::scene::{Look, Materials, Quality, Settings};
 
 /// One triangle over the whole picture, at the sky's depth.
 pub fn full_screen(fragment: Shader, depth: DepthTest, plan: &Plan) -> GraphicsDesc {
@@ -27,17 +27,35 @@ fn never_with(quality: Quality, plan: &Plan) -> u32 {
     if plan.has(Pass::Antialiasing) { lacking } else { lacking | WITH_SOFT_CLOUDS }
 }
 
-/// Its draws.
-pub fn pipelines(settings: &Settings, plan: &Plan) -> Vec<GraphicsDesc> {
+/// The land, then the sky, and then the water over both.
+fn natural(look: &Look, plan: &Plan) -> Vec<GraphicsDesc> {
     let (edits, wire) = (plan.variant.edits, plan.variant.wireframe);
-    if settings.is_natural() {
-        let direct = settings.look.materials == Materials::Direct;
-        let land = Shader::new("natural/land.frag").with("DIRECT", direct).with("EDITS", edits).with("WIRE", wire);
-        let land = land.with("ALBEDO", settings.look.albedo_only);
-        let constants = vec![never_with(settings.look.quality, plan)];
-        return vec![GraphicsDesc { constants, ..full_screen(land, DepthTest::Everywhere, plan) }];
+    let describe = |fragment, depth| GraphicsDesc {
+        constants: vec![never_with(look.quality, plan)],
+        ..full_screen(fragment, depth, plan)
+    };
+    let of_ground = |file| Shader::new(file).with("DIRECT", look.materials == Materials::Direct);
+    if look.albedo_only {
+        return vec![describe(of_ground("natural/albedo.frag"), DepthTest::Everywhere)];
     }
-    // The classic style has two, which the depth test sorts out: no sky pixel pays for ground, nor the reverse.
+    let shaded = |file| of_ground(file).with("EDITS", edits).with("WIRE", wire);
+    let screened = |fragment, is_water| {
+        let mut desc = describe(fragment, DepthTest::InFront);
+        desc.shaders[0] = Shader::new("natural/screen.vert").with("WATER", is_water);
+        GraphicsDesc { blends: is_water, ..desc }
+    };
+    let land = describe(shaded("natural/land.frag"), DepthTest::WhereDrawn);
+    let sky = screened(Shader::new("natural/sky.frag").with("EDITS", edits), false);
+    let water = look.water_surface.then(|| screened(shaded("natural/water.frag"), true));
+    [land, sky].into_iter().chain(water).collect()
+}
+
+/// Its draws. The depth test sorts the pixels out among them, so that none pays for another's shader.
+pub fn pipelines(settings: &Settings, plan: &Plan) -> Vec<GraphicsDesc> {
+    if settings.is_natural() {
+        return natural(&settings.look, plan);
+    }
+    let (edits, wire) = (plan.variant.edits, plan.variant.wireframe);
     let sky = full_screen(Shader::new("shading/sky.frag").with("EDITS", edits), DepthTest::InFront, plan);
     if plan.variant.forward {
         return vec![sky];

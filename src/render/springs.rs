@@ -36,6 +36,10 @@ fn shown(frame: &Frame) -> Option<&Arc<Play>> {
 }
 
 impl Springs {
+    pub fn shader() -> Shader {
+        Shader::new("springs/step.comp")
+    }
+
     /// The field's corner from a view's camera, and 1 if it moves.
     pub fn place(frame: &Frame, view: &ActiveView) -> (Vec2, u32) {
         shown(frame).map_or((Vec2::ZERO, 0), |play| ((corner(play) - view.camera.eye.xy()).as_vec2(), 1))
@@ -89,7 +93,7 @@ impl Springs {
         let presses =
             &commands.upload(&Vec::from_iter(play.path.iter().map(|place| (place - corner(play)).as_vec2())))?;
         let set = commands.set(&SpringSet { pressing, presses, springs })?;
-        let pipeline = context.pipelines.compute(Shader::new("springs/step.comp"))?;
+        let pipeline = context.pipelines.compute(Self::shader())?;
         playing.steps_done = due;
         playing.is_in_tiles |= lets_go;
         commands.pass("springs", || {

@@ -3,15 +3,15 @@
 
 use anyhow::Result;
 use ash::vk::{Format, ImageUsageFlags as Use};
-use glam::{DMat4, DVec2, UVec2};
+use glam::{DMat4, DVec2};
 
 use super::frame::{Context, Plan};
-use super::sets::{AccumulateSet, PresentSet};
+use super::sets::AccumulateSet;
 use super::shading::full_screen;
 use super::targets::Canvas;
 use super::view::ActiveView;
 use crate::gpu::{Area, Attachments, Color, Commands, DepthTest, Filter, GraphicsDesc, Image, Shader, Usage};
-use crate::layout::{PresentUniforms, TemporalUniforms};
+use crate::layout::TemporalUniforms;
 use crate::scene::{Look, Perspective, Quality};
 
 /// How a frame relates to those before it.
@@ -41,29 +41,30 @@ impl Sampling {
     }
 }
 
-fn shader(file: &'static str, look: &Look) -> Shader {
-    Shader::new(file).with("THOROUGH", look.quality == Quality::High || look.render_scale < 1.0)
-}
+const HISTORY_FORMAT: Format = Format::R16G16B16A16_SFLOAT;
 
-/// The one that adds to the history, and the one that shows it.
-pub fn pipelines(look: &Look, plan: &Plan) -> (Shader, GraphicsDesc) {
-    let present = full_screen(shader("antialiasing/present.frag", look), DepthTest::Everywhere, plan);
-    (shader("antialiasing/accumulate.comp", look), GraphicsDesc { depth_format: None, ..present })
+pub fn pipeline(look: &Look, plan: &Plan) -> GraphicsDesc {
+    let is_thorough = look.quality == Quality::High || look.render_scale < 1.0;
+    let fragment = Shader::new("antialiasing/accumulate.frag").with("THOROUGH", is_thorough);
+    let desc = full_screen(fragment, DepthTest::Everywhere, plan);
+    GraphicsDesc { second_color: Some(HISTORY_FORMAT), depth_format: None, ..desc }
 }
 
 /// One view's.
 #[derive(Default)]
 pub struct History {
-    /// Colour, and the weight of the samples in it. The first is the latest, and the next frame writes the other.
-    images: Option<[Image; 2]>,
+    /// Colour, and the weight of the samples in it, over this area. The first is the latest, and the next frame writes
+    /// the other.
+    images: Option<(Area, [Image; 2])>,
     /// That saw the latest.
     camera: Option<Perspective>,
 }
 
-fn history_image(commands: &Commands, size: UVec2) -> Result<Image> {
-    let usage = Use::STORAGE | Use::SAMPLED | Use::TRANSFER_DST;
-    let image = Image::new(&commands.gpu, "history", size, Format::R16G16B16A16_SFLOAT, usage)?;
-    commands.clear(&image, Usage::SAMPLED_STORAGE);
+/// It is attached beside the picture, and so reaches as far from the corner as that does.
+fn history_image(commands: &Commands, area: Area) -> Result<Image> {
+    let usage = Use::COLOR_ATTACHMENT | Use::SAMPLED | Use::TRANSFER_DST;
+    let image = Image::new(&commands.gpu, "history", area.corner + area.size, HISTORY_FORMAT, usage)?;
+    commands.clear(&image, Usage::SHADED_FROM);
     Ok(image.filtered(Filter::Linear))
 }
 
@@ -72,9 +73,10 @@ impl History {
     pub fn draw(&mut self, context: &Context, view: &ActiveView, canvas: &Canvas) -> Result<()> {
         let (commands, images, sampling) = (context.commands, canvas.images(), context.frame.sampling);
         let (camera, size) = (view.camera, view.given.area.size);
-        let [before, after] = match &mut self.images {
-            Some(images) if images[0].size() == size => images,
-            other => other.insert([history_image(commands, size)?, history_image(commands, size)?]),
+        let area = if view.plan.output.composited_color.is_some() { Area::of_size(size) } else { view.given.area };
+        let (_, [before, after]) = match &mut self.images {
+            Some(images) if images.0 == area => images,
+            other => other.insert((area, [history_image(commands, area)?, history_image(commands, area)?])),
         };
         let last_camera = self.camera.replace(camera).unwrap_or(camera);
         let moved = DMat4::from_translation(camera.eye - last_camera.eye);
@@ -87,34 +89,31 @@ impl History {
             is_still: matches!(sampling, Sampling::Still { .. }).into(),
             starts_anew: matches!(sampling, Sampling::Still { index: 0, .. }).into(),
             cloud_stride: if look.has_cloud_volume() { look.quality.cloud_stride() as i32 } else { 0 },
-            padding: Default::default(),
-        };
-        let present = &PresentUniforms {
+            corner: area.corner.as_vec2(),
+            size: size.as_vec2(),
             sharpening: 0.12 + 0.5 * (1.0 - scale.x),
-            dither: if view.given.color.is_some_and(|color| color.tone_mapped) { 1.0 / 128.0 } else { 0.0 },
-            padding: Default::default(),
+            dither: if view.given.color.is_some_and(|color| color.tone_mapped) { 1.0 } else { 0.0 },
+            ..Default::default()
         };
-        let (scene, depth_image) = (images.scene, images.depth);
-        let adding =
-            commands.set(&AccumulateSet { temporal, scene, depth_image, history: before, history_out: after })?;
-        let showing = commands.set(&PresentSet { present, history: after })?;
-        std::mem::swap(before, after);
-
-        let (accumulate, show) = pipelines(&context.frame.settings.look, &view.plan);
-        let (accumulate, show) = (context.pipelines.compute(accumulate)?, context.pipelines.graphics(show)?);
-        commands.transition(scene, Usage::COLOR_TARGET, Usage::SAMPLED);
+        let own = commands.set(&AccumulateSet {
+            temporal,
+            scene: images.scene,
+            depth_image: images.depth,
+            history: before,
+        })?;
+        let pipeline = context.pipelines.graphics(pipeline(look, &view.plan))?;
+        commands.transition(images.scene, Usage::COLOR_TARGET, Usage::SHADED_FROM);
+        commands.transition(after, Usage::SHADED_FROM.discarded(), Usage::COLOR_TARGET);
         commands.pass("antialiasing", || {
-            commands.barrier(Usage::SAMPLED_STORAGE.or(Usage::COMPUTE), Usage::COMPUTE);
-            commands.bind(&accumulate, &[&view.set, &adding]);
-            commands.dispatch_over(size, 1);
-            commands.barrier(Usage::COMPUTE, Usage::SAMPLED_STORAGE);
-            commands.barrier(Usage::COLOR_TARGET, Usage::COLOR_TARGET);
-            let color = Some(Color::Replaced(images.picture));
-            commands.render_in_bands(Attachments { color, depth: None, area: Area::of_size(size) }, || {
-                commands.bind(&show, &[&showing]);
+            let color = Some(Color::BothReplaced(images.picture, after));
+            commands.render_in_bands(Attachments { color, depth: None, area }, || {
+                commands.bind(&pipeline, &[&view.set, &own]);
                 commands.draw(0..3);
                 Ok(())
             })
-        })
+        })?;
+        commands.transition(after, Usage::COLOR_TARGET, Usage::SHADED_FROM);
+        std::mem::swap(before, after);
+        Ok(())
     }
 }

@@ -1,6 +1,7 @@
 //! The frame of every path that draws from the tile cache. `plan` picks its passes, `update` fills its caches, and
 //! `draw` runs the passes.
 
+use std::collections::hash_map::Entry;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -78,7 +79,7 @@ fn any_has(views: &[ActiveView], pass: Pass) -> bool {
 
 impl FrameKind for TiledFrame {
     fn plan(&self, adapter: &Adapter, frame: &Frame, view: &View) -> Result<Plan> {
-        let (settings, (color, output), edits) = (&frame.settings, view.formats(), self.terrain.edits());
+        let (settings, (color, mut output), edits) = (&frame.settings, view.formats(), self.terrain.edits());
         let shows_edits = !frame.heightfield_only;
         // The tiles go on showing an opening for a few frames after it is undone.
         let has_openings =
@@ -92,6 +93,11 @@ impl FrameKind for TiledFrame {
         let has_objects = shows_edits && Solids::has_objects(&edits, frame);
         let has_species = !self.scenery.content.communities(settings.look.climate.biome).is_empty();
         let accumulates = settings.accumulates() && frame.sampling != Sampling::Single;
+        // Accumulation is then the last pass, and can draw anywhere in the caller's image.
+        let is_placed = accumulates && view.needs_only_placing();
+        if is_placed {
+            output.composited_color = None;
+        }
         let passes: &[(Pass, bool)] = match color {
             None => &[(Pass::Selection, true), (Pass::DepthOnly, true)],
             Some(_) => &[
@@ -109,7 +115,7 @@ impl FrameKind for TiledFrame {
                 (Pass::Antialiasing, settings.is_natural() && settings.look.has_antialiasing() && !accumulates),
                 (Pass::Accumulation, accumulates),
                 (Pass::Boxes, settings.boxes),
-                (Pass::Composite, view.needs_compositing()),
+                (Pass::Composite, view.needs_compositing() && !is_placed),
             ],
         };
 
@@ -139,11 +145,15 @@ impl FrameKind for TiledFrame {
             self.paths.insert(settings.path, paths::new(commands, terrain, settings)?);
         }
         let is_needed = |pass| plans.iter().any(|plan| plan.has(pass));
-        if settings.is_natural()
-            && is_needed(Pass::Shading)
-            && !self.natural.as_ref().is_some_and(|natural| natural.suits(settings))
-        {
-            self.natural = Some(Natural::new(commands, terrain, &self.scenery, provided(&mut self.tiles), settings)?);
+        if settings.is_natural() && is_needed(Pass::Shading) {
+            match &mut self.natural {
+                Some(natural) if natural.suits(settings) => {
+                    natural.fit_pages(commands, &self.scenery, &settings.look)?
+                }
+                other => {
+                    *other = Some(Natural::new(commands, terrain, &self.scenery, provided(&mut self.tiles), settings)?)
+                }
+            }
         }
         let climate = settings.look.climate;
         if is_needed(Pass::Plants) && !self.plants.as_ref().is_some_and(|plants| plants.suit(climate)) {
@@ -158,10 +168,15 @@ impl FrameKind for TiledFrame {
         Ok(())
     }
 
-    fn pipelines(&self, context: &Context, plan: &Plan) -> Vec<Desc> {
+    fn pipelines(&mut self, context: &Context, plan: &Plan) -> Result<Vec<Desc>> {
         let (settings, adapter) = (&context.frame.settings, &context.commands.gpu.adapter);
-        let path = &self.paths[&settings.path];
+        // One that no longer suits is left for `provide` to replace, since it may have to draw a few more frames.
+        let path = match self.paths.entry(settings.path) {
+            Entry::Occupied(path) => path.into_mut(),
+            Entry::Vacant(none) => none.insert(paths::new(context.commands, &self.terrain, settings)?),
+        };
         let mut compute = Tiles::shaders(&self.terrain);
+        compute.extend(plan.variant.edits.then(Springs::shader));
         let mut graphics = Vec::new();
         for pass in &plan.passes {
             match pass {
@@ -183,17 +198,13 @@ impl FrameKind for TiledFrame {
                 }
                 Pass::CaveDepth | Pass::Caves | Pass::Objects => graphics.push(solids::pipeline(*pass, settings, plan)),
                 Pass::Antialiasing => graphics.push(antialiasing::pipeline(plan)),
-                Pass::Accumulation => {
-                    let (accumulate, show) = temporal::pipelines(&settings.look, plan);
-                    compute.push(accumulate);
-                    graphics.push(show);
-                }
+                Pass::Accumulation => graphics.push(temporal::pipeline(&settings.look, plan)),
                 Pass::Overlay => graphics.push(overlay::pipeline(plan)),
                 Pass::Composite => graphics.push(composite::pipeline(plan)),
                 _ => {}
             }
         }
-        graphics.into_iter().map(Desc::Graphics).chain(compute.into_iter().map(Desc::Compute)).collect()
+        Ok(graphics.into_iter().map(Desc::Graphics).chain(compute.into_iter().map(Desc::Compute)).collect())
     }
 
     fn update(&mut self, context: &Context, views: &[ActiveView], report: &mut FrameReport) -> Result<()> {

@@ -84,11 +84,9 @@ impl View {
     /// The format that colour is drawn in, and those of the caller's images.
     pub(super) fn formats(&self) -> (Option<Format>, OutputFormats) {
         // The passes count pixels from the image's corner, and cull by the usual winding.
-        let is_direct = |color: &ColorOutput| {
-            self.area.corner == UVec2::ZERO && !self.camera.is_mirrored() && !color.needs_encoding()
-        };
+        let is_direct = self.area.corner == UVec2::ZERO && self.is_shown_as_drawn();
         let (drawn, composited_color) = match self.color {
-            Some(color) if is_direct(&color) => (Some(color.format), None),
+            Some(color) if is_direct => (Some(color.format), None),
             Some(color) if color.needs_encoding() => (Some(Format::R16G16B16A16_SFLOAT), Some(color.format)),
             Some(color) => (Some(color.format), Some(color.format)),
             None => (None, None),
@@ -100,6 +98,15 @@ impl View {
     /// Where the ground is drawn: in an image of our own, unless the view has depth alone.
     pub(super) fn ground_area(&self) -> Area {
         if self.color.is_some() { Area::of_size(self.camera.size) } else { self.area }
+    }
+
+    fn is_shown_as_drawn(&self) -> bool {
+        !self.camera.is_mirrored() && self.color.is_some_and(|color| !color.needs_encoding())
+    }
+
+    /// Whether compositing would do no more than move the picture to its area.
+    pub(super) fn needs_only_placing(&self) -> bool {
+        self.is_shown_as_drawn() && self.depth.is_none()
     }
 
     pub(super) fn needs_compositing(&self) -> bool {
@@ -157,6 +164,12 @@ impl ActiveView {
             terrain,
             light,
         })
+    }
+
+    /// Whether another view could be drawn by its plan.
+    pub fn plan_suits(&self, view: &View) -> bool {
+        let is_scaled = |view: &View| view.color.is_some() && view.camera.size != view.area.size;
+        self.given.formats() == view.formats() && (is_scaled(&self.given) || !is_scaled(view))
     }
 
     pub fn has_color(&self) -> bool {

@@ -68,7 +68,7 @@ impl Screen {
             contents(context);
         })?;
         let (commands, target) = (queue.begin()?, acquired.image.clone());
-        commands.transition(&target, Usage::NOTHING, Usage::COLOR_TARGET);
+        commands.transition(&target, Usage::COLOR_TARGET.discarded(), Usage::COLOR_TARGET);
         self.overlay.draw(&commands, &target, scale, &shapes)?;
         commands.transition(&target, Usage::COLOR_TARGET, Usage::PRESENT);
         queue.submit_with(commands, acquired.semaphores(true))?;

@@ -46,7 +46,7 @@ pub struct PassTime {
 /// Records one land into your command buffers. It holds the caches, which all its views share.
 ///
 /// It may move between threads, and is used by one at a time. It loads on worker threads. Their only Vulkan calls make
-/// pipelines, and end before the call that needs those returns.
+/// pipelines. Those may go on between your calls, and dropping the renderer waits for them.
 pub struct Renderer {
     /// Those that the GPU may not have finished, oldest first. The last is being recorded.
     frames: VecDeque<Commands>,
@@ -106,8 +106,8 @@ impl Renderer {
         })
     }
 
-    /// From the next [`Self::update`] on. It is cheap to call in every frame. A new path, style or quality makes
-    /// pipelines or caches in that update.
+    /// From the next [`Self::update`] on. It is cheap to call in every frame. A new path, style or quality may need new
+    /// pipelines. Unless the renderer is eager, they are made in the background, and the old settings hold meanwhile.
     pub fn set_settings(&mut self, settings: &Settings) -> Result<(), Error> {
         let adapter = &self.renderer.gpu.adapter;
         let settings = settings.over(&self.settings, adapter)?;

@@ -5,8 +5,8 @@ use ash::vk::Format;
 use glam::UVec2;
 
 use super::baked_image;
-use crate::gpu::{Commands, Image, Set, Shader};
-use crate::layout::AIR_TABLE_SIDE;
+use crate::gpu::{Buffer, Commands, Image, Memory, Set, Shader};
+use crate::layout::{AIR_TABLE_SIDE, Daylight};
 use crate::render::frame::Context;
 use crate::render::sets::AirSet;
 use crate::render::view::ActiveView;
@@ -27,6 +27,8 @@ const CONSTANT_STEPS: usize = 2;
 
 pub struct Air {
     pub tables: Image,
+    /// In a buffer, since a value that all pixels share costs far less to load than a texel.
+    pub daylight: Buffer,
     /// The sun and the moon, the eye's height, the exposure, the clouds' base and the curvature that they are for.
     filled_for: Option<([glam::Vec3; 2], f32, [f64; 2], f32)>,
 }
@@ -34,7 +36,11 @@ pub struct Air {
 impl Air {
     pub fn new(commands: &Commands) -> Result<Self> {
         let size = UVec2::splat(AIR_TABLE_SIDE as u32);
-        Ok(Self { tables: baked_image(commands, "atmosphere", size, Format::R16G16B16A16_SFLOAT)?, filled_for: None })
+        Ok(Self {
+            tables: baked_image(commands, "atmosphere", size, Format::R16G16B16A16_SFLOAT)?,
+            daylight: Buffer::new::<Daylight>(&commands.gpu, "daylight", 1, Memory::GpuOnly)?,
+            filled_for: None,
+        })
     }
 
     pub fn fill(&mut self, context: &Context, view: &ActiveView, cloud_base: f64, shared: &[&Set]) -> Result<()> {
@@ -48,7 +54,7 @@ impl Air {
             None => 0,
         };
         let commands = context.commands;
-        let own = commands.set(&AirSet { air_out: &self.tables })?;
+        let own = commands.set(&AirSet { air_out: &self.tables, daylight_out: &self.daylight })?;
         commands.pass("air", || {
             for (shader, size) in steps().into_iter().skip(done) {
                 super::bake(context, shader, &[shared, &[&own]].concat(), size, 1)?;

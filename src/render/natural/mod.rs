@@ -1,6 +1,6 @@
 //! The natural style's caches: materials in a virtual texture, the atmosphere's tables, and the land's horizons.
 //!
-//! With these filled, a steady frame pays for the clouds' rays, one full-screen pass and anti-aliasing.
+//! With these filled, a steady frame pays for the clouds' rays, the shading pass and anti-aliasing.
 
 mod air;
 mod canopy;
@@ -40,7 +40,7 @@ use crate::edits::{Aspect, Change, Terrain};
 use crate::gpu::{Commands, Filter, Image, Set, Shader, Usage};
 use crate::layout::{MOST_BAKES, ShadowMapUniforms};
 use crate::plants::Climate;
-use crate::scene::{Blend, Scenery, Settings};
+use crate::scene::{Blend, Look, Scenery, Settings};
 
 pub struct Natural {
     terrain: Terrain,
@@ -68,7 +68,7 @@ fn bake(context: &Context, shader: Shader, sets: &[&Set], size: UVec2, count: us
     commands.barrier(Usage::SAMPLED_STORAGE, Usage::COMPUTE);
     commands.bind(&context.pipelines.compute(shader)?, sets);
     commands.dispatch_over(size, count);
-    commands.barrier(Usage::COMPUTE, Usage::SAMPLED_STORAGE.or(Usage::COMPUTE));
+    commands.barrier(Usage::COMPUTE, Usage::SAMPLED_STORAGE.or(Usage::STORED));
     Ok(())
 }
 
@@ -119,7 +119,15 @@ impl Natural {
 
     pub fn suits(&self, settings: &Settings) -> bool {
         self.materials.suit(settings.look.climate)
-            && self.pages.cache.capacity == settings.look.quality.pages() as usize
+    }
+
+    /// Starts the virtual texture afresh if the quality has another size for it. The materials take far longer to make.
+    pub fn fit_pages(&mut self, commands: &Commands, scenery: &Arc<Scenery>, look: &Look) -> Result<()> {
+        let capacity = look.quality.pages();
+        if self.pages.cache.capacity != capacity as usize {
+            self.pages = VirtualTexture::new(commands, self.terrain.lattice, scenery, look.climate.biome, capacity)?;
+        }
+        Ok(())
     }
 
     /// Those that fill its caches, if the settings show this style.
@@ -184,6 +192,7 @@ impl Natural {
             page_table,
             page_colors: &self.pages.colors,
             page_shapes: &self.pages.shapes,
+            daylight_values: &air.daylight,
             cloud_billows: &self.clouds.billows,
         })
     }

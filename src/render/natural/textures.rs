@@ -18,9 +18,9 @@ use crate::scene::content::{self, BUILT_IN_LAYERS};
 /// By mip level, each with every layer in turn.
 pub struct Textures {
     pub side: u32,
-    /// sRGB, and the height.
+    /// sRGB.
     pub colors: Vec<Vec<[u8; 4]>>,
-    /// The height's gradient, and the roughness.
+    /// The height's gradient, the roughness, and the height.
     pub shapes: Vec<Vec<[u8; 4]>>,
     pub properties: Vec<LayerProperties>,
 }
@@ -35,7 +35,7 @@ pub fn layer_index(scenery: &Scenery, name: &str) -> usize {
         .unwrap_or_else(|| LAYERS.len() + own.take_while(|own| *own != name).count())
 }
 
-/// Colour and height, and gradient and roughness.
+/// Colour and height; and gradient, roughness and the height again, which shaders read from there.
 type Planes = [Plane<Vec4>; 2];
 
 /// `depth` is the heights' span over the texture's width.
@@ -54,8 +54,9 @@ fn generated(layer: &Layer, fields: &Plane<Fields>, palette: &Palette) -> Planes
         color.extend(height).clamp(Vec4::ZERO, Vec4::ONE)
     });
     let roughness = |x, y| layer.roughness + 0.2 * (0.5 - colors.at(x, y).w);
-    let shapes =
-        Plane::from_fn(fields.size, |x, y| gradient(&colors, layer.depth, x, y).extend(roughness(x, y)).extend(0.0));
+    let shapes = Plane::from_fn(fields.size, |x, y| {
+        gradient(&colors, layer.depth, x, y).extend(roughness(x, y)).extend(colors.at(x, y).w)
+    });
     [colors, shapes]
 }
 
@@ -77,7 +78,7 @@ fn from_images(images: &[Option<RgbaImage>; 4], side: u32, depth: f32) -> Planes
             || gradient(&colors, depth, x, y),
             |normal| -Vec2::new(normal.x, normal.y) / normal.z.max(0.1),
         );
-        gradient.extend(at(&roughness, x, y).map_or(0.85, |pixel| share(pixel[0]))).extend(0.0)
+        gradient.extend(at(&roughness, x, y).map_or(0.85, |pixel| share(pixel[0]))).extend(colors.at(x, y).w)
     });
     [colors, shapes]
 }
@@ -131,10 +132,12 @@ impl Textures {
         let bytes = |value: Vec4| (value * 255.0 + 0.5).as_u8vec4().to_array();
         let encode_color = |texel: &Vec4| {
             let [red, green, blue] = (texel.truncate() * 4095.0 + 0.5).to_array().map(|step| encoded[step as usize]);
-            [red, green, blue, bytes(*texel)[3]]
+            [red, green, blue, u8::MAX]
         };
         let encode_shape = |texel: &Vec4| {
-            bytes((texel.truncate().truncate() / (2.0 * STEEPEST_TEXEL) + 128.0 / 255.0).extend(texel.z).extend(0.0))
+            bytes(
+                (texel.truncate().truncate() / (2.0 * STEEPEST_TEXEL) + 128.0 / 255.0).extend(texel.z).extend(texel.w),
+            )
         };
         let layers = (0..count).into_par_iter().map(|index| {
             let own = own.iter().find(|own| own.0 == index).map(|own| own.1);

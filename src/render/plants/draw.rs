@@ -5,7 +5,7 @@ use glam::UVec3;
 
 use super::{Plants, placer, plant_focal, shadows};
 use crate::gpu::{GraphicsDesc, Set, Shader, Usage};
-use crate::layout::{DrawArguments, PlantCullUniforms};
+use crate::layout::{DrawArguments, MESHES_PER_LIST, PlantCullUniforms, SIZE_CLASSES};
 use crate::render::frame::{Context, Plan};
 use crate::render::report::PendingReport;
 use crate::render::sets::{PlantCullSet, PlantDrawSet};
@@ -15,6 +15,19 @@ use crate::render::view::ActiveView;
 const CULL: &str = "plants/cull.comp";
 const MESH: [&str; 2] = ["plants/mesh.vert", "plants/mesh.frag"];
 const IMPOSTOR: [&str; 2] = ["plants/impostor.vert", "plants/impostor.frag"];
+
+/// For the test that the order in which plants are culled does not matter.
+#[cfg(test)]
+#[derive(Clone, Copy)]
+pub struct Cramped {
+    pub room: u32,
+    pub backward: bool,
+}
+
+#[cfg(test)]
+thread_local! {
+    pub static CRAMPED_LISTS: std::cell::Cell<Option<Cramped>> = const { std::cell::Cell::new(None) };
+}
 
 fn describe(files: [&'static str; 2], plan: &Plan) -> GraphicsDesc {
     GraphicsDesc { shaders: files.map(Shader::new).into(), color: plan.color, two_sided: true, ..Default::default() }
@@ -57,12 +70,20 @@ impl Plants {
         most_in_a_plot: u32,
     ) -> Result<()> {
         let (commands, plots) = (context.commands, &self.views[view].in_view);
+        let room = MESHES_PER_LIST;
+        #[cfg(test)]
+        let (room, plots) = match CRAMPED_LISTS.get() {
+            Some(Cramped { room, backward: true }) => (room, &Vec::from_iter(plots.iter().rev().copied())),
+            cramped => (cramped.map_or(room, |cramped| cramped.room), plots),
+        };
         let pipeline = context.pipelines.compute(Shader::new(CULL))?;
+        let census = &commands.scratch::<u32>((self.library.impostor_list() / 2 * SIZE_CLASSES) as usize)?;
         let own = commands.set(&PlantCullSet {
             culling: &PlantCullUniforms {
                 pixels: context.frame.settings.look.quality.plant_pixels(),
                 focal: plant_focal(view),
                 impostor_list: self.library.impostor_list(),
+                room,
             },
             plots: &commands.upload(plots)?,
             plants: &self.pool,
@@ -70,13 +91,23 @@ impl Plants {
             depth_image: canvas.images().depth,
             visible_plants: &self.visible,
             draws: &self.draws,
+            census,
         })?;
         commands.pass("plant_culling", || {
             commands.barrier(Usage::DRAWN.or(Usage::COMPUTE), Usage::COPY_TO);
             commands.update(&self.draws, 0, &self.library.empty_draws);
+            commands.zero(census, 0..census.size());
             commands.barrier(Usage::DRAWN.or(Usage::COMPUTE).or(Usage::COPY_TO), Usage::COMPUTE);
             commands.bind(&pipeline, &[shared, &[&own]].concat());
-            commands.dispatch(UVec3::new(most_in_a_plot.div_ceil(64), plots.len() as u32, 1));
+            let run = |takes_census: bool| {
+                commands.push([takes_census.into(), 0, 0, 0]);
+                commands.dispatch(UVec3::new(most_in_a_plot.div_ceil(64), plots.len() as u32, 1));
+            };
+            if plots.iter().map(|plot| plot.count).sum::<u32>() > room {
+                run(true);
+                commands.barrier(Usage::COMPUTE, Usage::COMPUTE);
+            }
+            run(false);
             commands.barrier(Usage::COMPUTE, Usage::DRAWN);
             Ok(())
         })

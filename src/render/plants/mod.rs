@@ -1,7 +1,7 @@
 //! Plants: keeps the plots in range of any view placed, and lists for each view those to draw and to cast shadows from.
 
 mod cascades;
-mod draw;
+pub(super) mod draw;
 mod library;
 mod placer;
 mod plots;

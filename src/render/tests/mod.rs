@@ -1,6 +1,7 @@
 //! The real pipelines, under validation.
 
 mod alternatives;
+mod bisection;
 mod curvature;
 mod edits;
 mod functions;

@@ -1,13 +1,15 @@
 //! The natural style, by what its pictures show.
 
-use glam::{DVec3, Vec3};
+use glam::{DVec2, DVec3, Vec3};
 
 use crate::base::Plane;
 use crate::edits::Terrain;
 use crate::render::{FrameSpec, HDR, Offscreen};
 use crate::scene::{Blend, Camera, Look, Materials, Path, Settings, Site, Water};
 use crate::terrain::Resample;
-use crate::testing::{ALTERNATIVES, Random, barren, difference, flow, gpu, grid, natural, renderer, runnable, scenery};
+use crate::testing::{
+    ALTERNATIVES, Random, barren, difference, downs, flow, gpu, grid, natural, renderer, runnable, scenery,
+};
 
 fn overview(terrain: &Terrain) -> Camera {
     Site::find(terrain, Default::default()).camera(terrain, 60.0)
@@ -150,4 +152,28 @@ fn pictures_match_their_references() {
         let [picture, reference] = [picture, reference].map(|picture| crate::base::color::shrink_srgb(picture, 4));
         assert!(difference(&picture, &reference) < 1.5, "{name}: {}", difference(&picture, &reference));
     }
+}
+
+/// Each of the three leaves some pixels black for another to cover.
+#[test]
+fn land_water_and_sky_leave_no_pixel_between_them() {
+    let (gpu, look) = (gpu!(), Look { antialiasing: false, ..barren() });
+    let lakes = Look { water: Water::At(0.0), ..look };
+    let mut on_grid = renderer(&gpu, &downs());
+    let is_covered = |renderer: &mut Offscreen, spec: &FrameSpec| {
+        !renderer.picture_of(spec).values.iter().any(|pixel| pixel[..3] == [0; 3])
+    };
+    let deepest = (-40..40).map(|step| DVec2::new(10.0 * f64::from(step), 0.0));
+    let deepest = deepest.min_by(|a, b| on_grid.terrain.height(*a).total_cmp(&on_grid.terrain.height(*b))).unwrap();
+    // Just over the water, high over it, and from beyond the map's edge.
+    for eye in [deepest.extend(0.02), deepest.extend(300.0), DVec3::new(0.0, -1300.0, 40.0)] {
+        let camera = Camera { roll: 0.4, ..Camera::looking_at(eye, DVec3::new(100.0, 300.0, -60.0), 100.0) };
+        assert!(is_covered(&mut on_grid, &natural(lakes, 12.0, camera)), "from {eye}");
+    }
+    // Ground that is drawn beyond the view distance.
+    let mut unbounded = renderer(&gpu, &flow());
+    let eye = DVec3::Z * (unbounded.terrain.height(DVec2::ZERO) + 300.0);
+    let mut spec = natural(look, 12.0, Camera::looking_at(eye, eye + DVec3::new(0.0, 1.0, -0.2), 100.0));
+    spec.settings.view_distance = 2000.0;
+    assert!(is_covered(&mut unbounded, &spec));
 }

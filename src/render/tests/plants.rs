@@ -4,6 +4,7 @@ use glam::{DVec2, DVec3};
 
 use crate::plants::painting::{Dab, MapName};
 use crate::render::FrameSpec;
+use crate::render::plants::draw::{CRAMPED_LISTS, Cramped};
 use crate::scene::{Camera, Grass, History, Look};
 use crate::testing::{barren, difference, gpu, natural, overhead, plain, renderer, renderer_with, scenery};
 
@@ -106,4 +107,24 @@ fn grass_from_the_mesh_shader_and_from_instances_is_the_same_grass() {
         .map(|grass| renderer.picture_of(&natural(Look { grass, ..barren() }, 12.0, camera)));
     let (added, apart) = (difference(&none, &mesh), difference(&mesh, &instanced));
     assert!(added > 2.0 && apart < 0.1, "{added} {apart}");
+}
+
+#[test]
+fn full_lists_keep_the_largest_plants_in_whatever_order_they_come() {
+    let terrain = plain(2000.0);
+    let scenery = scenery(WOOD, "".as_ref(), &terrain);
+    let (name, dab) = dab(DVec2::ZERO, 60.0);
+    History::default().dab(&mut scenery.painting_mut(), &name, dab).unwrap();
+    let mut renderer = renderer_with(&gpu!(), &terrain, &scenery);
+    let camera = Camera::looking_at(DVec3::new(0.0, -90.0, 30.0), DVec3::Z * 10.0, 12.0);
+    let spec = natural(Look { antialiasing: false, ..planted() }, 12.0, camera);
+    let wanted = renderer.still(&spec).unwrap().plants.meshes;
+    let room = wanted as u32 / 5;
+    let [forward, backward] = [false, true].map(|backward| {
+        CRAMPED_LISTS.set(Some(Cramped { room, backward }));
+        let meshes = renderer.still(&spec).unwrap().plants.meshes;
+        assert!((1..=2 * room as usize).contains(&meshes), "{meshes} of {wanted}");
+        renderer.depth().unwrap()
+    });
+    assert!(forward == backward);
 }

@@ -6,9 +6,9 @@ use glam::DVec3;
 
 use crate::edits::Terrain;
 use crate::gpu::{CommandCounts, Gpu};
-use crate::render::{FrameSpec, Pass};
+use crate::render::{Frame, FrameSpec, Pace, Pass, Plan};
 use crate::scene::{Camera, Look, Quality};
-use crate::testing::{difference, downs, gpu, natural, renderer};
+use crate::testing::{barren, difference, downs, edit, gpu, natural, renderer};
 
 fn on_foot(terrain: &Terrain) -> FrameSpec {
     let eye = DVec3::Z * (terrain.height(glam::DVec2::ZERO) + 2.0);
@@ -72,4 +72,27 @@ fn a_loaded_frame_has_few_barriers() {
     };
     assert_eq!(count(&natural.ground_only()), (0, 3));
     assert_eq!(count(&natural), (4, 14));
+}
+
+#[test]
+fn a_live_frame_goes_on_as_before_while_its_pipelines_are_made() {
+    let (gpu, terrain) = (gpu!(), downs());
+    let (mut renderer, mut spec) = (renderer(&gpu, &terrain), FrameSpec { pace: Pace::Live, ..on_foot(&terrain) });
+    spec.settings.look = Look { quality: Quality::Low, ..barren() };
+    renderer.still(&spec).unwrap();
+    let held_up = renderer.time_making_pipelines();
+    let mut comes_late = |spec: &FrameSpec, shows: fn(&Frame, &Plan) -> bool| {
+        for is_made in [false, true] {
+            renderer.draw_and_wait(spec).unwrap();
+            let (frame, views) = renderer.current.as_ref().unwrap();
+            assert_eq!(shows(frame, &views[0].plan), is_made);
+            assert!(is_made || !renderer.is_settled());
+            renderer.pipelines.wait_for_background().unwrap();
+        }
+        assert_eq!(renderer.time_making_pipelines(), held_up);
+    };
+    spec.settings.look.quality = Quality::Medium;
+    comes_late(&spec, |frame, _| frame.settings.look.quality == Quality::Medium);
+    edit(&terrain, "holes = [{ center = [0, 30], radius = 5 }]");
+    comes_late(&spec, |_, plan| plan.variant.edits);
 }

@@ -1,9 +1,11 @@
 //! Temporal anti-aliasing and upscaling.
 
-use glam::DVec3;
+use ash::vk::ImageUsageFlags;
+use glam::{DVec3, UVec2};
 
 use crate::base::Plane;
-use crate::render::{FrameSpec, Offscreen};
+use crate::gpu::{Image, Usage};
+use crate::render::{FrameSpec, HDR, Offscreen, SRGB};
 use crate::scene::{Camera, Look, Quality};
 use crate::testing::{barren, difference, downs, gpu, natural, plain, renderer, renderer_with, scenery};
 
@@ -110,4 +112,38 @@ fn half_the_scale_draws_a_quarter_of_the_pixels_and_nearly_the_same_picture() {
         difference(&scaled, &full),
         difference(&aliased, &full)
     );
+}
+
+#[test]
+fn a_frame_is_added_up_straight_into_a_part_of_a_window() {
+    let (gpu, corner) = (gpu!(), UVec2::new(32, 10));
+    let camera = Camera::looking_at(DVec3::new(0.0, -900.0, 80.0), DVec3::ZERO, 60.0);
+    let spec = |step| natural(barren(), 9.0, Camera { heading: 0.004 * f64::from(step), ..camera });
+    let (size, usage) = (spec(0).size, ImageUsageFlags::COLOR_ATTACHMENT | ImageUsageFlags::TRANSFER_SRC);
+    let window = Image::new(&gpu, "window", size + 2 * corner, SRGB, usage).unwrap();
+    let [mut alone, mut placed] = [(); 2].map(|()| renderer(&gpu, &downs()));
+    alone.settle(&spec(0)).unwrap();
+    placed.settle(&spec(0)).unwrap();
+    for step in 0..4 {
+        alone.draw_and_wait(&spec(step)).unwrap();
+        let commands = placed.record_into(&spec(step), &window, corner).unwrap();
+        assert_eq!(placed.finish(commands).unwrap().passes.last().unwrap().name, "antialiasing");
+    }
+    let pixels = placed.queue.run(|commands| commands.read_image::<[u8; 4]>(&window, Usage::COLOR_TARGET)).unwrap();
+    let whole = Plane { size: window.size().as_usizevec2(), values: pixels.get().unwrap().to_vec() };
+    let part = Plane::from_fn(size.as_usizevec2(), |x, y| whole.at(x + corner.x as usize, y + corner.y as usize));
+    let off = difference(&part, &alone.picture().unwrap());
+    assert!(off < 0.05, "{off}");
+}
+
+/// Stores that round toward zero would lose about a percent over so many samples.
+#[test]
+fn a_long_history_is_no_darker_than_a_short_one() {
+    let mut renderer = Offscreen::new(&gpu!(), &downs(), &Default::default(), HDR).unwrap();
+    let spec = natural(barren(), 12.0, Camera::looking_at(DVec3::Z * 80.0, DVec3::new(0.0, 900.0, 900.0), 20.0));
+    let [short, long] = [3, 96].map(|samples| {
+        renderer.still_with(&spec, samples).unwrap();
+        renderer.picture::<[f32; 4]>().unwrap().values.iter().map(|pixel| f64::from(pixel[2])).sum::<f64>()
+    });
+    assert!((long / short - 1.0).abs() < 0.001, "{long} against {short}");
 }

@@ -71,7 +71,7 @@ fn steps(terrain: &Terrain, any_edited: bool) -> Vec<(Shader, i32)> {
 
 impl Tiles {
     pub fn shaders(terrain: &Terrain) -> Vec<Shader> {
-        steps(terrain, false).into_iter().map(|(shader, _)| shader).collect()
+        steps(terrain, true).into_iter().map(|(shader, _)| shader).collect()
     }
 
     pub(super) fn start(&mut self, edits: Arc<Edits>, key: TileKey, slot: Slot) {

@@ -18,7 +18,7 @@ use super::ui::{self, FrameHistory};
 use super::{Launch, Opener, keys};
 use crate::formats::encode;
 use crate::gpu::Usage;
-use crate::render::{FrameSpec, Offscreen, SRGB};
+use crate::render::{FrameSpec, Offscreen};
 
 /// A longer frame moves the camera no further.
 const MAX_STEP_SECONDS: f64 = 0.25;
@@ -48,7 +48,7 @@ fn refresh_interval_ms(window: &Window) -> f64 {
 
 impl Viewer {
     pub fn new(screen: Screen, launch: Launch, opener: Opener) -> Result<Self> {
-        let renderer = Offscreen::new(&screen.gpu, &launch.terrain, &launch.scenery, SRGB)?;
+        let renderer = Offscreen::new(&screen.gpu, &launch.terrain, &launch.scenery, screen.swapchain.format())?;
         let mut state = State::new(launch, screen.gpu.adapter.features, Files::new(opener, screen.window.clone()));
         state.remember();
         Ok(Self {
@@ -148,19 +148,20 @@ impl Viewer {
 
         let specs = self.state.specs();
         self.renderer.interval_ms = self.interval_ms / specs.len() as f64;
-        for (index, spec) in specs.iter().enumerate() {
-            let (first, last) = (index == 0, index + 1 == specs.len());
-            let commands = self.renderer.record(spec)?;
-            commands.transition(&target, if first { Usage::NOTHING } else { Usage::COPY_TO }, Usage::COPY_TO);
-            let left = if first { 0 } else { self.state.layout.split_column(spec.size.x) };
-            commands.blit(&self.renderer.picture, &target, left..spec.size.x, self.state.picture_corner);
-            if last {
-                commands.transition(&target, Usage::COPY_TO, Usage::COLOR_TARGET);
-                self.screen.overlay.draw(&commands, &target, scale, &shapes)?;
-                commands.transition(&target, Usage::COLOR_TARGET, Usage::PRESENT);
-            }
-            self.renderer.queue.submit_with(commands, acquired.semaphores(last))?;
+        let corner = self.state.picture_corner;
+        let mut commands = self.renderer.record_into(&specs[0], &target, corner)?;
+        if let Some(rival) = specs.get(1) {
+            self.renderer.queue.submit_with(commands, acquired.semaphores(false))?;
+            commands = self.renderer.record(rival)?;
+            let columns = self.state.layout.split_column(rival.size.x)..rival.size.x;
+            commands.transition(&target, Usage::COLOR_TARGET, Usage::COPY_TO);
+            commands.blit(&self.renderer.picture, &target, columns, corner);
+            commands.transition(&target, Usage::COPY_TO, Usage::COLOR_TARGET);
         }
+        commands.barrier(Usage::COLOR_TARGET, Usage::COLOR_TARGET);
+        self.screen.overlay.draw(&commands, &target, scale, &shapes)?;
+        commands.transition(&target, Usage::COLOR_TARGET, Usage::PRESENT);
+        self.renderer.queue.submit_with(commands, acquired.semaphores(true))?;
         // Under Wayland this holds the next frame back until the compositor wants it.
         if self.state.vsync {
             self.screen.window.pre_present_notify();

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::Viewer;
 use crate::edits::Terrain;
-use crate::render::{FrameSpec, Offscreen, SRGB, require};
+use crate::render::{FrameSpec, Offscreen, require};
 use crate::scene::{Scenery, Settings};
 use crate::viewer::Launch;
 use crate::viewer::files::Backup;
@@ -79,7 +79,7 @@ impl Viewer {
     /// Goes over to a renderer of another terrain. On a failure, the old one goes on drawing.
     fn draw_instead(&mut self, terrain: &Terrain, scenery: &Arc<Scenery>, spec: FrameSpec) -> Result<()> {
         require(&self.renderer.gpu.adapter, &spec.settings)?;
-        let mut renderer = Offscreen::new(&self.renderer.gpu, terrain, scenery, SRGB)?;
+        let mut renderer = Offscreen::new(&self.renderer.gpu, terrain, scenery, self.screen.swapchain.format())?;
         renderer.trade_pipelines(&mut self.renderer);
         // Makes its caches now, which is where it may fail, and spares the user a frame without ground.
         let spec = FrameSpec { frozen: None, size: self.state.spec.size, ..spec };

@@ -1,0 +1,63 @@
+// The natural style's water, blended over the land along its shores.
+// variants: DIRECT WIRE EDITS
+#version 460
+#include "pixel.glsl"
+#include "../shading/holes.glsl"
+#include "backdrop.glsl"
+#include "plant_shadows.glsl"
+#include "shore.glsl"
+#include "water.glsl"
+
+// Metres of depth over which the water comes in, and beyond which its bed no longer shows.
+const float SHALLOWEST = 0.08;
+const float DEEPEST_BED = 32.0;
+
+// Where a pixel's ray meets the water.
+struct Water {
+    float distance;
+    // Zero or less where there is none.
+    float depth;
+};
+
+const Water DRY = Water(0.0, 0.0);
+
+Water sea_around(vec3 direction) {
+    float distance = distance_to_backdrop(direction);
+    return is_sea_around() && distance >= 0.0 && !goes_down_a_hole(direction) ? Water(distance, 0.5) : DRY;
+}
+
+Water water_over_ground(Pixel pixel) {
+    if (pixel.gone == 1.0 || pixel.world.z >= 0.0 || !is_submerged(pixel.world, pixel.distance, -1.0)) return DRY;
+    float distance = distance_to_water(pixel.direction, pixel.distance);
+    vec3 surface = along_ray(pixel.direction, distance);
+    if (!is_over_terrain(surface, 0.0)) return DRY;
+    float depth = look.water_level - cached_height(surface, distance);
+    // A little ground that rises through the surface further on is in the way of nothing.
+    return Water(distance, is_submerged(pixel.world, pixel.distance, 1.0) ? max(depth, SHALLOWEST) : depth);
+}
+
+// Plainer than dry land, since it is seen dimly.
+vec3 shade_bed(Pixel pixel, float footprint, Lighting lighting) {
+    Ground ground = filtered_ground(pixel.world, pixel.distance, footprint);
+    lighting.key *= plant_shadow(pixel.world);
+    return reflected(lighting, ground.color, normalize(vec3(-ground.slope, 1.0)), ground.roughness, -pixel.direction);
+}
+
+void main() {
+    Pixel pixel = own_pixel();
+    float footprint = footprint_of(pixel);
+    bool has_ground = pixel.depth > 0.0;
+    Water water = has_ground ? water_over_ground(pixel) : sea_around(pixel.direction);
+    color = vec4(0.0);
+    if (water.depth <= 0.0) return;
+
+    vec3 surface = along_ray(pixel.direction, water.distance);
+    float depth = water.depth * look.water_deepening;
+    Lighting lighting = lighting_at(surface, water.distance);
+    vec3 bed = has_ground && depth < DEEPEST_BED ? shade_bed(pixel, footprint, lighting) : vec3(0.0);
+    vec3 light = shade_water(surface, water.distance, depth, bed, lighting, has_ground && has(WITH_MIRRORED_LAND));
+    light = through_air(light, surface, water.distance);
+    vec3 shown = finished(faded_into_backdrop(light, pixel.direction, has_ground ? pixel.gone : 0.0), pixel);
+    if (has_ground) shown = with_marks(shown, pixel, footprint);
+    color = vec4(shown, 1.0) * smoothstep(0.0, SHALLOWEST, water.depth);
+}
