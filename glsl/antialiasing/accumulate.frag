@@ -185,5 +185,6 @@ void main() {
     vec3 around = mix(mean, 0.5 * (history_at(last - 0.5).rgb + history_at(last + 0.5).rgb), before.a / weight);
     light += clamp(2.0 * temporal.sharpening * (light - around), -0.25 * light, 0.25 * light);
 #endif
-    picture = vec4(light + temporal.dither * band_noise(light, middle), 1.0);
+    // Averaging has taken out the scene's own noise.
+    picture = vec4(light + temporal.dither * band_noise(light, middle, 0.0), 1.0);
 }

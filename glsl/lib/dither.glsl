@@ -4,6 +4,6 @@ float dither(vec2 pixel, float phase) {
 }
 
 // Half a step of noise for an 8-bit sRGB image, which hides the bands in a smooth sky.
-vec3 band_noise(vec3 light, vec2 pixel) {
-    return sqrt(max(light, 0.0)) * ((dither(pixel, 0.0) - 0.5) / 128.0);
+vec3 band_noise(vec3 light, vec2 pixel, float phase) {
+    return sqrt(max(light, 0.0)) * ((dither(pixel, phase) - 0.5) / 128.0);
 }

@@ -62,8 +62,7 @@ vec3 with_clouds(vec3 light, Pixel pixel) {
 // As the view's image is to hold it.
 vec3 finished(vec3 light, Pixel pixel) {
     light = displayed(with_clouds(light, pixel));
-    // With jitter, the pass that adds the frames up has noise of its own.
-    if (has(WITH_TONE_MAP) && !has(WITH_JITTER)) light += band_noise(light, gl_FragCoord.xy);
+    if (has(WITH_TONE_MAP)) light += band_noise(light, gl_FragCoord.xy, look.dither_phase);
     return light;
 }
 

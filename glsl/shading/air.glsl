@@ -20,12 +20,13 @@ vec3 sky_gradient(vec3 direction) {
     const vec3 SOUTH_BLUE = vec3(0.2, 0.43, 0.82);
     const vec3 ZENITH = vec3(0.68, 0.78, 0.93);
     const vec3 NIGHT = vec3(0.001, 0.002, 0.008);
-    if (direction.z <= 0.0) return horizon_color(direction);
+    vec3 horizon = horizon_color(direction);
+    if (direction.z <= 0.0) return horizon;
     vec3 blue = mix(SOUTH_BLUE, NORTH_BLUE, 0.5 + 0.5 * direction.y);
     vec3 high = mix(blue, ZENITH, fade_in(0.6, 1.05, direction.z));
     high = mix(NIGHT, high, lights.daylight * (1.0 - 0.55 * lights.twilight));
     float low = 1.0 - clamp(direction.z * 1.9, 0.0, 1.0);
-    return mix(high, horizon_color(direction), low * low * low);
+    return mix(high, horizon, low * low * low);
 }
 
 vec3 with_haze(vec3 color, vec3 world, float distance) {

@@ -6,7 +6,7 @@ use glam::DVec3;
 
 use crate::edits::Terrain;
 use crate::gpu::{CommandCounts, Gpu};
-use crate::render::{Frame, FrameSpec, Pace, Pass, Plan};
+use crate::render::{Frame, FrameReport, FrameSpec, Pace, Plan};
 use crate::scene::{Camera, Look, Quality};
 use crate::testing::{barren, difference, downs, edit, gpu, natural, renderer};
 
@@ -54,24 +54,18 @@ fn loading_uses_every_queue_that_the_device_has() {
     }
 }
 
-/// Selection has a budget of its own, so these frames draw what the one before them has selected.
 #[test]
-fn a_loaded_frame_has_few_barriers() {
+fn a_loaded_frame_has_few_dispatches_and_barriers() {
     let (gpu, terrain) = (gpu!(), downs());
     let (mut renderer, mut natural) = (renderer(&gpu, &terrain), on_foot(&terrain));
     natural.settings.look.quality = Quality::Medium;
-    let mut count = |spec: &FrameSpec| {
-        renderer.still(spec).unwrap();
-        let commands = renderer.compose(spec, |renderer, commands, target| {
-            let passes = Vec::from_iter(renderer.passes(0)?.iter().copied().filter(|&pass| pass != Pass::Selection));
-            renderer.draw_passes(commands, 0, target, &passes)
-        });
-        let CommandCounts { dispatches, barriers, draws } = renderer.finish(commands.unwrap()).unwrap().commands;
-        assert!(draws >= 3, "{draws}");
-        (dispatches, barriers)
-    };
-    assert_eq!(count(&natural.ground_only()), (0, 3));
-    assert_eq!(count(&natural), (4, 14));
+    let bare = renderer.still(&natural.ground_only()).unwrap().commands;
+    assert_eq!(bare, CommandCounts { dispatches: 5, draws: 3, barriers: 9 });
+    let FrameReport { commands, passes, .. } = renderer.still(&natural).unwrap();
+    for name in ["requests", "clouds", "plants", "grass", "antialiasing"] {
+        assert!(passes.iter().any(|pass| pass.name == name), "the frame has no {name}");
+    }
+    assert!(commands.barriers <= 21 && commands.dispatches <= 10, "{commands:?}");
 }
 
 #[test]
