@@ -1,7 +1,7 @@
 //! Plants: keeps the plots in range of any view placed, and lists for each view those to draw and to cast shadows from.
 
 mod cascades;
-mod draw;
+pub(super) mod draw;
 mod library;
 mod placer;
 mod plots;
@@ -239,7 +239,7 @@ impl Plants {
         if progress.finished.is_empty() {
             return Ok(());
         }
-        commands.barrier(Usage::NOTHING, Usage::COPY_TO);
+        commands.barrier(Usage::DRAWN.or(Usage::COMPUTE).or(Usage::COPY_TO), Usage::COPY_TO);
         for (job, mut plants) in progress.finished {
             self.planner.clear(job.plot, &mut plants);
             let born = if frame.pace == Pace::Live { self.clock } else { f64::MIN };
