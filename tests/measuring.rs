@@ -90,6 +90,8 @@ fn profile_accounts_for_every_stage_patch_and_triangle_and_writes_a_trace() {
         }
         let in_stages: f64 = stages.iter().map(|name| median(&profile["stages"][name])).sum();
         assert!((in_stages - median(&profile["passes"]["geometry"])).abs() < 1e-9, "{profile}");
+        let (draw, geometry) = (median(&profile["draw_ms"]), median(&profile["passes"]["geometry"]));
+        assert!(if options.contains("classic") { draw == geometry } else { draw < geometry }, "{profile}");
         let sizes = &profile["triangle_sizes"];
         let sorted = sizes["counts"].as_array().unwrap().iter().chain([&sizes["off_screen"], &sizes["back_facing"]]);
         assert_eq!(profile["triangles_generated"], sorted.map(|count| count.as_u64().unwrap()).sum::<u64>());
@@ -119,6 +121,14 @@ fn compare_brings_every_path_to_the_bound_and_its_settings_pass_the_audit() {
         ["tess", "mesh", "classic", "cdlod", "bintree", "tin"]
     );
     assert!(median(&results["floor_ms"]) > 0.0 && results["winner"].is_null());
+    let [same_triangles, same_error] = ["same_triangles", "same_error"].map(|key| &results["answers"][key]);
+    // Along a patch's border, mesh also generates a few triangles that have no area.
+    let [tess, mesh] = ["tess", "mesh"].map(|path| same_triangles[path]["triangles_generated"].as_u64().unwrap());
+    assert!(tess.abs_diff(mesh) * 10 < tess, "{same_triangles}");
+    for (path, row) in ["tess", "mesh"].into_iter().zip(paths) {
+        assert!(same_triangles[path]["options"].as_str().unwrap().contains("--triangulation=grid"));
+        assert_eq!([&same_error[path]["options"], &same_error[path]["ms"]], [&row["options"], &row["geometry_ms"]]);
+    }
     for row in paths {
         assert!(row["within_bound"] == true && median(&row["geometry_ms"]) < median(&row["frame_ms"]), "{row}");
         assert!(
@@ -127,7 +137,9 @@ fn compare_brings_every_path_to_the_bound_and_its_settings_pass_the_audit() {
         );
         assert!(median(&row["cpu_ms"]) > 0.0 && median(&row["sustained_ms"]) > 0.0, "{row}");
         assert!(row["triangles"].as_u64() <= row["triangles_generated"].as_u64(), "{row}");
-        let rate = row["triangles_generated"].as_f64().unwrap() * 1e3 / median(&row["geometry_ms"]);
+        let rate = row["triangles_generated"].as_f64().unwrap() * 1e3 / median(&row["draw_ms"]);
+        let [draw, geometry] = ["draw_ms", "geometry_ms"].map(|key| median(&row[key]));
+        assert!(if row["path"] == "classic" { draw == geometry } else { draw < geometry }, "{row}");
         assert!((row["triangles_per_second"].as_f64().unwrap() / rate - 1.0).abs() < 1e-9);
         let [path, options] = ["path", "options"].map(|key| row[key].as_str().unwrap());
         assert_eq!(
@@ -135,6 +147,19 @@ fn compare_brings_every_path_to_the_bound_and_its_settings_pass_the_audit() {
             row["error_px"]
         );
     }
+}
+
+#[test]
+fn the_summary_is_markdown_within_100_columns_and_no_chart_is_drawn_twice() {
+    let Some(desk) = Desk::with_every_path() else { return };
+    desk.write("[a].r16", Vec::from_iter((0..1089u16).flat_map(|index| (index % 33 * (index / 33)).to_le_bytes())));
+    let options = "--paths tess,mesh --size 64x36 --flight high --frames 1 --rounds 2 --no-scans --sweep switches";
+    let text = String::from_utf8(desk.run(&format!("compare [a].r16 {options} -o out")).stdout).unwrap();
+    assert!(text.lines().all(|line| line.chars().count() <= 100), "{text}");
+    for part in [r"\[a\].r16", "- On the same triangles", "- At the same error", "| --", "draw: drawing them alone"] {
+        assert!(text.contains(part), "{part} in {text}");
+    }
+    assert_eq!(desk.read("out/index.html").matches("The frame, in ms").count(), 1);
 }
 
 #[test]
@@ -159,7 +184,10 @@ fn the_report_is_self_contained_keeps_names_as_text_and_checks_for_regressions()
     assert!(page.matches("src=\"data:image/png").count() == 6 && page.matches("src=\"").count() == 6);
     // The verdict comes first, in a sentence and a chart.
     let chart = desk.read("out/verdict.svg");
-    assert!(saved["conclusion"][0].as_str().unwrap().contains("with triangles of") && chart.contains("mesh is faster"));
+    assert!(chart.contains("mesh is faster") && page.matches("The frame, in ms").count() == 1);
+    for (index, words) in ["On the same triangles", "At the same error", "with triangles of"].into_iter().enumerate() {
+        assert!(saved["conclusion"][index].as_str().unwrap().contains(words) && page.contains(words));
+    }
     assert!(page.find(&chart).unwrap() < page.find("<table").unwrap() && page.matches("\"histogram\"").count() == 2);
     let sizes = saved["mesh_over_tess"]["by_triangle_size"].as_array().unwrap();
     assert!(
@@ -229,7 +257,7 @@ fn variations_are_timed_against_the_path_itself_and_streaming_against_loaded_vie
         "--paths mesh,classic --as-set --flight low --frames 1 --rounds 2 --sweep switches,meshlet,distance,patch";
     let results = desk.json(&format!("compare --size 96x54 {options} -o out"));
     let steps = |sweep: usize| results["sweeps"][sweep]["steps"].as_array().unwrap();
-    assert_eq!([0, 1, 2, 3].map(|sweep| steps(sweep).len()), [6, 13, 2, 4]);
+    assert_eq!([0, 1, 2, 3].map(|sweep| steps(sweep).len()), [7, 13, 2, 4]);
     assert!(steps(3)[3]["paths"][0]["options"].as_str().unwrap().contains("--patch-cells=64"));
     for (sweep, label) in [(0, "--no-horizon-culling"), (2, "--view-distance=200000")] {
         let [base, changed] = [0, 1].map(|step| &steps(sweep)[step]["paths"][0]);

@@ -106,7 +106,6 @@ pub fn run(options: &Options) -> Result<()> {
 fn plan(options: &Options, renderers: &Renderers, settings: &Settings) -> Result<Plan> {
     let named = Vec::from_iter(options.paths.iter().copied().chain(options.scene.draw.path));
     let for_page = options.sweep.is_empty() && options.output.is_some();
-    // Whoever tries a change of shaders asks about that alone.
     let tries_change = !renderers.folders.is_empty();
     Ok(Plan {
         paths: paths_to_run(named, &renderers.gpu.adapter, settings)?,
@@ -114,7 +113,7 @@ fn plan(options: &Options, renderers: &Renderers, settings: &Settings) -> Result
         as_set: options.as_set,
         fixed_patches: options.scene.draw.patch_cells.is_some()
             || settings.patch_cells != Settings::default().patch_cells,
-        scans: !options.no_scans && !tries_change,
+        scans: !options.no_scans,
         effort: Effort::new(options.rounds, if tries_change { SECONDS_FOR_A_CHANGE } else { SECONDS }),
         sweeps: if for_page && !tries_change { vec![SweepKind::Error] } else { options.sweep.clone() },
         sweep_limit_ms: options.sweep_limit.unwrap_or(if for_page { 100.0 } else { 5000.0 }),
@@ -129,7 +128,7 @@ fn results(
     comparison: &Comparison,
 ) -> Result<Results> {
     let (adapter, table) = (&renderers.gpu.adapter, &comparison.table);
-    let (winner, conclusion) = conclude(&table.rows, table.noise_floor, comparison.mesh_over_tess.as_ref(), plan);
+    let (winner, conclusion) = conclude(comparison, plan);
     let words = Vec::from_iter(std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()));
     let folder =
         options.output.as_deref().and_then(FilePath::file_name).map(|name| name.to_string_lossy().into_owned());
@@ -160,6 +159,7 @@ fn results(
         noise_floor: Some(table.noise_floor),
         winner,
         conclusion,
+        answers: comparison.answers.clone(),
         mesh_over_tess: comparison.mesh_over_tess.clone(),
         sweeps: comparison.sweeps.clone(),
         executables: comparison.executables.clone(),

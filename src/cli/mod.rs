@@ -9,6 +9,7 @@ mod export;
 mod flights;
 mod info;
 mod look;
+mod markdown;
 mod options;
 mod paint;
 mod profile;

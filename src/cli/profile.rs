@@ -91,6 +91,7 @@ fn times(profile: &Profile) -> String {
         ]);
         if name == "geometry" {
             rows.extend(in_order(&profile.stages).map(|(name, stage)| estimate(format!("    {name}"), stage)));
+            rows.push(row!["  draw", profile.draw_ms, "geometry without its selection"]);
         }
     }
     if !profile.features.costs.is_empty() {
@@ -141,6 +142,7 @@ fn counts(profile: &Profile) -> String {
     rows.extend([row!["Patches per frame"], line("submitted", profile.patches.submitted)]);
     rows.extend(profile.patches.culled.iter().map(|(test, &count)| line(&format!("culled: {test}"), count)));
     rows.push(row!["Triangles generated per frame", profile.triangles_generated.map(grouped).unwrap_or_default(), ""]);
+    rows.extend(profile.triangles_per_second.map(|rate| line("in a second of the draw", rate as u64)));
     if let Some(sizes) = &profile.triangle_sizes {
         rows.extend([line("off screen", sizes.off_screen), line("back-facing", sizes.back_facing)]);
         let names = sizes.area_up_to_px.iter().map(|top| format!("  up to {top} px\u{b2}")).chain(["  larger".into()]);

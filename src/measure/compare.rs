@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result};
 
+use super::answers::{Answer, Answers};
 use super::mesh_over_tess::MeshOverTess;
 use super::probe::Probe;
 use super::results::{Row, Sweep, SweepKind};
@@ -40,6 +41,7 @@ pub struct Comparison {
     pub table: Table,
     /// What each of its rows was timed at.
     pub setups: Vec<Setup>,
+    pub answers: Answers,
     pub mesh_over_tess: Option<MeshOverTess>,
     pub sweeps: Vec<Sweep>,
     pub executables: Vec<Executable>,
@@ -73,8 +75,17 @@ pub fn compare(renderers: &mut Renderers, route: &Route, plan: &Plan, progress: 
         table.warnings.push("no ground is in view".into());
     }
 
-    let mut comparison =
-        Comparison { table, setups, mesh_over_tess: None, sweeps: Vec::new(), executables: Vec::new(), outcome };
+    let same_error = Answer::for_same_error(&table).filter(|_| !plan.as_set && renderers.folders.is_empty());
+    let answers = Answers { same_error, same_triangles: None };
+    let mut comparison = Comparison {
+        table,
+        setups,
+        answers,
+        mesh_over_tess: None,
+        sweeps: Vec::new(),
+        executables: Vec::new(),
+        outcome,
+    };
     if comparison.outcome.is_ok() {
         comparison.outcome = comparison.go_on(renderers, route, plan, is_slow, &rest);
     }
@@ -116,7 +127,7 @@ fn bring_to_bound(
             // Edges a few times the bound are about right for natural ground.
             search.classic_grid(Settings { edge: 4.0 * plan.bound, ..settings }.into(), progress)?
         } else {
-            // mesh has the levels of tess, so it starts from where that has ended.
+            // mesh's setting ends near that of tess, so it starts there.
             if path == Path::Mesh && paths[0] == Path::Tess {
                 settings = Settings { path, ..best[0].setup.settings };
             }
@@ -166,15 +177,24 @@ impl Comparison {
         self.table.warnings.extend(pipelines::unchanged_warnings(renderers, &route.base, &self.setups)?);
 
         let built_in = |path| self.setups.iter().copied().find(|setup| setup.settings.path == path);
-        if let (true, Some(tess), Some(mesh)) = (plan.scans, built_in(Path::Tess), built_in(Path::Mesh)) {
-            let route = if is_slow { route.shortened().only(0) } else { route.shortened() };
-            self.mesh_over_tess.insert(Default::default()).measure(
-                renderers,
-                &route,
-                [tess, mesh],
-                plan.effort,
-                &scanning,
-            )?;
+        // Whoever tries a change of shaders asks about that alone.
+        if let (true, Some(tess), Some(mesh)) =
+            (renderers.folders.is_empty(), built_in(Path::Tess), built_in(Path::Mesh))
+        {
+            let (pair, [answering, scanning]) = ([tess, mesh], scanning.split([1.0, 4.0]));
+            let frames = if is_slow { route.shortened() } else { route.clone() };
+            self.answers.same_triangles =
+                Some(Answer::for_same_triangles(renderers, &frames, pair, plan.effort, &answering)?);
+            if plan.scans {
+                let frames = if is_slow { route.shortened().only(0) } else { route.shortened() };
+                self.mesh_over_tess.insert(Default::default()).measure(
+                    renderers,
+                    &frames,
+                    pair,
+                    plan.effort,
+                    &scanning,
+                )?;
+            }
         }
 
         for (index, &kind) in plan.sweeps.iter().enumerate() {

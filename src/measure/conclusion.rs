@@ -1,24 +1,22 @@
 //! A comparison in words.
 
 use super::Interval;
-use super::compare::Plan;
+use super::compare::{Comparison, Plan};
+use super::judge::ErrorPx;
 use super::mesh_over_tess::{MeshOverTess, Point};
 use super::results::Row;
 use super::setup::Contender;
 use super::stages::STAGES;
-use crate::base::{figure, percent};
+use crate::base::{figure, grouped, percent};
 use crate::scene::Path;
 
-/// The winner among the rows that count, if there is one, and the sentences. The first can stand alone.
-pub fn conclude(
-    rows: &[Row],
-    noise_floor: f64,
-    scans: Option<&MeshOverTess>,
-    plan: &Plan,
-) -> (Option<Contender>, Vec<String>) {
-    let mut sentences = Vec::new();
+/// The winner among the rows that count, if there is one, and the sentences. The first can stand alone, and
+/// the answers come before all else.
+pub fn conclude(comparison: &Comparison, plan: &Plan) -> (Option<Contender>, Vec<String>) {
+    let (rows, noise_floor) = (&comparison.table.rows, comparison.table.noise_floor);
+    let mut sentences = comparison.answers.sentences();
     if rows[0].round_ms.len() >= Interval::LEAST_SAMPLES {
-        sentences.extend(scans.map(where_each_wins).unwrap_or_default());
+        sentences.extend(comparison.mesh_over_tess.iter().flat_map(where_each_wins));
         for changed in rows.iter().filter(|row| row.path.folder.is_some()) {
             let built_in = rows.iter().find(|row| row.path == changed.path.path.into());
             sentences.extend(built_in.map(|built_in| effect_of_change(built_in, changed, noise_floor)));
@@ -29,11 +27,7 @@ pub fn conclude(
 
     for row in rows {
         if !row.within_bound {
-            let verb = if plan.as_set { "is not within" } else { "cannot reach" };
-            let (path, bound) = (&row.path, plan.bound);
-            sentences.push(format!(
-                "{path} {verb} the bound of {bound} px, so its picture is not as good as the bound asks."
-            ));
+            sentences.push(failure(row, plan.as_set, plan.bound));
         }
         if let (true, Some(cpu), Some(sustained)) = (row.cpu_limited, row.cpu_ms, row.sustained_ms) {
             let [cpu, gpu, sustained] = [cpu, row.frame_ms, sustained].map(|ms| figure(ms.median));
@@ -47,6 +41,18 @@ pub fn conclude(
     (winner, sentences)
 }
 
+/// Why a path is not within the bound.
+fn failure(Row { path, verdict, .. }: &Row, as_set: bool, bound: f64) -> String {
+    let ErrorPx { p999, max } = verdict.error_px;
+    let holes = (verdict.holes > 0).then(|| {
+        format!("it leaves {} {}", grouped(verdict.holes as u64), if verdict.holes == 1 { "hole" } else { "holes" })
+    });
+    let error =
+        (verdict.tightest_bound() > bound).then(|| format!("its error is {p999:.2} px, and {max:.2} px at worst"));
+    let verb = if as_set { "is not within" } else { "cannot reach" };
+    format!("{path} {verb} the bound of {bound} px: {}.", Vec::from_iter(holes.into_iter().chain(error)).join(", and "))
+}
+
 fn where_each_wins(scans: &MeshOverTess) -> Vec<String> {
     let area = |point: &Point| {
         let area = point.pixels_per_triangle;
@@ -55,41 +61,41 @@ fn where_each_wins(scans: &MeshOverTess) -> Vec<String> {
     let size = |point: &Point| format!("{}x{}", point.size[0], point.size[1]);
     let mut sentences = Vec::new();
     if scans.by_triangle_size.len() > 1 {
-        sentences.push(wins(&scans.by_triangle_size, area, |areas| format!("with triangles of {areas} pixels")));
+        let wins = wins(&scans.by_triangle_size, area, |areas| format!("with triangles of {areas} pixels"));
+        sentences.push(format!("By the size of the same triangles, {wins}"));
     }
     if scans.by_resolution.len() > 1 {
-        sentences.push(wins(&scans.by_resolution, size, |sizes| format!("at {sizes}")));
+        let wins = wins(&scans.by_resolution, size, |sizes| format!("at {sizes}"));
+        sentences.push(format!("By resolution, each at its own setting, {wins}"));
     }
     sentences
 }
 
-/// One sentence, with a clause for each of the two that wins anywhere. `phrase` says where, from the points' names.
+/// The end of a sentence, with a clause for each of the two that wins anywhere. `phrase` says where, from the points' names.
 fn wins(points: &[Point], name: impl Fn(&Point) -> String, phrase: impl Fn(String) -> String) -> String {
     let places = |faster: Option<Path>| {
-        let runs = points.chunk_by(|a, b| a.faster == b.faster).filter(|run| run[0].faster == faster);
+        let runs = points.chunk_by(|a, b| a.duel.faster == b.duel.faster).filter(|run| run[0].duel.faster == faster);
         let named = runs.map(|run| match run {
             [first, .., last] => format!("{} to {}", name(first), name(last)),
             _ => name(&run[0]),
         });
         phrase(Vec::from_iter(named).join(" and "))
     };
-    let lead = |point: &&Point| point.ratio.median.max(point.ratio.median.recip());
+    let lead = |point: &&Point| point.duel.ratio.median.max(point.duel.ratio.median.recip());
     let mut clauses = Vec::new();
     for (winner, loser) in [(Path::Mesh, Path::Tess), (Path::Tess, Path::Mesh)] {
-        let won = points.iter().filter(|point| point.faster == Some(winner));
+        let won = points.iter().filter(|point| point.duel.faster == Some(winner));
         if let Some(widest) = won.max_by(|a, b| lead(a).total_cmp(&lead(b))) {
-            let (most, places, floor) = (lead(&widest), places(Some(winner)), percent(widest.noise_floor));
-            let verb = if clauses.is_empty() { "draws the ground" } else { "is" };
-            clauses.push(format!(
-                "{winner} {verb} up to {most:.2} times as fast as {loser} {places} (noise floor {floor})"
-            ));
+            let (most, places, floor) = (lead(&widest), places(Some(winner)), percent(widest.duel.noise_floor));
+            clauses
+                .push(format!("{winner} is up to {most:.2} times as fast as {loser} {places} (noise floor {floor})"));
         }
     }
     if clauses.is_empty() {
-        let floor = percent(Interval::of(points.iter().map(|point| point.noise_floor)).median);
-        return format!("Neither tess nor mesh is clearly faster {} (noise floor about {floor}).", places(None));
+        let floor = percent(Interval::of(points.iter().map(|point| point.duel.noise_floor)).median);
+        return format!("neither tess nor mesh is clearly faster {} (noise floor about {floor}).", places(None));
     }
-    let has_ties = points.iter().any(|point| point.faster.is_none());
+    let has_ties = points.iter().any(|point| point.duel.faster.is_none());
     clauses.join(", and ") + if has_ties { "; elsewhere neither is clearly faster." } else { "." }
 }
 
@@ -213,6 +219,8 @@ fn clear_differences(row: &Row, other: &Row) -> Vec<Difference> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::measure::Verdict;
+    use crate::measure::answers::Duel;
     use crate::measure::results::tests::row;
 
     #[test]
@@ -232,21 +240,32 @@ mod tests {
     }
 
     #[test]
+    fn a_failure_names_holes_when_they_are_its_cause() {
+        let cause = |p999, holes| {
+            let verdict = Verdict { error_px: ErrorPx { p999, max: 1.9 }, holes };
+            failure(&Row { verdict, ..row(Path::Tin, &[1.0]) }, false, 1.0)
+        };
+        assert_eq!(cause(0.9, 12), "tin cannot reach the bound of 1 px: it leaves 12 holes.");
+        assert!(cause(1.5, 0).ends_with("px: its error is 1.50 px, and 1.90 px at worst."));
+        assert!(cause(1.5, 1).contains("1 hole, and its error"));
+    }
+
+    #[test]
     fn the_lead_says_where_each_wins() {
         let point = |(pixels_per_triangle, median, faster)| Point {
             size: [1280, 720],
             pixels_per_triangle,
-            ratio: Interval { median, low: median, high: median },
-            noise_floor: 0.01,
-            faster,
+            duel: Duel { ratio: Interval { median, low: median, high: median }, noise_floor: 0.01, faster },
         };
         let (mesh, tess) = (Some(Path::Mesh), Some(Path::Tess));
         let points = [(0.5, 0.5, mesh), (2.0, 0.8, mesh), (8.0, 1.0, None), (32.0, 1.2, tess)].map(point);
         assert_eq!(
             where_each_wins(&MeshOverTess { by_triangle_size: points.into(), ..Default::default() }),
-            ["mesh draws the ground up to 2.00 times as fast as tess with triangles of 0.50 to 2.0 pixels (noise \
-                 floor 1.0%), and tess is up to 1.20 times as fast as mesh with triangles of 32 pixels (noise floor \
-                 1.0%); elsewhere neither is clearly faster."]
+            [
+                "By the size of the same triangles, mesh is up to 2.00 times as fast as tess with triangles of 0.50 to 2.0 \
+              pixels (noise floor 1.0%), and tess is up to 1.20 times as fast as mesh with triangles of 32 pixels \
+              (noise floor 1.0%); elsewhere neither is clearly faster."
+            ]
         );
     }
 

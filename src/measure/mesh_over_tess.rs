@@ -4,30 +4,29 @@ use anyhow::Result;
 use glam::UVec2;
 use serde::{Deserialize, Serialize};
 
+use super::Route;
+use super::answers::{Duel, LEAST_ROUNDS, on_same_triangles};
 use super::probe::Probe;
 use super::setup::{Renderers, Setup};
-use super::stats::{is_clearly_faster, noise_floor};
-use super::timing::{Effort, time};
-use super::{Interval, Route};
+use super::timing::{Effort, Timed};
+use super::triangles::count_generated;
 use crate::base::Progress;
-use crate::scene::{Lod, Path, Settings};
+use crate::scene::{Lod, Settings};
 
 /// In pixels, from cheap to dear.
 const EDGES: [f64; 7] = [64.0, 32.0, 16.0, 8.0, 4.0, 2.0, 1.0];
 const ROWS: [u32; 5] = [360, 720, 1080, 1440, 2160];
 /// A range ends with the first step whose geometry takes this long, which only a slow device reaches.
 const LONG_MS: f64 = 40.0;
-/// A point has few frames to a round, so one hiccup spoils that round. With so many, the interval leaves out two.
-const LEAST_ROUNDS: usize = 12;
 const SECONDS_FOR_A_POINT: f64 = 1.0;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct MeshOverTess {
     /// That each point was timed on.
     pub frames: usize,
-    /// At the comparison's resolution, with levels by edge length. The smallest triangles come first.
+    /// The draws of the same triangles, with levels by edge length. The smallest triangles come first.
     pub by_triangle_size: Vec<Point>,
-    /// At the comparison's settings, and so at about its error.
+    /// The geometry passes at the comparison's settings, and so at about its error.
     pub by_resolution: Vec<Point>,
 }
 
@@ -36,11 +35,8 @@ pub struct Point {
     pub size: [u32; 2],
     /// The pixels that show ground, over the triangles that tess generates.
     pub pixels_per_triangle: f64,
-    /// Of the geometry passes, since the rest of the frame is the same.
-    pub ratio: Interval,
-    pub noise_floor: f64,
-    /// `None` for a tie.
-    pub faster: Option<Path>,
+    #[serde(flatten)]
+    pub duel: Duel,
 }
 
 impl MeshOverTess {
@@ -60,8 +56,9 @@ impl MeshOverTess {
 
         for (step, edge) in EDGES.into_iter().enumerate() {
             progress.set_message(format!("timing tess and mesh with edges of {edge} px"));
-            let pair = pair.map(|setup| setup.with(Settings { lod: Some(Lod::Edge), edge, ..setup.settings }));
-            let Some((point, ms)) = point(renderers, route, pair, effort, &by_size.part(step, EDGES.len()))? else {
+            let by_edge = |setup: Setup| setup.with(Settings { lod: Some(Lod::Edge), edge, ..setup.settings });
+            let (pair, progress) = (on_same_triangles(pair).map(by_edge), by_size.part(step, EDGES.len()));
+            let Some((point, ms)) = point(renderers, route, pair, Timed::draw_ms, effort, &progress)? else {
                 break;
             };
             // On a small grid, the triangles may have stopped getting smaller.
@@ -84,7 +81,11 @@ impl MeshOverTess {
             let size = UVec2::new((own.x * rows / own.y).min(2 * ROWS[4]), rows);
             progress.set_message(format!("timing tess and mesh at {}x{}", size.x, size.y));
             let progress = by_resolution.part(step, ROWS.len());
-            let Some((point, ms)) = point(renderers, &route.with_size(size), pair, effort, &progress)? else { break };
+            let Some((point, ms)) =
+                point(renderers, &route.with_size(size), pair, Timed::geometry_ms, effort, &progress)?
+            else {
+                break;
+            };
             self.by_resolution.push(point);
             if ms > LONG_MS && step > 0 {
                 break;
@@ -98,39 +99,26 @@ impl MeshOverTess {
 fn point(
     renderers: &mut Renderers,
     route: &Route,
-    [tess, mesh]: [Setup; 2],
+    pair @ [tess, _]: [Setup; 2],
+    part: fn(&Timed) -> f64,
     effort: Effort,
     progress: &Progress,
 ) -> Result<Option<(Point, f64)>> {
     let (mut pixels, mut triangles) = (0, 0);
     for pose in &route.poses {
-        let renderer = renderers.of(&tess)?;
-        let frame = Probe::GeometryOnly.still(renderer, &route.spec(pose, tess.settings))?;
+        let (renderer, spec) = (renderers.of(&tess)?, route.spec(pose, tess.settings));
+        let frame = Probe::GeometryOnly.still(renderer, &spec)?;
         if frame.cache.overflowed {
             return Ok(None);
         }
-        triangles += frame.counters.map_or(0, |counters| counters.triangles);
         pixels += renderer.depth()?.values.iter().filter(|depth| depth.is_finite()).count();
+        triangles += count_generated(renderer, &spec)?.unwrap_or(0);
     }
     if pixels == 0 || triangles == 0 {
         return Ok(None);
     }
 
-    let timings =
-        time(renderers, route, &[tess, mesh, tess].map(|setup| (setup, Probe::GeometryOnly)), effort, progress)?;
-    let [tess_ms, mesh_ms, control_ms] = [0, 1, 2].map(|index| timings[index].round_ms());
-    let noise_floor = noise_floor(&tess_ms, &control_ms);
-    let faster = if is_clearly_faster(&tess_ms, &mesh_ms, noise_floor) {
-        Some(Path::Tess)
-    } else {
-        is_clearly_faster(&mesh_ms, &tess_ms, noise_floor).then_some(Path::Mesh)
-    };
-    let point = Point {
-        size: route.base.size.into(),
-        pixels_per_triangle: pixels as f64 / triangles as f64,
-        ratio: Interval::of_ratios(&mesh_ms, &tess_ms),
-        noise_floor,
-        faster,
-    };
-    Ok(Some((point, timings[0].frame_ms().median.min(timings[1].frame_ms().median))))
+    let (duel, [tess_ms, mesh_ms]) = Duel::run(renderers, route, pair, part, effort, progress)?;
+    let point = Point { size: route.base.size.into(), pixels_per_triangle: pixels as f64 / triangles as f64, duel };
+    Ok(Some((point, tess_ms.median.min(mesh_ms.median))))
 }

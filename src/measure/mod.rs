@@ -1,5 +1,6 @@
 //! Measuring what the paths draw and what they cost. `docs/measuring.md` gives the method.
 
+mod answers;
 mod audit;
 mod compare;
 mod conclusion;
@@ -31,6 +32,7 @@ mod triangles;
 mod tune;
 mod variations;
 
+pub use answers::Answers;
 pub use audit::audit;
 pub use compare::{Comparison, Plan, compare};
 pub use conclusion::conclude;
@@ -41,7 +43,7 @@ pub use judge::{Judge, Screen};
 pub use page::{Pictures, report_page, runs_page, verdict_chart};
 pub use pipelines::{executables, key_statistics};
 pub use profile::{Extras, Profile, profile};
-pub use results::{Control, FlightStep, Results, Row, SweepKind, VERSION as RESULTS_VERSION};
+pub use results::{Control, FlightStep, Results, Row, Sweep, SweepKind, VERSION as RESULTS_VERSION};
 pub use route::Route;
 pub use setup::{Renderers, Setup};
 pub use stages::{Stage, in_order};

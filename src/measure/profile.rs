@@ -13,7 +13,7 @@ use super::stages::{Cumulative, Stages, cuts};
 use super::stats::{percentile, sorted};
 use super::streaming::{STREAMED_STEPS, Streaming, streaming};
 use super::timing::{self, Effort, time, time_as_in_use};
-use super::triangles::{TriangleSizes, count_generated};
+use super::triangles::{TriangleSizes, count_generated, per_second};
 use super::{Interval, Route};
 use crate::base::{Progress, interrupt};
 use crate::render::{FILLING_PASSES, FrameReport, Offscreen, PLACEMENT, PlantCounts};
@@ -35,6 +35,8 @@ pub struct Profile {
     pub flights: Vec<String>,
     pub rounds: usize,
     pub frame_ms: Interval,
+    /// The geometry pass without its selection.
+    pub draw_ms: Interval,
     /// From one frame to the next, with frames back to back.
     pub sustained_ms: Interval,
     /// Over single frames.
@@ -48,6 +50,8 @@ pub struct Profile {
     /// As the driver counts them, which for mesh may be after its culling.
     pub triangles: Option<u64>,
     pub triangles_generated: Option<u64>,
+    /// Generated, over the time of the draw.
+    pub triangles_per_second: Option<f64>,
     pub counters: BTreeMap<&'static str, u64>,
     pub patches: Patches,
     pub triangle_sizes: Option<TriangleSizes>,
@@ -141,6 +145,7 @@ fn time_passes(renderers: &mut Renderers, route: &Route, effort: Effort, progres
         flights: route.flight_names(),
         rounds: whole.0.len(),
         frame_ms: whole.frame_ms(),
+        draw_ms: whole.draw_ms(),
         sustained_ms: in_use.sustained_ms(),
         frame_percentiles_ms: [("p50", 50.0), ("p90", 90.0), ("p95", 95.0), ("p99", 99.0)]
             .map(|(name, rank)| (name, percentile(&frame_times, rank)))
@@ -158,6 +163,7 @@ fn time_passes(renderers: &mut Renderers, route: &Route, effort: Effort, progres
         features: Features::default(),
         triangles: None,
         triangles_generated: None,
+        triangles_per_second: None,
         counters: BTreeMap::new(),
         patches: Patches::default(),
         triangle_sizes: Some(TriangleSizes::default()),
@@ -178,6 +184,7 @@ fn time_passes(renderers: &mut Renderers, route: &Route, effort: Effort, progres
     profile.warnings.extend(profile.frames.iter().find_map(FrameReport::shortfall).map(|cause| cause.to_string()));
     progress.set_message("counting");
     count(renderers.of(&setup)?, route, &mut profile)?;
+    profile.triangles_per_second = per_second(profile.triangles_generated, profile.draw_ms);
     Ok(profile)
 }
 
@@ -229,7 +236,7 @@ fn count(renderer: &mut Offscreen, route: &Route, profile: &mut Profile) -> Resu
     for pose in &route.poses {
         let spec = route.spec(pose, route.base.settings);
         let frame = renderer.still(&spec)?;
-        if let Some(generated) = count_generated(renderer, &spec, &frame)? {
+        if let Some(generated) = count_generated(renderer, &spec)? {
             *profile.triangles_generated.get_or_insert(0) += generated;
         }
         if let Some(counters) = frame.counters {

@@ -6,6 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
+use super::answers::Answers;
 use super::mesh_over_tess::MeshOverTess;
 use super::setup::Contender;
 use super::stages::Stages;
@@ -56,6 +57,8 @@ pub struct Results {
     /// `None` for a tie.
     pub winner: Option<Contender>,
     pub conclusion: Vec<String>,
+    #[serde(default)]
+    pub answers: Answers,
     pub mesh_over_tess: Option<MeshOverTess>,
     pub sweeps: Vec<Sweep>,
     #[serde(default)]
@@ -90,6 +93,8 @@ pub struct Row {
     pub shader_hash: Option<String>,
     pub frame_ms: Interval,
     pub geometry_ms: Interval,
+    /// The geometry pass without its selection.
+    pub draw_ms: Option<Interval>,
     pub shading_ms: Interval,
     /// All the CPU's work for a frame.
     pub cpu_ms: Option<Interval>,
@@ -103,7 +108,7 @@ pub struct Row {
     pub triangles: Option<u64>,
     /// Before any single triangle is culled.
     pub triangles_generated: Option<u64>,
-    /// Generated, in the geometry pass.
+    /// Generated, over the time of the draw.
     pub triangles_per_second: Option<f64>,
     /// Taken for a page only, on one frame of each flight.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -114,6 +119,8 @@ pub struct Row {
     /// The frame time in each round.
     #[serde(default)]
     pub round_ms: Vec<f64>,
+    #[serde(skip)]
+    pub geometry_round_ms: Vec<f64>,
     /// The frame time at each measured frame: its median, and the same with its interval.
     pub along_flight_ms: Vec<f64>,
     #[serde(default)]
@@ -205,7 +212,7 @@ impl Results {
     pub fn to_csv(&self) -> Result<Vec<u8>> {
         const HEADER: &str = "path,sweep,step,frame_ms,frame_ms_low,frame_ms_high,geometry_ms,geometry_ms_low,\
             geometry_ms_high,ratio,ratio_low,ratio_high,error_p999,error_max,triangles,triangles_per_second,holes,\
-            within_bound,setting,terrain,device,triangles_generated,cpu_ms,sustained_ms,noise_floor,name";
+            within_bound,setting,terrain,device,triangles_generated,cpu_ms,sustained_ms,noise_floor,name,draw_ms";
         let whole = |count: Option<u64>| count.map(|count| count.to_string()).unwrap_or_default();
         let decimal = |number: Option<f64>| number.map(|number| format!("{number:.5}")).unwrap_or_default();
         let mut csv = csv::Writer::from_writer(Vec::new());
@@ -236,6 +243,7 @@ impl Results {
                 record.extend([csv_text(&self.terrain), csv_text(&self.device), whole(row.triangles_generated)]);
                 record.extend([row.cpu_ms, row.sustained_ms].map(|ms| decimal(ms.map(|ms| ms.median))));
                 record.extend([decimal(noise_floor), csv_text(self.name.as_deref().unwrap_or_default())]);
+                record.push(decimal(row.draw_ms.map(|ms| ms.median)));
                 csv.write_record(record)?;
             }
         }

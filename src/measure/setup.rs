@@ -9,7 +9,7 @@ use crate::base::Choice;
 use crate::edits::Terrain;
 use crate::gpu::{Gpu, ShaderFolder};
 use crate::render::{Offscreen, SRGB, meshlet};
-use crate::scene::{Path, Scenery, Settings};
+use crate::scene::{Lod, Path, Scenery, Settings, Triangulation};
 
 /// One way to draw.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -126,6 +126,10 @@ impl Renderers {
         let mut options = settings.level_options();
         if settings.has_patches() {
             options += &format!(" --patch-cells={}", settings.patch_cells);
+        }
+        let could_adapt = matches!(settings.path, Path::Tess | Path::Mesh) && settings.lod() == Lod::Error;
+        if could_adapt && settings.triangulation() == Triangulation::Grid {
+            options += " --triangulation=grid";
         }
         if settings.path == Path::Mesh {
             options += &format!(" --meshlet={}", meshlet(settings, &self.gpu.adapter).name());

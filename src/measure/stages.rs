@@ -12,7 +12,7 @@ use super::Interval;
 use super::probe::Probe;
 use super::setup::Setup;
 use super::stats::mean;
-use super::timing::{Rounds, Variant};
+use super::timing::{Rounds, Timed, Variant};
 use crate::render::{SELECTION, stages};
 
 /// In the order in which they run. Those on one line do the same job in different paths.
@@ -70,7 +70,7 @@ impl Cumulative {
         // Selection has timestamps of its own, so the cuts count only their draws.
         let selection = whole.pass_samples(SELECTION);
         let with_selection = |timing: &Rounds| {
-            let draws = timing.samples(|frame| frame.pass_ms("geometry") - frame.pass_ms(SELECTION));
+            let draws = timing.samples(Timed::draw_ms);
             Vec::from_iter(draws.iter().zip(&selection).map(|(draw, selection)| draw + selection))
         };
         let mut ends = vec![("setup", cut[0].pass_samples("geometry"))];

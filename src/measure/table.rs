@@ -8,6 +8,7 @@ use super::setup::Renderers;
 use super::stages::{Cumulative, cuts};
 use super::stats::noise_floor;
 use super::timing::{self, Effort, Rounds, Variant, time_as_in_use, time_until_stopped};
+use super::triangles::{mean_generated, per_second};
 use super::tune::Trial;
 use super::{Interval, Route};
 use crate::base::Progress;
@@ -28,6 +29,8 @@ pub struct Table {
     /// The index of the row that was timed twice, and the second time over the first.
     pub control: (usize, Interval),
     pub noise_floor: f64,
+    /// The same for the geometry pass alone.
+    pub geometry_noise_floor: f64,
     pub floor_ms: Interval,
     pub warnings: Vec<String>,
 }
@@ -92,6 +95,11 @@ pub fn run_until_stopped(
     progress: &Progress,
 ) -> (Option<Table>, Result<()>) {
     let (schedule, trials) = (Schedule::new(renderers, route, entries), entries.trials);
+    let count = |Trial { setup, .. }: &Trial| mean_generated(renderers.of(setup)?, route, setup.settings);
+    let generated = match trials.iter().map(count).collect::<Result<Vec<_>>>() {
+        Ok(counts) => counts,
+        Err(error) => return (None, Err(error)),
+    };
     let [main, in_use] = progress.split([9.0, 1.0]);
     let (timings, mut outcome) = time_until_stopped(renderers, route, &schedule.variants, effort, &main);
     if timings[0].0.is_empty() {
@@ -106,6 +114,8 @@ pub fn run_until_stopped(
     let mut rows = Vec::new();
     for (index, trial) in trials.iter().enumerate() {
         let mut row = row(renderers, trial, entries.bound, &timings[index], &timings[schedule.cuts[index].clone()]);
+        row.triangles_generated = generated[index];
+        row.triangles_per_second = per_second(generated[index], timings[index].draw_ms());
         row.ratio = Interval::of_ratios(&row.round_ms, &timings[0].round_ms());
         let in_use = &retimed.as_ref().unwrap_or(&timings)[index];
         if in_use.is_as_in_use() {
@@ -119,6 +129,10 @@ pub fn run_until_stopped(
     let table = Table {
         control: (schedule.control, Interval::of_ratios(&again, once)),
         noise_floor: noise_floor(once, &again),
+        geometry_noise_floor: noise_floor(
+            &rows[schedule.control].geometry_round_ms,
+            &timings[trials.len()].pass_rounds("geometry"),
+        ),
         floor_ms: Interval::of(timings[schedule.floor].means(|frame| frame.frame_ms - frame.pass_ms("geometry"))),
         warnings: timing::warnings(&timings),
         rows,
@@ -137,7 +151,7 @@ pub fn run(
     outcome.map(|()| table.expect("it has finished"))
 }
 
-/// All but its ratio and what is timed as in use.
+/// All but its ratio, its generated triangles and what is timed as in use.
 fn row(renderers: &Renderers, trial: &Trial, bound: f64, whole: &Rounds, cut: &[Rounds]) -> Row {
     let cumulative = (!cut.is_empty()).then(|| Cumulative::new(trial.setup, whole, cut));
     let mut parts = cumulative.as_ref().map(Cumulative::by_sample).unwrap_or_default();
@@ -146,25 +160,27 @@ fn row(renderers: &Renderers, trial: &Trial, bound: f64, whole: &Rounds, cut: &[
         whole.pass_names().into_iter().filter(|name| !is_in_stages(name)).map(|name| (name, whole.pass_samples(name))),
     );
 
-    let (geometry_ms, along_flight) = (whole.pass_ms("geometry"), whole.along_flight());
+    let along_flight = whole.along_flight();
     Row {
         path: renderers.contender(&trial.setup),
         options: renderers.options(&trial.setup),
         shader_hash: trial.setup.folder.map(|folder| renderers.folders[folder].1.hash.clone()),
         frame_ms: whole.frame_ms(),
-        geometry_ms,
+        geometry_ms: whole.pass_ms("geometry"),
+        draw_ms: Some(whole.draw_ms()),
         shading_ms: whole.pass_ms("shading"),
         cpu_ms: None,
         sustained_ms: None,
         cpu_limited: false,
         ratio: Interval::default(),
         triangles: trial.triangles,
-        triangles_generated: trial.triangles_generated,
-        triangles_per_second: trial.triangles_generated.map(|count| count as f64 * 1e3 / geometry_ms.median),
+        triangles_generated: None,
+        triangles_per_second: None,
         triangle_sizes: None,
         verdict: trial.verdict,
         within_bound: trial.verdict.within(bound),
         round_ms: whole.round_ms(),
+        geometry_round_ms: whole.pass_rounds("geometry"),
         along_flight_ms: along_flight.iter().map(|ms| ms.median).collect(),
         along_flight,
         passes: whole.passes(),

@@ -67,6 +67,20 @@ fn error_and_jump_match_their_closed_forms_for_a_raised_plane() {
 }
 
 #[test]
+fn triangles_are_counted_as_captured_without_the_drivers_counters() {
+    let mut renderer =
+        renderer(&gpu!(|features| (features.statistics, features.mesh_statistics) = (false, false)), &flow());
+    for path in runnable([Path::Tess, Path::Mesh, Path::Cdlod]) {
+        let spec = route(&renderer.terrain, on(path), &[], 0).base;
+        let captured = renderer.capture(&spec).unwrap().unwrap().triangles.len() as u64;
+        assert!(
+            captured > 1000 && triangles::count_generated(&mut renderer, &spec).unwrap() == Some(captured),
+            "{path}"
+        );
+    }
+}
+
+#[test]
 fn ground_beyond_a_grid_is_a_hole() {
     let sized = |spacing| grid([5, 5], [spacing; 2], Resample::Cubic, |_, _| 0.0);
     let spec = spec(on(Path::Tess), Camera::looking_at(DVec3::Z * 900.0, DVec3::ZERO, 60.0));

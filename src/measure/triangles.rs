@@ -4,24 +4,42 @@ use anyhow::Result;
 use glam::{Vec4, Vec4Swizzles};
 use serde::{Deserialize, Serialize};
 
-use super::Route;
 use super::probe::Probe;
-use crate::render::{FrameReport, FrameSpec, Offscreen, Triangle};
-use crate::scene::{Path, Settings};
+use super::{Interval, Route};
+use crate::base::interrupt;
+use crate::render::{FrameSpec, Offscreen, Triangle};
+use crate::scene::Settings;
 use crate::terrain::Fall;
 
 /// The upper ends of the histogram's bins, in square pixels. One more bin holds the rest.
 const AREA_BINS: [f32; 6] = [0.25, 1.0, 4.0, 16.0, 64.0, 256.0];
 
-/// All that a path's draw makes, before any single triangle is culled. `frame` is the counted frame of `spec`.
-pub fn count_generated(renderer: &mut Offscreen, spec: &FrameSpec, frame: &FrameReport) -> Result<Option<u64>> {
-    let mut counters = frame.counters;
-    // Drivers count what leaves the mesh shader, and differ on whether that includes what it has culled.
-    if spec.settings.path == Path::Mesh && spec.settings.culls_triangles() {
-        let settings = Settings { triangle_culling: false, ..spec.settings };
-        counters = Probe::GeometryOnly.still(renderer, &FrameSpec { settings, ..*spec })?.counters;
+/// All that a path's draw makes, before any single triangle is culled. Our own shaders count them, since drivers'
+/// counters differ in what they leave out.
+pub fn count_generated(renderer: &mut Offscreen, spec: &FrameSpec) -> Result<Option<u64>> {
+    if let Some(count) = renderer.count_triangles(spec)? {
+        return Ok(Some(count));
     }
-    Ok(counters.map(|counters| counters.triangles))
+    // The device cannot store triangles, so its own counter has to do.
+    let settings = Settings { triangle_culling: false, ..spec.settings.without_wire_stage() };
+    let frame = Probe::GeometryOnly.still(renderer, &FrameSpec { settings, ..*spec }.ground_only())?;
+    Ok(frame.counters.map(|counters| counters.triangles))
+}
+
+/// The mean of [`count_generated`] over a route's frames.
+pub fn mean_generated(renderer: &mut Offscreen, route: &Route, settings: Settings) -> Result<Option<u64>> {
+    let mut total = 0;
+    for pose in &route.poses {
+        interrupt::check()?;
+        let Some(count) = count_generated(renderer, &route.spec(pose, settings))? else { return Ok(None) };
+        total += count;
+    }
+    Ok(Some(total / route.poses.len() as u64))
+}
+
+/// `None` if the draw was too short for the clock.
+pub fn per_second(triangles: Option<u64>, draw_ms: Interval) -> Option<f64> {
+    triangles.filter(|_| draw_ms.median > 0.0).map(|count| count as f64 * 1e3 / draw_ms.median)
 }
 
 /// Every generated triangle is in one of these counts.

@@ -8,7 +8,6 @@ use super::Route;
 use super::judge::{Judge, Verdict};
 use super::probe::Probe;
 use super::setup::{Renderers, Setup};
-use super::triangles::count_generated;
 use crate::base::{Progress, interrupt};
 use crate::render::Shortfall;
 use crate::scene::{Lod, Path, Settings};
@@ -26,9 +25,8 @@ const STUCK_AFTER: f64 = 1.95;
 pub struct Trial {
     pub setup: Setup,
     pub verdict: Verdict,
-    /// Means per frame: as the driver counts them, and before any is culled.
+    /// The mean per frame, as the driver counts them.
     pub triangles: Option<u64>,
-    pub triangles_generated: Option<u64>,
     pub shortfall: Option<Shortfall>,
     /// The pose with the largest error.
     pub hardest: usize,
@@ -37,14 +35,11 @@ pub struct Trial {
 impl Trial {
     /// From trials of one setup on different frames.
     fn of_all(frames: &[Self]) -> Self {
-        let mean = |count: fn(&Self) -> Option<u64>| {
-            Some(frames.iter().map(count).sum::<Option<u64>>()? / frames.len() as u64)
-        };
+        let triangles: Option<u64> = frames.iter().map(|frame| frame.triangles).sum();
         let worst = frames.iter().max_by(|a, b| a.verdict.tightest_bound().total_cmp(&b.verdict.tightest_bound()));
         Self {
             verdict: frames.iter().map(|frame| frame.verdict).fold(Verdict::default(), Verdict::and),
-            triangles: mean(|frame| frame.triangles),
-            triangles_generated: mean(|frame| frame.triangles_generated),
+            triangles: triangles.map(|total| total / frames.len() as u64),
             shortfall: frames.iter().find_map(|frame| frame.shortfall),
             ..*worst.expect("a route has a frame")
         }
@@ -111,7 +106,6 @@ impl<'a> Tuner<'a> {
             setup,
             verdict,
             triangles: frame.counters.map(|counters| counters.triangles),
-            triangles_generated: count_generated(renderer, &spec, &frame)?,
             shortfall: frame.shortfall(),
             hardest: pose,
         })

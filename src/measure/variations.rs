@@ -13,7 +13,7 @@ use super::table::{self, Entries, Table};
 use super::tune::Tuner;
 use crate::base::{Choice, Progress, percent};
 use crate::render::FrameSpec;
-use crate::scene::{Meshlet, Path, Settings, Shading, ranges};
+use crate::scene::{Meshlet, Path, Settings, Shading, Triangulation, ranges};
 
 /// Those that apply to the path, each with the options that make it.
 fn variations(kind: SweepKind, base: Settings, renderers: &Renderers) -> Vec<(String, Settings)> {
@@ -38,6 +38,11 @@ fn variations(kind: SweepKind, base: Settings, renderers: &Renderers) -> Vec<(St
             let switches = [
                 (path != Path::Bintree, "--no-horizon-culling", Settings { horizon_culling: false, ..base }),
                 (path == Path::Mesh, "--no-triangle-culling", Settings { triangle_culling: false, ..base }),
+                (
+                    base.triangulation() == Triangulation::Adaptive,
+                    "--triangulation=grid",
+                    Settings { triangulation: Triangulation::Grid, ..base },
+                ),
                 (true, "--no-foreshortening", Settings { foreshorten: false, ..base }),
                 (!matches!(path, Path::Bintree | Path::Tin), "--no-morph", Settings { morph: false, ..base }),
                 (!base.is_natural(), "--shading=forward", Settings { shading: Shading::Forward, ..base }),

@@ -3,8 +3,8 @@
 use anyhow::Result;
 use glam::Vec3;
 
-use super::Renderer;
 use super::sets::CaptureSet;
+use super::{FrameSpec, Offscreen, Renderer};
 use crate::gpu::{Buffer, Commands, Gpu, Memory, Queue, Usage};
 use crate::layout::CaptureUniforms;
 
@@ -40,6 +40,23 @@ impl Capture {
         }
         let triangles = bytemuck::cast_slice(&download(words)?.get().expect("the queue has waited")[COUNTS..]).to_vec();
         Ok(Some(Self { triangles, patches_outside_frustum, patches_too_far }))
+    }
+}
+
+impl Offscreen {
+    /// How many triangles [`Self::capture`] would give, with no limit. `None` if the device cannot store them.
+    pub fn count_triangles(&mut self, spec: &FrameSpec) -> Result<Option<u64>> {
+        let spec = &FrameSpec { settings: spec.settings.without_wire_stage(), ..*spec }.ground_only();
+        self.settle(spec)?;
+        // The shaders go on counting when the buffer is full.
+        let buffer = Buffer::new::<u32>(&self.gpu, "counted triangles", COUNTS + 9, Memory::GpuOnly)?;
+        let mut is_stored = false;
+        let commands = self.compose(spec, |renderer, commands, _| {
+            renderer.store_triangles(commands, 0, &buffer).map(|stored| is_stored = stored)
+        })?;
+        self.finish(commands)?;
+        let count = self.queue.run(|commands| commands.read_back::<u32>(&buffer, 1, Usage::NOTHING))?;
+        Ok(is_stored.then(|| count.get().expect("the queue has waited")[0].into()))
     }
 }
 

@@ -281,13 +281,27 @@ impl Renderer {
         }
         if let Some(report) = self.renderer.take_reports().pop() {
             self.shortfall = report.shortfall();
-            self.pass_times.clear();
-            for pass in &report.passes {
-                if self.pass_times.iter().all(|listed| listed.name != pass.name) {
-                    self.pass_times.push(PassTime { name: pass.name, milliseconds: report.pass_ms(pass.name) });
-                }
-            }
+            self.pass_times = summed_by_name(report.passes.iter().map(|pass| (pass.name, pass.ms)));
         }
         Ok(())
     }
+}
+
+/// No time is in two of them, so they add up to the frame's.
+fn summed_by_name(passes: impl IntoIterator<Item = (&'static str, f64)>) -> Vec<PassTime> {
+    let mut times: Vec<PassTime> = Vec::new();
+    for (name, milliseconds) in passes {
+        match times.iter_mut().find(|listed| listed.name == name) {
+            Some(listed) => listed.milliseconds += milliseconds,
+            None => times.push(PassTime { name, milliseconds }),
+        }
+    }
+    times
+}
+
+#[test]
+fn selection_is_not_counted_in_geometry_too() {
+    let times = summed_by_name([("selection", 1.0), ("geometry", 4.0), ("selection", 2.0), ("geometry", 8.0)]);
+    let times = Vec::from_iter(times.iter().map(|pass| (pass.name, pass.milliseconds)));
+    assert_eq!(times, [("selection", 3.0), ("geometry", 12.0)]);
 }

@@ -5,24 +5,10 @@ use plotters::coord::Shift;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
+use super::colors::{self, INK, color_of};
 use crate::measure::Interval;
+use crate::scene::Path;
 
-const INK: RGBColor = RGBColor(60, 66, 78);
-/// Okabe and Ito's colours and then Paul Tol's, which the colour-blind can tell apart.
-const PALETTE: [RGBColor; 12] = [
-    RGBColor(0, 114, 178),
-    RGBColor(213, 94, 0),
-    RGBColor(0, 158, 115),
-    RGBColor(204, 121, 167),
-    RGBColor(230, 159, 0),
-    RGBColor(86, 180, 233),
-    RGBColor(51, 34, 136),
-    RGBColor(136, 34, 85),
-    RGBColor(17, 119, 51),
-    RGBColor(170, 68, 153),
-    RGBColor(153, 153, 51),
-    RGBColor(68, 170, 153),
-];
 /// The marks of a ratio's axis, from the narrowest.
 const RATIO_MARKS: [[f64; 5]; 6] = [
     [0.9, 0.95, 1.0, 1.05, 1.1],
@@ -35,8 +21,7 @@ const RATIO_MARKS: [[f64; 5]; 6] = [
 
 /// Points with their intervals, joined in their order.
 pub struct Series {
-    /// An index into the palette, or `None` for ink.
-    pub color: Option<usize>,
+    pub color: colors::Color,
     pub points: Vec<(f64, Interval)>,
 }
 
@@ -48,11 +33,6 @@ pub struct RatioChart<'a> {
     pub series: &'a [Series],
     /// Along the x axis.
     pub noise_floors: &'a [(f64, f64)],
-}
-
-pub fn css_color(index: usize) -> String {
-    let RGBColor(red, green, blue) = PALETTE[index % PALETTE.len()];
-    format!("#{red:02x}{green:02x}{blue:02x}")
 }
 
 fn font(size: u32) -> TextStyle<'static> {
@@ -103,7 +83,7 @@ macro_rules! draw_axes {
 macro_rules! draw_series {
     ($chart:ident, $all:expr) => {
         for Series { color, points } in $all {
-            let color = color.map_or(INK, |index| PALETTE[index % PALETTE.len()]);
+            let color = *color;
             $chart.draw_series(LineSeries::new(points.iter().map(|(x, y)| (*x, y.median)), color.stroke_width(2)))?;
             for &(x, Interval { median, low, high }) in points {
                 let cap = |y| EmptyElement::at((x, y)) + PathElement::new([(-4, 0), (4, 0)], color);
@@ -174,8 +154,8 @@ impl RatioChart<'_> {
 
             // Each half has the colour of the path that wins there.
             for (edge, color, name, anchor, inward) in [
-                (top, PALETTE[0], "tess is faster", VPos::Top, 8),
-                (bottom, PALETTE[1], "mesh is faster", VPos::Bottom, -8),
+                (top, color_of(&Path::Tess.into()), "tess is faster", VPos::Top, 8),
+                (bottom, color_of(&Path::Mesh.into()), "mesh is faster", VPos::Bottom, -8),
             ] {
                 chart.draw_series([Rectangle::new([(left, 1.0), (right, edge)], color.mix(0.09).filled())])?;
                 let style = ("sans-serif", 20).into_font().color(&color).pos(Pos::new(HPos::Left, anchor));

@@ -1,6 +1,7 @@
 //! Self-contained HTML pages: the report of one comparison, and several runs side by side.
 
 mod charts;
+mod colors;
 mod parts;
 mod pictures;
 mod report;

@@ -2,11 +2,9 @@
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use super::charts::css_color;
+use super::colors::{Color, color_of, css};
 use crate::measure::Interval;
 use crate::measure::results::Row;
-use crate::measure::setup::Contender;
-use crate::scene::Path;
 
 pub fn document(title: &str, body: Markup) -> String {
     let page = html! {
@@ -24,18 +22,13 @@ pub fn document(title: &str, body: Markup) -> String {
     page.into_string()
 }
 
-/// A path keeps its colour from page to page. With other shaders, it has a darker one.
-pub fn color_of(Contender { path, folder }: &Contender) -> usize {
-    *path as usize + if folder.is_some() { <Path as crate::base::Choice>::ALL.len() } else { 0 }
-}
-
 pub fn timing(interval: &Interval) -> Markup {
     let [median, range] = interval.words();
     html! { (median) @if interval.low < interval.high { " " small { "(" (range) ")" } } }
 }
 
-pub fn key(color: usize, name: impl std::fmt::Display) -> Markup {
-    html! { span { span.key style={ "background:" (css_color(color)) } {} (name) } }
+pub fn key(color: Color, name: impl std::fmt::Display) -> Markup {
+    html! { span { span.key style={ "background:" (css(color)) } {} (name) } }
 }
 
 pub fn path_key(row: &Row) -> Markup {
@@ -49,8 +42,7 @@ pub fn figure(title: &str, legend: impl IntoIterator<Item = Markup>, content: Ma
 /// Milliseconds, stacked.
 pub struct Bar {
     pub label: String,
-    /// Each with its index into the palette.
-    pub parts: Vec<(usize, f64)>,
+    pub parts: Vec<(Color, f64)>,
     /// Drawn as an error bar.
     pub total: Interval,
 }
@@ -64,7 +56,7 @@ pub fn bars(bars: &[Bar]) -> Markup {
         .bars { @for Bar { label, parts, total } in bars {
             span { (label) }
             .track.cut[total.high > longest] {
-                @for &(color, ms) in parts { span style={ "width:" (width(ms)) ";background:" (css_color(color)) } {} }
+                @for &(color, ms) in parts { span style={ "width:" (width(ms)) ";background:" (css(color)) } {} }
                 .whisker style={ "left:" (width(total.low)) ";width:" (width(total.high - total.low)) } {}
             }
             span.number { (crate::base::figure(total.median)) }

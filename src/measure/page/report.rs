@@ -3,23 +3,25 @@
 use anyhow::Result;
 use maud::{Markup, PreEscaped, html};
 
-use super::charts::{self, RatioChart, Series, css_color};
-use super::parts::{Bar, bars, color_of, document, figure, key, path_key, timing};
+use super::charts::{self, RatioChart, Series};
+use super::colors::{self, INK, color_of, css};
+use super::parts::{Bar, bars, document, figure, key, path_key, timing};
 use super::pictures::{Pictures, gallery};
 use super::sweeps;
 use crate::base::{grouped, percent};
 use crate::measure::mesh_over_tess::Point;
 use crate::measure::results::{Results, Row};
 use crate::measure::stages::{STAGES, in_order};
-use crate::measure::{Interval, NO_STATISTICS, SOFTWARE_NOTICE, key_statistics};
-use crate::scene::FRAME_RATE;
+use crate::measure::{Answers, Interval, NO_STATISTICS, SOFTWARE_NOTICE, key_statistics};
+use crate::scene::{FRAME_RATE, Path};
 
 pub const TRIANGLE_SIZE_LABEL: &str = "pixels of ground to a triangle";
 
 /// `pictures` has one entry for each of the results' paths, or none.
 pub fn report_page(results: &Results, pictures: &[Pictures]) -> Result<String> {
-    let (headline, rest) =
-        results.conclusion.split_first().map_or(("One path, measured.", &[][..]), |(first, rest)| (first, rest));
+    let (headlines, rest) =
+        results.conclusion.split_at(results.answers.each().count().max(1).min(results.conclusion.len()));
+    let chart = verdict_chart(results)?;
     let equality = if results.as_set {
         "at the settings given".into()
     } else {
@@ -27,9 +29,9 @@ pub fn report_page(results: &Results, pictures: &[Pictures]) -> Result<String> {
     };
     let body = html! {
         p.quiet { "orogen on " (results.device) ": " (results.terrain) ", " (results.size[0]) "×" (results.size[1]) }
-        h1 { (headline) }
+        h1 { @for sentence in headlines { span { (sentence) } " " } @if headlines.is_empty() { "One path, measured." } }
         .lead {
-            @if let Some(chart) = verdict_chart(results)? { (PreEscaped(chart)) } @else { (pass_bars(&results.paths)) }
+            @if let Some(chart) = &chart { (PreEscaped(chart)) } @else { (pass_bars(&results.paths)) }
             div {
                 @for sentence in rest { p { (sentence) } }
             }
@@ -37,11 +39,11 @@ pub fn report_page(results: &Results, pictures: &[Pictures]) -> Result<String> {
         @if results.software { p.warning { (SOFTWARE_NOTICE) } }
         @for warning in &results.warnings { p.warning { "Warning: " (warning) "." } }
 
+        (answers(&results.answers))
         h2 { "The paths, " (equality) }
         (table([(None, &results.paths[..])].into_iter()))
         (method(results))
-        h2 { "Where the time goes" }
-        (breakdown(results))
+        (breakdown(results, chart.is_some()))
         h2 { "Along the flights" }
         .grid.small { (flights(results)?) }
         (triangle_sizes(results)?)
@@ -59,8 +61,8 @@ pub fn report_page(results: &Results, pictures: &[Pictures]) -> Result<String> {
 }
 
 fn ratio_chart(points: &[Point], x: fn(&Point) -> f64, x_label: &str, titles: &[String]) -> Result<String> {
-    let series = &[Series { color: None, points: points.iter().map(|point| (x(point), point.ratio)).collect() }];
-    let noise_floors = &Vec::from_iter(points.iter().map(|point| (x(point), point.noise_floor)));
+    let series = &[Series { color: INK, points: points.iter().map(|point| (x(point), point.duel.ratio)).collect() }];
+    let noise_floors = &Vec::from_iter(points.iter().map(|point| (x(point), point.duel.noise_floor)));
     RatioChart { titles, x_label, series, noise_floors }.draw()
 }
 
@@ -71,11 +73,36 @@ pub fn verdict_chart(results: &Results) -> Result<Option<String>> {
     };
     let [width, height] = results.size;
     let titles = [
-        "Terrain geometry: mesh shaders against tessellation".into(),
+        "The same triangles: mesh shaders against tessellation".into(),
         format!("{}, {width}×{height}", results.device),
         "Measured by orogen. Bars are 95% intervals, and the grey band is the noise floor.".into(),
     ];
     ratio_chart(&scans.by_triangle_size, |point| point.pixels_per_triangle, TRIANGLE_SIZE_LABEL, &titles).map(Some)
+}
+
+fn answers(answers: &Answers) -> Markup {
+    const HEADINGS: [&str; 5] = ["Path", "Time of", "ms", "Triangles generated", "Setting"];
+    html! { @if answers.each().next().is_some() {
+        h2 { "Two questions" }
+        .scroll { table.answers {
+            tr { @for heading in HEADINGS { th { (heading) } } }
+            @for (question, time, answer) in answers.each() {
+                tr.group { th colspan=(HEADINGS.len()) { "Which is faster with the " (question) "?" } }
+                @for (path, side) in [(Path::Tess, &answer.tess), (Path::Mesh, &answer.mesh)] { tr {
+                    td { (key(color_of(&path.into()), path)) }
+                    td { (time) }
+                    td { (timing(&side.ms)) }
+                    td { (side.triangles_generated.map(grouped).unwrap_or_default()) }
+                    td { (setting(&side.options)) }
+                } }
+            }
+        } }
+    } }
+}
+
+/// It wraps between its options.
+fn setting(options: &str) -> Markup {
+    html! { code { @for option in options.split(' ') { span { (option) } " " } } }
 }
 
 /// Each group of rows was timed together, and may have a heading.
@@ -85,12 +112,12 @@ pub fn table<'a>(groups: impl Iterator<Item = (Option<String>, &'a [Row])>) -> M
         "Frame, ms",
         "Ratio",
         "Geometry",
+        "Draw",
         "CPU",
         "Sustained",
         "Triangles generated",
         "Error, px",
         "Holes",
-        "Setting",
     ];
     let median = |ms: Option<Interval>| ms.map(|ms| crate::base::figure(ms.median)).unwrap_or_default();
     html! {
@@ -103,14 +130,15 @@ pub fn table<'a>(groups: impl Iterator<Item = (Option<String>, &'a [Row])>) -> M
                     td { (timing(&row.frame_ms)) }
                     td { (timing(&row.ratio)) }
                     td { (median(Some(row.geometry_ms))) }
+                    td { (median(row.draw_ms)) }
                     td { (median(row.cpu_ms)) @if row.cpu_limited { " " small { "(the limit)" } } }
                     td { (median(row.sustained_ms)) }
                     td { (row.shown_triangles().map(grouped).unwrap_or_default()) }
                     @let error = row.verdict.error_px;
                     td { (format!("{:.2}", error.p999)) " " small { (format!("(worst {:.2})", error.max)) } }
                     td { (row.verdict.holes) }
-                    td { code { @for option in row.options.split(' ') { span { (option) } " " } } }
-                } }
+                }
+                tr.setting { td {} td colspan=(HEADINGS.len() - 1) { (setting(&row.options)) } } }
             }
         } }
     }
@@ -120,6 +148,7 @@ fn method(results: &Results) -> Markup {
     html! {
         p.quiet {
             "Medians, with 95% intervals, of " (results.rounds) " rounds over " (results.frames) " frames. "
+            "Geometry is choosing the triangles and drawing them, and Draw is drawing them alone. "
             @if let (Some(control), Some(floor)) = (&results.control, results.noise_floor) {
                 "As a control, " (control.path) " was timed twice: the second took " (timing(&control.ratio))
                 " times as long, which makes the noise floor " (percent(floor)) ". "
@@ -131,19 +160,22 @@ fn method(results: &Results) -> Markup {
 
 fn pass_bars(rows: &[Row]) -> Markup {
     let bar = |row: &Row| {
-        let parts = vec![(0, row.geometry_ms.median), (5, row.frame_ms.median - row.geometry_ms.median)];
+        let parts = vec![
+            (colors::GEOMETRY, row.geometry_ms.median),
+            (colors::REST_OF_FRAME, row.frame_ms.median - row.geometry_ms.median),
+        ];
         Bar { label: row.path.to_string(), parts, total: row.frame_ms }
     };
     figure(
         "The frame, in ms",
-        [key(0, "geometry"), key(5, "shading and the rest")],
+        [key(colors::GEOMETRY, "geometry"), key(colors::REST_OF_FRAME, "shading and the rest")],
         bars(&Vec::from_iter(rows.iter().map(bar))),
     )
 }
 
-fn breakdown(results: &Results) -> Markup {
+/// Without the passes if those lead the page.
+fn breakdown(results: &Results, with_passes: bool) -> Markup {
     const JOBS: [&str; STAGES.len()] = ["setup", "selection", "levels", "vertices", "geometry shader", "rasterisation"];
-    const COLORS: [usize; STAGES.len()] = [6, 2, 4, 1, 3, 5];
     let staged = Vec::from_iter(results.paths.iter().filter(|row| !row.stages.is_empty()));
     let stage_of = |row: &'_ Row, job: usize| {
         in_order(&row.stages).find(|(name, _)| STAGES[job].contains(name)).map(|(name, stage)| (name, *stage))
@@ -151,14 +183,15 @@ fn breakdown(results: &Results) -> Markup {
     let jobs = Vec::from_iter((0..STAGES.len()).filter(|&job| staged.iter().any(|row| stage_of(row, job).is_some())));
     let bar = |row: &&Row| Bar {
         label: row.path.to_string(),
-        parts: jobs.iter().filter_map(|&job| Some((COLORS[job], stage_of(row, job)?.1.ms.median))).collect(),
+        parts: jobs.iter().filter_map(|&job| Some((colors::OF_STAGES[job], stage_of(row, job)?.1.ms.median))).collect(),
         total: row.geometry_ms,
     };
     html! {
+        @if with_passes || !staged.is_empty() { h2 { "Where the time goes" } }
         .grid {
-            (pass_bars(&results.paths))
+            @if with_passes { (pass_bars(&results.paths)) }
             @if !staged.is_empty() {
-                @let legend = jobs.iter().map(|&job| key(COLORS[job], JOBS[job]));
+                @let legend = jobs.iter().map(|&job| key(colors::OF_STAGES[job], JOBS[job]));
                 @let bars = bars(&Vec::from_iter(staged.iter().map(bar)));
                 (figure("Stages of the geometry pass, in ms (estimates)", legend, bars))
             }
@@ -188,7 +221,7 @@ fn flights(results: &Results) -> Result<Markup> {
     let mut figures = Vec::new();
     for flight in poses.chunk_by(|(_, one), (_, next)| one.flight == next.flight && one.step < next.step) {
         let series = results.paths.iter().map(|row| Series {
-            color: Some(color_of(&row.path)),
+            color: color_of(&row.path),
             points: flight
                 .iter()
                 .map(|&(index, pose)| (pose.step as f64 / FRAME_RATE, row.along_flight[index]))
@@ -214,7 +247,7 @@ fn triangle_sizes(results: &Results) -> Result<Markup> {
             .grid.small { @for histogram in histograms { (histogram) } }
         }
         @if let Some(points) = by_resolution {
-            h2 { "mesh and tess, by resolution" }
+            h2 { "mesh and tess by resolution, each at its own setting" }
             .grid { (PreEscaped(ratio_chart(points, |point| point.size[1].into(), "rows of pixels", &[])?)) }
         }
     })
@@ -225,7 +258,7 @@ fn histogram(row: &Row) -> Option<Markup> {
     let shares = sizes.counts.map(|count| count as f64 / sizes.counts.iter().sum::<u64>().max(1) as f64);
     let tallest = shares.into_iter().fold(0.5, f64::max);
     let names = sizes.area_up_to_px.iter().map(|top| format!("≤{top}")).chain(["more".into()]);
-    let color = css_color(color_of(&row.path));
+    let color = css(color_of(&row.path));
     let columns = html! {
         .histogram { @for (name, share) in names.zip(shares) { div {
             small { (format!("{:.0}%", 100.0 * share)) }

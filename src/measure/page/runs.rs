@@ -4,6 +4,7 @@ use anyhow::Result;
 use maud::{Markup, PreEscaped, html};
 
 use super::charts::{RatioChart, Series};
+use super::colors::color_of_run;
 use super::parts::{Bar, bars, document, figure, key, timing};
 use super::report::TRIANGLE_SIZE_LABEL;
 use crate::base::percent;
@@ -36,19 +37,21 @@ fn mesh_over_tess(runs: &[Run]) -> Result<Markup> {
     let (mut series, mut legend) = (Vec::new(), Vec::new());
     for (index, run) in runs.iter().enumerate() {
         let points = run.results.mesh_over_tess.iter().flat_map(|scans| &scans.by_triangle_size);
-        let points = Vec::from_iter(points.map(|point| (point.pixels_per_triangle, point.ratio)));
+        let points = Vec::from_iter(points.map(|point| (point.pixels_per_triangle, point.duel.ratio)));
         if !points.is_empty()
             && points.iter().all(|(area, ratio)| *area > 0.0 && ratio.low.min(ratio.median).min(ratio.high) > 0.0)
         {
-            series.push(Series { color: Some(index), points });
-            legend.push(key(index, run.name()));
+            series.push(Series { color: color_of_run(index), points });
+            legend.push(key(color_of_run(index), run.name()));
         }
     }
     if series.is_empty() {
         return Ok(html! {});
     }
     let chart = RatioChart { titles: &[], x_label: TRIANGLE_SIZE_LABEL, series: &series, noise_floors: &[] }.draw()?;
-    Ok(html! { .alone { (figure("Terrain geometry: mesh shaders against tessellation", legend, PreEscaped(chart))) } })
+    Ok(
+        html! { .alone { (figure("The same triangles: mesh shaders against tessellation", legend, PreEscaped(chart))) } },
+    )
 }
 
 fn overview(runs: &[Run]) -> Markup {
@@ -58,7 +61,7 @@ fn overview(runs: &[Run]) -> Markup {
         .scroll { table.words {
             tr { @for heading in ["Run", "Device", "Driver", "Commit", "Shaders", "Winner", "Noise floor"] { th { (heading) } } }
             @for (index, run @ Run { results, .. }) in runs.iter().enumerate() { tr {
-                td { (key(index, run.name())) }
+                td { (key(color_of_run(index), run.name())) }
                 td { (results.device) @if results.software { " " small { "software" } } }
                 td { (results.driver) }
                 td { code { (or_dash(results.commit.clone())) } }
@@ -84,7 +87,11 @@ fn paths(runs: &[Run]) -> Vec<&Contender> {
 fn frame_bars(runs: &[Run], path: &Contender) -> Markup {
     let bar = |(index, run): (usize, &Run)| {
         let row = run.results.paths.iter().find(|row| row.path == *path)?;
-        Some(Bar { label: run.name().into(), parts: vec![(index, row.frame_ms.median)], total: row.frame_ms })
+        Some(Bar {
+            label: run.name().into(),
+            parts: vec![(color_of_run(index), row.frame_ms.median)],
+            total: row.frame_ms,
+        })
     };
     figure(&path.to_string(), [], bars(&Vec::from_iter(runs.iter().enumerate().filter_map(bar))))
 }

@@ -4,7 +4,8 @@ use anyhow::Result;
 use maud::{Markup, PreEscaped, html};
 
 use super::charts::{self, Series};
-use super::parts::{color_of, figure, path_key};
+use super::colors::color_of;
+use super::parts::{figure, path_key};
 use super::report::table;
 use crate::base::percent;
 use crate::measure::Interval;
@@ -18,7 +19,7 @@ pub fn section(sweep: &Sweep, rows: &[Row]) -> Result<Markup> {
                 .steps
                 .iter()
                 .filter_map(|step| Some((step.value, step.paths.iter().find(|row| row.path == main.path)?)));
-            Series { color: Some(color_of(&main.path)), points: own.map(|(value, row)| point(value, row)).collect() }
+            Series { color: color_of(&main.path), points: own.map(|(value, row)| point(value, row)).collect() }
         });
         let svg = charts::log_lines(series.collect(), x_label, y_label)?;
         anyhow::Ok(figure(title, rows.iter().map(path_key), PreEscaped(svg)))
@@ -46,7 +47,7 @@ pub fn section(sweep: &Sweep, rows: &[Row]) -> Result<Markup> {
 
     let triangles = |row: &Row| row.triangles_generated.unwrap_or(0) as f64;
     let throughput = |_, row: &Row| {
-        let Interval { median, low, high } = row.geometry_ms;
+        let Interval { median, low, high } = row.draw_ms.unwrap_or(row.geometry_ms);
         let [median, low, high] = [median, high, low].map(|ms| triangles(row) * 1e3 / ms.max(1e-6));
         (triangles(row), Interval { median, low, high })
     };
@@ -56,7 +57,7 @@ pub fn section(sweep: &Sweep, rows: &[Row]) -> Result<Markup> {
         .grid {
             (first?)
             (plot("Time against triangles", "triangles generated", "frame, ms", &|_, row| (triangles(row), row.frame_ms))?)
-            (plot("Throughput of the geometry pass", "triangles generated", "triangles per second", &throughput)?)
+            (plot("Throughput of the draw", "triangles generated", "triangles per second", &throughput)?)
         }
         details { summary { "All figures" } (figures) }
     })

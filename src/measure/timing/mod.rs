@@ -9,31 +9,45 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 
+use self::method::Device;
 pub use self::method::Effort;
-use self::method::{Device, Timed};
 use super::probe::Probe;
 use super::setup::{Renderers, Setup};
 use super::stats::{mean, percentile, sorted};
 use super::{Interval, Route};
 use crate::base::{Progress, interrupt};
-use crate::render::{CpuTimes, FILLING_PASSES, FrameReport};
+use crate::render::{CpuTimes, FILLING_PASSES, FrameReport, SELECTION};
 
 /// A change in speed over a run that is worth a warning.
 pub const DRIFT: f64 = 0.1;
 
 pub type Variant = (Setup, Probe);
 pub type Rounds = method::Rounds<FrameReport>;
+pub type Timed = method::Timed<FrameReport>;
 
-impl Timed<FrameReport> {
+impl Timed {
     /// In a frame with one draw.
     pub fn pass_ms(&self, name: &str) -> f64 {
         self.detail.pass_ms(name) / if FILLING_PASSES.contains(&name) { 1.0 } else { self.draws as f64 }
+    }
+
+    pub fn geometry_ms(&self) -> f64 {
+        self.pass_ms("geometry")
+    }
+
+    /// The geometry pass without its selection.
+    pub fn draw_ms(&self) -> f64 {
+        self.geometry_ms() - self.pass_ms(SELECTION)
     }
 }
 
 impl Rounds {
     pub fn frame_ms(&self) -> Interval {
         Interval::of(self.round_ms())
+    }
+
+    pub fn draw_ms(&self) -> Interval {
+        Interval::of(self.means(Timed::draw_ms))
     }
 
     /// For each round.
@@ -117,7 +131,7 @@ impl Device for RealDevice<'_> {
         renderer.submit_frame(commands)
     }
 
-    fn finish(&mut self) -> Result<Vec<Timed<FrameReport>>> {
+    fn finish(&mut self) -> Result<Vec<Timed>> {
         let mut reports = Vec::new();
         for (setup, _) in &self.queued {
             let renderer = self.renderers.of(setup)?;
@@ -127,7 +141,7 @@ impl Device for RealDevice<'_> {
         // They come from several renderers.
         reports.sort_by_key(|report| report.started);
 
-        let mut frames: Vec<Timed<FrameReport>> = Vec::new();
+        let mut frames: Vec<Timed> = Vec::new();
         for (report, (_, draws)) in reports.into_iter().zip(self.queued.drain(..)) {
             let device = &self.renderers.gpu.adapter.name;
             ensure!(!report.passes.is_empty(), "{device} has no timestamp queries, so it cannot be timed");
