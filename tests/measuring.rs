@@ -163,6 +163,28 @@ fn the_summary_is_markdown_within_100_columns_and_no_chart_is_drawn_twice() {
 }
 
 #[test]
+fn check_needs_no_files_and_writes_its_verdict_and_pictures() {
+    let Some(desk) = Desk::with_gpu() else { return };
+    let report = desk.json("check --only audit-cliffs-cdlod,placement --validate -o sent");
+    let steps = report["steps"].as_array().unwrap();
+    assert!(report["draws_rightly"] == true && steps.len() == 2 && steps.iter().all(|step| step["outcome"] == "right"));
+    assert_eq!(serde_json::from_str::<Value>(&desk.read("sent/check.json")).unwrap(), report);
+    assert!(desk.read("sent/verdict.md").contains("- placement: ") && names(&desk) == ["sent"]);
+    assert!(desk.picture(&format!("sent/{}", steps[0]["pictures"][0].as_str().unwrap())).0[0] >= 128);
+    assert_fails(desk.run("check --only shadwos"), 2, "shadows");
+}
+
+#[test]
+#[ignore = "it takes minutes on a software rasteriser"]
+fn the_whole_check_passes_and_gives_both_answers() {
+    let Some(desk) = Desk::with_every_path() else { return };
+    let report = desk.json("check --validate");
+    assert!(report["steps"].as_array().unwrap().iter().all(|step| step["outcome"] == "right"), "{report}");
+    assert!(["same_triangles", "same_error"].iter().all(|key| median(&report["answers"][key]["ratio"]) > 0.0));
+    desk.json("results orogen-check/compare");
+}
+
+#[test]
 fn a_path_ties_with_itself() {
     let Some(desk) = Desk::with_gpu() else { return };
     let results = desk.json(&format!("compare {SMALL} --paths tess,tess --as-set --flight view --rounds 41"));

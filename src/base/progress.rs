@@ -52,6 +52,11 @@ impl Progress {
         Self::new(sink, [0.0, 1.0])
     }
 
+    /// For work within a step of some other work.
+    pub fn unseen() -> Self {
+        Self::new(None, [0.0, 1.0])
+    }
+
     fn new(sink: Option<ProgressSink>, span: [f64; 2]) -> Self {
         Self { sink, span, length: 1.into(), position: 0.into() }
     }

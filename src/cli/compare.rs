@@ -9,7 +9,7 @@ use super::options::SceneOptions;
 use super::scene::open_for_measuring;
 use super::shaders::{AgainstOptions, paths_to_run};
 use super::values::number;
-use super::{keeping_what_is_finished, print, warn};
+use super::{Command, keeping_what_is_finished, print, warn};
 use crate::base::{Progress, atomic, interrupt};
 use crate::gpu::built_in_hash;
 use crate::measure::{
@@ -61,6 +61,30 @@ pub struct Options {
 }
 
 pub fn run(options: &Options) -> Result<()> {
+    let (results, pictures, outcome) = measure(options)?;
+    // Printed first, so that a full disk does not take the results with it.
+    let text = if options.csv { String::from_utf8(results.to_csv()?)? } else { describe(&results) };
+    print(options.json, &results, || text)?;
+    if let Some(folder) = &options.output {
+        save(folder, &results, &pictures)?;
+        eprintln!("The page is {}", folder.join("index.html").display());
+    }
+    keeping_what_is_finished(outcome)
+}
+
+/// Runs a `command` of this program's own, and saves its results. Also says why it was cut short, if it was.
+pub fn run_into(command: &str, folder: &FilePath) -> Result<(Results, Result<()>)> {
+    let Some(Command::Compare(options)) = super::parse(command.split(' '))?.command else {
+        anyhow::bail!("`{command}` is no comparison");
+    };
+    let (results, pictures, outcome) = measure(&options)?;
+    let results = Results { command: command.into(), ..results };
+    save(folder, &results, &pictures)?;
+    Ok((results, outcome))
+}
+
+/// It fails only if there are no results. Otherwise it also says why it was cut short, if it was.
+fn measure(options: &Options) -> Result<(Results, Vec<Pictures>, Result<()>)> {
     let mut scene = options.scene.scene()?;
     // A scene's own path is no reason to leave the others out.
     scene.path_named = options.scene.draw.path.is_some();
@@ -93,14 +117,7 @@ pub fn run(options: &Options) -> Result<()> {
         results.warnings.push(format!("the run was cut short, and has only what was finished: {error:#}"));
         results.stopped = Some(format!("{error:#}"));
     }
-    // Printed first, so that a full disk does not take the results with it.
-    let text = if options.csv { String::from_utf8(results.to_csv()?)? } else { describe(&results) };
-    print(options.json, &results, || text)?;
-    if let Some(folder) = &options.output {
-        save(folder, &results, &pictures)?;
-        eprintln!("The page is {}", folder.join("index.html").display());
-    }
-    keeping_what_is_finished(outcome)
+    Ok((results, pictures, outcome))
 }
 
 fn plan(options: &Options, renderers: &Renderers, settings: &Settings) -> Result<Plan> {

@@ -2,6 +2,8 @@
 
 mod audit;
 mod cache;
+mod check;
+mod check_report;
 mod compare;
 mod comparison_text;
 mod devices;
@@ -85,6 +87,9 @@ enum Command {
         after_help = "Examples:\n  orogen compare --paths tess,mesh -o report\n  orogen compare --path tess --against my-glsl"
     )]
     Compare(compare::Options),
+    /// Check that this GPU draws rightly, and write its verdict into a folder to send us
+    #[command(after_help = "Examples:\n  orogen check -o my-gpu\n  orogen check --only shadows,mesh")]
+    Check(check::Options),
     /// List what the driver compiles: instructions, registers, spills and occupancy. Draws nothing
     #[command(after_help = "Examples:\n  orogen shaders --path mesh --bare\n  orogen shaders --against my-glsl")]
     Shaders(shaders::Options),
@@ -166,6 +171,7 @@ fn run(cli: Cli) -> Result<()> {
         Command::Audit(options) => audit::run(&options),
         Command::Profile(options) => profile::run(&options),
         Command::Compare(options) => compare::run(&options),
+        Command::Check(options) => check::run(&options),
         Command::Shaders(options) => shaders::run(&options),
         Command::Results(options) => results::run(&options),
         Command::Export(options) => export::run(&options),

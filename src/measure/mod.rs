@@ -2,6 +2,7 @@
 
 mod answers;
 mod audit;
+pub mod check;
 mod compare;
 mod conclusion;
 mod differences;
