@@ -5,6 +5,7 @@
 use glam::{DVec2, DVec4, I64Vec2, Vec4Swizzles};
 use rustc_hash::FxHashMap;
 
+use super::Gullies;
 use super::knots::Knots;
 use super::lines::{Segment, smoothstep};
 use super::sculpt::{Detail, Effect, details_of, octaves};
@@ -71,7 +72,7 @@ impl Erosion {
         let (settled, moved, slope) = (knot.x, knot.y, knot.zw());
         let talus = weight * smoothstep(0.02, 0.3, moved * KNOTS / self.radius);
         let carved = weight * (1.0 - 0.5 * talus) * self.carved(point, slope);
-        Effect::adding(carved).over(Effect::toward(settled, talus))
+        Effect::carving(carved).over(Effect::toward(settled, talus))
     }
 
     /// Each octave's gullies run down the slope that those before it have left, so they branch.
@@ -98,6 +99,10 @@ impl Erosion {
     /// Metres: the finest that the talus is shaped.
     pub fn step(&self) -> f64 {
         self.radius / KNOTS
+    }
+
+    pub fn gullies(&self) -> Gullies {
+        Gullies { spacing: self.gullies[0].cell_size, widest_cell: 2.0 * self.step() }
     }
 
     pub fn checksum(&self, segment: &Segment) -> f64 {

@@ -53,11 +53,25 @@ pub struct Bump {
     pub width: f64,
 }
 
+/// Samples that are too sparse to follow gullies still fall on enough floors and crests to tell how deep they are.
+#[derive(Clone, Copy)]
+struct Gullies {
+    /// Metres between the main ones.
+    spacing: f64,
+    /// Metres. The samples of wider cells may miss the talus, or the whole stroke.
+    widest_cell: f64,
+}
+
 /// One layer of changes to the heights.
 trait Relief {
     fn region(&self) -> Region;
 
     fn bumps(&self) -> &[Bump];
+
+    /// If its fine bumps are gullies, which cover it all over.
+    fn gullies(&self) -> Option<Gullies> {
+        None
+    }
 
     fn peaks(&self) -> Peaks {
         let of_bump = |bump: &Bump| Peaks { displacement: bump.displacement, slope: bump.displacement / bump.width };

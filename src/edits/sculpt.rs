@@ -8,7 +8,7 @@ use super::erosion::Erosion;
 use super::knots::Knots;
 use super::lines::{Bins, Segment, faded, smoothstep};
 use super::stamp::{Stamp, Stamps};
-use super::{Bump, Point, Relief, Sculpt, SculptTool, fingerprint};
+use super::{Bump, Gullies, Point, Relief, Sculpt, SculptTool, fingerprint};
 use crate::base::Region;
 use crate::layout::{DENT_REACH, RIM_HEIGHT, RIM_WIDTH};
 use crate::terrain::noise::{Fractal, Octave};
@@ -21,22 +21,32 @@ const KNOTS: f64 = 3.0;
 pub struct Effect {
     keeps: f64,
     adds: f64,
+    /// The part of `adds` that is gullies.
+    pub carved: f64,
 }
 
 impl Effect {
-    pub const NONE: Self = Self { keeps: 1.0, adds: 0.0 };
+    pub const NONE: Self = Self { keeps: 1.0, adds: 0.0, carved: 0.0 };
 
     pub fn adding(metres: f64) -> Self {
-        Self { keeps: 1.0, adds: metres }
+        Self { adds: metres, ..Self::NONE }
+    }
+
+    pub fn carving(metres: f64) -> Self {
+        Self { carved: metres, ..Self::adding(metres) }
     }
 
     /// Moves the ground a `share` of the way to a height.
     pub fn toward(height: f64, share: f64) -> Self {
-        Self { keeps: 1.0 - share, adds: share * height }
+        Self { keeps: 1.0 - share, adds: share * height, carved: 0.0 }
     }
 
     pub fn over(self, earlier: Self) -> Self {
-        Self { keeps: self.keeps * earlier.keeps, adds: self.adds + self.keeps * earlier.adds }
+        Self {
+            keeps: self.keeps * earlier.keeps,
+            adds: self.adds + self.keeps * earlier.adds,
+            carved: self.carved + self.keeps * earlier.carved,
+        }
     }
 
     /// Whether whatever lies below no longer counts: a kilometre of it would move the height by a micrometre.
@@ -281,5 +291,9 @@ impl Relief for Stroke {
 
     fn bumps(&self) -> &[Bump] {
         &self.bumps
+    }
+
+    fn gullies(&self) -> Option<Gullies> {
+        if let Shaping::Erode(erosion) = &self.shaping { Some(erosion.gullies()) } else { None }
     }
 }

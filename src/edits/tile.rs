@@ -6,13 +6,17 @@ use glam::{DVec2, I64Vec2, USizeVec2};
 use rustc_hash::FxHashMap;
 
 use super::sculpt::Effect;
-use super::{Edits, Relief};
+use super::{Edits, Gullies, Relief};
 use crate::base::{Plane, Region};
 use crate::layout::{CellBounds, ERROR_STEP, NOT_EDITED, TileSample};
 use crate::terrain::Lattice;
 
 /// Samples at half cells miss the worst of a bend that lies between them.
 const BETWEEN_SAMPLES: f32 = 1.3;
+/// Samples around a square: one more cell, so that neighbouring squares agree on the depth of gullies.
+const MARGIN: usize = 2;
+/// Of the error of gullies that a cell's samples cannot follow: the most that they reach beyond those samples.
+const GULLIES_REACH: f32 = 3.0;
 
 #[derive(Clone, Copy, Default)]
 struct CellChange {
@@ -21,6 +25,15 @@ struct CellChange {
     lower: f32,
     higher: f32,
     error: f32,
+}
+
+/// Gullies that a cell's samples cannot follow.
+#[derive(Clone, Copy, Default)]
+struct UnseenGullies {
+    /// Metres, if all strokes were at their deepest in one place.
+    displacement: f32,
+    /// See [`growth`].
+    growth: f32,
 }
 
 pub struct TileEdit {
@@ -48,6 +61,22 @@ fn error_of(h: [f32; 9]) -> f32 {
     lines.map(|(from, middle, to)| (h[middle] - 0.5 * (h[from] + h[to])).abs()).into_iter().fold(0.0, f32::max)
 }
 
+fn nine_from(first: USizeVec2) -> [USizeVec2; 9] {
+    std::array::from_fn(|index| first + USizeVec2::new(index % 3, index / 3))
+}
+
+/// A tile's errors are held under its parent's by a step. So an error must go on growing with the cells, even once they
+/// are wider than its cause.
+fn growth(cell: f64, cause: f64) -> f64 {
+    f64::from(ERROR_STEP).powf((cell / cause).log2().max(0.0))
+}
+
+/// The error of the gullies in a cell and the eight around it. One cell has too few samples to go by.
+fn error_of_gullies(effects: &Plane<Option<Effect>>, cell: USizeVec2) -> f32 {
+    let carved = |at: USizeVec2| effects.at(at.x, at.y).map_or(0.0, |effect| effect.carved as f32);
+    nine_from(cell).map(|near| error_of(nine_from(2 * near).map(carved))).into_iter().fold(0.0, f32::max)
+}
+
 impl Edits {
     /// Whether [`Self::over`] may have anything for a region.
     pub fn shape(&self, region: Region) -> bool {
@@ -66,10 +95,11 @@ impl Edits {
         source: impl Fn(USizeVec2, DVec2) -> f64,
     ) -> TileEdit {
         let (size, first, cell) = (2 * cells + 1, lattice.metres(corner), lattice.cell_size(level));
-        let place = |at: USizeVec2| {
-            let point = corner + (at.as_i64vec2() << (level - 1));
+        let place_with_margin = |at: USizeVec2| {
+            let point = corner + ((at.as_i64vec2() - MARGIN as i64) << (level - 1));
             lattice.metres(lattice.extent.map_or(point, |extent| point.clamp(I64Vec2::ZERO, extent)))
         };
+        let place = |at: USizeVec2| place_with_margin(at + MARGIN);
         let known = vec![Cell::new(f64::NAN); size.element_product()];
         let source = |at: USizeVec2| {
             let slot = &known[at.y * size.x + at.x];
@@ -79,18 +109,20 @@ impl Edits {
         let (whole, widest) = (Region { low: first, high: first + cell * cells.as_dvec2() }, cell.max_element());
         // Samples past a grid's edge lie on it.
         let samples_of = |layer: &dyn Relief| layer.region().grown(widest).points(first, cell / 2.0, size);
-        let mut effects = Plane::from_fn(size, |_, _| None::<Effect>);
-        for stroke in self.strokes.iter().rev().filter(|stroke| stroke.region().touches(whole)) {
-            for at in samples_of(&**stroke) {
-                let later = &mut effects.values[at.y * size.x + at.x];
+        let mut effects = Plane::from_fn(size + 2 * MARGIN, |_, _| None::<Effect>);
+        for stroke in self.strokes.iter().rev().filter(|stroke| stroke.region().touches(whole.grown(widest))) {
+            for at in stroke.region().grown(widest).points(first - cell, cell / 2.0, effects.size) {
+                let later = &mut effects.values[at.y * effects.size.x + at.x];
                 if !later.is_some_and(Effect::hides_all_below)
-                    && let Some(effect) = stroke.effect(place(at))
+                    && let Some(effect) = stroke.effect(place_with_margin(at))
                 {
                     *later = Some(later.unwrap_or(Effect::NONE).over(effect));
                 }
             }
         }
-        let mut edited = Plane::from_fn(size, |x, y| Some(effects.at(x, y)?.apply(|| source(USizeVec2::new(x, y)))));
+        let mut edited = Plane::from_fn(size, |x, y| {
+            Some(effects.at(x + MARGIN, y + MARGIN)?.apply(|| source(USizeVec2::new(x, y))))
+        });
         if let Some(roads) = self.roads.as_deref().filter(|roads| roads.region().touches(whole)) {
             for at in samples_of(roads) {
                 let height = &mut edited.values[at.y * size.x + at.x];
@@ -99,17 +131,25 @@ impl Edits {
         }
 
         let mut changes = FxHashMap::<_, CellChange>::default();
+        let mut gullies = FxHashMap::<_, UnseenGullies>::default();
         for layer in self.layers().filter(|layer| layer.region().touches(whole)) {
             let mut unseen = FxHashMap::<_, (f32, f32)>::default();
             for bump in layer.bumps().iter().filter(|bump| widest > bump.width) {
-                // A tile's errors are held under its parent's by a step.
-                let error = bump.displacement * f64::from(ERROR_STEP).powf((widest / bump.width).log2());
+                let error = bump.displacement * growth(widest, bump.width);
                 for at in bump.region.grown(widest / 2.0).points(first + cell / 2.0, cell, cells) {
                     let most = unseen.entry(at).or_default();
                     *most = (most.0.max(bump.displacement as f32), most.1.max(error as f32));
                 }
             }
+            let sampled = layer.gullies().filter(|gullies| widest <= gullies.widest_cell);
             for (at, (displacement, error)) in unseen {
+                // The sum of each stroke's worst is many times what they do together, so that is measured below.
+                if let Some(Gullies { spacing, .. }) = sampled {
+                    let all = gullies.entry(at).or_default();
+                    all.displacement += displacement;
+                    all.growth = all.growth.max(growth(widest, spacing / 2.0) as f32);
+                    continue;
+                }
                 let change = changes.entry(at).or_default();
                 change.lower -= displacement;
                 change.higher += displacement;
@@ -119,16 +159,22 @@ impl Edits {
 
         let height = |at: USizeVec2| edited.at(at.x, at.y).unwrap_or_else(|| source(at));
         for at in (0..cells.element_product()).map(|index| USizeVec2::new(index % cells.x, index / cells.x)) {
-            let nine: [_; 9] = std::array::from_fn(|index| 2 * at + USizeVec2::new(index % 3, index / 3));
+            let nine = nine_from(2 * at);
             if nine.iter().any(|at| edited.at(at.x, at.y).is_some()) {
                 let moved = nine.map(|at| (height(at) - source(at)) as f32);
                 let h = nine.map(|at| (height(at) - height(nine[0])) as f32);
                 // The source's own error stays, and covers whichever of these leaves some of it out.
-                let error = BETWEEN_SAMPLES * error_of(moved).min(error_of(h));
+                let mut error = BETWEEN_SAMPLES * error_of(moved).min(error_of(h));
+                let mut reach = error;
+                if let Some(unseen) = gullies.get(&at) {
+                    error = error.max(error_of_gullies(&effects, at));
+                    reach += unseen.displacement.min(GULLIES_REACH * error);
+                    error *= unseen.growth;
+                }
                 let change = changes.entry(at).or_default();
                 change.shape = Some(((height(nine[0]) - lattice.datum) as f32, (h[8] - h[2] - h[6]).abs() / 2.0));
-                change.lower += moved.into_iter().fold(f32::MAX, f32::min) - error;
-                change.higher += moved.into_iter().fold(f32::MIN, f32::max) + error;
+                change.lower += moved.into_iter().fold(f32::MAX, f32::min) - reach;
+                change.higher += moved.into_iter().fold(f32::MIN, f32::max) + reach;
                 change.error += error;
             }
         }

@@ -131,3 +131,44 @@ fn undo_fits_earlier_edits_to_a_terrain_that_has_been_replaced() {
     assert!(old.height(DVec2::ZERO).abs() > 1.0 && new.edits().list.sculpts.len() == 1);
     assert_eq!(new.height(DVec2::X), 0.0);
 }
+
+/// Many strokes of several sizes that lie on one another.
+fn eroded_downs() -> Terrain {
+    let (terrain, mut random) = (downs(), Random(0));
+    let strokes = (0..30).map(|_| {
+        let ([from, to], radius) = ([(); 2].map(|()| random.point(120.0).to_array()), random.between(60.0, 120.0));
+        format!("[[sculpts]]\ntool = 'erode'\npoints = [{from:?}, {to:?}]\nradius = {radius}\n")
+    });
+    edit(&terrain, &String::from_iter(strokes));
+    terrain
+}
+
+#[test]
+fn the_errors_of_many_erosion_strokes_are_near_the_truth_and_neighbouring_tiles_agree() {
+    let terrain = eroded_downs();
+    let (lattice, edits, cells) = (&terrain.lattice, terrain.edits(), glam::USizeVec2::splat(12));
+    let levels = (0..30).filter(|&level| (2.0..20.0).contains(&lattice.cell_size(level).x));
+    for level in levels {
+        let (corner, cell) = (lattice.nearest(DVec2::ZERO) - (6 << level), lattice.cell_size(level));
+        let over = |corner| edits.over(lattice, corner, level, cells, |_, point| terrain.shape.height(point)).samples;
+        let (own, beside) = (over(corner), over(corner + glam::I64Vec2::X * (11 << level)));
+        assert!((0..12).all(|y| own.at(23, 2 * y + 1).measure == beside.at(1, 2 * y + 1).measure));
+
+        let truth_over_estimate = |index: usize| {
+            let (x, y) = (index % 12, index / 12);
+            let at = |within: DVec2| {
+                moved(&terrain, lattice.metres(corner) + (DVec2::new(x as f64, y as f64) + within) * cell)
+            };
+            let [sw, se, nw, ne] = [DVec2::ZERO, DVec2::X, DVec2::Y, DVec2::ONE].map(at);
+            let off = |probe: usize| {
+                let within @ DVec2 { x, y } = DVec2::new((probe % 7) as f64, (probe / 7) as f64) / 6.0;
+                let drawn = if x > y { sw + x * (se - sw) + y * (ne - se) } else { sw + y * (nw - sw) + x * (ne - nw) };
+                (at(within) - drawn).abs()
+            };
+            (0..49).map(off).fold(0.0, f64::max) / f64::from(own.at(2 * x + 1, 2 * y + 1).measure)
+        };
+        let mut ratios = Vec::from_iter((0..144).map(truth_over_estimate));
+        ratios.sort_by(f64::total_cmp);
+        assert!(ratios[72] > 0.4 && ratios[136] < 1.3 && ratios[143] < 2.0, "in cells of {cell}: {ratios:.2?}");
+    }
+}
