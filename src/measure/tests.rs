@@ -236,3 +236,15 @@ fn a_frame_that_is_drawn_several_times_over_is_the_same_picture() {
         assert!(crate::testing::difference(&once, &renderer.picture().unwrap()) < 0.01, "{}", spec.settings.path);
     }
 }
+
+#[test]
+fn tin_keeps_the_bound_at_the_foot_of_a_long_flat_wall() {
+    let wall =
+        grid([155, 161], [54.27, 81.405], Resample::Bilinear, |column, _| if column > 77 { 2585.2244 } else { 0.0 });
+    let eye = DVec3::new(-2927.2954662253173, -317.3857424627818, 53.59254647101206);
+    let target = DVec3::new(-1049.1612154157822, -2402.261210646306, -211.52681466141257);
+    let camera = Camera { roll: -10f64.to_radians(), ..Camera::looking_at(eye, target, 60.0) };
+    let spec = crate::render::FrameSpec { size: [160, 90].into(), ..spec(on(Path::Tin), camera) };
+    let verdict = Verdict::of(&Judge::new(&wall, &spec).pixels(&renderer(&gpu!(), &wall).depth_of(&spec), 1.0));
+    assert!(verdict.within(1.0), "{verdict:?}");
+}

@@ -6,6 +6,7 @@ use anyhow::Result;
 use bytemuck::{Pod, Zeroable};
 use glam::{I64Vec2, USizeVec2};
 
+use super::slivers::{error_of_slivers, invites_slivers};
 use super::{Samples, Triangulation};
 use crate::base::{Plane, Region};
 use crate::edits::{Edits, Terrain};
@@ -121,7 +122,8 @@ impl Chunk {
         });
         // The two errors peak in different places.
         let allowed = unseen.values.iter().map(|unseen| (tolerance - unseen / 2.0).max(tolerance / 2.0)).collect();
-        let mut required = samples.border(|_| 0.6 * usual);
+        let metres = lattice.cell_size(shift).extend(1.0);
+        let mut required = samples.border_with(|_| 0.6 * usual, |steps, way| invites_slivers(steps, way * metres));
         required.extend(along_rims(&edits, lattice, key, cells));
         required.sort_unstable_by_key(|sample| sample.to_array());
         required.dedup();
@@ -139,8 +141,10 @@ impl Chunk {
             let on = |axis: usize, line| corners.iter().filter(|corner| corner[axis] == line).count() == 2;
             (0..2).any(|axis| on(axis, 0) || on(axis, cells[axis]))
         });
+        let in_metres = |sample| samples.point(sample) * metres;
+        let slivers = error_of_slivers(inner.iter().chain(&rim).map(|corners| corners.map(in_metres)));
         let measures = Measures {
-            error: error / PEAK_ALLOWANCE,
+            error: (error / PEAK_ALLOWANCE).max(slivers),
             inner_triangles: inner.len() as u32,
             quadrants: QUADRANTS.map(|quadrant| range(&bounds, quadrant * i64::from(TILE_CELLS), max_residual)),
             slabs: from_fn(|row| {

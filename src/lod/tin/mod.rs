@@ -3,6 +3,7 @@
 mod chunk;
 mod delaunay;
 mod disk;
+mod slivers;
 #[cfg(test)]
 mod tests;
 mod tree;
@@ -57,6 +58,15 @@ impl Samples {
     /// A side is halved wherever it deviates. That looks at nothing but the side itself, so both squares
     /// that share it agree; and a finer square has every vertex that a coarser one has there.
     pub fn border(&self, tolerance: impl Fn(USizeVec2) -> f32) -> Vec<USizeVec2> {
+        self.border_with(tolerance, |_, _| false)
+    }
+
+    /// The same, but a piece is also halved if `is_too_long`, given its number of steps and the way along it.
+    fn border_with(
+        &self,
+        tolerance: impl Fn(USizeVec2) -> f32,
+        is_too_long: impl Fn(usize, DVec3) -> bool,
+    ) -> Vec<USizeVec2> {
         let (last, mut border) = (self.last(), Vec::new());
         for (start, axis) in [(USizeVec2::ZERO, 0), (last.with_x(0), 0), (USizeVec2::ZERO, 1), (last.with_y(0), 1)] {
             let sample = |index: usize| start + USizeVec2::AXES[axis] * index;
@@ -72,7 +82,9 @@ impl Samples {
                     let (x, z) = profile(index);
                     (z - z0 - (z1 - z0) * ((x - x0) / (x1 - x0))).abs() > tolerance(sample(index)).into()
                 };
-                if (from + 1..to).any(deviates) {
+                if is_too_long(length, self.point(sample(to)) - self.point(sample(from)))
+                    || (from + 1..to).any(deviates)
+                {
                     let middle = from + length / 2;
                     spans.push((from, length / 2));
                     if middle < to {

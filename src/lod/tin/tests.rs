@@ -118,3 +118,13 @@ fn chunks_come_back_from_the_cache_folder_and_damage_is_rebuilt() {
     cache.shrink_to(0);
     assert!(cache.entries().is_empty());
 }
+
+#[test]
+fn a_straight_border_is_divided_only_where_it_climbs_a_wall() {
+    let border = |slope: f32| {
+        let heights = Plane::from_fn(USizeVec2::splat(65), |x, _| slope * x as f32);
+        Samples { heights, step: 1, end: I64Vec2::splat(64) }.border_with(|_| 0.1, slivers::invites_slivers)
+    };
+    assert!(border(1.0).is_empty());
+    assert!(border(50.0).len() == 6 && border(50.0).iter().all(|sample| sample.x % 16 == 0 && sample.y % 64 == 0));
+}
