@@ -9,7 +9,7 @@ use super::options::SceneOptions;
 use super::scene::open_for_measuring;
 use super::shaders::{AgainstOptions, paths_to_run};
 use super::values::number;
-use super::{keeping_what_is_finished, print, warn};
+use super::{Command, keeping_what_is_finished, print, warn};
 use crate::base::{Progress, atomic, interrupt};
 use crate::gpu::built_in_hash;
 use crate::measure::{
@@ -61,6 +61,30 @@ pub struct Options {
 }
 
 pub fn run(options: &Options) -> Result<()> {
+    let (results, pictures, outcome) = measure(options)?;
+    // Printed first, so that a full disk does not take the results with it.
+    let text = if options.csv { String::from_utf8(results.to_csv()?)? } else { describe(&results) };
+    print(options.json, &results, || text)?;
+    if let Some(folder) = &options.output {
+        save(folder, &results, &pictures)?;
+        eprintln!("The page is {}", folder.join("index.html").display());
+    }
+    keeping_what_is_finished(outcome)
+}
+
+/// Runs a `command` of this program's own, and saves its results. Also says why it was cut short, if it was.
+pub fn run_into(command: &str, folder: &FilePath) -> Result<(Results, Result<()>)> {
+    let Some(Command::Compare(options)) = super::parse(command.split(' '))?.command else {
+        anyhow::bail!("`{command}` is no comparison");
+    };
+    let (results, pictures, outcome) = measure(&options)?;
+    let results = Results { command: command.into(), ..results };
+    save(folder, &results, &pictures)?;
+    Ok((results, outcome))
+}
+
+/// It fails only if there are no results. Otherwise it also says why it was cut short, if it was.
+fn measure(options: &Options) -> Result<(Results, Vec<Pictures>, Result<()>)> {
     let mut scene = options.scene.scene()?;
     // A scene's own path is no reason to leave the others out.
     scene.path_named = options.scene.draw.path.is_some();
@@ -93,20 +117,12 @@ pub fn run(options: &Options) -> Result<()> {
         results.warnings.push(format!("the run was cut short, and has only what was finished: {error:#}"));
         results.stopped = Some(format!("{error:#}"));
     }
-    // Printed first, so that a full disk does not take the results with it.
-    let text = if options.csv { String::from_utf8(results.to_csv()?)? } else { describe(&results) };
-    print(options.json, &results, || text)?;
-    if let Some(folder) = &options.output {
-        save(folder, &results, &pictures)?;
-        eprintln!("The page is {}", folder.join("index.html").display());
-    }
-    keeping_what_is_finished(outcome)
+    Ok((results, pictures, outcome))
 }
 
 fn plan(options: &Options, renderers: &Renderers, settings: &Settings) -> Result<Plan> {
     let named = Vec::from_iter(options.paths.iter().copied().chain(options.scene.draw.path));
     let for_page = options.sweep.is_empty() && options.output.is_some();
-    // Whoever tries a change of shaders asks about that alone.
     let tries_change = !renderers.folders.is_empty();
     Ok(Plan {
         paths: paths_to_run(named, &renderers.gpu.adapter, settings)?,
@@ -114,7 +130,7 @@ fn plan(options: &Options, renderers: &Renderers, settings: &Settings) -> Result
         as_set: options.as_set,
         fixed_patches: options.scene.draw.patch_cells.is_some()
             || settings.patch_cells != Settings::default().patch_cells,
-        scans: !options.no_scans && !tries_change,
+        scans: !options.no_scans,
         effort: Effort::new(options.rounds, if tries_change { SECONDS_FOR_A_CHANGE } else { SECONDS }),
         sweeps: if for_page && !tries_change { vec![SweepKind::Error] } else { options.sweep.clone() },
         sweep_limit_ms: options.sweep_limit.unwrap_or(if for_page { 100.0 } else { 5000.0 }),
@@ -129,7 +145,7 @@ fn results(
     comparison: &Comparison,
 ) -> Result<Results> {
     let (adapter, table) = (&renderers.gpu.adapter, &comparison.table);
-    let (winner, conclusion) = conclude(&table.rows, table.noise_floor, comparison.mesh_over_tess.as_ref(), plan);
+    let (winner, conclusion) = conclude(comparison, plan);
     let words = Vec::from_iter(std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()));
     let folder =
         options.output.as_deref().and_then(FilePath::file_name).map(|name| name.to_string_lossy().into_owned());
@@ -160,6 +176,7 @@ fn results(
         noise_floor: Some(table.noise_floor),
         winner,
         conclusion,
+        answers: comparison.answers.clone(),
         mesh_over_tess: comparison.mesh_over_tess.clone(),
         sweeps: comparison.sweeps.clone(),
         executables: comparison.executables.clone(),

@@ -67,6 +67,20 @@ fn error_and_jump_match_their_closed_forms_for_a_raised_plane() {
 }
 
 #[test]
+fn triangles_are_counted_as_captured_without_the_drivers_counters() {
+    let mut renderer =
+        renderer(&gpu!(|features| (features.statistics, features.mesh_statistics) = (false, false)), &flow());
+    for path in runnable([Path::Tess, Path::Mesh, Path::Cdlod]) {
+        let spec = route(&renderer.terrain, on(path), &[], 0).base;
+        let captured = renderer.capture(&spec).unwrap().unwrap().triangles.len() as u64;
+        assert!(
+            captured > 1000 && triangles::count_generated(&mut renderer, &spec).unwrap() == Some(captured),
+            "{path}"
+        );
+    }
+}
+
+#[test]
 fn ground_beyond_a_grid_is_a_hole() {
     let sized = |spacing| grid([5, 5], [spacing; 2], Resample::Cubic, |_, _| 0.0);
     let spec = spec(on(Path::Tess), Camera::looking_at(DVec3::Z * 900.0, DVec3::ZERO, 60.0));
@@ -221,4 +235,16 @@ fn a_frame_that_is_drawn_several_times_over_is_the_same_picture() {
         assert_eq!(frame.passes.iter().filter(|pass| pass.name == "geometry").count(), 3);
         assert!(crate::testing::difference(&once, &renderer.picture().unwrap()) < 0.01, "{}", spec.settings.path);
     }
+}
+
+#[test]
+fn tin_keeps_the_bound_at_the_foot_of_a_long_flat_wall() {
+    let wall =
+        grid([155, 161], [54.27, 81.405], Resample::Bilinear, |column, _| if column > 77 { 2585.2244 } else { 0.0 });
+    let eye = DVec3::new(-2927.2954662253173, -317.3857424627818, 53.59254647101206);
+    let target = DVec3::new(-1049.1612154157822, -2402.261210646306, -211.52681466141257);
+    let camera = Camera { roll: -10f64.to_radians(), ..Camera::looking_at(eye, target, 60.0) };
+    let spec = crate::render::FrameSpec { size: [160, 90].into(), ..spec(on(Path::Tin), camera) };
+    let verdict = Verdict::of(&Judge::new(&wall, &spec).pixels(&renderer(&gpu!(), &wall).depth_of(&spec), 1.0));
+    assert!(verdict.within(1.0), "{verdict:?}");
 }
