@@ -15,7 +15,7 @@ import numpy as np
 from PIL import Image
 
 PATHS = ["tess", "mesh", "classic", "cdlod", "bintree", "tin"]
-RELEASED_COMMIT = "337df26"
+RELEASED_COMMIT = "3ff601c"
 SIZE = "--size=320x180"
 # On flow: from the ground, low, straight down, through a long lens, and ten thousand kilometres out.
 CAMERAS = [

@@ -8,7 +8,7 @@ use super::widgets::{choices, choose, note, row, section, slide, slider, toggle}
 use super::{FrameHistory, Sights};
 use crate::base::Choice;
 use crate::render::{contour_interval, missing_feature};
-use crate::scene::{Grass, Lod, Path, Quality, Settings, Show};
+use crate::scene::{Grass, Lod, Path, Quality, Settings, Show, Triangulation};
 use crate::terrain::Source;
 use crate::viewer::actions::Action;
 use crate::viewer::state::State;
@@ -68,6 +68,9 @@ fn levels(ui: &mut Ui, state: &mut State) {
         _ => ("Range", "A cell is drawn from this many times its size away", &mut settings.lod_range, 4.0..=500.0, ""),
     };
     slide(ui, name, help, slider(value, range).logarithmic(true).max_decimals(2).suffix(unit));
+    if (Settings { triangulation: Triangulation::Adaptive, ..*settings }).triangulation() == Triangulation::Adaptive {
+        choose(ui, "Triangles", "How tess and mesh cut a patch up", &mut settings.triangulation);
+    }
     if settings.path == Path::Classic || state.rival == Some(Path::Classic) {
         slide(
             ui,
