@@ -47,7 +47,7 @@ struct PatchPlace {
 };
 
 PatchPlace patch_place(uint index) {
-    bool just_split = patches[index].just_split != 0;
+    bool just_split = (patches[index].morphing & JUST_SPLIT) != 0;
     return PatchPlace(patches[index].corner, patches[index].texel, patches[index].level, just_split);
 }
 
@@ -74,11 +74,10 @@ bool patch_culled(Patch leaf) {
 // The inner levels are the patch's own affair, and follow from its errors and its box on screen. Its edges must match
 // those of its neighbours, which this stage cannot see, so selection has settled them.
 PatchLevels patch_levels(Patch leaf) {
-    ivec2 own = patch_level(view.lod, leaf, terrain.unit, PATCH_CELLS) - leaf.level * LEVEL_ONE;
-    // The south and north edges have a vertex for each column, and the other two for each row.
-    ivec2 inner = min(own, min(leaf.edges.yx, leaf.edges.wz));
+    ivec2 inner = patch_level(view.lod, leaf, terrain.unit, PATCH_CELLS) - leaf.level * LEVEL_ONE;
 #ifdef AS_GRID
-    inner = ivec2(min(inner.x, inner.y));
+    // A meshlet's grid must have every vertex of its edges.
+    inner = min(inner, min(min(leaf.edges.x, leaf.edges.y), min(leaf.edges.z, leaf.edges.w)));
 #endif
     return PatchLevels(leaf.edges, inner);
 }

@@ -16,7 +16,7 @@ uint listed_patch(uint number) {
 struct PatchLevels {
     // West, south, east, north: the order of gl_TessLevelOuter.
     ivec4 edges;
-    // Of the columns and of the rows. Neither has a whole part that is coarser than its edges'.
+    // Of the columns and of the rows. In a square grid they are the same, and no coarser than any edge.
     ivec2 inner;
 };
 

@@ -196,6 +196,9 @@ struct Tolerance {
     int more_padding;
 };
 
+// Set just after a patch's parent has split.
+const uint JUST_SPLIT = 256;
+
 // A leaf of the quadtree, to be drawn.
 struct Patch {
     // The box around the patch and its apron, from the LOD view's eye.
@@ -206,8 +209,8 @@ struct Patch {
     int coarsest;
     // Metres of vertical error when only every second, fourth or eighth column is drawn, as they count in this view.
     vec3 column_errors;
-    // Set just after its parent has split.
-    uint just_split;
+    // JUST_SPLIT, and two bits for each edge: the middle toward which its vertices slide, in halves of the patch.
+    uint morphing;
     // The same for its rows.
     vec3 row_errors;
     // Where its PatchBounds and its VertexErrors are.

@@ -33,7 +33,7 @@ layout(location = 0) in uint patch_number[];
 // them, these spare patch.tese any read of `patches`. Small values share a vector, to take fewer locations.
 layout(location = 0) patch out ivec4 corner_and_texel;
 layout(location = 1) patch out ivec4 edge_levels;
-// xy: PatchLevels.inner. z: Patch.level. w: Patch.just_split.
+// xy: PatchLevels.inner. z: Patch.level. w: Patch.morphing.
 layout(location = 2) patch out ivec4 packed_scalars;
 
 void main() {
@@ -57,5 +57,5 @@ void main() {
 
     corner_and_texel = ivec4(leaf.corner, leaf.texel);
     edge_levels = levels.edges;
-    packed_scalars = ivec4(levels.inner, leaf.level, leaf.just_split);
+    packed_scalars = ivec4(levels.inner, leaf.level, leaf.morphing);
 }

@@ -27,7 +27,7 @@ vec3 cell_bounds(float spacing, float measured, vec2 low, vec2 high) {
 const float BEND = 14.0;
 // Octaves peak in different places, and not where the measured error does. This share of their
 // root sum of squares covers the true error of a patch; the audit tests hold it to that.
-const float ERROR_SHARE = 0.35;
+const float ERROR_SHARE = 0.25;
 
 vec3 cell_bounds(float spacing, float measured, vec2 low, vec2 high) {
     float unseen = 0.0;

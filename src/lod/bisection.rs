@@ -9,19 +9,19 @@ use crate::layout::{
 };
 
 /// Of an estimated error. It is that of the worst point, and the bound lets a few pixels be further off.
-const COUNTED_SHARE: f32 = 0.88;
+const COUNTED_SHARE: f32 = 0.95;
 /// Of its cells' errors, what a vertex that splits a diagonal has, and one that splits a side. Those errors are for the
 /// worse of two diagonals, and half of each cell lies outside the second kind's triangles.
 const CELL_SHARES: [f32; 2] = [0.8, 0.6];
 /// A new vertex's error is lowered by up to this many codes, to what the parent tile had foreseen.
-const MOST_LOWERING: u8 = 2;
+const MOST_LOWERING: u8 = 4;
 
 const DIAGONALS: [IVec2; 4] = [IVec2::new(-1, -1), IVec2::new(1, -1), IVec2::new(-1, 1), IVec2::ONE];
 const AXES: [IVec2; 4] = [IVec2::NEG_X, IVec2::NEG_Y, IVec2::X, IVec2::Y];
 
 /// Metres of estimated error, as they count against the bound.
 pub fn as_it_counts(error: f32) -> f32 {
-    COUNTED_SHARE * error * super::knob(2)
+    COUNTED_SHARE * error
 }
 
 /// Rounded up. Each step is 9%, and a parent is one step ahead of its children.

@@ -16,7 +16,7 @@ pub const APRON_WEIGHT: f32 = 0.8;
 /// Along an oblong grid's edge, only that part of the apron's error counts which lies along the edge.
 const OBLONG_APRON_WEIGHT: f32 = 0.5;
 /// An oblong cell's error is a sum of parts that seldom peak together.
-const OBLONG_SHARE: f32 = 0.87;
+const OBLONG_SHARE: f32 = 0.94;
 
 /// Of each of a tile's cells, apron included: its error (x), and its height from bottom to top (y).
 pub struct CellErrors(Vec<Vec2>);
@@ -67,9 +67,7 @@ impl CellErrors {
         };
         let starts = (0..side).flat_map(|line| (0..side / 2).map(move |step| 2 * step * along + line * across));
         let pairs = Vec::from_iter(starts.map(pair));
-        super::knob(0)
-            * OBLONG_SHARE
-            * with_allowance(pairs.iter().copied(), side, super::knob(1) * OBLONG_APRON_WEIGHT * apron)
+        OBLONG_SHARE * with_allowance(pairs.iter().copied(), side, OBLONG_APRON_WEIGHT * apron)
     }
 
     /// The worst of the apron on those two sides of a square that run along an axis.

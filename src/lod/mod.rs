@@ -27,11 +27,3 @@ pub use self::scheme::Scheme;
 pub use self::tile::Tile;
 pub use self::tile_table::{TileTable, table_entry};
 pub use self::tile_tree::{Refinement, TileTree};
-
-// TUNE
-pub fn knob(index: usize) -> f32 {
-    static T: std::sync::OnceLock<Vec<f32>> = std::sync::OnceLock::new();
-    T.get_or_init(|| {
-        (0..8).map(|index| std::env::var(format!("K{index}")).map_or(1.0, |text| text.parse().unwrap())).collect()
-    })[index]
-}
