@@ -165,11 +165,11 @@ fn the_summary_is_markdown_within_100_columns_and_no_chart_is_drawn_twice() {
 #[test]
 fn check_needs_no_files_and_writes_its_verdict_and_pictures() {
     let Some(desk) = Desk::with_gpu() else { return };
-    let report = desk.json("check --only audit-cliffs-cdlod,placement --validate -o sent");
+    let report = desk.json("check --only audit-cliffs-cdlod,normals --validate -o sent");
     let steps = report["steps"].as_array().unwrap();
     assert!(report["draws_rightly"] == true && steps.len() == 2 && steps.iter().all(|step| step["outcome"] == "right"));
     assert_eq!(serde_json::from_str::<Value>(&desk.read("sent/check.json")).unwrap(), report);
-    assert!(desk.read("sent/verdict.md").contains("- placement: ") && names(&desk) == ["sent"]);
+    assert!(desk.read("sent/verdict.md").contains("- normals: ") && names(&desk) == ["sent"]);
     assert!(desk.picture(&format!("sent/{}", steps[0]["pictures"][0].as_str().unwrap())).0[0] >= 128);
     assert_fails(desk.run("check --only shadwos"), 2, "shadows");
 }

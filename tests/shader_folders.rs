@@ -19,7 +19,12 @@ fn change(desk: &Desk, file: &str, before: &str, after: &str) -> usize {
 #[test]
 fn changed_shaders_run_beside_the_built_in_ones_and_are_audited() {
     let Some(desk) = Desk::with_gpu() else { return };
-    change(&desk, "tess/patch.tese", "emit_vertex(world, uv);", "emit_vertex(world + vec3(0.0, 0.0, 400.0), uv);");
+    change(
+        &desk,
+        "tess/patch.tese",
+        "emit_vertex(displaced(world), uv);",
+        "emit_vertex(world + vec3(0.0, 0.0, 400.0), uv);",
+    );
     let results = desk.json(&format!("{COMPARE} --paths tess,cdlod --as-set --rounds 1 --against mine -o out"));
     let rows = results["paths"].as_array().unwrap();
     assert_eq!(Vec::from_iter(rows.iter().map(|row| &row["path"])), ["tess", "tess@mine", "cdlod", "cdlod@mine"]);
@@ -41,8 +46,8 @@ fn a_file_as_windows_saves_it_is_no_change() {
 #[test]
 fn a_mistake_is_named_with_its_file_and_line() {
     for (file, before, after, cause) in [
-        ("tess/patch.tese", "emit_vertex(world, uv);", "oops;", "tess/patch.tese:LINE"),
-        ("mesh/payload.glsl", "return (words.y", "return (oops.y", "mesh/payload.glsl:LINE"),
+        ("tess/patch.tese", "emit_vertex(displaced(world), uv);", "oops;", "tess/patch.tese:LINE"),
+        ("mesh/payload.glsl", "return 2 + size_of", "return oops + size_of", "mesh/payload.glsl:LINE"),
         ("shared/geometry.glsl", "TILE_CELLS = 64", "TILE_CELLS = 32", "rebuild to change it"),
         ("shading/fullscreen.vert", "#version 460", "#version 460\n#include \"../boxes/box_set.glsl\"", "must bind"),
     ] {

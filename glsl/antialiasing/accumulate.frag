@@ -165,7 +165,7 @@ void main() {
         if (clamp(last, vec2(0.0), temporal.size) == last) before = sharp_history(last, colors);
         // The faster it moves, the more the history is blurred, and the likelier it is of something else.
         float speed = clamp(distance(last, middle) / 6.0, 0.0, 1.0);
-        vec3 spread = mix(1.6, 1.0, speed) * sqrt(max(mean_square - mean * mean, 0.0));
+        vec3 spread = mix(1.45, 1.0, speed) * sqrt(max(mean_square - mean * mean, 0.0));
         vec3 low = mean - spread;
         vec3 high = mean + spread;
         if (temporal.cloud_stride > 0) allow_for_clouds(texel, toward, depth == 0.0, low, high);

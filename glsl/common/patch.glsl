@@ -58,7 +58,17 @@ bool patch_faces_away(Patch leaf, vec3 half_size) {
     float bound = view.lod.threshold / box_scale(view.lod, leaf.centre, leaf.half_size);
     float moved = bound + 2.0 * view.lod.bump_height;
     vec4 rises = cached_bounds[leaf.cached].rises + moved * vec4(-1.0, -1.0, 1.0, 1.0);
-    return faces_away(leaf.centre, half_size, rises / cell.xyxy);
+
+    // The corners of the plane under it. The box's half height has the margin for bumps and rounding.
+    const vec4 EAST = vec4(0.0, 1.0, 1.0, 0.0);
+    const vec4 NORTH = vec4(0.0, 0.0, 1.0, 1.0);
+    Slab slab = cached_bounds[leaf.cached].slab;
+    float over_bottom = slab.low - cached_bounds[leaf.cached].range.x;
+    vec3 first = leaf.centre - half_size;
+    vec4 x = first.x + 2.0 * half_size.x * EAST;
+    vec4 y = first.y + 2.0 * half_size.y * NORTH;
+    vec4 z = first.z + over_bottom + slab.rise.x * EAST + slab.rise.y * NORTH;
+    return faces_away(x, y, z, rises / cell.xyxy);
 }
 
 // Whether nothing of it can show. Its box includes an apron of one cell, which is not drawn and so is taken off.

@@ -87,8 +87,8 @@ float cell_length(LodView lod, Patch leaf, vec2 unit, int patch_cells) {
     return length(vec2(cell, rise));
 }
 
-// By how much a patch is finer than its coarsest along one axis. `metres` are what is measured if only every second (x),
-// fourth (y) or eighth (z) vertex is drawn.
+// By how much a patch is finer than its coarsest along one axis. `metres` are what is measured if only every second
+// (x), fourth (y) or eighth (z) vertex is drawn.
 int refinement(LodView lod, vec3 metres, float scale) {
     // Above 1, that spacing is too coarse, and the next finer level starts to morph in.
     vec3 demand = metres * (scale / lod.threshold);
@@ -108,9 +108,9 @@ ivec2 patch_level(LodView lod, Patch leaf, vec2 unit, int patch_cells) {
     return min((leaf.level + COARSER_LEVELS) * LEVEL_ONE - finer, leaf.coarsest);
 }
 
-// Whether the eye is under the plane of every triangle that lies in the box and has its slopes in this range: the least
-// to the east and the north, then the greatest.
-bool faces_away(vec3 centre, vec3 half_size, vec4 slopes) {
-    vec4 climbs = max(slopes * (centre.xy - half_size.xy).xyxy, slopes * (centre.xy + half_size.xy).xyxy);
-    return centre.z - half_size.z > max(climbs.x, climbs.z) + max(climbs.y, climbs.w);
+// Whether the eye is under the plane of every triangle that lies over a flat quad, and has its slopes in this range:
+// the least to the east and the north, then the greatest. `x`, `y` and `z` have the quad's corners.
+bool faces_away(vec4 x, vec4 y, vec4 z, vec4 slopes) {
+    vec4 climbs = max(slopes.x * x, slopes.z * x) + max(slopes.y * y, slopes.w * y);
+    return all(greaterThan(z, climbs));
 }

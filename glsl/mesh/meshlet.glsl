@@ -63,9 +63,9 @@ vec3 meshlet_vertex(Meshlet meshlet, int vertex, out vec2 uv) {
     return displaced(world);
 }
 
-// When a vertex splits a triangle, one half keeps that triangle's place in the list and the other half gets a new place,
-// which belongs to the vertex. So the triangle in a place is found by starting from the half that first got it, and going
-// on into the keeping half for as long as there is a vertex to split it.
+// When a vertex splits a triangle, one half keeps that triangle's place in the list and the other half gets a new
+// place, which belongs to the vertex. So the triangle in a place is found by starting from the half that first got it,
+// and going on into the keeping half for as long as there is a vertex to split it.
 ivec3 meshlet_triangle(Meshlet meshlet, int triangle) {
     Triangulation masks = meshlet.triangulation;
     // The first two places are those of the whole patch's halves.

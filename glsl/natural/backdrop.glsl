@@ -33,5 +33,6 @@ vec3 backdrop(vec3 direction, float distance) {
 // For ground that is so far `gone`, toward the view distance.
 vec3 faded_into_backdrop(vec3 light, vec3 direction, float gone) {
     if (gone == 0.0) return light;
-    return mix(light, backdrop(direction, direction.z < view.lowest_sky ? distance_to_backdrop(direction) : -1.0), gone);
+    float reach = direction.z < view.lowest_sky ? distance_to_backdrop(direction) : -1.0;
+    return mix(light, backdrop(direction, reach), gone);
 }

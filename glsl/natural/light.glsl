@@ -58,5 +58,6 @@ vec3 reflected(Lighting lighting, vec3 color, vec3 normal, float roughness, vec3
     float facing_sky = 0.5 + 0.55 * normal.z + 0.35 * dot(normal.xy, lights.key_direction.xy);
     vec3 diffuse = direct + lighting.sky * facing_sky + lighting.bounce * (0.65 - 0.5 * normal.z);
     // Rough ground shadows its own highlights.
-    return color * (1.0 / PI) * diffuse + direct * min(highlight(normal, to_eye, roughness, 0.03), 0.2) * (1.0 - roughness);
+    float gloss = min(highlight(normal, to_eye, roughness, 0.03), 0.2) * (1.0 - roughness);
+    return color * (1.0 / PI) * diffuse + direct * gloss;
 }

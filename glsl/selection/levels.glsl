@@ -44,8 +44,8 @@ void prepare_leaf(int node, Patch leaf, ivec4 beside) {
     keep_corners(beside, leaf.level);
 }
 
-// The finer of its two levels. Whenever an edge changes, the tessellator joins it anew to the smaller patches, and along
-// a coarser edge that would make a visible jump.
+// The finer of its two levels. Whenever an edge changes, the tessellator joins it anew to the smaller patches, and
+// along a coarser edge that would make a visible jump.
 int level_for_smaller(int node, int side) {
     return min(min(nodes[node].level.x, nodes[node].level.y), nodes[node].edges[side]);
 }

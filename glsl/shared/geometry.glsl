@@ -185,8 +185,8 @@ struct VertexErrors {
     uint words[21];
 };
 
-// What a view asks of a bisected patch's vertices. Each component is for those that are 1, 2 or 4 cells from the ends of
-// the edge that they split. Both count in codes, with LEVEL_ONE for 1.
+// What a view asks of a bisected patch's vertices. Each component is for those that are 1, 2 or 4 cells from the ends
+// of the edge that they split. Both count in codes, with LEVEL_ONE for 1.
 struct Tolerance {
     // A vertex is drawn if its error is above this.
     ivec3 allowed;

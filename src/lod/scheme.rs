@@ -1,7 +1,6 @@
 //! The ways in which a patch is cut into triangles.
 
 use crate::layout::{ERROR_STEP, OBLONG_STEP};
-use crate::scene::{Path, Settings, Triangulation};
 
 /// It decides when a patch splits, and what its edges share. The order is that of `PatchBounds::split_errors`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -14,14 +13,6 @@ pub enum Scheme {
 }
 
 impl Scheme {
-    pub fn of(settings: &Settings) -> Self {
-        match (settings.triangulation(), settings.path) {
-            (Triangulation::Grid, _) => Self::Square,
-            (Triangulation::Adaptive, Path::Mesh) => Self::Bisected,
-            (Triangulation::Adaptive, _) => Self::Oblong,
-        }
-    }
-
     /// The factor by which a demand grows while a level fades in.
     pub fn error_step(self) -> f32 {
         if self == Self::Oblong { OBLONG_STEP } else { ERROR_STEP }

@@ -9,7 +9,6 @@ use super::{Frame, Pass, View, near};
 use crate::edits::Terrain;
 use crate::gpu::Adapter;
 use crate::layout::{self, Light, LodView, NEAR, TerrainUniforms, ViewUniforms};
-use crate::lod::Scheme;
 use crate::scene::{Date, Lod, Luminaries, Normals, Perspective, Settings};
 use crate::terrain::noise::{Fractal, Octave};
 use crate::terrain::{Fall, Lattice, Resample, SOURCE_LEVEL, Shape};
@@ -236,7 +235,7 @@ pub fn lod_view(settings: &Settings, camera: &Perspective, fall: Fall) -> LodVie
         padding: Default::default(),
         mode,
         threshold: threshold as f32,
-        morph_rate: if settings.morph { (Scheme::of(settings).error_step() - 1.0).recip() } else { layout::NO_MORPH },
+        morph_rate: if settings.morph { (settings.scheme().error_step() - 1.0).recip() } else { layout::NO_MORPH },
         widest_bearing: greatest(&|ray| heading.perp_dot(ray.xy()).abs() / heading.dot(ray.xy()).max(1e-9)) as f32,
     }
 }

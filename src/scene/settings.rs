@@ -7,6 +7,7 @@ use super::{Almanac, Contradiction, Curvature, Date, Grass, Look, Materials, Qua
 use crate::base::{Choice, choice};
 use crate::edits::Terrain;
 use crate::layout::MESHLET_CELLS;
+use crate::lod::Scheme;
 
 choice! {
     /// The pipeline that draws the ground.
@@ -264,6 +265,14 @@ impl Settings {
             _ => false,
         };
         if can_adapt && self.lod() == Lod::Error { self.triangulation } else { Triangulation::Grid }
+    }
+
+    pub fn scheme(&self) -> Scheme {
+        match (self.triangulation(), self.path) {
+            (Triangulation::Grid, _) => Scheme::Square,
+            (Triangulation::Adaptive, Path::Mesh) => Scheme::Bisected,
+            (Triangulation::Adaptive, _) => Scheme::Oblong,
+        }
     }
 
     pub fn culls_behind_horizon(&self) -> bool {

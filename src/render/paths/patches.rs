@@ -84,7 +84,7 @@ impl Patches {
         Ok(Self {
             patch_cells: settings.patch_cells.into(),
             launch,
-            scheme: Scheme::of(settings),
+            scheme: settings.scheme(),
             has_ranges: settings.path == Path::Cdlod,
             // One view can list no more than the cache holds.
             buffers: Buffers::new(&commands.gpu, Room { tiles: settings.cache_tiles as usize, views: 1 })?,
@@ -97,7 +97,7 @@ impl Patches {
     }
 
     pub fn suit(&self, settings: &Settings) -> bool {
-        (self.patch_cells, self.scheme) == (settings.patch_cells.into(), Scheme::of(settings))
+        (self.patch_cells, self.scheme) == (settings.patch_cells.into(), settings.scheme())
     }
 
     /// The CPU's part. Only cdlod has `ranges`.

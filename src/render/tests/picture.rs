@@ -5,7 +5,7 @@ use glam::{DVec3, Vec3};
 use super::geometry::BOUNDED_PATHS;
 use crate::base::{Choice, Plane};
 use crate::render::FrameSpec;
-use crate::scene::{Camera, Lod, Normals, Path, Settings, Shading, Show, Site};
+use crate::scene::{Camera, Lod, Normals, Path, Settings, Shading, Show, Site, Triangulation};
 use crate::terrain::Resample;
 use crate::testing::{Random, cliffs_and_spikes, difference, flow, gpu, grid, on, renderer, runnable, spec};
 
@@ -20,13 +20,17 @@ fn every_path_and_both_kinds_of_shading_give_the_same_picture() {
     for (terrain, tolerance) in [(flow(), 1.5), (cliffs_and_spikes(Resample::Cubic), 4.0)] {
         let (mut renderer, camera) =
             (renderer(&gpu, &terrain), Site::find(&terrain, Default::default()).camera(&terrain, 60.0));
-        let reference = renderer.picture_of(&spec(on(Path::Tess), camera));
+        let as_grid = |settings| Settings { triangulation: Triangulation::Grid, ..settings };
+        let reference = renderer.picture_of(&spec(as_grid(on(Path::Tess)), camera));
         let forward = |path| Settings { shading: Shading::Forward, ..on(path) };
         let mut others = vec![(Settings { edge: 2.0, ..on(Path::Classic) }, tolerance)];
         for path in runnable(BOUNDED_PATHS) {
-            // Tess and mesh have the same vertices. The others' differ within the bound.
-            let tolerance = if [Path::Tess, Path::Mesh].contains(&path) { 0.3 } else { tolerance / 2.0 };
-            others.extend([(on(path), tolerance), (forward(path), tolerance)]);
+            // On a grid, tess and mesh have the same vertices. All others differ within the bound.
+            let on_grid = [on(path), forward(path)].map(as_grid);
+            if [Path::Tess, Path::Mesh].contains(&path) {
+                others.extend(on_grid.map(|settings| (settings, 0.3)));
+            }
+            others.extend([on(path), forward(path)].map(|settings| (settings, tolerance / 2.0)));
         }
         for (settings, tolerance) in others {
             let off = difference(&reference, &renderer.picture_of(&spec(settings, camera)));

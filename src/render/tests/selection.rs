@@ -76,7 +76,7 @@ fn the_gpu_selects_what_a_plain_recursion_does() {
         let frame = renderer.still(&spec).unwrap();
         let found = HashSet::from_iter(selected(&mut renderer, spec.camera.eye).into_keys());
         let view = renderer.current.as_ref().unwrap().1[0].uniforms.lod;
-        assert_eq!(found, reference(&terrain, spec.camera.eye, &view, Scheme::of(&settings)));
+        assert_eq!(found, reference(&terrain, spec.camera.eye, &view, settings.scheme()));
         assert!(frame.patches == found.len() && found.len() > 200, "{} {}", frame.patches, found.len());
         assert!(frame.pass_ms("selection") > 0.0 && frame.pass_ms("geometry") > frame.pass_ms("selection"));
     }

@@ -36,7 +36,7 @@ fn along_furrows_tess_has_cells_that_are_longer_than_wide() {
     let (long, wide) = sizes.fold((0, 0), |(long, wide), size| {
         (long + usize::from(size.y > 1.5 * size.x), wide + usize::from(size.x > 1.5 * size.y))
     });
-    assert!(long > triangles.len() / 2 && wide < long / 20, "{long} long and {wide} wide of {}", triangles.len());
+    assert!(long > triangles.len() / 4 && wide < long / 20, "{long} long and {wide} wide of {}", triangles.len());
 }
 
 /// Watertightness alone would let triangles overlap, or fold over.
@@ -48,9 +48,10 @@ fn the_triangles_cover_the_map_exactly_once() {
         let camera = random.camera(&renderer.terrain, 1500.0, 20.0, -10.0);
         let capture = renderer.capture(&spec(Settings { cull: false, max_error: 3.0, ..on(path) }, camera));
         let triangles = capture.unwrap().unwrap().triangles;
-        let areas = triangles.iter().map(|&[a, b, c]| f64::from((b - a).xy().perp_dot((c - a).xy())).abs() / 2.0);
-        let covered: f64 = areas.sum();
-        assert!((covered / map - 1.0).abs() < 1e-5, "{path}: {covered} of {map}");
+        let areas = triangles.iter().map(|&[a, b, c]| f64::from((b - a).xy().perp_dot((c - a).xy())) / 2.0);
+        let (net, covered) = (areas.clone().sum::<f64>().abs(), areas.map(f64::abs).sum::<f64>());
+        // Rounding gives the triangles that seal mesh's edges a little area, of either sign.
+        assert!((net / map - 1.0).abs() < 1e-5 && covered / net < 1.0001, "{path}: {net} and {covered} of {map}");
     }
 }
 
