@@ -69,11 +69,11 @@ fn triangles(builds: &Builds, targets: &mut Targets) -> Result<()> {
 
 fn frames(builds: &Builds, targets: &mut Targets) -> Result<()> {
     let ranges = lands::endless("ranges")?;
-    let natural = builds.take_turns("profile --no-features --size 1280x720 --frames 4 --rounds 2", &ranges)?;
+    let natural = builds.take_turns("profile --no-features --size 1280x720 --flight view --rounds 6", &ranges)?;
     targets.check("a natural frame on ranges", ratio(&natural, |profile| number(&profile["frame_ms"])), ..=0.75);
     targets.check("its barriers", number(&natural[0][0]["commands"]["barriers"]), ..=24.0);
 
-    let bare = json(orogen("profile --bare --size 1280x720 --frames 1 --rounds 1").args(&ranges))?;
+    let bare = json(orogen("profile --bare --size 1280x720 --flight view --rounds 1").args(&ranges))?;
     targets.check("a bare frame's dispatches", number(&bare["commands"]["dispatches"]), ..=5.0);
     targets.check("its barriers", number(&bare["commands"]["barriers"]), ..=12.0);
     Ok(())

@@ -1,6 +1,6 @@
 //! The error of each vertex of a tile's bisected patches. `glsl/lib/bisection.glsl` has the picture, and the terms.
 
-use glam::IVec2;
+use glam::{IVec2, Vec4};
 
 use super::cells::Cells;
 use super::grid_errors::CellErrors;
@@ -16,7 +16,6 @@ const CELL_SHARES: [f32; 2] = [0.8, 0.6];
 /// A new vertex's error is lowered by up to this many codes, to what the parent tile had foreseen.
 const MOST_LOWERING: u8 = 4;
 
-const DIAGONALS: [IVec2; 4] = [IVec2::new(-1, -1), IVec2::new(1, -1), IVec2::new(-1, 1), IVec2::ONE];
 const AXES: [IVec2; 4] = [IVec2::NEG_X, IVec2::NEG_Y, IVec2::X, IVec2::Y];
 
 /// Metres of estimated error, as they count against the bound.
@@ -26,7 +25,9 @@ pub fn as_it_counts(error: f32) -> f32 {
 
 /// Rounded up. Each step is 9%, and a parent is one step ahead of its children.
 fn code_of(metres: f32) -> u8 {
-    (metres.log2() * CODES_PER_DOUBLING as f32 + CODE_OF_A_METRE as f32 + 1.0) as u8
+    // The exponent of this power is the logarithm in steps, at a fraction of the cost.
+    let steps = (f64::from(metres).powi(CODES_PER_DOUBLING).to_bits() >> 52) as i32 - 1023;
+    (steps + CODE_OF_A_METRE + 1).clamp(0, 255) as u8
 }
 
 /// A code for each of a tile's vertices.
@@ -50,23 +51,26 @@ fn half_hypotenuse(vertex: IVec2, reach: i32) -> IVec2 {
 }
 
 /// Those of a tile that split a diagonal, or else those that split a side.
-fn vertices(reach: i32, diagonal: bool) -> impl Iterator<Item = IVec2> {
-    (0..=TILE_CELLS).step_by(reach as usize).flat_map(move |y| {
+fn for_vertices(reach: i32, diagonal: bool, mut visit: impl FnMut(IVec2)) {
+    for y in (0..TILE_HEIGHTS).step_by(reach as usize) {
         let is_odd_row = y & reach != 0;
         let first = match (diagonal, is_odd_row) {
             (true, true) | (false, false) => reach,
             (false, true) => 0,
-            (true, false) => TILE_HEIGHTS,
+            (true, false) => continue,
         };
-        (first..=TILE_CELLS).step_by(2 * reach as usize).map(move |x| IVec2::new(x, y))
-    })
+        for x in (first..TILE_HEIGHTS).step_by(2 * reach as usize) {
+            visit(IVec2::new(x, y));
+        }
+    }
 }
 
 /// Without a vertex of reach 1. The gap is all there at the vertex, and half of it in the middle of each cell around,
 /// where that cell's own error is greatest.
 fn error_without(cells: &Cells, vertex: IVec2) -> f32 {
     let gap = cells.gap(vertex, half_hypotenuse(vertex, 1)).abs();
-    let around = DIAGONALS.map(|way| cells.at(vertex + way.min(IVec2::ZERO)).error).into_iter().fold(0.0, f32::max);
+    let error = |x, y| cells.at(vertex - IVec2::new(x, y)).error;
+    let around = Vec4::new(error(0, 0), error(1, 0), error(0, 1), error(1, 1)).max_element();
     let share = CELL_SHARES[usize::from(!is_diagonal(vertex, 1))];
     (gap + 0.1 * around).max(0.5 * gap + share * around)
 }
@@ -74,8 +78,12 @@ fn error_without(cells: &Cells, vertex: IVec2) -> f32 {
 impl Inheritance<'_> {
     /// The greatest code with which a new vertex and its new parents are not needed until the patch above has split.
     fn foreseen(&self, vertex: IVec2) -> u8 {
-        let [one, other] = [vertex - 1, vertex].map(|near| self.cell_errors.at(self.first + (near >> 1)).x);
-        code_of(as_it_counts(one.max(other))).saturating_sub(if is_diagonal(vertex, 1) { 1 } else { 2 })
+        let cell_at = |near: IVec2| self.cell_errors.at(self.first + (near >> 1));
+        code_of(as_it_counts(cell_at(vertex - 1).max(cell_at(vertex)).x)).saturating_sub(if is_diagonal(vertex, 1) {
+            1
+        } else {
+            2
+        })
     }
 }
 
@@ -84,14 +92,19 @@ impl Codes {
     pub fn new(cells: &Cells, parent: Option<Inheritance>, patches: impl Iterator<Item = (IVec2, f32)>) -> Box<Self> {
         let mut codes = Box::new(Self([[0; TILE_HEIGHTS as usize]; TILE_HEIGHTS as usize]));
         // A vertex keeps the error that it was given where it first came in, or a split would change the surface.
-        for vertex in (0..=TILE_CELLS / 2).flat_map(|y| (0..=TILE_CELLS / 2).map(move |x| IVec2::new(x, y))) {
-            codes.raise(2 * vertex, parent.as_ref().map_or(u8::MAX, |parent| parent.codes.at(parent.first + vertex)));
+        for y in 0..=TILE_CELLS / 2 {
+            for x in 0..=TILE_CELLS / 2 {
+                let above = IVec2::new(x, y);
+                codes.raise(2 * above, parent.as_ref().map_or(u8::MAX, |parent| parent.codes.at(parent.first + above)));
+            }
         }
-        for vertex in vertices(1, false).chain(vertices(1, true)) {
-            let code = code_of(as_it_counts(error_without(cells, vertex)));
-            // Nor should a new one be there at once. But where the parent was far off, a jump is the lesser evil.
-            let foreseen = parent.as_ref().map_or(code, |parent| parent.foreseen(vertex));
-            codes.raise(vertex, foreseen.clamp(code.saturating_sub(MOST_LOWERING), code));
+        for diagonal in [false, true] {
+            for_vertices(1, diagonal, |vertex| {
+                let code = code_of(as_it_counts(error_without(cells, vertex)));
+                // Nor should a new one be there at once. But where the parent was far off, a jump is the lesser evil.
+                let foreseen = parent.as_ref().map_or(code, |parent| parent.foreseen(vertex));
+                codes.raise(vertex, foreseen.clamp(code.saturating_sub(MOST_LOWERING), code));
+            });
         }
         // The middles of a patch's sides become its children's corners, which do not morph. They must be there by then.
         for (first, split_error) in patches {
@@ -117,11 +130,11 @@ impl Codes {
     /// Puts every parent ahead of its children. It goes across patches, so that neighbours want the same of their edge.
     fn nest(&mut self) {
         for (reach, diagonal) in [(1, false), (1, true), (2, false), (2, true), (4, false)] {
-            for vertex in vertices(reach, diagonal) {
+            for_vertices(reach, diagonal, |vertex| {
                 let (to_parent, code) = (half_hypotenuse(vertex, reach).perp(), self.at(vertex).saturating_add(1));
                 self.raise(vertex + to_parent, code);
                 self.raise(vertex - to_parent, code);
-            }
+            });
         }
     }
 

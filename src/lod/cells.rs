@@ -1,6 +1,6 @@
 //! A tile's cells as they are measured, and the shape of the ground between their corners.
 
-use glam::{IVec2, Vec2, Vec3, Vec3Swizzles, Vec4};
+use glam::{IVec2, Vec2, Vec3, Vec3Swizzles, Vec4, Vec4Swizzles};
 
 use crate::layout::{APRON_CELLS, CellBounds, MESHLET_CELLS, TILE_CELLS};
 
@@ -64,25 +64,30 @@ impl Cells<'_> {
         if !self.reach(first + side) {
             return Vec4::new(-1e9, -1e9, 1e9, 1e9);
         }
-        let (mut least, mut most) = (Vec2::MAX, Vec2::MIN);
-        for axis in 0..2 {
-            let (along, across) = (IVec2::AXES[axis], IVec2::AXES[1 - axis]);
-            let mut add = |rise: f32| (least[axis], most[axis]) = (least[axis].min(rise), most[axis].max(rise));
-            for line in 0..=side {
-                for start in (0..side).map(|step| first + line * across + step * along) {
-                    add(self.height(start + along) - self.height(start));
-                }
-            }
-            for reach in [1, 2, 4].into_iter().filter(|_| side == MESHLET_CELLS) {
-                let middles = || (reach..side).step_by(2 * reach as usize);
-                for middle in middles().flat_map(|y| middles().map(move |x| first + IVec2::new(x, y))) {
-                    for way in [-reach, reach] {
-                        let ends = [-reach, reach].map(|end| self.height(middle + way * along + end * across));
-                        add((0.5 * (ends[0] + ends[1]) - self.height(middle)) / way as f32);
-                    }
-                }
+        let (mut least, mut most) = (Vec4::MAX, Vec4::MIN);
+        let mut add = |rises: Vec4| (least, most) = (least.min(rises), most.max(rises));
+        // Anticlockwise from the south-west.
+        let corners = |low: IVec2, width: i32| {
+            let at = |x, y| self.height(low + IVec2::new(x, y));
+            Vec4::new(at(0, 0), at(width, 0), at(width, width), at(0, width))
+        };
+        // In each, the first two lanes are rises to the east and the others rises to the north.
+        for y in 0..side {
+            for x in 0..side {
+                let heights = corners(first + IVec2::new(x, y), 1);
+                add(heights.yzwz() - heights.xwxy());
             }
         }
-        Vec4::from((least, most))
+        for reach in [1, 2, 4].into_iter().filter(|_| side == MESHLET_CELLS) {
+            let squares = side / (2 * reach);
+            for square in 0..squares * squares {
+                let low = first + 2 * reach * IVec2::new(square % squares, square / squares);
+                let heights = corners(low, 2 * reach);
+                // The middles of its east, west, north and south sides.
+                let sides = 0.5 * (heights.yxwx() + heights.zwzy());
+                add((sides - self.height(low + reach)) * Vec4::new(1.0, -1.0, 1.0, -1.0) / reach as f32);
+            }
+        }
+        Vec4::from((least.xz().min(least.yw()), most.xz().max(most.yw())))
     }
 }

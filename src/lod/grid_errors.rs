@@ -1,6 +1,6 @@
 //! The error of a patch that is drawn as a grid, from those of its cells.
 
-use glam::{IVec2, Vec2};
+use glam::{IVec2, Vec2, Vec3};
 
 use crate::layout::{APRON_CELLS, CellBounds};
 
@@ -55,25 +55,31 @@ impl CellErrors {
     /// from `first`. `apron` is from [`Self::beside`], for the cells of the next coarser level.
     pub fn of_pairs(&self, first: IVec2, side: i32, axis: usize, apron: f32, height: impl Fn(IVec2) -> f32) -> f32 {
         let (along, across) = (IVec2::AXES[axis], IVec2::AXES[1 - axis]);
-        let pair = |start: IVec2| {
-            let [near, far] = [start, start + across].map(|start| [0, 1, 2].map(|step| height(start + step * along)));
-            let gaps = Vec2::from([near, far].map(|[start, middle, end]| middle - 0.5 * (start + end)));
-            let twist = (near[0] - near[2]) + (far[2] - far[0]);
-            let [one, other] = [start, start + along].map(|cell| self.at(first + cell));
-            let (own, widest_gap) = (one.x.max(other.x), gaps.abs().max_element());
-            // The driver picks the diagonal, so the twist counts whichever way it goes.
-            let in_the_middle = 0.5 * gaps.element_sum().abs() + 0.25 * twist.abs() + 0.5 * own;
-            Vec2::new(widest_gap.max(in_the_middle).max(0.5 * widest_gap + own), one.y + other.y)
-        };
-        let starts = (0..side).flat_map(|line| (0..side / 2).map(move |step| 2 * step * along + line * across));
-        let pairs = Vec::from_iter(starts.map(pair));
+        let mut pairs = Vec::with_capacity((side * side / 2) as usize);
+        for line in 0..side {
+            for step in 0..side / 2 {
+                let start = 2 * step * along + line * across;
+                // On the near and the far side of the pair.
+                let both = |vertex: IVec2| Vec2::new(height(vertex), height(vertex + across));
+                let (starts, middles, ends) = (both(start), both(start + along), both(start + 2 * along));
+                let gaps = middles - 0.5 * (starts + ends);
+                let twist = (starts.x - ends.x) + (ends.y - starts.y);
+                let (one, other) = (self.at(first + start), self.at(first + start + along));
+                let (own, widest_gap) = (one.max(other).x, gaps.abs().max_element());
+                // The driver picks the diagonal, so the twist counts whichever way it goes.
+                let in_the_middle = 0.5 * gaps.element_sum().abs() + 0.25 * twist.abs() + 0.5 * own;
+                let error = Vec3::new(widest_gap, in_the_middle, 0.5 * widest_gap + own).max_element();
+                pairs.push(Vec2::new(error, one.y + other.y));
+            }
+        }
         OBLONG_SHARE * with_allowance(pairs.iter().copied(), side, OBLONG_APRON_WEIGHT * apron)
     }
 
     /// The worst of the apron on those two sides of a square that run along an axis.
     pub fn beside(&self, first: IVec2, side: i32, axis: usize) -> f32 {
         let (along, across) = (IVec2::AXES[axis], IVec2::AXES[1 - axis]);
-        worst_of((0..side).flat_map(|step| [-1, side].map(|line| self.at(first + step * along + line * across))))
+        let on_both_sides = |cell: IVec2| self.at(cell - across).max(self.at(cell + side * across));
+        worst_of((0..side).map(|step| on_both_sides(first + step * along)))
     }
 }
 

@@ -89,12 +89,14 @@ impl TileTree {
             }
             parents = parents.end..self.tiles.len();
             for tile in parents.clone() {
-                self.tiles[tile].beside = [0, 1, 2, 3].map(|side| self.beside(&self.tiles[tile], side)).into();
+                let beside = |side| self.beside(&self.tiles[tile], side);
+                self.tiles[tile].beside = IVec4::new(beside(0), beside(1), beside(2), beside(3));
             }
         }
     }
 
     /// See [`ListedTile::beside`]. A child looks into its parent on two sides, and into its parent's neighbours on the rest.
+    #[inline]
     fn beside(&self, tile: &ListedTile, side: usize) -> i32 {
         // The bit of a quadrant's number that changes across this side.
         let bit = 1 << (side & 1);
@@ -110,6 +112,9 @@ impl TileTree {
 
     /// Appends its tiles to those of other views, with the places in the list that they then have.
     pub fn append_to(&self, list: &mut Vec<ListedTile>) {
+        if list.is_empty() {
+            return list.extend_from_slice(&self.tiles);
+        }
         let first = list.len() as i32;
         let moved = |place: i32| if place < 0 { place } else { first + place };
         list.extend(self.tiles.iter().map(|tile| ListedTile {
