@@ -172,6 +172,15 @@ fn check_needs_no_files_and_writes_its_verdict_and_pictures() {
     assert!(desk.read("sent/verdict.md").contains("- normals: ") && names(&desk) == ["sent"]);
     assert!(desk.picture(&format!("sent/{}", steps[0]["pictures"][0].as_str().unwrap())).0[0] >= 128);
     assert_fails(desk.run("check --only shadwos"), 2, "shadows");
+
+    // Another check takes the first one's files away, and nobody else's.
+    desk.write("sent/pictures/mine.png", "mine");
+    assert_eq!(desk.json("check --only normals, -o sent")["steps"].as_array().unwrap().len(), 1);
+    assert!(!desk.0.path().join("sent").join(steps[0]["pictures"][0].as_str().unwrap()).exists());
+    assert_eq!(desk.read("sent/pictures/mine.png"), "mine");
+    desk.write("verdict.md", "mine");
+    assert_fails(desk.run("check --only normals -o ."), 1, "already holds verdict.md");
+    assert_eq!(desk.read("verdict.md"), "mine");
 }
 
 #[test]

@@ -18,6 +18,8 @@ use crate::scene::{Path, Scene};
 /// The last step, and the folder of its files.
 const COMPARE: &str = "compare";
 const PICTURES: &str = "pictures";
+const JSON: &str = "check.json";
+const VERDICT: &str = "verdict.md";
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -40,10 +42,13 @@ pub struct Options {
 pub fn run(options: &Options) -> Result<()> {
     let all = steps(Scale::Full);
     let names = Vec::from_iter(all.iter().map(|step| step.name.as_str()).chain([COMPARE]));
-    if let Some(part) = options.only.iter().find(|part| !names.iter().any(|name| name.contains(*part))) {
-        bail!(Usage(format!("no step's name contains `{part}`. The steps are {}", names.join(", "))));
+    let only = Vec::from_iter(options.only.iter().filter(|part| !part.is_empty()));
+    if let Some(part) = only.iter().find(|part| !names.iter().any(|name| name.contains(**part))) {
+        let others = names.iter().copied().filter(|name| !name.starts_with("audit-"));
+        let others = Vec::from_iter(others).join(", ");
+        bail!(Usage(format!("no step's name contains `{part}`. The steps are audit-LAND-PATH, {others}")));
     }
-    let is_wanted = |name: &str| options.only.is_empty() || options.only.iter().any(|part| name.contains(part));
+    let is_wanted = |name: &str| only.is_empty() || only.iter().any(|part| name.contains(*part));
 
     let (mut scene, folder) = (Scene::default(), &options.output);
     options.device.overlay(&mut scene);
@@ -52,7 +57,7 @@ pub fn run(options: &Options) -> Result<()> {
     let scale = if adapter.is_software() && !options.full_size { Scale::Small } else { Scale::Full };
     let steps = Vec::from_iter(steps(scale).into_iter().filter(|step| is_wanted(&step.name)));
     let names = steps.iter().map(|step| step.name.as_str()).chain(is_wanted(COMPARE).then_some(COMPARE));
-    let mut report = Report::new(&adapter, names, !options.only.is_empty());
+    let mut report = Report::new(&adapter, names, !only.is_empty());
     prepare(folder)?;
     save(folder, &report)?;
 
@@ -83,16 +88,35 @@ pub fn run(options: &Options) -> Result<()> {
     Ok(())
 }
 
+/// An earlier check's files go, so that none is taken for this one's. Anyone else's are never replaced.
 fn prepare(folder: &FilePath) -> Result<()> {
+    ensure!(!folder.is_file(), "{} is a file, and check needs a folder", folder.display());
+    if let Some(earlier) = files_of_earlier_check(folder) {
+        for file in earlier.iter().filter(|file| file.exists()) {
+            std::fs::remove_file(file).with_context(|| format!("cannot remove {}", file.display()))?;
+        }
+    } else if let Some(name) = [JSON, VERDICT, PICTURES, COMPARE].iter().find(|name| folder.join(name).exists()) {
+        bail!("{} already holds {name}, which no check wrote. Name another folder with -o", folder.display());
+    }
     for inner in [PICTURES, COMPARE].map(|name| folder.join(name)) {
         std::fs::create_dir_all(&inner).with_context(|| format!("cannot create the folder {}", inner.display()))?;
     }
     Ok(())
 }
 
+fn files_of_earlier_check(folder: &FilePath) -> Option<Vec<PathBuf>> {
+    let report: serde_json::Value = serde_json::from_slice(&std::fs::read(folder.join(JSON)).ok()?).ok()?;
+    report.get("draws_rightly")?;
+    let listed = report["steps"].as_array()?.iter().filter_map(|step| step["pictures"].as_array()).flatten();
+    let pictures =
+        listed.filter_map(|name| Some(folder.join(PICTURES).join(FilePath::new(name.as_str()?).file_name()?)));
+    let comparison = ["results.json", "results.csv", "index.html", "verdict.svg"];
+    Some(pictures.chain(comparison.map(|name| folder.join(COMPARE).join(name))).collect())
+}
+
 fn save(folder: &FilePath, report: &Report) -> Result<()> {
-    atomic::write(&folder.join("check.json"), serde_json::to_string_pretty(report)?)?;
-    atomic::write(&folder.join("verdict.md"), report.in_full())
+    atomic::write(&folder.join(JSON), serde_json::to_string_pretty(report)?)?;
+    atomic::write(&folder.join(VERDICT), report.in_full())
 }
 
 /// Returns its file's name within the folder.

@@ -5,6 +5,11 @@ use super::table::row;
 use crate::base::{Choice, figure, grouped, percent};
 use crate::measure::{Answers, Interval, Results, Row, SOFTWARE_NOTICE, Sweep};
 
+const ANSWER_NOTES: [&str; 3] = [
+    "A ratio is the median of the rounds' own ratios, with its interval in brackets.",
+    "noise floor: how far tess seemed to differ from itself, in that same test.",
+    "On the same triangles, mesh counts a few more, which have no area.",
+];
 const TIME_COLUMNS: [&str; 4] = [
     "frame: the GPU's time for all of it. ratio: that over the fastest path's, round by round.",
     "geometry: choosing the triangles and drawing them. draw: drawing them alone.",
@@ -27,6 +32,9 @@ pub fn describe(results: &Results) -> String {
     add_answers(&mut text, &results.answers);
     add_times(&mut text, results);
     add_pictures(&mut text, &results.paths);
+    if !results.as_set {
+        text.paragraph("Each setting is the coarsest whose measured error is within the bound.");
+    }
     for sweep in &results.sweeps {
         add_sweep(&mut text, sweep, results);
     }
@@ -52,6 +60,7 @@ pub fn add_answers(text: &mut Markdown, answers: &Answers) {
     if !rows.is_empty() {
         let headings = row!["question", "time of", "tess ms", "mesh ms", "tess triangles", "mesh triangles"];
         text.table([headings].into_iter().chain(rows));
+        text.list(ANSWER_NOTES);
     }
 }
 

@@ -48,6 +48,9 @@ pub struct Duel {
     pub noise_floor: f64,
     /// `None` for a tie.
     pub faster: Option<Path>,
+    /// Whether it is a tie whatever the times.
+    #[serde(default)]
+    pub too_few_rounds: bool,
 }
 
 impl Duel {
@@ -58,7 +61,8 @@ impl Duel {
         } else {
             is_clearly_faster(mesh, tess, noise_floor).then_some(Path::Mesh)
         };
-        Self { ratio: Interval::of_ratios(mesh, tess), noise_floor, faster }
+        let too_few_rounds = tess.len() < Interval::LEAST_SAMPLES;
+        Self { ratio: Interval::of_ratios(mesh, tess), noise_floor, faster, too_few_rounds }
     }
 
     /// Times a `part` of the geometry passes of tess and mesh, with tess twice as a control. Also gives their times.
@@ -81,10 +85,12 @@ impl Duel {
     fn words(&self) -> String {
         let Interval { median, low, high } = self.ratio;
         let inverse = Interval { median: median.recip(), low: high.recip(), high: low.recip() };
-        let (lead, [one, other], ratio) = match self.faster {
-            Some(Path::Mesh) => ("", ["mesh", "tess"], inverse),
-            Some(_) => ("", ["tess", "mesh"], self.ratio),
-            None => ("neither is clearly faster: ", ["mesh", "tess"], inverse),
+        let ([one, other], ratio) =
+            if median < 1.0 { (["mesh", "tess"], inverse) } else { (["tess", "mesh"], self.ratio) };
+        let lead = match self.faster {
+            Some(_) => "",
+            None if self.too_few_rounds => "there were too few rounds to tell: so far ",
+            None => "neither is clearly faster: ",
         };
         let ([median, range], floor) = (ratio.words(), percent(self.noise_floor));
         format!("{lead}{one} is {median} times as fast as {other} ({range}; noise floor {floor})")
@@ -159,6 +165,8 @@ mod tests {
         assert_eq!(words(8.0), "mesh is 1.25 times as fast as tess (1.25 to 1.25; noise floor 5.0%)");
         assert!(words(15.0).starts_with("tess is 1.50 times as fast as mesh"));
         assert!(words(9.8).starts_with("neither is clearly faster: mesh is 1.02"));
+        let hasty = Duel::of(&[10.0; 2], &[20.0; 2], 0.05).words();
+        assert!(hasty.starts_with("there were too few rounds to tell: so far tess is 2.00"), "{hasty}");
     }
 
     #[test]

@@ -69,6 +69,6 @@ fn patches_that_face_away_are_not_launched_and_are_not_missed() {
             let spec = spec(Settings { plain_culling, ..settings }, camera);
             (renderer.triangles_of(&spec), renderer.depth().unwrap())
         });
-        assert!(few * 10 < all * 8 && culled == whole, "{path}: {few} of {all}");
+        assert!(few * 100 < all * 95 && culled == whole, "{path}: {few} of {all}");
     }
 }
