@@ -237,7 +237,7 @@ pub struct DrawOptions {
     /// How far endless land is drawn, up to 1000 km [default: 50000, and all of that for ranges with --curvature]
     #[arg(long, value_name = "M", value_parser = number(ranges::VIEW_DISTANCE))]
     view_distance: Option<f64>,
-    /// Tiles kept on the GPU, 180 KiB each: 32 to 16129 [default: 2048, and 5120 for ranges]
+    /// Tiles kept on the GPU, 190 KiB each: 32 to 16129 [default: 2048, and 5120 for ranges]
     #[arg(long, value_name = "N", value_parser = number(ranges::CACHE_TILES))]
     cache_tiles: Option<u32>,
     /// Triangles that bintree (56 bytes each) and tin (24) keep on the GPU [default: 3000000]
