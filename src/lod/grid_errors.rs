@@ -75,6 +75,12 @@ impl CellErrors {
         OBLONG_SHARE * with_allowance(pairs.iter().copied(), side, OBLONG_APRON_WEIGHT * apron)
     }
 
+    /// What a square must count for a wall or a spike in its apron, if it is much smoother itself. No patch can get smaller
+    /// than a neighbour's cells, so a smooth one holds back its neighbours, and through them theirs.
+    pub fn of_lone_feature_near(&self, first: IVec2, side: i32) -> f32 {
+        0.5 * worst_of(with_apron(&self.0, first, side).flatten().copied()) - worst_of(self.within(first, side))
+    }
+
     /// The worst of the apron on those two sides of a square that run along an axis.
     pub fn beside(&self, first: IVec2, side: i32, axis: usize) -> f32 {
         let (along, across) = (IVec2::AXES[axis], IVec2::AXES[1 - axis]);

@@ -95,6 +95,9 @@ impl Tile {
         let mut range = Vec2::new(low, high);
         let mut errors = Vec4::splat(self.cell_errors.of_square(first, side).max(within.z * TWIST_WEIGHT));
         let mut bisected = as_it_counts(within.w.max(APRON_WEIGHT * around.w));
+        if let Some(parent) = ancestors.first() {
+            bisected = bisected.max(parent.cell_errors.of_lone_feature_near(parent.cell(corner), side / 2));
+        }
 
         // A patch never asks for more than its parent did, or it would appear with a jump.
         let parent = ancestors.first().map(|parent| parent.patch(corner));

@@ -255,7 +255,12 @@ mod tests {
         let point = |(pixels_per_triangle, median, faster)| Point {
             size: [1280, 720],
             pixels_per_triangle,
-            duel: Duel { ratio: Interval { median, low: median, high: median }, noise_floor: 0.01, faster },
+            duel: Duel {
+                ratio: Interval { median, low: median, high: median },
+                noise_floor: 0.01,
+                faster,
+                too_few_rounds: false,
+            },
         };
         let (mesh, tess) = (Some(Path::Mesh), Some(Path::Tess));
         let points = [(0.5, 0.5, mesh), (2.0, 0.8, mesh), (8.0, 1.0, None), (32.0, 1.2, tess)].map(point);
