@@ -16,7 +16,7 @@ pub const APRON_WEIGHT: f32 = 0.8;
 /// Along an oblong grid's edge, only that part of the apron's error counts which lies along the edge.
 const OBLONG_APRON_WEIGHT: f32 = 0.5;
 /// An oblong cell's error is a sum of parts that seldom peak together.
-const OBLONG_SHARE: f32 = 0.94;
+const OBLONG_SHARE: f32 = 0.98;
 
 /// Of each of a tile's cells, apron included: its error (x), and its height from bottom to top (y).
 pub struct CellErrors(Vec<Vec2>);
