@@ -104,10 +104,7 @@ bool measure(inout Diamond diamond) {
                 vec2 between = vec2(min(halfway, ground_end()) - middle);
                 float along = distance(between, start) / max(distance(start, end), 1.0);
                 float gap = abs(tile_height(tile, halfway) - mix(heights[k], heights[next], along));
-                // It covers only half of each, whose errors are for the worse diagonal. At walls that is too little.
-                const float MARGIN = 1.1;
-                float of_cells = max(cell_error(tile, middle, from), cell_error(tile, middle, to));
-                error = MARGIN * max(gap + 0.1 * of_cells, 0.5 * gap + 0.8 * of_cells);
+                error = max(gap, 0.5 * gap + max(cell_error(tile, middle, from), cell_error(tile, middle, to)));
             }
             diamond.errors[k] = error;
             worst = max(worst, error);

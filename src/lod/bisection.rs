@@ -8,8 +8,6 @@ use crate::layout::{
     CODE_OF_A_METRE, CODES_PER_DOUBLING, MESHLET_CELLS, MESHLET_SIDE, TILE_CELLS, TILE_HEIGHTS, VertexErrors,
 };
 
-/// Of an estimated error. It is that of the worst point, and the bound lets a few pixels be further off.
-const COUNTED_SHARE: f32 = 0.95;
 /// Of its cells' errors, what a vertex that splits a diagonal has, and one that splits a side. Those errors are for the
 /// worse of two diagonals, and half of each cell lies outside the second kind's triangles.
 const CELL_SHARES: [f32; 2] = [0.8, 0.6];
@@ -17,11 +15,6 @@ const CELL_SHARES: [f32; 2] = [0.8, 0.6];
 const MOST_LOWERING: u8 = 4;
 
 const AXES: [IVec2; 4] = [IVec2::NEG_X, IVec2::NEG_Y, IVec2::X, IVec2::Y];
-
-/// Metres of estimated error, as they count against the bound.
-pub fn as_it_counts(error: f32) -> f32 {
-    COUNTED_SHARE * error
-}
 
 /// Rounded up. Each step is 9%, and a parent is one step ahead of its children.
 fn code_of(metres: f32) -> u8 {
@@ -79,11 +72,7 @@ impl Inheritance<'_> {
     /// The greatest code with which a new vertex and its new parents are not needed until the patch above has split.
     fn foreseen(&self, vertex: IVec2) -> u8 {
         let cell_at = |near: IVec2| self.cell_errors.at(self.first + (near >> 1));
-        code_of(as_it_counts(cell_at(vertex - 1).max(cell_at(vertex)).x)).saturating_sub(if is_diagonal(vertex, 1) {
-            1
-        } else {
-            2
-        })
+        code_of(cell_at(vertex - 1).max(cell_at(vertex)).x).saturating_sub(if is_diagonal(vertex, 1) { 1 } else { 2 })
     }
 }
 
@@ -100,7 +89,7 @@ impl Codes {
         }
         for diagonal in [false, true] {
             for_vertices(1, diagonal, |vertex| {
-                let code = code_of(as_it_counts(error_without(cells, vertex)));
+                let code = code_of(error_without(cells, vertex));
                 // Nor should a new one be there at once. But where the parent was far off, a jump is the lesser evil.
                 let foreseen = parent.as_ref().map_or(code, |parent| parent.foreseen(vertex));
                 codes.raise(vertex, foreseen.clamp(code.saturating_sub(MOST_LOWERING), code));

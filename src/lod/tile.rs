@@ -3,7 +3,7 @@
 use glam::{I64Vec2, IVec2, Vec2, Vec3, Vec4, Vec4Swizzles};
 
 use super::Scheme;
-use super::bisection::{Codes, Inheritance, as_it_counts};
+use super::bisection::{Codes, Inheritance};
 use super::cells::Cells;
 use super::grid_errors::{APRON_WEIGHT, CellErrors, with_apron};
 use crate::layout::{
@@ -94,7 +94,7 @@ impl Tile {
         let slab = Slab::around(side as usize, 0.0, |x, y| cells.height(first + IVec2::new(x as i32, y as i32)));
         let mut range = Vec2::new(low, high);
         let mut errors = Vec4::splat(self.cell_errors.of_square(first, side).max(within.z * TWIST_WEIGHT));
-        let mut bisected = as_it_counts(within.w.max(APRON_WEIGHT * around.w));
+        let mut bisected = within.w.max(APRON_WEIGHT * around.w);
         if let Some(parent) = ancestors.first() {
             bisected = bisected.max(parent.cell_errors.of_lone_feature_near(parent.cell(corner), side / 2));
         }
