@@ -248,3 +248,14 @@ fn tin_keeps_the_bound_at_the_foot_of_a_long_flat_wall() {
     let verdict = Verdict::of(&Judge::new(&wall, &spec).pixels(&renderer(&gpu!(), &wall).depth_of(&spec), 1.0));
     assert!(verdict.within(1.0), "{verdict:?}");
 }
+
+#[test]
+fn tin_keeps_the_bound_on_a_wall_that_reaches_behind_the_eye() {
+    let wall = grid([107, 218], [0.53, 0.53], Resample::Bilinear, |_, row| if row > 109 { 125.23497 } else { 0.0 });
+    let eye = DVec3::new(10.560977371931077, 8.955953501280364, 16.652006816921);
+    let target = DVec3::new(-26.80162262135852, -40.307600556582706, 124.52349004758);
+    let camera = Camera { roll: -71f64.to_radians(), ..Camera::looking_at(eye, target, 66.681792786154) };
+    let spec = crate::render::FrameSpec { size: [160, 90].into(), ..spec(on(Path::Tin), camera) };
+    let verdict = Verdict::of(&Judge::new(&wall, &spec).pixels(&renderer(&gpu!(), &wall).depth_of(&spec), 1.0));
+    assert!(verdict.within(1.0), "{verdict:?}");
+}

@@ -6,7 +6,7 @@ use anyhow::Result;
 use bytemuck::{Pod, Zeroable};
 use glam::{I64Vec2, USizeVec2};
 
-use super::slivers::{error_of_slivers, invites_slivers};
+use super::slivers::{error_of_slivers, invites_slivers, longest_fragile};
 use super::{Samples, Triangulation};
 use crate::base::{Plane, Region};
 use crate::edits::{Edits, Terrain};
@@ -36,6 +36,8 @@ pub struct Vertex {
 pub struct Measures {
     /// Metres.
     pub error: f32,
+    /// Metres: see [`longest_fragile`].
+    pub longest_fragile: f32,
     /// The first triangles have no edge on the border.
     pub inner_triangles: u32,
     /// Of the true surface and the triangles alike: the lowest and highest point of each quadrant.
@@ -142,9 +144,10 @@ impl Chunk {
             (0..2).any(|axis| on(axis, 0) || on(axis, cells[axis]))
         });
         let in_metres = |sample| samples.point(sample) * metres;
-        let slivers = error_of_slivers(inner.iter().chain(&rim).map(|corners| corners.map(in_metres)));
+        let in_space = inner.iter().chain(&rim).map(|corners| corners.map(in_metres));
         let measures = Measures {
-            error: (error / PEAK_ALLOWANCE).max(slivers),
+            error: (error / PEAK_ALLOWANCE).max(error_of_slivers(in_space.clone())),
+            longest_fragile: longest_fragile(in_space),
             inner_triangles: inner.len() as u32,
             quadrants: QUADRANTS.map(|quadrant| range(&bounds, quadrant * i64::from(TILE_CELLS), max_residual)),
             slabs: from_fn(|row| {

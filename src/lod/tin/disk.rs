@@ -16,7 +16,7 @@ use crate::lod::Roughness;
 use crate::terrain::{CacheFolder, TileKey};
 
 /// Starts every record. Change it when chunks change: older files are then started afresh.
-const FORMAT: [u8; 4] = *b"TIN4";
+const FORMAT: [u8; 4] = *b"TIN5";
 /// Flow has no end, so its file needs one.
 const MAX_BYTES: u64 = 1 << 30;
 

@@ -14,6 +14,8 @@ const SLIVER: f64 = 25.0;
 const GRAZING: f64 = 64.0;
 /// Of a sliver's length. One that spans only a few dozen pixels has few digits to lose.
 const MOST: f64 = 0.03;
+/// Lengths for a width, times the slope. Past this, a triangle that reaches behind the eye is a visible way off.
+const FRAGILE: f64 = 600.0;
 
 /// Whether a piece of a border must be halved though it is straight, since the samples beside it would make slivers
 /// with it. That costs far less than finer chunks would. `way` leads along it, in metres.
@@ -36,6 +38,18 @@ pub fn error_of_slivers(triangles: impl Iterator<Item = [DVec3; 3]> + Clone) -> 
         length * (f64::from(f32::EPSILON) * thinness * steepest).min(MOST)
     };
     triangles.map(error).fold(0.0, f64::max) as f32
+}
+
+/// The longest triangle that is both thin and steep, or 0. It must be short for its distance from the eye: once it is
+/// clipped far outside the picture, its depth is set up from numbers much larger than those that are seen.
+pub fn longest_fragile(triangles: impl Iterator<Item = [DVec3; 3]>) -> f32 {
+    let length_if_fragile = |[a, b, c]: [DVec3; 3]| {
+        let normal = (b - a).cross(c - a);
+        let length = [b - a, c - b, a - c].map(DVec3::length).into_iter().fold(0.0, f64::max);
+        let (thinness, slope) = (length * length / normal.length(), normal.truncate().length() / normal.z);
+        (thinness * slope > FRAGILE).then_some(length)
+    };
+    triangles.filter_map(length_if_fragile).fold(0.0, f64::max) as f32
 }
 
 #[test]

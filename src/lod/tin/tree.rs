@@ -155,7 +155,7 @@ fn weight_of(chunk: &Chunk, query: LodQuery) -> f32 {
 /// Its children in view, or `None` if the chunk itself will do.
 fn children_to_draw(chunk: &Chunk, query: LodQuery, counts: &mut SelectionCounts) -> Option<Vec<TileKey>> {
     let mut children = Vec::new();
-    let mut scale = 0f32;
+    let (mut scale, mut nearest) = (0f32, f32::MAX);
     let (mut too_far, mut outside) = (0, 0);
     for (child, range) in chunk.key.children().into_iter().zip(chunk.measures.quadrants) {
         let bounds = Bounds::new(query.lattice, query.eye, child.corner(), child.span(), range);
@@ -166,12 +166,14 @@ fn children_to_draw(chunk: &Chunk, query: LodQuery, counts: &mut SelectionCounts
         } else if query.lattice.has_ground_from(child.corner()) {
             children.push(child);
             scale = scale.max(query.view.scale(&bounds));
+            nearest = nearest.min(bounds.distance());
         }
     }
     // On a plain, one triangle may span the chunk.
     let sag = query.view.sag(query.lattice.unit * chunk.key.span() as f64) / 2.0;
     let error = chunk.measures.error * weight_of(chunk, query) + sag;
-    let too_coarse = error * scale > query.view.threshold && chunk.key.level > FINEST_LEVEL + 1;
+    let is_fragile = chunk.measures.longest_fragile > nearest / 2.0;
+    let too_coarse = (error * scale > query.view.threshold || is_fragile) && chunk.key.level > FINEST_LEVEL + 1;
     if !too_coarse && !children.is_empty() {
         return None;
     }
