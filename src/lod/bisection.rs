@@ -12,7 +12,7 @@ use crate::layout::{
 /// worse of two diagonals, and half of each cell lies outside the second kind's triangles.
 const CELL_SHARES: [f32; 2] = [0.8, 0.6];
 /// A new vertex's error is lowered by up to this many codes, to what the parent tile had foreseen.
-const MOST_LOWERING: u8 = 3;
+const MOST_LOWERING: u8 = 2;
 
 const AXES: [IVec2; 4] = [IVec2::NEG_X, IVec2::NEG_Y, IVec2::X, IVec2::Y];
 
