@@ -114,7 +114,7 @@ typedef struct OrogenSettings {
     double time;
     /** Metres to which endless land is drawn, from 10 to a million. A grid is drawn whole. */
     double view_distance;
-    /** Tiles kept on the GPU for all views together, 190 KiB each: 32 to 16129. */
+    /** Tiles kept on the GPU for all views together, 190 KiB each: 32 to 16129, or 0 for as many as they need. */
     uint32_t cache_tiles;
     /** OROGEN_SETTING_ bits. */
     uint32_t flags;

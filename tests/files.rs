@@ -91,8 +91,8 @@ fn a_mistake_in_a_scene_is_reported_with_its_line_and_key() {
         ("wireframe = true", "fov = 30", "line 15: `fov` belongs under [camera]"),
         ("[look]", "[looks]", "line 14: `looks`"),
         ("size = [32, 18]", "size = [32, 18", "line 14"),
-        ("version = 1", "version = 3\nrivers = 3", "it has version 3"),
-        ("version = 1", "", "version = 2"),
+        ("version = 1", "version = 4\nrivers = 3", "it has version 4"),
+        ("version = 1", "", "version = 3"),
     ] {
         desk.write("maps/wrong.toml", SCENE.replace(from, to));
         let output = desk.run("info maps/wrong.toml");
@@ -209,4 +209,31 @@ fn a_tin_is_one_closed_sheet_within_its_error_in_both_formats() {
     assert!(
         bytemuck::pod_collect_to_vec::<_, Vec3>(view(1)).iter().all(|normal| normal.is_normalized() && normal.y > 0.0)
     );
+}
+
+#[test]
+fn engines_get_their_sizes_and_formats_and_exaggeration_multiplies_metres() {
+    let desk = Desk::new();
+    let land = "perlin --perlin-size 40 --height-scale 0.5 --height-offset 100";
+    let [plain, steep] =
+        ["", "--exaggerate 2"].map(|more| desk.json(&format!("info {land} {more}"))["max"].as_f64().unwrap());
+    assert!((steep - 2.0 * plain).abs() < 1e-2);
+    desk.json(&format!("export {land} --samples 65 -o a.tif"));
+    let expected = desk.json("info a.tif --at 7,50");
+    for name in ["a.r16", "a.raw", "a.exr"] {
+        let written = desk.json(&format!("export {land} --samples 65 -o {name}"));
+        let units = format!("--height-scale={} --height-offset={}", written["height_scale"], written["height_offset"]);
+        let read = desk.json(&format!("info {name} {units} --at 7,50"));
+        assert_eq!([&read["width"], &read["height"]], [65, 65]);
+        assert!(
+            (read["samples"][0].as_f64().unwrap() - expected["samples"][0].as_f64().unwrap()).abs() < 0.05,
+            "{name}"
+        );
+    }
+    let tallest = |more| {
+        desk.json(&format!("export flow --samples 9 {more} -o a.tif"));
+        desk.json("info a.tif")["max"].as_f64().unwrap()
+    };
+    assert_eq!(tallest("--exaggerate 2"), 2.0 * tallest(""));
+    assert_fails(desk.run("export flow --overlay a.gpx -o a.stl"), 2, "--overlay goes into the texture");
 }

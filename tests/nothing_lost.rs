@@ -148,3 +148,49 @@ fn a_mesh_resolves_small_edits_and_an_export_says_what_it_drops() {
     assert!(warnings("-o a.tif").contains("--step 5 --region 110,190,150,230"));
     assert!(warnings("-o a.obj --error 1").contains("may be lost"));
 }
+
+#[test]
+fn an_export_spares_the_inputs_that_it_does_not_read() {
+    let desk = furnish(Desk::new());
+    let folder = desk.0.path();
+    fs::create_dir_all(folder.join("tiles/notes")).unwrap();
+    desk.write("tiles/a.asc", "ncols 2 nrows 2 xllcorner 0 yllcorner 0 cellsize 9 1 2 3 4");
+    for copy in ["tiles/notes/map.png", "bark.png"] {
+        fs::copy(folder.join("mask.png"), folder.join(copy)).unwrap();
+    }
+    desk.write("tree.gltf", r#"{"asset": {"version": "2.0"}, "images": [{"uri": "bark.png"}]}"#);
+    desk.write("b.toml", "version = 3\nterrain.source = 'tiles'\nobjects = [{ model = 'tree.gltf', center = [0, 0] }]");
+    for output in ["bark.png", "tiles/notes/map.png"] {
+        assert_fails(desk.run(&format!("export b.toml -o {output}")), 2, "never written to");
+        assert_fails(
+            desk.run(&format!("paint b.toml --community woods --region 0,0,9,9 --export {output}")),
+            2,
+            "never",
+        );
+    }
+    assert_fails(desk.run("export tiles --drape mask.png -o mask.png"), 2, "never written to");
+}
+
+#[test]
+fn the_default_export_of_endless_land_holds_its_edits_wherever_and_however_small() {
+    let desk = Desk::new();
+    for (x, radius) in [(90_000, 400), (500, 4)] {
+        let hill = format!("{{ tool = 'raise', points = [[{x}, 7]], radius = {radius}, height = 9000 }}");
+        desk.write("a.toml", format!("version = 3\nterrain.octaves = 1\nsculpts = [{hill}]"));
+        desk.json("export a.toml -o a.tif");
+        assert!(desk.json("info a.tif")["max"].as_f64().unwrap() > 8500.0, "{x}");
+    }
+}
+
+#[test]
+fn a_file_that_is_replaced_by_one_of_the_same_size_and_date_is_read_again() {
+    let desk = Desk::new();
+    for height in [400f32, 900.0] {
+        let mut heights = vec![0f32; 300 * 300];
+        heights[5000] = height;
+        desk.write("a.r32", bytemuck::cast_slice(&heights));
+        let file = fs::File::options().write(true).open(desk.0.path().join("a.r32")).unwrap();
+        file.set_modified(std::time::UNIX_EPOCH).unwrap();
+        assert_eq!(desk.json("info a.r32 --stream")["max"], f64::from(height));
+    }
+}

@@ -38,35 +38,22 @@ fn info_gives_the_system_and_the_bounds_and_locates_places() {
 }
 
 #[test]
-fn without_gdal_what_opened_still_opens_and_the_rest_says_what_to_install() {
+fn without_gdal_what_cannot_be_followed_is_refused_with_what_to_install() {
     let desk = with_tile(Desk::new());
     let run = |arguments: &str| desk.command(arguments).env("OROGEN_GDAL", "no-such-library").output().unwrap();
     desk.json("export N46E007.hgt -o a.tif");
     desk.write("a.tif.aux.xml", "<PAMDataset><PAMRasterBand band='1'><Scale>2</Scale></PAMRasterBand></PAMDataset>");
     desk.write("b.xyz", "0 0 1\n1 0 2\n0 1 3\n1 1 4\n");
-    assert_fails(run("info a.tif --locate 46.5,7.5"), 0, "a.tif.aux.xml is not read, which takes GDAL");
-    assert_fails(run("info ."), 0, "b.xyz is not used");
+    desk.write("c.asc", "ncols 2 nrows 2 xllcorner 216000 yllcorner 771000 cellsize 9 1 2 3 4");
+    desk.write("c.prj", r#"PROJCS["British_National_Grid"]"#);
+    for (name, cause) in [("a.tif", "a.tif.aux.xml. Reading it takes GDAL"), ("c.asc", "cannot follow c.prj")] {
+        assert_fails(run(&format!("info {name}")), 1, cause);
+        assert!(run(&format!("info {name} --no-sidecars")).status.success());
+    }
+    assert_fails(run("info . --no-sidecars"), 1, "b.xyz");
+    desk.write("c.prj", r#"PROJCS["WGS_1984_UTM_Zone_30N"]"#);
+    assert!(String::from_utf8_lossy(&run("info c.asc").stdout).contains("EPSG:32630"));
     assert_fails(run("info b.xyz"), 1, "Install GDAL");
-}
-
-#[test]
-fn a_scene_of_version_1_keeps_its_ground_and_is_told_how_to_upgrade() {
-    let desk = Desk::new();
-    for name in ["mercator-1.toml", "mercator.asc", "mercator.prj"] {
-        desk.write(name, std::fs::read(format!("{}/tests/scenes/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap());
-    }
-    desk.write("new.toml", desk.read("mercator-1.toml").replace("version = 1", "version = 2"));
-    assert_eq!(desk.json("info mercator-1.toml")["spacing"], json!([100.0, 100.0]));
-    assert!(near(&desk.json("info new.toml")["spacing"], &[50.1, 50.0], 0.1));
-    assert_fails(desk.run("info mercator-1.toml"), 0, "write `version = 2`. Then its samples are 50.1");
-    assert!(desk.run("info new.toml").stderr.is_empty());
-
-    // The released program wrote these heights, with the scene's pit in the second row.
-    for terrain in ["mercator-1.toml", "mercator.asc --content mercator-1.toml"] {
-        desk.json(&format!("export {terrain} -o land.r32"));
-        let heights: Vec<f32> = bytemuck::pod_collect_to_vec(&std::fs::read(desk.0.path().join("land.r32")).unwrap());
-        assert_eq!(heights[5..10], [15.0, 16.0, 17.0, -12.0, 19.0], "{terrain}");
-    }
 }
 
 #[test]

@@ -162,7 +162,7 @@ prepare_gdal() {
     if [[ -n ${OROGEN_GDAL:-} ]] || have_library libgdal.so; then
         return
     elif have micromamba; then
-        install_private gdal libgdal-core libgdal-netcdf || return 0
+        install_private gdal libgdal-core libgdal-netcdf libgdal-jp2openjpeg || return 0
         export OROGEN_GDAL=$tools_home/gdal/lib/libgdal.so
         # orogen links the C++ library, and the machine's own may be too old for this GDAL.
         LD_LIBRARY_PATH=${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}$(expose gdal-libraries "$tools_home"/gdal/lib/lib{stdc++.so.6,gcc_s.so.1})

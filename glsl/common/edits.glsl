@@ -29,11 +29,24 @@ vec3 from_axis(Opening opening, vec3 world) {
     return offset - opening.step * clamp(along, 0.0, 1.0);
 }
 
+// From `index` on, the first opening that is no group and may be near a place: within `metres` and so many of its
+// `radii` of it. Past the last, it returns their count.
+uint next_opening(uint index, vec2 place, float metres, float radii) {
+    while (index < edits.opening_count && openings[index].members > 0) {
+        Opening group = openings[index];
+        bool is_near = distance(place, group.start.xy) < group.radius + metres + radii * group.widest;
+        index += is_near ? 1 : 1 + group.members;
+    }
+    return index;
+}
+
 // Metres; negative where the ground is cut away. As a clip distance, it drops those triangles before the
 // rasteriser, and no fragment is ever discarded.
 float outside_openings(vec3 world) {
-    float least = 1e9;
-    for (uint index = 0; index < edits.opening_count; index++) {
+    bool are_grouped = edits.opening_count > 0 && openings[0].members > 0;
+    // No triangle that a rim cuts is this large, so a group that is further away can be passed over.
+    float least = are_grouped ? 2.0 * openings[0].widest + 0.1 * length(world) : 1e9;
+    for (uint index = 0; (index = next_opening(index, world.xy, least, CAVE_CUT)) < edits.opening_count; index++) {
         Opening opening = openings[index];
         vec3 offset = from_axis(opening, world);
         // A hole is an upright cylinder, and a piece of a cave is a capsule.

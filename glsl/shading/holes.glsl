@@ -13,6 +13,11 @@ bool goes_down_a_hole(vec3 direction) {
         // On the map: how far along the ray it passes the axis, and how far to the side.
         float nearest = dot(hole.start.xy, direction.xy) / horizontal;
         float aside = distance(hole.start.xy, direction.xy / horizontal * nearest);
+        if (hole.members > 0) {
+            float reach = hole.radius + hole.widest;
+            if (aside >= reach || nearest < -reach) index += hole.members;
+            continue;
+        }
         if (hole.daylight >= 0.0 || aside >= hole.radius) continue;
         float leaves = (nearest + sqrt(hole.radius * hole.radius - aside * aside)) / horizontal;
         vec3 point = direction * leaves;

@@ -2,7 +2,6 @@
 
 // In a cave's radii: how far around it the heightfield is cut away.
 const float CAVE_CUT = 1.3;
-const uint MOST_OPENINGS = 256;
 
 // In a dent's radii: where its rim ends, and the rim's half width. Then the rim's height, in depths.
 const float DENT_REACH = 1.65;
@@ -15,13 +14,17 @@ const float SPRING_SPACING = 0.125;
 const float SPRING_RATE = 120.0;
 const uint MOST_PRESSES = 1440;
 
-// From the camera.
+// From the camera. One with `members` is a group: a circle on the map around the axes of so many that follow it.
 struct Opening {
     vec3 start;
     float radius;
     vec3 step;
     // Negative for a hole.
     float daylight;
+    uint members;
+    // The largest radius of those, or its own.
+    float widest;
+    vec2 padding;
 };
 
 struct Spring {

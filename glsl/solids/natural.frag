@@ -30,7 +30,7 @@ float sunlit() {
         vec3 point = world + lights.key_direction * along;
         float air = -depth_at(point);
         if (air > 0.0) return lit;
-        for (uint index = 0; index < edits.opening_count; index++) {
+        for (uint index = 0; (index = next_opening(index, point.xy, 0.0, 1.12)) < edits.opening_count; index++) {
             air = max(air, 1.12 * openings[index].radius - length(from_axis(openings[index], point)));
         }
         lit = min(lit, air / (0.1 * along));

@@ -33,7 +33,11 @@ float daylight_at(vec3 normal) {
     float distance = length(world);
     float depth = cached_height(world, distance) - view.eye_height - world.z;
     float daylight = fade_out(0.2, 1.6, depth - 4.0 * distance / view.focal);
-    for (uint index = 0; index < edits.opening_count && daylight < 1.0; index++) {
+    // In radii. From further away, a mouth gives under a five-hundredth of the light.
+    const float REACH = 16.0;
+    for (uint index = 0; daylight < 1.0; index++) {
+        index = next_opening(index, world.xy, 0.0, REACH);
+        if (index >= edits.opening_count) break;
         vec3 offset = from_axis(openings[index], world) / openings[index].radius;
         float facing = 0.7 - 0.3 * dot(normal, normalize(offset + 1e-6));
         daylight = max(daylight, openings[index].daylight * facing * pow(1.0 + 0.3 * dot(offset, offset), -1.5));

@@ -1,6 +1,7 @@
 //! What can go wrong, and what is worth knowing though nothing did.
 
 use crate::gpu::{Failure, Unsupported};
+use crate::render::Shortfall;
 use crate::scene::{Notice, NoticeKind};
 
 /// What went wrong, with the file and the cause.
@@ -96,6 +97,11 @@ pub enum WarningKind {
 }
 
 impl Warning {
+    pub(super) fn of_shortfall(shortfall: Shortfall) -> Self {
+        let kind = if shortfall.is_of_precision() { WarningKind::Precision } else { WarningKind::CacheFull };
+        Self { kind, message: shortfall.cause.into() }
+    }
+
     pub(super) fn of(notice: Notice) -> Self {
         let kind = match notice.kind {
             NoticeKind::Assumption => WarningKind::Assumption,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::ensure;
 use ash::vk;
 
-use super::{Error, ErrorKind, Land, Settings};
+use super::{Error, ErrorKind, Land, Settings, Warning};
 use crate::gpu::{Adapter, Gpu, Instance};
 use crate::render::{FrameSpec, Offscreen, SRGB, default_path};
 use crate::scene::{self, Camera, Scene, World, ranges};
@@ -38,6 +38,8 @@ pub struct Picture {
     pub pixels: Vec<[u8; 4]>,
     /// Metres along the view axis; infinite for sky.
     pub depth: Vec<f32>,
+    /// Why it is not as the settings ask, if it is not.
+    pub warnings: Vec<Warning>,
 }
 
 impl View {
@@ -83,8 +85,11 @@ impl Renderer {
     }
 
     fn draw(&mut self, spec: &FrameSpec) -> anyhow::Result<Picture> {
-        self.offscreen.photograph(spec)?;
+        let shortfall = self.offscreen.photograph(spec)?.shortfall();
+        let warnings = Vec::from_iter(shortfall.map(Warning::of_shortfall));
+        warnings.iter().for_each(|warning| log::warn!("{}", warning.message));
         Ok(Picture {
+            warnings,
             size: spec.size.into(),
             pixels: self.offscreen.picture()?.values,
             depth: self.offscreen.depth()?.values,

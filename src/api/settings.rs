@@ -28,7 +28,8 @@ pub struct Settings {
     pub time: f64,
     /// Metres to which endless land is drawn, from 10 to a million. A grid is drawn whole.
     pub view_distance: f64,
-    /// Tiles kept on the GPU for all views together, 190 KiB each: 32 to 16129.
+    /// Tiles kept on the GPU for all views together, 190 KiB each: 32 to 16129. The default, 0, follows the views, the
+    /// land and the device's memory.
     pub cache_tiles: u32,
 }
 

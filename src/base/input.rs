@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 use std::fs::File;
-use std::io::Read;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
@@ -44,6 +45,27 @@ pub fn read(path: &Path, max_bytes: u64) -> Result<Vec<u8>> {
     ensure!(file.metadata()?.len() <= max_bytes, "it is larger than {} MiB", max_bytes >> 20);
     file.read_to_end(&mut bytes)?;
     Ok(bytes)
+}
+
+/// Changes whenever the file does, even if its size and date stay. A large file is not read whole for it.
+pub fn stamp(path: &Path) -> Result<u64> {
+    const EXCERPTS: u64 = 8;
+    const EXCERPT_BYTES: u64 = 4096;
+    let (mut file, mut hasher, mut excerpts) = (File::open(path)?, DefaultHasher::new(), Vec::new());
+    let about = file.metadata()?;
+    (about.len(), about.modified().ok(), about.created().ok()).hash(&mut hasher);
+    // No program can set these.
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::MetadataExt;
+        (about.ino(), about.ctime(), about.ctime_nsec()).hash(&mut hasher);
+    }
+    for excerpt in 0..EXCERPTS {
+        file.seek(SeekFrom::Start(about.len() / EXCERPTS * excerpt))?;
+        (&file).take(EXCERPT_BYTES).read_to_end(&mut excerpts)?;
+    }
+    excerpts.hash(&mut hasher);
+    Ok(hasher.finish())
 }
 
 /// Fails if `output` is an input, under whatever name or link.

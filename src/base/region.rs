@@ -41,6 +41,20 @@ impl Region {
         self.high - self.low
     }
 
+    pub fn middle(&self) -> DVec2 {
+        (self.low + self.high) / 2.0
+    }
+
+    /// About the origin.
+    pub fn scaled(&self, by: DVec2) -> Self {
+        Self { low: self.low * by, high: self.high * by }
+    }
+
+    /// How far outside it a point lies, along the axis where that is furthest. Negative within it.
+    pub fn beyond(&self, point: DVec2) -> f64 {
+        (self.low - point).max(point - self.high).max_element()
+    }
+
     pub fn touches(&self, other: Self) -> bool {
         self.low.cmple(other.high).all() && other.low.cmple(self.high).all()
     }

@@ -14,29 +14,29 @@ use super::terminal::with_notices;
 use super::{Usage, print, values};
 use crate::api::renderer_for;
 use crate::base::{Progress, REACH, Region, atomic, grouped};
-use crate::export::{Export, Print, Tolerance, step_for_edits};
+use crate::export::{Export, Print, Tolerance, Wanted};
 use crate::formats::{MAX_SIDE, encode, extension};
 use crate::render::SRGB;
 use crate::scene::content::Content;
 use crate::scene::{Placement, Scene, Settings, parse};
-use crate::terrain::Shape;
+use crate::terrain::Source;
 
 const USUAL_TEXTURE: usize = 2048;
-/// Of flow, where no region or step is given.
-const UNBOUNDED_HALF_EXTENT: f64 = 20_480.0;
-const UNBOUNDED_STEPS: f64 = 2048.0;
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// Heights as .tif (float GeoTIFF), .png (16-bit) or .r32; a TIN as .glb (with colours) or .obj; or a solid to print as .stl
-    #[arg(long, short, value_name = "FILE", value_parser = values::ending_in(&["tif", "tiff", "png", "r32", "glb", "obj", "stl"]))]
+    /// Heights as .tif (float GeoTIFF), .png, .r16 or .raw (16-bit), or .r32 or .exr (float); a TIN as .glb (with colours) or .obj; or a solid to print as .stl
+    #[arg(long, short, value_name = "FILE", value_parser = values::ending_in(&["tif", "tiff", "png", "r16", "raw", "r32", "exr", "glb", "obj", "stl"]))]
     output: PathBuf,
-    /// Metres [default: a whole grid, or 40.96 km of flow around the origin]
+    /// Metres [default: a whole grid; of endless land, 40.96 km around the origin, or a square around the edits]
     #[arg(long, value_name = "X0,Y0,X1,Y1", allow_hyphen_values = true, value_parser = values::region)]
     region: Option<[DVec2; 2]>,
-    /// Metres between the samples written, or those that a TIN is made from [default: a grid's own; 2048 steps across flow's region; for a TIN, as many more as the edits need]
+    /// Metres between the samples written, or those that a TIN is made from [default: a grid's own; 2048 steps across endless land's region; for a TIN, as many more as the edits need]
     #[arg(long, value_name = "DX[,DY]", value_parser = parse::spacing)]
     step: Option<[f64; 2]>,
+    /// Samples along the longer side, such as the 513, 1025 or 2049 that engines take
+    #[arg(long, value_name = "N", conflicts_with = "step", value_parser = values::number(2..=MAX_SIDE))]
+    samples: Option<usize>,
     /// For a TIN: the metres by which it may miss a sample [default: a thousandth of the relief, and less on edits]
     #[arg(long, alias = "max-error", value_name = "M", value_parser = values::number(0.0..=1e7))]
     error: Option<f64>,
@@ -74,32 +74,22 @@ pub fn run(options: &Options) -> Result<()> {
     ensure!(extension == "glb" || options.texture.is_none(), Usage("--texture is for .glb".into()));
     let is_for_print = options.print_width.or(options.print_base).is_some();
     ensure!(extension == "stl" || !is_for_print, Usage("--print-width and --print-base are for .stl".into()));
+    let has_colours = extension == "glb" && options.texture != Some(0);
+    ensure!(has_colours || scene.overlays.is_empty(), Usage("--overlay goes into the texture of a .glb".into()));
+    let is_endless = matches!(scene.terrain.source, Source::Flow | Source::Ranges);
+    let exaggeration = if is_endless { std::mem::replace(&mut scene.terrain.exaggerate, 1.0) } else { 1.0 };
     let (terrain, content) = open_terrain(&scene)?;
     atomic::check_writable(path)?;
+    if scene.drape.is_some() && !has_colours {
+        super::warn("--drape goes into the texture of a .glb, so this file has none of it");
+    }
 
-    let half = terrain.half_extent().unwrap_or(DVec2::splat(UNBOUNDED_HALF_EXTENT));
-    let [mut low, mut high] = options.region.unwrap_or([-half, half]);
-    let step = match (&terrain.shape, options.step.map(DVec2::from)) {
-        (Shape::Unbounded(_), step) => step.unwrap_or(DVec2::splat((high - low).max_element() / UNBOUNDED_STEPS)),
-        (Shape::Grid(grid), step) => {
-            let spacing = grid.units.spacing;
-            (low, high) = (low.max(-half), high.min(half));
-            if step.is_none() {
-                // Onto the grid's own samples, so that nothing is resampled.
-                (low, high) = (
-                    ((low + half) / spacing - 1e-6).ceil() * spacing - half,
-                    ((high + half) / spacing + 1e-6).floor() * spacing - half,
-                );
-            }
-            step.unwrap_or(spacing)
-        }
-    };
-    // A grid of heights keeps its size, which other programs may count on.
-    let may_refine = is_mesh && options.step.is_none();
-    let step = if may_refine { step_for_edits(&terrain.edits(), Region { low, high }, step) } else { step };
+    let region = options.region.map(|[low, high]| Region { low, high });
+    let wanted = Wanted { region, step: options.step.map(DVec2::from), samples: options.samples, is_mesh };
+    let (Region { low, high }, step) = wanted.on(&terrain);
     let counts = ((high - low) / step + 1e-6).floor().max(DVec2::NEG_ONE) + 1.0;
     let misfit = Usage(format!(
-        "the region holds {}x{} samples of the terrain, and a side must have 2 to {MAX_SIDE}. Regions are in metres from the terrain's middle",
+        "the region holds {}x{} samples of the terrain, and a side must have 2 to {MAX_SIDE}. Regions are in metres from the origin",
         counts.x, counts.y
     ));
     ensure!(counts.min_element() >= 2.0 && counts.max_element() <= MAX_SIDE as f64, misfit);
@@ -110,13 +100,14 @@ pub fn run(options: &Options) -> Result<()> {
         north_west: DVec2::new(low.x, high.y),
         step,
         size,
+        exaggeration,
         progress: Progress::start("exporting"),
     };
     let error = is_mesh.then(|| Tolerance {
-        metres: options.error.unwrap_or(terrain.relief() / 1000.0) as f32,
+        metres: options.error.unwrap_or(exaggeration * terrain.relief() / 1000.0) as f32,
         keeps_edits: options.error.is_none(),
     });
-    let omissions = export.omissions(error, options.region.is_some());
+    let omissions = export.omissions(error);
     omissions.into_iter().for_each(super::warn);
     if let Some(error) = error {
         let texture = if extension == "glb" { texture(options, &scene, content, &export)? } else { None };
@@ -124,9 +115,12 @@ pub fn run(options: &Options) -> Result<()> {
     }
     atomic::write_with(path, |file| match extension.as_str() {
         "png" => export.png(file).map(|found| units = found),
+        "r16" | "raw" => export.r16(file).map(|found| units = found),
         "r32" => export.r32(file),
+        "exr" => export.exr(file),
         _ => export.geotiff(file),
     })?;
+    let region = export.region();
     drop(export);
     let uncoded =
         terrain.grid().and_then(|grid| grid.georeference.as_ref()).is_some_and(|place| place.crs.code.is_none());
@@ -137,17 +131,30 @@ pub fn run(options: &Options) -> Result<()> {
     }
 
     let [scale, offset] = units;
-    let document = json!({ "width": size.x, "height": size.y, "spacing": step.to_array(), "height_scale": scale, "height_offset": offset });
+    let document = json!({
+        "width": size.x, "height": size.y, "spacing": step.to_array(), "region": region,
+        "height_scale": scale, "height_offset": offset,
+    });
     print(options.json, &document, || {
+        let scales = format!("--spacing={},{} --height-scale={scale}", step.x, step.y);
+        let raw = format!("\nOpen it with --raw-size={}x{} {scales}", size.x, size.y);
         let hint = match extension.as_str() {
             "png" => format!("\nMetres are the stored value x {scale} + {offset}."),
-            "r32" => format!(
-                "\nOpen it with --raw-size={}x{} --spacing={},{} --height-scale=1",
-                size.x, size.y, step.x, step.y
-            ),
+            "r16" | "raw" => format!("{raw} --height-offset={offset}\nIts heights span {:.3} m.", 65_535.0 * scale),
+            "r32" => raw,
+            "exr" => format!("\nOpen it with {scales}"),
             _ => String::new(),
         };
-        format!("{}: {} x {} samples, {:.3} x {:.3} m apart{hint}", path.display(), size.x, size.y, step.x, step.y)
+        let Region { low, high } = region;
+        let place = format!("from {:.0},{:.0} to {:.0},{:.0}", low.x, low.y, high.x, high.y);
+        format!(
+            "{}: {} x {} samples, {:.3} x {:.3} m apart, {place}{hint}",
+            path.display(),
+            size.x,
+            size.y,
+            step.x,
+            step.y
+        )
     })
 }
 
@@ -170,7 +177,9 @@ fn texture(options: &Options, scene: &Scene, content: Content, export: &Export) 
         encode::png(&texture)
     };
     match (longest > 0).then(bake).transpose() {
-        Err(error) if options.texture.is_none() && scene.drape.is_none() && !scene.validate => {
+        Err(error)
+            if options.texture.is_none() && scene.drape.is_none() && scene.overlays.is_empty() && !scene.validate =>
+        {
             super::warn(format_args!("the mesh has no colours: {error:#}"));
             Ok(None)
         }
@@ -188,11 +197,12 @@ fn write_mesh(options: &Options, export: Export, error: Tolerance, texture: Opti
         None if format == "glb" => mesh.glb(texture.as_deref(), file),
         None => mesh.obj(file),
     })?;
-    let Export { size, step, .. } = export;
+    let (Export { size, step, .. }, region) = (&export, export.region());
+    let (size, step) = (*size, *step);
     drop(export);
     let (triangles, whole_grid) = (mesh.triangles.len(), 2 * (size - 1).element_product());
     let mut document = json!({
-        "width": size.x, "height": size.y, "spacing": step.to_array(),
+        "width": size.x, "height": size.y, "spacing": step.to_array(), "region": region,
         "vertices": mesh.vertices.len(), "triangles": triangles, "error_m": mesh.error,
     });
     let mut printed = String::new();
@@ -200,7 +210,7 @@ fn write_mesh(options: &Options, export: Export, error: Tolerance, texture: Opti
         let (DVec3 { x, y, z }, scale) = (solid.size, 1000.0 / solid.millimetres_per_metre);
         document["solid"] = json!({ "triangles": solid.triangles.len(), "size_mm": [x, y, z], "scale": scale });
         printed = format!(
-            "\nIt is {x:.1} x {y:.1} x {z:.1} mm, at 1:{}. --height-scale makes it steeper.",
+            "\nIt is {x:.1} x {y:.1} x {z:.1} mm, at 1:{}. --exaggerate makes it steeper.",
             grouped(scale.round() as u64)
         );
     }

@@ -17,7 +17,7 @@ const MIX: [&str; 3] = ["low", "high", "zoom"];
 #[command(next_help_heading = "Flight")]
 pub struct FlightOptions {
     /// ground, low, high, zoom, turn, mix (low, high and zoom), all, view (the camera, standing still), a
-    /// recorded file, or a track (.gpx, .geojson). May be repeated. Measurements default to mix, unless a camera is given
+    /// recorded file, or a track (.gpx, .kml, .geojson). May be repeated. Measurements default to mix, unless a camera is given
     #[arg(long, value_name = "NAME_OR_FILE")]
     pub flight: Vec<String>,
     /// How many frames to take, spread evenly over the flights; at least one of each

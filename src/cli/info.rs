@@ -7,7 +7,7 @@ use super::options::TerrainOptions;
 use super::{Usage, print, values, warn};
 use crate::edits::Terrain;
 use crate::formats::Listing;
-use crate::scene::{ground_at, locate, parse, upgrade_advice};
+use crate::scene::{ground_at, locate, parse};
 use crate::terrain::{Grid, LatLon, Shape};
 
 #[derive(clap::Args)]
@@ -27,7 +27,6 @@ pub struct Options {
 
 pub fn run(options: &Options) -> Result<()> {
     let terrain = Terrain::open(&options.terrain.scene()?.terrain)?;
-    upgrade_advice(&terrain).into_iter().for_each(warn);
     match &terrain.shape {
         Shape::Grid(grid) => describe_grid(options, &terrain, grid),
         Shape::Unbounded(land) => describe_unbounded(options, &terrain, land.octaves().len()),
@@ -59,7 +58,7 @@ fn describe_grid(options: &Options, terrain: &Terrain, grid: &Grid) -> Result<()
         Vec::from_iter(unused.iter().map(|(file, reason)| json!({ "file": file, "reason": reason })));
     let document = json!({
         "width": width, "height": height, "spacing": units.spacing.to_array(), "min": min, "max": max, "mean": mean, "voids": voids,
-        "samples": samples, "height_scale": units.scale, "height_offset": units.offset, "assumed": units.notes,
+        "samples": samples, "height_scale": units.scale, "height_offset": units.offset, "region": grid.region(), "assumed": units.notes,
         "crs": crs, "bounds": bounds, "located": located, "used": used, "unused": unused_with_reasons,
     });
     print(options.json, &document, || {

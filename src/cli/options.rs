@@ -10,7 +10,7 @@ use super::flights::FlightOptions;
 use super::look::LookOptions;
 use super::scenery::SceneryOptions;
 use super::values::{Switch, number};
-use crate::formats::{ByteOrder, Encoding};
+use crate::formats::{ByteOrder, Encoding, Voids};
 use crate::scene::{
     Curvature, Date, Lod, Meshlet, Normals, Path, Placement, Scene, Shading, Show, Spacing, Style, Triangulation,
     parse, ranges,
@@ -66,6 +66,9 @@ pub struct TerrainOptions {
     /// Metres added to every height
     #[arg(long, value_name = "M", allow_hyphen_values = true, value_parser = number(ranges::HEIGHT_OFFSET))]
     height_offset: Option<f64>,
+    /// Multiplies a grid's heights once they are in metres [default: 1]
+    #[arg(long, value_name = "F", value_parser = number(ranges::EXAGGERATE))]
+    exaggerate: Option<f64>,
     /// The size of a raw file that is not square
     #[arg(long, value_name = "WxH", value_parser = parse::grid_size)]
     raw_size: Option<[u32; 2]>,
@@ -81,6 +84,15 @@ pub struct TerrainOptions {
     /// A stored value that marks a void, besides the file's own
     #[arg(long, value_name = "VALUE", allow_hyphen_values = true)]
     no_data: Option<f64>,
+    /// Which samples are voids, and what becomes of them [default: auto]
+    #[arg(long)]
+    voids: Option<Voids>,
+    /// Read the samples alone: no .prj, world file, .aux.xml or mask, nor a system that takes GDAL
+    #[arg(long, switch())]
+    no_sidecars: Option<bool>,
+    /// Of a folder or .zip, use only this file. May be repeated; the first wins where they overlap
+    #[arg(long, value_name = "NAME")]
+    tile: Vec<String>,
     /// Smooth away the steps of an 8-bit or whole-metre map
     #[arg(long, switch())]
     deterrace: Option<bool>,
@@ -98,7 +110,11 @@ impl TerrainOptions {
         };
         overlay!(scene.terrain, self: source, seed, octaves, flow_angle, ridges, perlin_size, resample, spacing);
         overlay!(scene.terrain, self: height_scale, height_offset, raw_size, byte_order, encoding, channel, no_data);
-        overlay!(scene.terrain, self: deterrace, stream);
+        overlay!(scene.terrain, self: exaggerate, voids, deterrace, stream);
+        overlay!(scene.terrain, self: sidecars = !no_sidecars);
+        if !self.tile.is_empty() {
+            scene.terrain.tiles = self.tile.clone();
+        }
         Ok(scene)
     }
 }
@@ -237,10 +253,10 @@ pub struct DrawOptions {
     /// How far endless land is drawn, up to 1000 km [default: 50000, and all of that for ranges with --curvature]
     #[arg(long, value_name = "M", value_parser = number(ranges::VIEW_DISTANCE))]
     view_distance: Option<f64>,
-    /// Tiles kept on the GPU, 190 KiB each: 32 to 16129 [default: 2048, and 5120 for ranges]
+    /// Tiles kept on the GPU, 190 KiB each: 32 to 16129 [default: as many as the view needs]
     #[arg(long, value_name = "N", value_parser = number(ranges::CACHE_TILES))]
     cache_tiles: Option<u32>,
-    /// Triangles that bintree (56 bytes each) and tin (24) keep on the GPU [default: 3000000]
+    /// Triangles that bintree (56 bytes each) and tin (24) keep on the GPU [default: as many as the view needs]
     #[arg(long, value_name = "N", value_parser = number(ranges::POOL_TRIANGLES))]
     pool_triangles: Option<u32>,
 }
@@ -258,7 +274,6 @@ impl DrawOptions {
         overlay!(settings, self: horizon_culling = !no_horizon_culling, triangle_culling = !no_triangle_culling);
         scene.path_named |= self.path.is_some();
         scene.view_distance_named |= self.view_distance.is_some();
-        scene.cache_tiles_named |= self.cache_tiles.is_some();
         scene.style_named |= self.style.is_some();
     }
 }

@@ -3,12 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use glam::DVec3;
 use serde_json::json;
 
 use super::options::TerrainOptions;
 use super::scene::open_terrain;
 use super::{Usage, print, values};
-use crate::base::{Region, atomic, input};
+use crate::base::{Region, atomic};
+use crate::formats::remember_files;
 use crate::plants::painting::{MapName, export_png, import_png};
 use crate::scene::{Scene, Scenery, read_content, text_with_painting};
 
@@ -43,7 +45,7 @@ pub struct Options {
 pub fn run(options: &Options) -> Result<()> {
     let scene = options.terrain.scene()?;
     let scene_file = scene.file.as_ref().context(Usage(
-        "painting is kept in a scene: name a .toml file. One that says only `version = 2` will do".into(),
+        "painting is kept in a scene: name a .toml file. One that says only `version = 3` will do".into(),
     ))?;
     let name = MapName { community: options.community.clone(), species: options.species.clone() };
     let (file, region) = match (&options.export, &options.import) {
@@ -70,10 +72,8 @@ fn export(scene: &Scene, scene_file: &Path, name: &MapName, image: &Path, region
         .with_context(|| format!("nothing of `{name}` is painted. Give a --region for an empty map"))?;
     let (bytes, region) = export_png(&map, region)?;
     // The terrain stays unopened, but its files are the scene's inputs all the same.
-    if let Some(source) = scene.terrain.source.path() {
-        input::remember(source);
-        source.read_dir().into_iter().flatten().flatten().for_each(|tile| input::remember(&tile.path()));
-    }
+    scene.terrain.source.path().into_iter().for_each(remember_files);
+    scenery.content.remember_model_parts();
     atomic::write(image, bytes)?;
     Ok(region)
 }
@@ -84,17 +84,17 @@ fn import(scene: &Scene, scene_file: &Path, name: &MapName, image: &Path, region
     content.check_map(name, scene.settings.look.climate.biome)?;
     let whole = terrain.region();
     let on_ground = whole.zip(region).is_none_or(|(whole, region)| whole.touches(region));
-    ensure!(
-        on_ground,
-        Usage("the region lies off the terrain. Regions are in metres from the terrain's middle".into())
-    );
+    ensure!(on_ground, Usage("the region lies off the terrain. Regions are in metres from the origin".into()));
 
-    let mut painted = None;
+    // All else in the file stays in the scale that it was saved in, and so does the painting.
+    let stretch = content.stretch.unwrap_or(DVec3::ONE);
+    let [region, whole] = [region, whole].map(|region| Some(region?.scaled(stretch.truncate().recip())));
+    let (anchor, mut painted) = (terrain.grid().map(|grid| grid.anchor().before(stretch)), None);
     atomic::update(scene_file, || {
         // Read anew, since another orogen may have painted while this one opened the terrain.
         let scenery = Scenery::painted(read_content(scene_file)?)?;
         painted = Some(import_png(&mut scenery.painting_mut(), name.clone(), image, region, whole)?);
-        text_with_painting(scene_file, &scenery.painting())
+        text_with_painting(scene_file, &scenery.painting(), anchor)
     })?;
-    Ok(painted.expect("the update has run"))
+    Ok(painted.expect("the update has run").scaled(stretch.truncate()))
 }

@@ -32,7 +32,9 @@ pub fn open(scene: &Scene) -> Result<World> {
 }
 
 pub fn open_terrain(scene: &Scene) -> Result<(Terrain, Content)> {
-    with_notices(|notices| scene.open_terrain(notices))
+    let (terrain, content) = with_notices(|notices| scene.open_terrain(notices))?;
+    content.remember_model_parts();
+    Ok((terrain, content))
 }
 
 pub fn open_for_measuring(scene: &Scene, default_frames: usize, default_style: Style) -> Result<(Offscreen, Route)> {

@@ -16,7 +16,7 @@ pub struct SceneryOptions {
     /// Where the image lies, in metres [default: its own place, or the whole grid]
     #[arg(long, value_name = "X0,Y0,X1,Y1", allow_hyphen_values = true, value_parser = values::area)]
     drape_region: Option<Region>,
-    /// Lay the tracks, lines, areas and points of a .gpx or .geojson file on the ground. May be repeated
+    /// Lay the tracks, lines, areas and points of a .gpx, .kml, .kmz or .geojson file on the ground. May be repeated
     #[arg(long, value_name = "FILE")]
     overlay: Vec<PathBuf>,
     /// Take the layers, images, plants, painting and edits of a scene, and none of its options

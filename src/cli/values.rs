@@ -9,7 +9,7 @@ use clap::builder::PossibleValue;
 use glam::DVec2;
 
 use crate::base::{Choice, Region};
-use crate::formats::{ByteOrder, Encoding};
+use crate::formats::{ByteOrder, Encoding, Voids};
 use crate::measure::SweepKind;
 use crate::plants::{Biome, Season};
 use crate::scene::parse::{self, numbers};
@@ -36,7 +36,7 @@ macro_rules! value_enums {
 
 value_enums!(Biome, Season, Triangulation);
 value_enums!(Blend, Grass, Lod, Materials, Meshlet, Normals, Path, Quality, Shading, Show, Spacing, Style);
-value_enums!(ByteOrder, Encoding, Resample, SweepKind);
+value_enums!(ByteOrder, Encoding, Resample, SweepKind, Voids);
 
 pub fn number<T>(range: RangeInclusive<T>) -> impl Fn(&str) -> Result<T, String> + Clone
 where

@@ -6,7 +6,7 @@ use glam::{DVec2, DVec3};
 
 use super::lines::Segment;
 use super::{EditList, Point, SculptTool};
-use crate::base::Choice;
+use crate::base::{Choice, Region};
 
 /// A table of the list, and a place in it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -48,7 +48,65 @@ fn shift<const N: usize>(points: &mut [Point<N>], by: DVec3) {
 }
 
 impl EditList {
-    /// Each lies over those before it.
+    /// Whether it is there, and more of the drag that made the one before.
+    fn continues(&self, id: EditId) -> bool {
+        let flag = match id {
+            EditId::Sculpt(index @ 1..) => self.sculpts.get(index).and_then(|sculpt| sculpt.continues),
+            EditId::Coat(index @ 1..) => self.coats.get(index).and_then(|coat| coat.continues),
+            EditId::Cave(index @ 1..) => self.caves.get(index).and_then(|cave| cave.continues),
+            _ => None,
+        };
+        flag == Some(true)
+    }
+
+    /// All that one drag made, given the first of it.
+    pub fn parts(&self, first: EditId) -> Vec<EditId> {
+        let next = |id: &EditId| match *id {
+            EditId::Sculpt(index) => Some(EditId::Sculpt(index + 1)),
+            EditId::Coat(index) => Some(EditId::Coat(index + 1)),
+            EditId::Cave(index) => Some(EditId::Cave(index + 1)),
+            _ => None,
+        };
+        std::iter::successors(Some(first), |id| next(id).filter(|&next| self.continues(next))).collect()
+    }
+
+    /// The first part of an edit has other settings than it had `before`. Its other parts follow.
+    pub fn spread_settings(&mut self, first: EditId, before: &Self) {
+        // A dab that grew while the brush was held still has its own height and strength.
+        let in_step = |own: Option<f64>, old: Option<f64>, new: Option<f64>| match (own, old, new) {
+            (Some(own), Some(old), Some(new)) if old != 0.0 => Some(own * (new / old)),
+            _ if old == new => own,
+            _ => new,
+        };
+        let strength = |own, old, new| in_step(own, old, new).map(|strength| strength.min(1.0));
+        for part in self.parts(first).into_iter().skip(1) {
+            match (first, part) {
+                (EditId::Sculpt(first), EditId::Sculpt(part)) => {
+                    let (old, new, own) =
+                        (&before.sculpts[first], self.sculpts[first].clone(), &mut self.sculpts[part]);
+                    (own.radius, own.falloff, own.size) = (new.radius, new.falloff, new.size);
+                    own.height = in_step(own.height, old.height, new.height);
+                    own.strength = strength(own.strength, old.strength, new.strength);
+                }
+                (EditId::Coat(first), EditId::Coat(part)) => {
+                    let (old, new, own) = (&before.coats[first], self.coats[first].clone(), &mut self.coats[part]);
+                    own.strength = strength(own.strength, old.strength, new.strength);
+                    (own.radius, own.falloff, own.layer) = (new.radius, new.falloff, new.layer);
+                }
+                (EditId::Cave(first), EditId::Cave(part)) => self.caves[part].radius = self.caves[first].radius,
+                _ => {}
+            }
+        }
+    }
+
+    /// Around all of them.
+    pub fn region(&self) -> Option<Region> {
+        let outlines = self.ids().flat_map(|id| self.parts(id)).map(|part| self.outline(part, |_| 1.0));
+        let around = |Outline { points, reach }| points.into_iter().map(move |point| Region::around(point.xy(), reach));
+        outlines.flat_map(around).reduce(Region::and)
+    }
+
+    /// The first part of each. Each lies over those before it.
     pub fn ids(&self) -> impl DoubleEndedIterator<Item = EditId> + use<> {
         let table = |count: usize, id: fn(usize) -> EditId| (0..count).map(id);
         let tables = [
@@ -60,7 +118,7 @@ impl EditList {
             table(self.decals.len(), EditId::Decal),
             table(self.objects.len(), EditId::Object),
         ];
-        tables.into_iter().flatten()
+        Vec::from_iter(tables.into_iter().flatten().filter(|&id| !self.continues(id))).into_iter()
     }
 
     /// Its tool, and what tells it from others of that tool.
@@ -106,8 +164,12 @@ impl EditList {
         Outline { points, reach }
     }
 
-    /// `by.z` moves only the heights that an edit states. The others follow the ground.
+    /// With all its parts. `by.z` moves only the heights that an edit states. The others follow the ground.
     pub fn shift(&mut self, id: EditId, by: DVec3) {
+        self.parts(id).into_iter().for_each(|part| self.shift_part(part, by));
+    }
+
+    fn shift_part(&mut self, id: EditId, by: DVec3) {
         let lift = |height: &mut Option<f64>| *height = height.map(|height| ((height + by.z) * 100.0).round() / 100.0);
         match id {
             EditId::Sculpt(index) => {
@@ -130,7 +192,12 @@ impl EditList {
         }
     }
 
+    /// With all its parts.
     pub fn remove(&mut self, id: EditId) {
+        self.parts(id).into_iter().rev().for_each(|part| self.remove_part(part));
+    }
+
+    fn remove_part(&mut self, id: EditId) {
         match id {
             EditId::Sculpt(index) => _ = self.sculpts.remove(index),
             EditId::Coat(index) => _ = self.coats.remove(index),
@@ -141,4 +208,22 @@ impl EditList {
             EditId::Object(index) => _ = self.objects.remove(index),
         }
     }
+}
+
+#[test]
+fn the_parts_of_one_drag_are_listed_moved_changed_and_removed_as_one() {
+    let dab = |x, height, continues| super::Sculpt {
+        continues,
+        ..super::Sculpt::new(SculptTool::Raise, vec![Point([x, 0.0])], 9.0, Some(height))
+    };
+    let sculpts = vec![dab(0.0, 1.0, None), dab(1.0, 1.0, None), dab(2.0, 3.0, Some(true)), dab(3.0, 1.0, None)];
+    let (before, drag) = (EditList { sculpts: sculpts.into(), ..Default::default() }, EditId::Sculpt(1));
+    assert_eq!(Vec::from_iter(before.ids()), [0, 1, 3].map(EditId::Sculpt));
+    let mut list = before.clone();
+    list.shift(drag, DVec3::X * 10.0);
+    list.sculpts[1].height = Some(2.0);
+    list.spread_settings(drag, &before);
+    assert_eq!(list.sculpts[1..], [dab(11.0, 2.0, None), dab(12.0, 6.0, Some(true)), dab(3.0, 1.0, None)]);
+    list.remove(drag);
+    assert_eq!(list.sculpts[..], [dab(0.0, 1.0, None), dab(3.0, 1.0, None)]);
 }

@@ -124,12 +124,25 @@ pub struct Sculpt {
     /// A stamp's heights, and the degrees that it is turned anticlockwise.
     pub image: Option<PathBuf>,
     pub rotation: Option<f64>,
+    /// Whether it is more of the drag that made the one before, and so is selected with that.
+    pub continues: Option<bool>,
 }
 
 impl Sculpt {
     /// With all else left to its tool.
     pub fn new(tool: SculptTool, points: Vec<Point<2>>, radius: f64, height: Option<f64>) -> Self {
-        Self { tool, points, radius, height, strength: None, falloff: None, size: None, image: None, rotation: None }
+        Self {
+            tool,
+            points,
+            radius,
+            height,
+            strength: None,
+            falloff: None,
+            size: None,
+            image: None,
+            rotation: None,
+            continues: None,
+        }
     }
 
     /// Returns its pieces.
@@ -181,6 +194,8 @@ pub struct Coat {
     pub radius: f64,
     pub strength: Option<f64>,
     pub falloff: Option<f64>,
+    /// See [`Sculpt::continues`].
+    pub continues: Option<bool>,
 }
 
 impl Coat {
@@ -226,6 +241,8 @@ pub struct Cave {
     pub radius: f64,
     /// Adds rock, where it would otherwise bore.
     pub fill: Option<bool>,
+    /// See [`Sculpt::continues`].
+    pub continues: Option<bool>,
 }
 
 /// Within a list, each lies over those before it.

@@ -8,10 +8,12 @@ mod lines;
 mod list;
 mod openings;
 mod play;
+mod ray;
 mod revisions;
 mod roads;
 mod sculpt;
 mod stamp;
+mod stretch;
 mod strokes;
 mod terrain;
 #[cfg(test)]
@@ -100,6 +102,15 @@ impl std::ops::Add for Peaks {
     }
 }
 
+/// What a ray must know of a layer.
+#[derive(Clone, Copy)]
+struct Steepness {
+    peaks: Peaks,
+    /// Metres: the widths of the [`Bump`] that is the whole of it, and of its narrowest.
+    breadth: f64,
+    finest: f64,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Aspect {
     /// And with them, all that follows from the heights.
@@ -127,6 +138,8 @@ pub struct Edits {
     /// Metres: the most that all layers together move the ground, and rise within a metre.
     pub max_displacement: f64,
     pub steepest: f64,
+    /// Of the roads alone.
+    road_peaks: Peaks,
     /// The source since [`Terrain::set_heights`] last changed it. It is here so that whoever holds these sees one
     /// state of the ground, whatever happens meanwhile.
     revised_source: Option<Shape>,
@@ -222,9 +235,19 @@ impl Edits {
         let origin_height =
             |object: &Object| object.height.unwrap_or_else(|| self.over_source(source)(object.center.xy()));
         let object_heights = list.objects.iter().map(origin_height).collect();
-        let with_roads = self.roads.as_ref().map(|roads| roads.peaks() + self.strokes.peaks_within(roads.region()));
+        let road_peaks = self.roads.as_ref().map(|roads| roads.peaks()).unwrap_or_default();
+        let with_roads = self.roads.as_ref().map(|roads| road_peaks + self.strokes.peaks_within(roads.region()));
         let Peaks { displacement, slope } = self.strokes.peaks().max(with_roads.unwrap_or_default());
-        Self { list, bores, openings, object_heights, max_displacement: displacement, steepest: slope, ..self }
+        Self {
+            list,
+            bores,
+            openings,
+            object_heights,
+            max_displacement: displacement,
+            steepest: slope,
+            road_peaks,
+            ..self
+        }
     }
 
     fn layers(&self) -> impl Iterator<Item = &dyn Relief> {
@@ -237,6 +260,41 @@ impl Edits {
         let sculpted = self.strokes.height(point, source);
         let roads = self.roads.as_ref().filter(|roads| roads.region().holds(point));
         roads.and_then(|roads| roads.apply(point, || sculpted)).unwrap_or(sculpted)
+    }
+
+    /// About the metres to the rock, and negative within it, caves included. `ground` is the height there.
+    fn clearance(&self, point: DVec3, ground: f64) -> f64 {
+        let in_voxels = self.bores.iter().any(|bore| bore.rules(point));
+        if in_voxels { -voxels::density(self.bores.iter(), point, ground) } else { point.z - ground }
+    }
+
+    /// Of each layer that touches a region.
+    fn steepness_within(&self, region: Region) -> impl Iterator<Item = Steepness> {
+        let roads = self.roads.iter().filter(move |roads| roads.region().touches(region));
+        let narrowest = *EditList::ROAD_WIDTHS.start();
+        let of_roads = Steepness { peaks: self.road_peaks, breadth: narrowest, finest: narrowest };
+        self.strokes.steepness_within(region).chain(roads.map(move |_| of_roads))
+    }
+
+    /// The most that they raise the ground there.
+    fn rise_within(&self, region: Region) -> f64 {
+        self.steepness_within(region).map(|layer| layer.peaks.displacement).sum::<f64>().min(self.max_displacement)
+    }
+
+    /// How far a ray can go within a region and surely not meet them. It is `gap` metres over the ground, and in each of
+    /// its metres it comes `closing` nearer to the source, and goes `across` the map.
+    fn safe_step(&self, region: Region, gap: f64, closing: f64, across: f64) -> f64 {
+        /// Of a pile of strokes, no more than this many are taken to be at their steepest in one place, as long as
+        /// the steps are too short to pass over any of them.
+        const COINCIDING: f64 = 4.0;
+        let (mut sum, mut steepest, mut breadth, mut finest) = (Peaks::default(), 0f64, f64::INFINITY, f64::INFINITY);
+        for layer in self.steepness_within(region) {
+            (sum, steepest) = (sum + layer.peaks, steepest.max(layer.peaks.slope));
+            (breadth, finest) = (breadth.min(layer.breadth), finest.min(layer.finest));
+        }
+        let under = |slope: f64| gap / (closing + 1.5 * slope * across);
+        let over_them_all = (gap - 2.0 * sum.displacement) / closing;
+        under(sum.slope).max(over_them_all).max(under(COINCIDING * steepest).min(breadth / 2.0)).max(finest / 16.0)
     }
 
     /// Every piece of a stroke or a road that moves the ground.

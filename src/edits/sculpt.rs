@@ -15,6 +15,8 @@ use crate::terrain::noise::{Fractal, Octave};
 
 /// To a radius: the points of the spline that smoothing draws the ground toward.
 const KNOTS: f64 = 3.0;
+/// Keeps probes off the knots, where a surface that follows the ground differs least from it.
+const OFF_KNOTS: DVec2 = DVec2::new(0.31, 0.43);
 
 /// What strokes make of the height at a point: they keep a share of it, and add metres to that.
 #[derive(Clone, Copy)]
@@ -237,9 +239,12 @@ impl Stroke {
 
     /// For the tools that pull the ground toward a surface.
     fn probed_displacement(&self, segment: &Segment, before: impl Fn(DVec2) -> f64) -> f64 {
+        // The probes lie on a lattice that strokes of like size share, so the ground there is remembered.
+        let step = (self.sculpt.radius / 4.0).log2().round().exp2();
         let moved = |probe: i32| {
             let offset = DVec2::new((probe % 5 - 2).into(), (probe / 5 - 2).into()) * 0.35 * self.sculpt.radius;
-            let point = (segment.from + segment.to).xy() / 2.0 + offset;
+            let point =
+                ((((segment.from + segment.to).xy() / 2.0 + offset) / step - OFF_KNOTS).round() + OFF_KNOTS) * step;
             // On its very rim it hardly moves the ground, and the ground there takes longest to find.
             let felt = self.effect(point).filter(|effect| 1.0 - effect.keeps > 0.01 * self.sculpt.strength());
             felt.map_or(0.0, |effect| (effect.adds - (1.0 - effect.keeps) * before(point)).abs())

@@ -4,7 +4,7 @@
 //! costing the number of strokes squared. A height is worked out from the newest stroke down, and only until the rest
 //! is hidden. And while strokes are added, a height that took many of them is remembered for the next to ask there.
 
-use std::cell::RefCell;
+use std::cell::{LazyCell, RefCell};
 use std::sync::Arc;
 
 use glam::DVec2;
@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 
 use super::sculpt::{Effect, Stroke, surroundings};
 use super::stamp::Stamps;
-use super::{Peaks, Relief, Sculpt};
+use super::{Peaks, Relief, Sculpt, Steepness};
 use crate::base::Region;
 use crate::terrain::Shape;
 
@@ -25,7 +25,7 @@ struct Entry {
     stroke: Arc<Stroke>,
     /// Its own, kept here so that passing over it is quick.
     region: Region,
-    own: Peaks,
+    own: Steepness,
     /// With those of every earlier stroke that it touches.
     stacked: Peaks,
 }
@@ -48,8 +48,10 @@ impl Strokes {
     }
 
     pub fn push(&mut self, stroke: Arc<Stroke>) {
-        let (region, own) = (stroke.region(), stroke.peaks());
-        let stacked = self.peaks_within(region) + own;
+        let (region, widths) = (stroke.region(), stroke.bumps().iter().map(|bump| bump.width));
+        let (breadth, finest) = (stroke.bumps()[0].width, widths.fold(f64::MAX, f64::min));
+        let own = Steepness { peaks: stroke.peaks(), breadth, finest };
+        let stacked = self.peaks_within(region) + own.peaks;
         self.0.push(Entry { stroke, region, own, stacked });
     }
 
@@ -57,7 +59,8 @@ impl Strokes {
     pub fn add(&mut self, sculpt: &Sculpt, source: &Shape, stamps: &Stamps, remembered: &Remembered) {
         let around = surroundings(sculpt);
         let is_near = |(_, entry): &(usize, &Entry)| entry.region.touches(around);
-        let near = Vec::from_iter(self.0.iter().enumerate().filter(is_near));
+        // Most tools never ask for the ground.
+        let near = LazyCell::new(|| Vec::from_iter(self.0.iter().enumerate().filter(is_near)));
         let ground = |point: DVec2| {
             let (key, mut known) = (point.to_array().map(f64::to_bits), remembered.0.borrow_mut());
             let earlier = known.get(&key).copied();
@@ -80,10 +83,13 @@ impl Strokes {
         effect_at(point, self.0.iter()).0.apply(|| source)
     }
 
+    pub fn steepness_within(&self, region: Region) -> impl Iterator<Item = Steepness> {
+        self.0.iter().filter(move |entry| entry.region.touches(region)).map(|entry| entry.own)
+    }
+
     /// The sum over all that touch a region.
     pub fn peaks_within(&self, region: Region) -> Peaks {
-        let touching = self.0.iter().filter(|entry| entry.region.touches(region));
-        touching.fold(Peaks::default(), |sum, entry| sum + entry.own)
+        self.steepness_within(region).fold(Peaks::default(), |sum, own| sum + own.peaks)
     }
 
     /// No less than they add up to in any one place, since the newest stroke there touches all the others.

@@ -5,11 +5,11 @@ use std::sync::{Arc, PoisonError, RwLock};
 use anyhow::{Context, Result};
 use glam::{DMat2, DVec2, DVec3, Vec3Swizzles};
 
-use super::{EditList, Edits, voxels};
+use super::{EditList, Edits};
 use crate::base::Region;
 #[cfg(test)]
 use crate::formats::Raster;
-use crate::terrain::{Fall, Globe, Grid, Lattice, Resample, Shape, Source, TerrainSettings};
+use crate::terrain::{Globe, Grid, Lattice, Resample, Shape, Source, TerrainSettings};
 
 #[derive(Clone)]
 pub struct Terrain {
@@ -107,6 +107,20 @@ impl Terrain {
         self.grid()?.globe()
     }
 
+    /// The same, or an error that says why not.
+    pub fn require_globe(&self) -> Result<Globe<'_>> {
+        let source = &self.settings.source;
+        self.globe().with_context(|| match self.why_unplaced() {
+            Some(why) => format!("cannot tell where {source} lies, since {why}"),
+            None => format!("{source} does not say where on the globe it lies"),
+        })
+    }
+
+    /// For a grid that says where it lies, but in a system that is not known.
+    pub fn why_unplaced(&self) -> Option<String> {
+        self.grid()?.georeference.as_ref()?.crs.why_unplaced()
+    }
+
     /// See [`Globe::compass`]. Off the globe, north is y.
     pub fn compass(&self, point: DVec2) -> DMat2 {
         self.globe().and_then(|globe| globe.compass(point)).unwrap_or(DMat2::IDENTITY)
@@ -151,59 +165,17 @@ impl Terrain {
     }
 
     pub fn covers(&self, point: DVec2) -> bool {
-        self.half_extent().is_none_or(|half| point.abs().cmple(half).all())
-    }
-
-    /// About the metres to the rock, and negative within it, caves included. `ground` is the height there.
-    fn clearance(edits: &Edits, point: DVec3, ground: f64) -> f64 {
-        let in_voxels = edits.bores.iter().any(|bore| bore.rules(point));
-        if in_voxels { -voxels::density(edits.bores.iter(), point, ground) } else { point.z - ground }
-    }
-
-    /// Where a ray first meets rock; unless `patient`, rock that is known without waiting. `view_distance` ends
-    /// unbounded ground, which falls away from the ray's start. Holes do not count.
-    pub fn hit(&self, from: DVec3, direction: DVec3, view_distance: f64, fall: Fall, patient: bool) -> Option<DVec3> {
-        let at = |along: f64| from + fall.flattened(along * direction);
-        let [low, high] = self.bounds();
-        let tallest = self.relief().max(low.abs()).max(high.abs());
-        let far = self.half_extent().map_or(view_distance, |half| from.length() + half.length() + tallest);
-        let edits = self.edits();
-        let gap = |along: f64| {
-            let point = at(along);
-            let ground = if patient { self.height(point.xy()) } else { self.height_if_loaded(point.xy())? };
-            let fills = edits.bores.iter().filter(|bore| bore.fill && !bore.rules(point));
-            Some(
-                fills
-                    .map(|bore| bore.line.distance(point) - bore.radius)
-                    .fold(Self::clearance(&edits, point, ground), f64::min),
-            )
-        };
-        let (mut before, mut after) = (0.0, 0.0);
-        while gap(after)? > 0.0 || !self.covers(at(after).xy()) {
-            (before, after) = (after, after + (0.4 * gap(after)?).max(0.004 * after + 0.05));
-            if before >= far {
-                return None;
-            }
-        }
-        for _ in 0..20 {
-            let middle = (before + after) / 2.0;
-            if gap(middle)? > 0.0 {
-                before = middle;
-            } else {
-                after = middle;
-            }
-        }
-        Some(at(after))
+        self.region().is_none_or(|region| region.holds(point))
     }
 
     /// The metres of air around a point that is in or beside a cave. `ground` is the height there.
     pub fn room_in_cave(&self, point: DVec3, ground: f64) -> Option<f64> {
         let edits = self.edits();
-        edits.bores.iter().any(|bore| bore.rules(point)).then(|| Self::clearance(&edits, point, ground))
+        edits.bores.iter().any(|bore| bore.rules(point)).then(|| edits.clearance(point, ground))
     }
 
     pub fn buries(&self, point: DVec3) -> bool {
-        self.covers(point.xy()) && Self::clearance(&self.edits(), point, self.height(point.xy())) < 0.0
+        self.covers(point.xy()) && self.edits().clearance(point, self.height(point.xy())) < 0.0
     }
 
     /// Whether there is ground straight below a point, as far as is known without waiting.
@@ -217,7 +189,7 @@ impl Terrain {
 
     /// From the middle to the edges of a grid; `None` for unbounded ground.
     pub fn half_extent(&self) -> Option<DVec2> {
-        self.lattice.extent.map(|_| -self.lattice.origin)
+        self.region().map(|region| region.size() / 2.0)
     }
 
     /// Heights that no ground can leave.

@@ -22,10 +22,10 @@ pub fn step_for_edits(edits: &Edits, region: Region, mut step: DVec2) -> DVec2 {
 
 impl Export<'_> {
     /// Warnings about the edits that the file will lack. `error` is a mesh's.
-    pub fn omissions(&self, error: Option<Tolerance>, is_region_given: bool) -> Vec<String> {
+    pub fn omissions(&self, error: Option<Tolerance>) -> Vec<String> {
         let edits = self.terrain.edits();
-        let region = Region { low: self.place(0, self.size.y - 1), high: self.place(self.size.x - 1, 0) };
-        let (within, outside): (Vec<_>, Vec<_>) = edits.bumps().partition(|bump| bump.region.touches(region));
+        let region = self.region();
+        let within = Vec::from_iter(edits.bumps().filter(|bump| bump.region.touches(region)));
         let mut warnings = Vec::new();
 
         let too_narrow = Vec::from_iter(within.iter().filter(|bump| bump.width < self.step.max_element()));
@@ -42,9 +42,6 @@ impl Export<'_> {
             && within.iter().any(|bump| bump.displacement < metres.into())
         {
             warnings.push(format!("--error {metres} is more than some edits move the ground, so they may be lost"));
-        }
-        if self.terrain.region().is_none() && !is_region_given && !outside.is_empty() {
-            warnings.push("some sculpting or roads lie outside the default region. Give a --region".into());
         }
 
         let list = &edits.list;

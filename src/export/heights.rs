@@ -32,24 +32,74 @@ impl Export<'_> {
         self.bands(|heights| Ok(heights.iter().try_for_each(|height| file.write_all(&height.to_le_bytes()))?))
     }
 
-    /// Spans the full 16 bits, and returns the scale and offset that give metres.
-    pub fn png(&self, file: &mut BufWriter<&File>) -> Result<[f64; 2]> {
+    /// The scale and offset with which 16 bits span all its heights.
+    fn full_range(&self) -> Result<[f64; 2]> {
         let (mut low, mut high) = (f32::MAX, f32::MIN);
         self.bands(|heights| {
             (low, high) = heights.iter().fold((low, high), |(low, high), &height| (low.min(height), high.max(height)));
             Ok(())
         })?;
-        let (scale, offset) =
-            (if high > low { (f64::from(high) - f64::from(low)) / 65_535.0 } else { 1.0 }, f64::from(low));
+        Ok([if high > low { (f64::from(high) - f64::from(low)) / 65_535.0 } else { 1.0 }, f64::from(low)])
+    }
 
+    fn write_words(&self, to: &mut impl Write, [scale, offset]: [f64; 2], bytes: fn(u16) -> [u8; 2]) -> Result<()> {
+        let stored = |height: &f32| bytes(((f64::from(*height) - offset) / scale).round() as u16);
+        self.bands(|heights| Ok(to.write_all(&Vec::from_iter(heights.iter().flat_map(stored)))?))
+    }
+
+    /// Returns the scale and offset that give metres.
+    pub fn r16(&self, file: &mut BufWriter<&File>) -> Result<[f64; 2]> {
+        let units = self.full_range()?;
+        self.write_words(file, units, u16::to_le_bytes).map(|()| units)
+    }
+
+    /// Metres, in the one channel `Y`.
+    pub fn exr(&self, file: &mut BufWriter<&File>) -> Result<()> {
+        use exr::block::writer::ChunksWriter;
+        use exr::block::{BlockIndex, UncompressedBlock};
+        use exr::prelude::{ChannelDescription, Compression, LineOrder, SampleType, Vec2};
+
+        let channel = ChannelDescription::named("Y", SampleType::F32);
+        let header = exr::meta::header::Header::new(
+            "height".into(),
+            (self.size.x, self.size.y),
+            [channel].into_iter().collect(),
+        );
+        let mut header =
+            header.with_encoding(Compression::ZIP1, exr::meta::BlockDescription::ScanLines, LineOrder::Increasing);
+        header.own_attributes.layer_name = None;
+        let mut outcome = Ok(());
+        let written = exr::block::write(file, [header].into_iter().collect(), true, |meta, writer| {
+            let mut row = 0;
+            outcome = self.bands(|heights| {
+                for heights in heights.chunks(self.size.x) {
+                    let index = BlockIndex {
+                        layer: 0,
+                        pixel_position: Vec2(0, row),
+                        pixel_size: Vec2(self.size.x, 1),
+                        level: Vec2(0, 0),
+                    };
+                    let block = UncompressedBlock { index, data: bytemuck::cast_slice(heights).to_vec() };
+                    writer.write_chunk(row, block.compress_to_chunk(&meta.headers)?)?;
+                    row += 1;
+                }
+                Ok(())
+            });
+            Ok(())
+        });
+        outcome.and(written.map_err(Into::into))
+    }
+
+    /// Returns the scale and offset that give metres.
+    pub fn png(&self, file: &mut BufWriter<&File>) -> Result<[f64; 2]> {
+        let [scale, offset] = self.full_range()?;
         let mut encoder = png::Encoder::new(file, self.size.x as u32, self.size.y as u32);
         encoder.set_color(png::ColorType::Grayscale);
         encoder.set_depth(png::BitDepth::Sixteen);
         encoder.add_text_chunk(PNG_METADATA_KEY.into(), format!("{} {} {scale} {offset}", self.step.x, self.step.y))?;
         let mut writer = encoder.write_header()?;
         let mut stream = writer.stream_writer()?;
-        let stored = |height: &f32| (((f64::from(*height) - offset) / scale).round() as u16).to_be_bytes();
-        self.bands(|heights| Ok(stream.write_all(&Vec::from_iter(heights.iter().flat_map(stored)))?))?;
+        self.write_words(&mut stream, [scale, offset], u16::to_be_bytes)?;
         stream.finish()?;
         writer.finish()?;
         Ok([scale, offset])

@@ -7,7 +7,7 @@ use anyhow::Result;
 use glam::{DVec2, DVec3, USizeVec2, UVec2, Vec3Swizzles, Vec4};
 
 use super::Export;
-use crate::base::{Plane, Region};
+use crate::base::Plane;
 use crate::render::{FrameSpec, Offscreen};
 use crate::scene::{Camera, Grass, Look, Quality, Settings};
 
@@ -44,10 +44,6 @@ fn bilinear(picture: &Plane<[u8; 4]>, pixel: DVec2) -> [u8; 4] {
 }
 
 impl Export<'_> {
-    fn region(&self) -> Region {
-        Region { low: self.place(0, self.size.y - 1), high: self.place(self.size.x - 1, 0) }
-    }
-
     /// Of the whole region, with `longest` texels along its longer side and the north row first.
     pub fn texture(&self, renderer: &mut Offscreen, settings: Settings, longest: usize) -> Result<Plane<[u8; 4]>> {
         let (region, terrain) = (self.region(), self.terrain);

@@ -9,11 +9,24 @@ use anyhow::{Context, Result, bail, ensure};
 use glam::{DVec2, USizeVec2};
 
 use super::georeference::FEET_NOTE;
-use super::projection::{self, Projection};
-use super::{Crs, Georeference, MapUnit, Raster, ReadOptions, Stored};
+use super::prj::Prj;
+use super::{Crs, Georeference, MapUnit, Raster, ReadOptions, Stored, Unparsed};
 
-const KEYS: [&str; 10] =
-    ["ncols", "nrows", "xllcorner", "yllcorner", "xllcenter", "yllcenter", "cellsize", "dx", "dy", "nodata_value"];
+const KEYS: [&str; 11] = [
+    "ncols",
+    "nrows",
+    "xllcorner",
+    "yllcorner",
+    "xllcenter",
+    "yllcenter",
+    "cellsize",
+    "dx",
+    "dy",
+    "nodata_value",
+    "byteorder",
+];
+/// What GRASS, R and Microsoft's C library write for no data.
+const VOIDS: [&str; 6] = ["*", "null", "na", "1.#qnan", "-1.#qnan", "-1.#ind"];
 const MAX_WORD: usize = 400;
 
 /// The file word by word: rows need not be lines.
@@ -65,7 +78,9 @@ impl Words {
         let text = self.text();
         // Much of the world writes a decimal comma. One that ends a word parts two numbers instead.
         let with_comma = || text.replacen(',', ".", 1).parse().ok().filter(|_| !text.ends_with(','));
-        let number = text.parse().ok().or_else(with_comma).with_context(|| {
+        let from_fortran = || text.replacen(['D', 'd'], "e", 1).parse().ok();
+        let void = || VOIDS.iter().any(|word| text.eq_ignore_ascii_case(word)).then_some(f64::NAN);
+        let number = text.parse().ok().or_else(with_comma).or_else(from_fortran).or_else(void).with_context(|| {
             let advice = if text.contains(',') { ". Numbers need spaces between them, and no commas" } else { "" };
             format!("line {}: {text:.40?} is not a number{advice}", self.line)
         })?;
@@ -74,22 +89,37 @@ impl Words {
     }
 }
 
+fn key_named(word: &[u8]) -> Option<&'static str> {
+    let word = word.to_ascii_lowercase();
+    match word.strip_suffix(b":").unwrap_or(&word) {
+        b"xllcentre" => Some("xllcenter"),
+        b"yllcentre" => Some("yllcenter"),
+        b"nodata" | b"no_data" | b"nodatavalue" => Some("nodata_value"),
+        word => KEYS.into_iter().find(|key| key.as_bytes() == word),
+    }
+}
+
 /// ArcGIS saves them as `.txt`, and others as `.grd` or `.dem`.
 pub fn starts_like_a_grid(path: &Path) -> bool {
-    Words::open(path).is_ok_and(|words| KEYS.iter().any(|key| words.word.eq_ignore_ascii_case(key.as_bytes())))
+    Words::open(path).is_ok_and(|words| key_named(&words.word).is_some() || words.word.starts_with(b"north:"))
 }
 
 pub fn open(path: &Path, options: &ReadOptions) -> Result<Raster> {
     let (mut words, mut header) = (Words::open(path)?, HashMap::new());
-    while let Some(key) = KEYS.into_iter().find(|key| words.word.eq_ignore_ascii_case(key.as_bytes())) {
+    while let Some(key) = key_named(&words.word) {
         let line = words.line;
         words.advance()?;
+        if key == "byteorder" {
+            // Left over from the header of a binary grid.
+            words.advance()?;
+            continue;
+        }
         ensure!(header.insert(key, words.number()?).is_none(), "line {line}: {key} is given twice");
     }
     let value = |keys: &[&str]| {
         let found = keys.iter().find_map(|key| header.get(key).copied()).filter(|value| value.is_finite());
         found.with_context(|| {
-            format!("its header has no {} before {:.40?} on line {}", keys[0], words.text(), words.line)
+            Unparsed(format!("its header has no {} before {:.40?} on line {}", keys[0], words.text(), words.line))
         })
     };
     let (counts, step) = (
@@ -125,8 +155,7 @@ pub fn open(path: &Path, options: &ReadOptions) -> Result<Raster> {
             Ok(())
         }))
     })?;
-    let parse = if options.uncorrected { Projection::parse_uncorrected } else { Projection::parse };
-    let projection = projection::beside(path).map(|text| parse(&text)).unwrap_or_default();
+    let projection = Prj::beside(path, options)?;
     let first = south_west + DVec2::Y * step * (counts.y - 1.0);
     let mut place = Georeference { first, step, crs: projection.crs.clone().unwrap_or(Crs::PLAIN_METRES) };
     if projection.crs.is_none() && place.looks_like_degrees(size) {

@@ -3,11 +3,11 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
-use super::gdal::{self, NeedsGdal};
-use super::web_tiles::WebTile;
-use super::{Encoding, Raster, ReadOptions, ascii, exr, extension, geotiff, hgt, image, png, raw, voids};
+use super::gdal::{self, NeedsGdal, NoGdal};
+use super::web_tiles::{self, WebTile};
+use super::{Encoding, Raster, ReadOptions, Unparsed, ascii, exr, extension, geotiff, hgt, image, png, raw, voids};
 use crate::base::input;
 
 /// Formats that say where they lie.
@@ -15,9 +15,9 @@ pub const MAP_FORMATS: [&str; 4] = ["tif", "tiff", "hgt", "asc"];
 /// Formats that need a sidecar or a name for that.
 pub const PLAIN_FORMATS: [&str; 8] = ["png", "pngraw", "webp", "exr", "r8", "r16", "raw", "r32"];
 /// The usual names of those that only GDAL reads. It is tried on any other name too.
-pub const GDAL_FORMATS: [&str; 23] = [
-    "adf", "bil", "bip", "bsq", "bt", "cub", "dem", "dt0", "dt1", "dt2", "ers", "flt", "grd", "hf2", "hfz", "img",
-    "jp2", "nc", "rst", "sdat", "ter", "vrt", "xyz",
+pub const GDAL_FORMATS: [&str; 26] = [
+    "adf", "bil", "bip", "bsq", "bt", "cub", "dem", "dt0", "dt1", "dt2", "envi", "ers", "flt", "gpkg", "grd", "hf2",
+    "hfz", "img", "jp2", "mbtiles", "nc", "rst", "sdat", "ter", "vrt", "xyz",
 ];
 
 /// A file, or one that lies in a zip archive.
@@ -41,6 +41,10 @@ impl Member {
         extension(&self.path()) == "gz"
     }
 
+    pub fn is_packed(&self) -> bool {
+        self.entry.is_some() || self.is_gzipped()
+    }
+
     /// Its name once it is unpacked.
     pub fn name(&self) -> PathBuf {
         let path = if self.is_gzipped() { self.path().with_extension("") } else { self.path() };
@@ -59,26 +63,36 @@ impl Member {
         check_label(&self.file)?;
         let mut raster = match self.open_built_in(options) {
             Ok(raster) => self.completed(raster, options)?,
-            Err(error) if options.uncorrected => return Err(error),
+            // GDAL knows more dialects. If it fails too, our own words say more.
+            Err(error) if error.is::<Unparsed>() => {
+                gdal::library().ok().and_then(|library| gdal::open(library, self, options).ok()).ok_or(error)?
+            }
+            Err(error) if error.is::<NoGdal>() => return Err(error),
             Err(error) => gdal::open(error.downcast::<NeedsGdal>()?.library()?, self, options)?,
         };
         raster.files.push(self.file.clone());
         if options.encoding.is_some_and(Encoding::is_picture) {
             return Ok(raster);
         }
-        if options.encoding.is_some() && raster.georeference.is_none() && !options.uncorrected {
+        if options.encoding.is_some() && raster.georeference.is_none() && options.sidecars {
             raster.georeference = WebTile::named(&self.path()).and_then(|tile| tile.georeference(raster.size));
+            if let Some(place) = &mut raster.georeference
+                && web_tiles::counts_north(&self.path())? == Some(true)
+            {
+                *place = web_tiles::mirrored(place, raster.size);
+            }
         }
         Ok(voids::mark(raster, options))
     }
 
-    fn open_built_in(&self, options: &ReadOptions) -> Result<Raster> {
+    /// Without any file beside it but a `.prj`.
+    pub fn open_built_in(&self, options: &ReadOptions) -> Result<Raster> {
         let (path, format) = (&self.file, self.format());
         match (format.as_str(), &self.entry) {
             ("hgt", Some(entry)) if !self.is_gzipped() => hgt::open_zipped(path, entry),
             ("hgt", None) if self.is_gzipped() => hgt::open_gzipped(path),
             ("tar" | "tgz" | "7z" | "rar", _) => bail!("it is an archive: unpack it, and open the folder"),
-            _ if self.entry.is_some() || self.is_gzipped() => {
+            _ if self.is_packed() => {
                 bail!(NeedsGdal::because("it is packed, and would open once unpacked"))
             }
             ("tif" | "tiff", _) => geotiff::open(path, options),
@@ -97,19 +111,10 @@ impl Member {
 
     /// Has GDAL read it instead, if it says more than our own reader follows.
     fn completed(&self, mut raster: Raster, options: &ReadOptions) -> Result<Raster> {
-        let Some(unread) = raster.unread.take().or_else(|| self.sidecar_that_matters(&raster)) else {
-            return Ok(raster);
-        };
-        if options.uncorrected {
-            return Ok(raster);
-        }
-        match gdal::library() {
-            Ok(library) => gdal::open(library, self, options),
-            Err(missing) => {
-                raster.warnings.push(format!("{unread} is not read, which takes GDAL. {missing}"));
-                Ok(raster)
-            }
-        }
+        let unread = raster.unread.take().or_else(|| self.sidecar_that_matters(&raster));
+        let Some(unread) = unread.filter(|_| options.sidecars) else { return Ok(raster) };
+        let library = NeedsGdal::because(format!("it comes with {unread}")).library();
+        gdal::open(library.context("cannot follow all of it (--no-sidecars reads the samples alone)")?, self, options)
     }
 
     /// The name of a file beside it that places it, scales it or masks it.

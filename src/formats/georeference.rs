@@ -38,8 +38,8 @@ impl Crs {
 
     /// One of those that are built in.
     pub fn of_code(code: u16) -> Self {
-        let system = System::from_code(code).expect("a code in the table");
-        Self { unit: system.unit(), code: Some(code), checksum: None, system: Some(system) }
+        let system = System::from_code(code).expect("it is built in");
+        Self { unit: system.unit, code: Some(code), checksum: None, system: Some(system) }
     }
 
     /// Degrees that name no datum.
@@ -48,7 +48,12 @@ impl Crs {
     }
 
     pub fn name(&self) -> Option<String> {
-        self.code.map(|code| format!("EPSG:{code}")).or(self.system.as_ref().map(|system| system.definition.clone()))
+        self.code.map(|code| format!("EPSG:{code}")).or(self.system.as_ref().map(|system| system.name.clone()))
+    }
+
+    /// If it has a code, a sentence on why that gives it no system.
+    pub fn why_unplaced(&self) -> Option<String> {
+        self.code.filter(|_| self.system.is_none()).map(System::why_unknown)
     }
 
     pub fn body(&self) -> Ellipsoid {
@@ -109,20 +114,16 @@ impl Georeference {
         self.at((size - 1).as_dvec2() / 2.0)
     }
 
-    /// Metres between samples if the map were true to scale, and of the Earth.
-    pub fn nominal_spacing(&self, size: USizeVec2) -> DVec2 {
-        match self.crs.unit {
-            MapUnit::Degrees => self.step * Ellipsoid::EARTH.metres_per_degree(self.middle(size).y),
-            MapUnit::Length(metres) => self.step * metres,
-        }
-    }
-
     /// Metres on the ground between samples, at the middle of a grid of this size.
     pub fn spacing(&self, size: USizeVec2) -> DVec2 {
+        self.spacing_at(self.middle(size))
+    }
+
+    pub fn spacing_at(&self, on_map: DVec2) -> DVec2 {
         let MapUnit::Length(metres) = self.crs.unit else {
-            return self.step * self.crs.body().metres_per_degree(self.middle(size).y);
+            return self.step * self.crs.body().metres_per_degree(on_map.y);
         };
-        match self.ground_per_map_metre(self.middle(size), metres) {
+        match self.ground_per_map_metre(on_map, metres) {
             Some(scale) if (scale - 1.0).abs().max_element() > TRUE_SCALE_TOLERANCE => self.step * metres * scale,
             _ => self.step * metres,
         }

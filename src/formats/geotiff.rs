@@ -13,7 +13,10 @@ use tiff::{ColorType, TiffError};
 
 use super::geotiff_keys::Keys;
 use super::pixels::{Encoding, Pixels};
-use super::{MAX_BUFFER_BYTES, NeedsGdal, Raster, ReadOptions, Rows, Stored, check_size, in_bands};
+use super::prj::Prj;
+use super::{
+    MAX_BUFFER_BYTES, NeedsGdal, Raster, ReadOptions, Rows, Stored, Unparsed, Voids, check_size, gdal, in_bands,
+};
 
 pub type Decoder = tiff::decoder::Decoder<BufReader<File>>;
 
@@ -25,6 +28,7 @@ const BAND_SAMPLES: usize = 1 << 22;
 fn refusal(error: TiffError) -> anyhow::Error {
     match error {
         TiffError::UnsupportedError(kind) => NeedsGdal::because(format!("it is a rare kind of TIFF ({kind})")).into(),
+        TiffError::FormatError(kind) => Unparsed(format!("{DAMAGED}: {kind}")).into(),
         other => anyhow::Error::new(other).context(DAMAGED),
     }
 }
@@ -98,7 +102,11 @@ pub fn open(path: &Path, options: &ReadOptions) -> Result<Raster> {
         chunk.y
     );
 
-    let keys = Keys::read(&mut decoder, size, options.uncorrected)?;
+    let mut keys = Keys::read(&mut decoder, size)?;
+    if options.sidecars {
+        complete_systems(&mut keys, path)
+            .context("cannot follow its coordinate system (--no-sidecars leaves it out)")?;
+    }
     let format = decoder.find_tag_unsigned_vec::<u16>(Tag::SampleFormat)?.and_then(|all| all.first().copied());
     let format = SampleFormat::from_u16_exhaustive(format.unwrap_or(1));
     let plain = if format == SampleFormat::Uint { Stored::Unitless } else { Stored::Floats };
@@ -111,22 +119,36 @@ pub fn open(path: &Path, options: &ReadOptions) -> Result<Raster> {
         _ => None,
     };
     pixels.no_data = keys.no_data;
-    let is_left_out_void = keys.no_data.is_some() || options.encoding.is_some() || options.uncorrected;
+    let is_left_out_void = keys.no_data.is_some() || options.encoding.is_some() || options.voids == Voids::Plain;
     let left_out = if is_left_out_void { f32::NAN } else { 0.0 };
-    let unread = if has_mask(&mut decoder) {
-        Some("its mask band".into())
-    } else {
-        keys.has_strange_system.then(|| "its projection".into())
-    };
+    let unread = has_mask(&mut decoder).then(|| "a mask band".into());
     let layout = Layout { white, left_out, path: path.to_owned(), size, chunk, lengths, pixels, flipped: keys.flipped };
     Ok(Raster {
         georeference: keys.georeference,
         no_data: if options.encoding.is_some_and(Encoding::is_picture) { None } else { keys.no_data },
         notes: keys.notes,
         bits: pixels.bits,
+        is_colour: pixels.colour,
         unread,
         ..Raster::new(size, stored, || layout.rows())?
     })
+}
+
+/// Its scale, its unit or its direction may be anything, so a system that is not known is an error.
+fn complete_systems(keys: &mut Keys, path: &Path) -> Result<()> {
+    if let Some(code) = keys.strange_vertical_system {
+        NeedsGdal::because(format!("its heights are in EPSG:{code}")).library_with_systems()?;
+    }
+    if let Some(place) = keys.georeference.as_mut().filter(|_| keys.has_strange_system) {
+        let library = NeedsGdal::because("it has no EPSG code").library_with_systems()?;
+        place.crs = Prj::parse(&gdal::system_text(library, path)?)?.crs.unwrap_or(place.crs.clone());
+    }
+    Ok(())
+}
+
+/// What its numbers mean by its tags alone, without its vertical system.
+pub fn stored_by_tags(path: &Path) -> Result<Option<Stored>> {
+    Ok(Keys::read(&mut decoder(path)?, USizeVec2::ONE)?.stored_by_tags)
 }
 
 fn has_mask(decoder: &mut Decoder) -> bool {

@@ -35,20 +35,3 @@ pub fn feet_in(name: &str) -> Option<f64> {
         has(&["ft", "foot", "feet"]).then_some(FOOT)
     }
 }
-
-/// The metres of height in a 1 of a vertical system: negative for one of depths. The codes are from the EPSG Dataset
-/// of the IOGP, where all others count metres up.
-pub fn of_vertical_system(code: u16) -> f64 {
-    match code {
-        6130..=6132 | 8050 | 8228 => FOOT,
-        5702 | 6360 | 8052 | 10919 => SURVEY_FOOT,
-        // The British foot of 1936.
-        5754 => 0.304_800_749_1,
-        5614 | 8051 | 8897 => -FOOT,
-        6358 | 6359 | 8053 => -SURVEY_FOOT,
-        5336 | 5612 | 5706 | 5715 | 5734 | 5739 | 5789 | 5831 | 5861..=5867 | 5873 | 6357 | 7976 | 8358 | 8378 => -1.0,
-        9287 | 9288 | 9672 | 10150 | 10151 | 10349 | 10364 | 10370..=10379 | 10547..=10552 | 10649 | 10650 => -1.0,
-        10678 | 11450 | 11451 | 11454 | 11455 => -1.0,
-        _ => 1.0,
-    }
-}

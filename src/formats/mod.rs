@@ -18,6 +18,7 @@ pub mod mp4;
 mod picture;
 mod pixels;
 mod png;
+mod prj;
 mod projection;
 mod raw;
 mod system;
@@ -35,17 +36,22 @@ use anyhow::{Context, Result, bail, ensure};
 use glam::{DVec2, USizeVec2};
 
 pub use self::features::{FeatureStyle, Figure, holds_features, read_features};
-pub use self::folder::Listing;
+pub use self::file::{MAP_FORMATS, Member};
+pub use self::folder::{HEIGHTS, Listing, OTHER_LAYERS, Tile, all_tiles, drop_twins, remember_files, words_in};
 use self::gdal::NeedsGdal;
 #[cfg(test)]
 pub use self::gdal::library as gdal_library;
 pub use self::georeference::{Crs, Georeference, MapUnit, outline};
+pub use self::geotiff::stored_by_tags;
 pub use self::image::{decode_image, image_size, read_image, shrunk};
 pub use self::picture::{open_picture, picture_on_map};
 pub use self::pixels::Encoding;
 pub use self::png::METADATA_KEY as PNG_METADATA_KEY;
+pub use self::prj::text_beside as prj_beside;
 pub use self::raw::ByteOrder;
 pub use self::system::Ellipsoid;
+pub use self::voids::Voids;
+use crate::base::Region;
 
 /// The most samples to a side: lattice coordinates must fit the GPU's 32 bits.
 pub const MAX_SIDE: usize = (1 << 17) + 1;
@@ -60,10 +66,26 @@ pub struct ReadOptions {
     pub encoding: Option<Encoding>,
     pub channel: Option<String>,
     pub no_data: Option<f64>,
-    /// Reads as scenes of version 1 expect, so that what they place stays on the same ground: a projection's metres
-    /// as they are, no vertical systems, sidecars or stray voids, and only a folder's own plain tiles.
-    pub uncorrected: bool,
+    pub voids: Voids,
+    /// Whether to follow what comes with the samples: files beside them, masks, and systems that take GDAL.
+    pub sidecars: bool,
+    /// Of a folder, the only files to use. The first wins where they overlap.
+    pub tiles: Vec<String>,
+    /// The EPSG code of the map to join a folder on, if any of its tiles is on that.
+    pub map: Option<u16>,
 }
+
+/// A built-in reader cannot make sense of a header, which GDAL still may.
+#[derive(Debug)]
+struct Unparsed(String);
+
+impl std::fmt::Display for Unparsed {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Unparsed {}
 
 /// Fills the next row, from north to south.
 pub type Rows = Box<dyn FnMut(&mut [f32]) -> Result<()> + Send>;
@@ -101,8 +123,9 @@ pub struct Raster {
     pub bits: u8,
     /// What else the file says, which only GDAL would follow.
     pub unread: Option<String>,
-    /// See [`ReadOptions::uncorrected`].
-    pub is_uncorrected: bool,
+    pub is_colour: bool,
+    /// For numbered tiles that lie on no map: where the first sample is in their whole set, with y north.
+    pub first_in_set: Option<DVec2>,
     /// The files that it reads.
     pub files: Vec<PathBuf>,
     /// What became of each file of a folder or an archive.
@@ -126,7 +149,8 @@ impl Raster {
             warnings: Vec::new(),
             bits: 32,
             unread: None,
-            is_uncorrected: false,
+            is_colour: false,
+            first_in_set: None,
             files: Vec::new(),
             listing: Listing::default(),
             strays: Arc::default(),
@@ -137,6 +161,16 @@ impl Raster {
     /// Metres between its samples, if it says.
     pub fn own_spacing(&self) -> Option<DVec2> {
         self.spacing.or(self.georeference.as_ref().map(|place| place.spacing(self.size)))
+    }
+
+    /// Its outermost samples, on its map. Without one, they are counted in samples.
+    pub fn extent(&self) -> Region {
+        let (first, step) = match &self.georeference {
+            Some(place) => (place.first, place.step),
+            None => (self.first_in_set.unwrap_or_default(), DVec2::ONE),
+        };
+        let span = (self.size - 1).as_dvec2() * step;
+        Region { low: first.with_y(first.y - span.y), high: first.with_x(first.x + span.x) }
     }
 
     /// Its rows, which can be read only once.
@@ -188,15 +222,5 @@ pub fn open(path: &Path, options: &ReadOptions) -> Result<Raster> {
         path.extension().is_some() || path.exists(),
         "there is no such file or folder. The built-in terrains are flow, ranges and perlin"
     );
-    if !options.uncorrected {
-        return folder::open(path, options);
-    }
-    match folder::open_uncorrected(path, options) {
-        Ok(raster) => {
-            let nominal = raster.georeference.as_ref().map(|place| place.nominal_spacing(raster.size));
-            Ok(Raster { spacing: nominal.or(raster.spacing), is_uncorrected: true, ..raster })
-        }
-        // No scene can have been made on what did not open.
-        Err(_) => folder::open(path, &ReadOptions { uncorrected: false, ..options.clone() }),
-    }
+    folder::open(path, options)
 }

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs::File;
-use std::io::{ErrorKind, Read, Seek, Write};
+use std::io::{ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
 
@@ -36,7 +36,26 @@ fn failure(status: ExitStatus, said: &[u8]) -> anyhow::Error {
     let said = String::from_utf8_lossy(said);
     let lines = Vec::from_iter(said.trim().lines());
     let last_lines = &lines[lines.len().saturating_sub(LAST_LINES)..];
-    anyhow!("ffmpeg stopped ({status}){}", String::from_iter(last_lines.iter().map(|line| format!("\n  {line}"))))
+    let outcome = if status.success() { "did not finish the file".into() } else { format!("stopped ({status})") };
+    anyhow!("ffmpeg {outcome}{}", String::from_iter(last_lines.iter().map(|line| format!("\n  {line}"))))
+}
+
+/// Whether an MP4 file is boxes from end to end, with the index of its frames among them.
+fn is_whole(path: &Path) -> Result<bool> {
+    let (mut file, mut start, mut has_index) = (File::open(path)?, 0u64, false);
+    // A box starts with its length and its kind. A length of 1 is followed by the real one.
+    let (mut header, mut long_length) = ([[0; 4]; 2], [0; 8]);
+    while file.seek(SeekFrom::Start(start)).and_then(|_| file.read_exact(header.as_flattened_mut())).is_ok() {
+        let length = match u32::from_be_bytes(header[0]) {
+            1 if file.read_exact(&mut long_length).is_ok() => u64::from_be_bytes(long_length),
+            length => length.into(),
+        };
+        if length < 8 {
+            return Ok(false);
+        }
+        (start, has_index) = (start.saturating_add(length), has_index || header[1] == *b"moov");
+    }
+    Ok(has_index && start == file.metadata()?.len())
 }
 
 /// An ffmpeg that runs.
@@ -110,16 +129,22 @@ impl Film {
 
     pub fn finish(mut self) -> Result<()> {
         let status = self.ffmpeg.wait()?;
-        if !status.success() || self.draft.path().metadata()?.len() == 0 {
+        // ffmpeg can fail at its last write, and still exit as if all were well.
+        let has_failed_to_write = self.said().to_lowercase().contains("error");
+        if !status.success() || has_failed_to_write || !is_whole(self.draft.path())? {
             return Err(self.failure(status));
         }
         self.draft.commit()
     }
 
-    fn failure(&mut self, status: ExitStatus) -> anyhow::Error {
+    fn said(&mut self) -> String {
         let mut said = Vec::new();
         // Without its words, the status still says something.
         _ = self.messages.rewind().and_then(|()| self.messages.read_to_end(&mut said));
-        failure(status, &said).context(format!("cannot write {}", self.path.display()))
+        String::from_utf8_lossy(&said).into_owned()
+    }
+
+    fn failure(&mut self, status: ExitStatus) -> anyhow::Error {
+        failure(status, self.said().as_bytes()).context(format!("cannot write {}", self.path.display()))
     }
 }

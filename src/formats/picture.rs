@@ -29,13 +29,7 @@ fn white_point(mut brightness: Raster) -> Result<f32> {
 
 pub fn open_picture(path: &Path, options: &ReadOptions) -> Result<Raster> {
     let (file, options) = (Member::plain(path), options.clone());
-    let open = move |encoding| {
-        let options = ReadOptions { encoding: Some(encoding), ..options.clone() };
-        file.open(&options).or_else(|error| match options.uncorrected {
-            true => file.open(&ReadOptions { uncorrected: false, ..options }),
-            false => Err(error),
-        })
-    };
+    let open = move |encoding| file.open(&ReadOptions { encoding: Some(encoding), ..options.clone() });
     let mut raster = open(Encoding::Colour { white: 255.0 })?;
     ensure!(!["hgt", "asc", "exr", "r16", "r32", "raw"].contains(&&*super::extension(path)), "it holds no colours");
     if raster.bits > 8 {

@@ -65,5 +65,10 @@ pub fn open(path: &Path, options: &ReadOptions) -> Result<Raster> {
             pixels.decode(&values, row)
         }))
     })?;
-    Ok(Raster { spacing: units.map(|[x, y, ..]| DVec2::new(x, y)), bits: pixels.bits, ..raster })
+    Ok(Raster {
+        spacing: units.map(|[x, y, ..]| DVec2::new(x, y)),
+        bits: pixels.bits,
+        is_colour: pixels.colour,
+        ..raster
+    })
 }

@@ -3,6 +3,17 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::{Raster, ReadOptions, Rows, Stored};
+use crate::base::choice;
+
+choice! {
+    /// Which samples are voids, and what becomes of them.
+    Voids {
+        /// Stray markers are voids too, and a void on a coast is sea
+        Auto = "auto",
+        /// Only the declared value, or else -9999 and -32767. All are filled with smooth ground
+        Plain = "plain",
+    }
+}
 
 /// What programs write for no data, and lose the declaration of when files are merged or converted.
 const CUSTOMARY: [f32; 8] = [-999.0, -9999.0, -10_000.0, 9999.0, 32_767.0, 65_535.0, 99_999.0, 999_999.0];
@@ -55,10 +66,10 @@ pub fn mark(mut raster: Raster, options: &ReadOptions) -> Raster {
     }
     if declared.is_empty() {
         declared.push(-32_767.0);
-        declared.extend(options.uncorrected.then_some(-9999.0));
+        declared.extend((options.voids == Voids::Plain).then_some(-9999.0));
     }
     declared.push(-32_768.0);
-    let has_strays = !options.uncorrected && raster.stored != Stored::Unitless;
+    let has_strays = options.voids == Voids::Auto && raster.stored != Stored::Unitless;
     let is_surveyed = raster.georeference.is_some();
 
     let (start, strays) = (raster.take_rows(), raster.strays.clone());

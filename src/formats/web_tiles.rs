@@ -2,16 +2,39 @@
 
 use std::path::Path;
 
+use anyhow::{Result, ensure};
 use glam::{DVec2, USizeVec2};
 
 use super::georeference::MERCATOR_WIDTH;
 use super::system::WEB_MERCATOR;
 use super::{Crs, Georeference};
+use crate::base::input;
+
+const MAX_DESCRIPTION_BYTES: u64 = 16 << 20;
 
 pub struct WebTile {
     pub zoom: u32,
     /// Counted from the north-west of the world.
-    index: DVec2,
+    pub index: DVec2,
+}
+
+/// Whether the tile's set counts y from the south, as TMS does, if a file at its root says.
+pub fn counts_north(tile: &Path) -> Result<Option<bool>> {
+    let Some(root) = std::path::absolute(tile)?.ancestors().nth(3).map(Path::to_owned) else { return Ok(None) };
+    if let Ok(description) = input::read(&root.join("tilemapresource.xml"), MAX_DESCRIPTION_BYTES) {
+        let text = String::from_utf8_lossy(&description);
+        let is_mercator = !text.contains("geodetic") && !text.contains("profile=\"raster\"");
+        ensure!(is_mercator, "tilemapresource.xml says that it is no tile of Web Mercator");
+        return Ok(Some(true));
+    }
+    let metadata = input::read(&root.join("metadata.json"), MAX_DESCRIPTION_BYTES).unwrap_or_default();
+    let metadata: serde_json::Value = serde_json::from_slice(&metadata).unwrap_or_default();
+    Ok(metadata["scheme"].as_str().map(|scheme| scheme == "tms"))
+}
+
+/// Where a tile lies if its y counts from the other pole.
+pub fn mirrored(place: &Georeference, size: USizeVec2) -> Georeference {
+    Georeference { first: place.first.with_y(-place.at((size - 1).as_dvec2()).y), ..place.clone() }
 }
 
 impl WebTile {

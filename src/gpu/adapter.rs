@@ -23,6 +23,8 @@ pub struct Adapter {
     /// Whether the driver says what it has compiled. A host's device is never asked.
     pub has_executable_statistics: bool,
     pub limits: vk::PhysicalDeviceLimits,
+    /// Bytes of its own memory that this process could take when it was described.
+    pub memory_budget: u64,
     pub preferred_mesh_invocations: u32,
     /// Whether it prefers mesh workgroups too small to give each of 128 triangles an invocation, as NVIDIA's do.
     pub prefers_small_meshlets: bool,
@@ -50,6 +52,22 @@ pub struct Adapter {
     /// No driver that runs without a card has a family that only copies, so a test lets the compute family stand in.
     #[cfg(test)]
     pub copies_on_compute_family: bool,
+}
+
+/// Of its largest heap of its own. A driver that does not tell the budget gives the heap's size.
+fn memory_budget(instance: &ash::Instance, raw: vk::PhysicalDevice, tells_budget: bool) -> u64 {
+    let mut budgets = vk::PhysicalDeviceMemoryBudgetPropertiesEXT::default();
+    // SAFETY: `raw` came from this instance, and the device knows the struct if it has the extension.
+    let memory = unsafe {
+        if tells_budget {
+            let mut properties = vk::PhysicalDeviceMemoryProperties2::default().push_next(&mut budgets);
+            instance.get_physical_device_memory_properties2(raw, &mut properties);
+        }
+        instance.get_physical_device_memory_properties(raw)
+    };
+    let heaps = memory.memory_heaps_as_slice().iter().zip(budgets.heap_budget);
+    let own = heaps.filter(|(heap, _)| heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL));
+    own.map(|(heap, budget)| if tells_budget { budget } else { heap.size }).max().unwrap_or(0)
 }
 
 impl Adapter {
@@ -118,6 +136,7 @@ impl Adapter {
             // The extension's one feature is required of any device that has it.
             has_executable_statistics: has(ash::khr::pipeline_executable_properties::NAME),
             limits: basic.limits,
+            memory_budget: memory_budget(instance, raw, vulkan_1_3 && has(ash::ext::memory_budget::NAME)),
             preferred_mesh_invocations: if lavapipe {
                 8
             } else {

@@ -11,8 +11,8 @@ use crate::render::FrameSpec;
 
 /// The multiples of a direction on the map at which it enters and leaves the true surface's extent.
 pub fn ground_crossed(terrain: &Terrain, spec: &FrameSpec, direction: DVec2) -> [f64; 2] {
-    let Some(half) = terrain.half_extent() else { return [0.0, spec.settings.view_distance / direction.length()] };
-    let [one, other] = [-half, half].map(|edge| (edge - spec.camera.eye.xy()) / direction);
+    let Some(region) = terrain.region() else { return [0.0, spec.settings.view_distance / direction.length()] };
+    let [one, other] = [region.low, region.high].map(|edge| (edge - spec.camera.eye.xy()) / direction);
     [one.min(other).max_element().max(0.0), one.max(other).min_element()]
 }
 

@@ -149,8 +149,7 @@ impl Judge {
         Plane::from_fn_parallel(depth.size, |x, y| {
             let (ray, depth) = (screen.ray(x, y), f64::from(depth.at(x, y)));
             let drawn = depth.is_finite().then(|| ray * depth);
-            let beyond_edge =
-                drawn.zip(terrain.half_extent()).map(|(point, half)| ((eye + point).xy().abs() - half).max_element());
+            let beyond_edge = drawn.zip(terrain.region()).map(|(point, region)| region.beyond((eye + point).xy()));
             if beyond_edge.is_some_and(|metres| metres > depth / screen.focal) {
                 return Pixel::Hole(None);
             }

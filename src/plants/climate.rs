@@ -116,7 +116,7 @@ mod tests {
     fn every_biome_has_valid_plants_of_its_own_and_its_trees_end_at_the_tree_line() {
         let mut seen = Vec::new();
         for &biome in Biome::ALL {
-            let communities = built_in_communities(biome, 2);
+            let communities = built_in_communities(biome);
             check_communities(communities).unwrap();
             let species = Vec::from_iter(communities.iter().flat_map(|it| &it.species).map(|it| &it.name));
             assert!(!seen.contains(&species), "{biome:?}");
@@ -135,7 +135,7 @@ mod tests {
     fn broadleaved_trees_turn_in_autumn_and_are_bare_in_winter() {
         let beech = |season| {
             let climate = Climate { season, ..Default::default() };
-            climate.in_season(built_in_communities(Biome::Alpine, 2)).remove(0).species.remove(0)
+            climate.in_season(built_in_communities(Biome::Alpine)).remove(0).species.remove(0)
         };
         assert!(beech(Season::Autumn).color.is_some_and(|[red, green, _]| red.get() > 2.0 * green.get()));
         assert_eq!(

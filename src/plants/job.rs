@@ -123,7 +123,8 @@ impl Planner {
         let steps = Vec::from_iter(steps);
 
         let edge = |sign: f64| {
-            let metres = terrain.half_extent().unwrap_or(DVec2::INFINITY) * sign;
+            let metres =
+                terrain.region().map_or(DVec2::INFINITY * sign, |all| if sign < 0.0 { all.low } else { all.high });
             let units = (metres * f64::from(PLANT_UNITS)).trunc() - corner.as_dvec2();
             units.clamp(DVec2::NEG_ONE, DVec2::splat(side.into())).as_ivec2()
         };

@@ -17,4 +17,4 @@ pub use self::flora::{Flora, Plot, Tier};
 pub use self::job::{Job, Planner};
 pub use self::pattern::PATTERN;
 pub use self::rules::{Curve, Rules};
-pub use self::species::{Community, Kind, Species, built_in_communities, check_communities};
+pub use self::species::{ALPINE_PLANTS, Community, Kind, Species, built_in_communities, check_communities};

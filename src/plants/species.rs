@@ -13,24 +13,25 @@ use crate::layout::MOST_SPECIES;
 /// Metres. Whether a plant grows can hang on a chain of one of each species, which a plot must see all of.
 const LONGEST_CHAIN: f32 = 190.0;
 
-/// What grows where a scene says nothing. `version` is that scene's.
-pub fn built_in_communities(biome: Biome, version: u32) -> &'static [Community] {
+pub const ALPINE_PLANTS: &str = include_str!("biomes/alpine.toml");
+
+/// What grows where a scene says nothing.
+pub fn built_in_communities(biome: Biome) -> &'static [Community] {
     #[derive(Deserialize)]
     struct File {
         communities: Vec<Community>,
     }
-    static ALL: LazyLock<[File; 6]> = LazyLock::new(|| {
+    static ALL: LazyLock<[File; 5]> = LazyLock::new(|| {
         let in_order_of_biomes = [
-            include_str!("biomes/alpine.toml"),
+            ALPINE_PLANTS,
             include_str!("biomes/temperate.toml"),
             include_str!("biomes/desert.toml"),
             include_str!("biomes/arctic.toml"),
             include_str!("biomes/bare.toml"),
-            include_str!("biomes/version_1.toml"),
         ];
         in_order_of_biomes.map(|text| toml_edit::de::from_str(text).expect("the built-in plants are valid"))
     });
-    &ALL[if (biome, version) == (Biome::Alpine, 1) { ALL.len() - 1 } else { biome as usize }].communities
+    &ALL[biome as usize].communities
 }
 
 /// Its species keep clear of each other, and know nothing of other communities.

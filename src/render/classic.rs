@@ -59,8 +59,8 @@ impl ClassicFrame {
     fn grid_set(&self, context: &Context, view: &ActiveView) -> Result<Set> {
         let (settings, eye) = (&context.frame.settings, view.lod_eye.xy());
         let patches = f64::from(settings.classic_grid);
-        let (size, south_west) = match self.terrain.half_extent() {
-            Some(half) => (2.0 * half / patches, -half),
+        let (size, south_west) = match self.terrain.region() {
+            Some(region) => (region.size() / patches, region.low),
             None => {
                 let size = DVec2::splat(2.0 * settings.view_distance / (patches - 1.0));
                 (size, ((eye - settings.view_distance) / size).floor() * size)

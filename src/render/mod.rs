@@ -7,6 +7,7 @@
 mod antialiasing;
 mod boxes;
 mod budget;
+mod capacity;
 mod capture;
 mod classic;
 mod composite;
@@ -53,6 +54,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context as _, Result, ensure};
 use rustc_hash::FxHashSet;
 
+use self::capacity::Capacities;
 pub use self::capture::{Capture, Triangle};
 use self::classic::ClassicFrame;
 use self::frame::{Context, FrameKind, Plan};
@@ -89,6 +91,7 @@ pub struct Renderer {
     pub scenery: Arc<Scenery>,
     pipelines: Pipelines,
     uniforms: Uniforms,
+    capacities: Capacities,
     /// Made by the first frame.
     textures: Option<Textures>,
     overlay: Option<OverlayBuffers>,
@@ -140,6 +143,7 @@ impl Renderer {
             scenery: scenery.clone(),
             pipelines: Pipelines::new(gpu, cache_folder)?,
             uniforms: Uniforms::new(terrain),
+            capacities: Capacities::default(),
             textures: None,
             overlay: None,
             kinds: FrameKinds::new(terrain, scenery),
@@ -159,6 +163,7 @@ impl Renderer {
         self.collect()?;
         let (before, started) = (self.current.take(), Instant::now());
 
+        let frame = &self.with_capacities(frame, views);
         let (frame, plans) = &self.choose(commands, frame, views, before)?;
         self.provide(commands, frame, plans)?;
         let (kind, textures) = (self.kinds.of(frame), self.textures.as_ref().expect("they were just made"));
@@ -174,10 +179,22 @@ impl Renderer {
             active.push(ActiveView::new(context, &self.uniforms, active.len(), view, plan.clone())?);
         }
         kind.update(context, &active, &mut pending.report)?;
+        self.capacities.learn(&mut pending.report);
+        // The caches were not the ones that it had sized.
+        if self.awaits_pipelines {
+            self.capacities.forget_overflows();
+        }
         pending.report.cpu.recording = started.elapsed().saturating_sub(pending.report.cpu.selection);
         self.pending.push_back(pending);
         self.current = Some((frame.clone(), active));
         Ok(())
+    }
+
+    fn with_capacities(&mut self, frame: &Frame, views: &[View]) -> Frame {
+        Frame {
+            settings: self.capacities.fit(frame.settings, views, &self.terrain, &self.gpu.adapter),
+            ..frame.clone()
+        }
     }
 
     /// Refuses what the device cannot draw, and makes what every frame needs.
@@ -246,6 +263,7 @@ impl Renderer {
     /// The pipelines that a view would run. None is made.
     fn describe_pipelines(&mut self, commands: &Commands, frame: &Frame, view: View) -> Result<Vec<Desc>> {
         self.begin(commands, frame)?;
+        let frame = &self.with_capacities(frame, std::slice::from_ref(&view));
         let plans = [self.kinds.of(frame).plan(&self.gpu.adapter, frame, &view)?];
         self.provide(commands, frame, &plans)?;
         self.pipelines_of(commands, frame, &plans)
@@ -335,7 +353,13 @@ impl Renderer {
     /// Whether the last frame found all that it wanted in the caches, and among the pipelines.
     pub fn is_settled(&mut self) -> bool {
         !self.awaits_pipelines
+            && !self.capacities.are_about_to_grow()
             && self.current.as_ref().is_some_and(|(frame, views)| self.kinds.of(frame).is_settled(frame, views))
+    }
+
+    /// How many the last frame's cache could hold.
+    pub fn cache_tiles(&self) -> u32 {
+        self.current.as_ref().map_or(0, |(frame, _)| frame.settings.cache_tiles)
     }
 
     /// Returns once the worker threads have made all that was asked of them.

@@ -176,9 +176,9 @@ impl FrameReport {
         } else if self.plants.overflowed || self.plants.impostors >= MOST_IMPOSTORS as usize {
             ("more plants are in range than fit, so some are missing", "lower their densities or --quality")
         } else if self.pool_full {
-            ("the view needs more triangles than fit, so it is drawn coarser", "raise --pool-triangles")
+            ("the view needs more triangles than fit, so it is drawn coarser", "raise --max-error or --pool-triangles")
         } else if self.cache.overflowed {
-            ("the view needs more tiles than fit, so it is drawn coarser", "raise --cache-tiles")
+            ("the view needs more tiles than fit, so it is drawn coarser", "raise --max-error or --cache-tiles")
         } else {
             return self.lack_of_precision;
         };

@@ -107,7 +107,7 @@ impl FrameKind for TiledFrame {
                 (Pass::PageRequests, settings.has_pages()),
                 (Pass::Clouds, settings.is_natural() && settings.look.has_cloud_volume()),
                 (Pass::Shading, true),
-                (Pass::Overlay, shows_edits && self.scenery.overlay.is_some()),
+                (Pass::Overlay, (shows_edits || settings.look.albedo_only) && self.scenery.overlay.is_some()),
                 (Pass::Caves, has_caves),
                 (Pass::Objects, has_objects),
                 (Pass::Plants, settings.has_plants() && has_species),

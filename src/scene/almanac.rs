@@ -70,8 +70,8 @@ impl Almanac {
     /// Land that lies nowhere is put in the middle of the date's time zone.
     pub fn new(date: Date, terrain: &Terrain, point: DVec2) -> Self {
         let on_globe = terrain.globe().and_then(|globe| {
-            let half = terrain.half_extent()?;
-            globe.place_of(point.clamp(-half, half)).zip(globe.compass(point.clamp(-half, half)))
+            let nearest = terrain.region().map(|region| point.clamp(region.low, region.high))?;
+            globe.place_of(nearest).zip(globe.compass(nearest))
         });
         let in_zone = LatLon::from_xy(DVec2::new(f64::from(date.offset.seconds()) / 240.0, USUAL_LATITUDE));
         let (place, compass) = on_globe.unwrap_or((in_zone, DMat2::IDENTITY));

@@ -7,16 +7,15 @@ use anyhow::{Context, Result};
 use glam::UVec2;
 use toml_edit::{DocumentMut, Item, Value};
 
-use super::content::{Content, store_edits};
+use super::content::{Content, store_anchor, store_edits};
 use super::keys::{camera_entries, default_entries, option, settings_entries};
-use super::text::{check_version, read_text};
+use super::text::read_text;
+use super::versions::{VERSION, converted};
 use super::{Camera, Placement, Scenery, Settings};
 use crate::edits::Terrain;
 use crate::plants::painting::Painting;
-use crate::terrain::Source;
+use crate::terrain::{Anchor, Source};
 
-/// The two differ only in how the terrain is read: see [`crate::formats::ReadOptions::uncorrected`].
-const VERSION: u32 = 2;
 /// Room for the most painting, even if it does not pack.
 const MAX_FILE_BYTES: u64 = 384 << 20;
 
@@ -24,10 +23,9 @@ pub fn is_scene(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
 }
 
-pub(super) fn read_scene_text(path: &Path) -> Result<String> {
-    let text = read_text(path, MAX_FILE_BYTES)?;
-    check_version(&text, VERSION)?;
-    Ok(text)
+/// In whichever version it was saved.
+pub(super) fn read_stored_text(path: &Path) -> Result<String> {
+    read_text(path, MAX_FILE_BYTES)
 }
 
 /// Tells one state of a scene's file from another.
@@ -46,8 +44,13 @@ impl Fingerprint {
 }
 
 pub fn read_content(path: &Path) -> Result<Content> {
-    let content = read_scene_text(path).and_then(|text| Content::parse(&text, path.parent().unwrap_or(path)));
-    content.with_context(|| format!("cannot read the scene {}", path.display()))
+    let read = || {
+        let (stored, folder) = (read_stored_text(path)?, path.parent().unwrap_or(path));
+        // Only in the file itself does a fault have the line that its author sees.
+        let content = Content::parse(&converted(stored.clone(), path)?, folder);
+        content.or_else(|error| Content::parse(&stored, folder).and(Err(error)))
+    };
+    read().with_context(|| format!("cannot read the scene {}", path.display()))
 }
 
 /// The text of a scene at `path` with these settings. The `template` is a scene in the same folder, or the very same
@@ -61,7 +64,7 @@ pub fn scene_text(
     camera: &Camera,
     size: UVec2,
 ) -> Result<String> {
-    let (before, mut document) = opened(template, if terrain.settings.uncorrected { 1 } else { VERSION })?;
+    let (before, mut document) = opened(template)?;
     let folder = match path {
         Some(path) => std::path::absolute(path)?.parent().unwrap_or(path).canonicalize()?,
         None => PathBuf::new(),
@@ -108,21 +111,22 @@ pub fn scene_text(
         }
     }
     scenery.content.add_to(&mut document, &folder)?;
+    store_anchor(terrain.grid().map(|grid| grid.anchor()), &mut document)?;
     store_edits(&terrain.edits().list, &mut document, &folder)?;
     finished(&before, document, &scenery.painting())
 }
 
-/// The same with new painting alone.
-pub fn text_with_painting(path: &Path, painting: &Painting) -> Result<String> {
-    let (before, document) = opened(Some(path), VERSION)?;
+/// The same with new painting alone, which lies on the ground that `anchor` describes.
+pub fn text_with_painting(path: &Path, painting: &Painting, anchor: Option<Anchor>) -> Result<String> {
+    let (before, mut document) = opened(Some(path))?;
+    store_anchor(anchor, &mut document)?;
     finished(&before, document, painting)
 }
 
-/// A new file gets this `version`.
-fn opened(path: Option<&Path>, version: u32) -> Result<(String, DocumentMut)> {
+fn opened(path: Option<&Path>) -> Result<(String, DocumentMut)> {
     let before = match path.filter(|path| path.exists()) {
-        Some(path) => read_scene_text(path)?,
-        None => format!("version = {version}\n"),
+        Some(path) => converted(read_stored_text(path)?, path)?,
+        None => format!("version = {VERSION}\n"),
     };
     let document = before.parse()?;
     Ok((before, document))

@@ -64,6 +64,16 @@ impl History {
         Ok(())
     }
 
+    /// Makes a stroke of a change that the caller keeps itself, or joins the present one. Returns its number.
+    pub fn mark(&mut self) -> u64 {
+        self.stroke().number
+    }
+
+    /// Whether the stroke of this number can still be undone or done again.
+    pub fn holds(&self, number: u64) -> bool {
+        self.done.iter().chain(&self.undone).any(|stroke| stroke.number == number)
+    }
+
     pub fn end_stroke(&mut self) {
         self.stroking = false;
     }
@@ -85,15 +95,15 @@ impl History {
 
     /// The edits have moved to another terrain. Undoing a stroke now fits the earlier ones to that.
     pub fn change_terrain(&mut self) {
-        self.end_stroke();
         for stroke in self.done.iter_mut().chain(&mut self.undone) {
             stroke.is_outdated = true;
         }
     }
 
-    pub fn can_step(&self, back: bool) -> bool {
+    /// The number of the stroke that [`Self::step`] would take.
+    pub fn next(&self, back: bool) -> Option<u64> {
         let strokes = if back { &self.done } else { &self.undone };
-        !strokes.is_empty()
+        strokes.last().map(|stroke| stroke.number)
     }
 
     /// Tells this state from every other, once its stroke has ended.

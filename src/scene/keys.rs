@@ -45,6 +45,7 @@ const NEGATED: &[&str] = &[
     "plants",
     "reflections",
     "canopy",
+    "sidecars",
 ];
 
 fn list<T: Into<Value>>(values: impl IntoIterator<Item = T>) -> Value {
@@ -57,6 +58,7 @@ fn choice(choice: impl Choice) -> Option<Value> {
 
 pub fn settings_entries(terrain: &TerrainSettings, settings: &Settings) -> Vec<Entry> {
     let (whole, set) = (|number: u32| Some(i64::from(number).into()), |value: Value| Some(value));
+    let size = |count: u32| whole(count).filter(|_| count != Settings::AUTOMATIC);
     let look = &settings.look;
     let water = match look.water {
         Water::Auto => "auto".into(),
@@ -78,11 +80,15 @@ pub fn settings_entries(terrain: &TerrainSettings, settings: &Settings) -> Vec<E
         ("terrain", "spacing", terrain.spacing.map(list)),
         ("terrain", "height_scale", terrain.height_scale.map(Into::into)),
         ("terrain", "height_offset", terrain.height_offset.map(Into::into)),
+        ("terrain", "exaggerate", set(terrain.exaggerate.into())),
         ("terrain", "raw_size", terrain.raw_size.map(|size| list(size.map(i64::from)))),
         ("terrain", "byte_order", choice(terrain.byte_order)),
         ("terrain", "encoding", terrain.encoding.and_then(choice)),
         ("terrain", "channel", terrain.channel.as_ref().map(Into::into)),
         ("terrain", "no_data", terrain.no_data.map(Into::into)),
+        ("terrain", "voids", choice(terrain.voids)),
+        ("terrain", "sidecars", set(terrain.sidecars.into())),
+        ("terrain", "tile", (!terrain.tiles.is_empty()).then(|| list(&terrain.tiles))),
         ("terrain", "deterrace", set(terrain.deterrace.into())),
         ("terrain", "stream", set(terrain.stream.into())),
         ("look", "style", choice(settings.style)),
@@ -137,8 +143,8 @@ pub fn settings_entries(terrain: &TerrainSettings, settings: &Settings) -> Vec<E
         ("settings", "classic_grid", whole(settings.classic_grid)),
         ("settings", "classic_spacing", choice(settings.classic_spacing)),
         ("settings", "shading", choice(settings.shading)),
-        ("settings", "cache_tiles", whole(settings.cache_tiles)),
-        ("settings", "pool_triangles", whole(settings.pool_triangles)),
+        ("settings", "cache_tiles", size(settings.cache_tiles)),
+        ("settings", "pool_triangles", size(settings.pool_triangles)),
     ]
 }
 
@@ -217,10 +223,12 @@ fn changed_options(entries: impl IntoIterator<Item = Entry>) -> impl Iterator<It
 /// The terrain and every option that differs from its default, quoted for a shell.
 pub fn arguments(terrain: &TerrainSettings, settings: &Settings) -> Vec<String> {
     let quote = |text: &str| shlex::try_quote(text).map_or(text.to_owned(), Into::into);
-    let changed = changed_options(settings_entries(terrain, settings)).map(|option| {
+    let changed = changed_options(settings_entries(terrain, settings).into_iter().filter(|(_, key, _)| *key != "tile"));
+    let changed = changed.map(|option| {
         option.strip_prefix("--channel=").map_or(option.clone(), |name| format!("--channel={}", quote(name)))
     });
-    [quote(&terrain.source.to_string())].into_iter().chain(changed).collect()
+    let tiles = terrain.tiles.iter().map(|name| format!("--tile={}", quote(name)));
+    [quote(&terrain.source.to_string())].into_iter().chain(changed).chain(tiles).collect()
 }
 
 pub fn camera_arguments(camera: &Camera, size: Option<UVec2>) -> Vec<String> {

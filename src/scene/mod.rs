@@ -16,6 +16,7 @@ mod open;
 mod overlay;
 pub mod parse;
 mod perspective;
+mod place;
 mod placement;
 pub mod ranges;
 mod read;
@@ -24,7 +25,7 @@ mod settings;
 #[cfg(test)]
 mod tests;
 mod text;
-mod upgrade;
+mod versions;
 mod viewpoint;
 
 pub use almanac::{Almanac, Date};
@@ -45,5 +46,4 @@ pub use read::InvalidValue;
 pub use scenery::Scenery;
 pub use settings::{Lod, Meshlet, Normals, Path, Settings, Shading, Show, Spacing, Style, Triangulation};
 pub use text::read_text;
-pub use upgrade::advice as upgrade_advice;
 pub use viewpoint::{Site, eye_level};

@@ -3,19 +3,20 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
-use glam::{UVec2, Vec3Swizzles};
+use anyhow::{Context, Result, bail};
+use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 
 use super::almanac::USUAL_LATITUDE;
 use super::content::{Content, DrapeFile};
 use super::overlay::OverlayFile;
 use super::read::read_scene;
 use super::{
-    Camera, Curvature, Fingerprint, Materials, Notice, NoticeKind, Placement, Scenery, Settings, is_scene, read_content,
+    Camera, Curvature, Fingerprint, Look, Materials, Notice, NoticeKind, Placement, Scenery, Settings, Water, is_scene,
+    read_content,
 };
-use crate::base::Region;
+use crate::base::{Region, input};
 use crate::edits::{EditList, Terrain};
-use crate::terrain::TerrainSettings;
+use crate::terrain::{Grid, TerrainSettings, without_rounding};
 
 /// Values that are each valid, yet make no sense together.
 #[derive(Debug)]
@@ -44,8 +45,8 @@ pub struct Scene {
     pub style_named: bool,
     /// If not, `ranges` reaches to the horizon of a round world.
     pub view_distance_named: bool,
-    /// If not, `ranges` gets more, since it is rough at every distance.
-    pub cache_tiles_named: bool,
+    /// What that file said, before any option.
+    pub stored: Option<AsStored>,
     pub camera: CameraSettings,
     /// Names of built-in flights, and files.
     pub flights: Vec<String>,
@@ -59,6 +60,38 @@ pub struct Scene {
     pub drape: Option<PathBuf>,
     pub drape_region: Option<Region>,
     pub overlays: Vec<PathBuf>,
+}
+
+/// What a scene says of its ground's scale, and the values that are in that scale.
+#[derive(Clone, Copy, Debug)]
+pub struct AsStored {
+    spacing: Option<[f64; 2]>,
+    exaggerate: f64,
+    placement: Placement,
+    look: Look,
+}
+
+impl AsStored {
+    pub(super) fn of(scene: &Scene) -> Self {
+        let TerrainSettings { spacing, exaggerate, .. } = scene.terrain;
+        Self { spacing, exaggerate, placement: scene.camera.placement, look: scene.settings.look }
+    }
+
+    /// Has them follow the ground. What an option has replaced is meant for the ground as it is.
+    fn stretch(&self, by: DVec3, placement: &mut Placement, look: &mut Look) {
+        for (point, stored) in
+            [(&mut placement.eye, self.placement.eye), (&mut placement.target, self.placement.target)]
+        {
+            *point = point.map(|point| if Some(point) == stored { point * by } else { point });
+        }
+        let (climate, stored) = (&mut look.climate, self.look.climate);
+        for (line, stored) in [(&mut climate.snow_line, stored.snow_line), (&mut climate.tree_line, stored.tree_line)] {
+            *line = line.map(|line| if Some(line) == stored { line * by.z } else { line });
+        }
+        if let (Water::At(level), true) = (look.water, look.water == self.look.water) {
+            look.water = Water::At(level * by.z);
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -135,36 +168,65 @@ impl Scene {
         }
         let scenery = Scenery::load(&content, &terrain)?;
         notices.extend(scenery.notices(self.settings.look.climate.biome));
-        let camera = self.camera.camera(&terrain, &self.settings, notices)?;
+        let (mut settings, mut camera) = (self.settings, self.camera);
+        if let Some((stored, stretch)) = self.own_content().zip(content.stretch) {
+            stored.stretch(stretch, &mut camera.placement, &mut settings.look);
+        }
+        let camera = camera.camera(&terrain, &settings, notices)?;
+        if let (Some(_), Some(why)) = (settings.date, terrain.why_unplaced()) {
+            bail!("the sun of a date needs to know where {} lies, and {why}", terrain.settings.source);
+        }
         if self.settings.date.is_some() && terrain.globe().is_none() {
             let message = format!(
                 "date: the terrain lies nowhere, so it is put at {USUAL_LATITUDE}° north in the date's time zone"
             );
             notices.push(Notice::new(NoticeKind::Assumption, message));
         }
-        let mut settings = self.settings;
         if terrain.is_ranges() && settings.curvature != Curvature::Flat && !self.view_distance_named {
             settings.view_distance = *super::ranges::VIEW_DISTANCE.end();
-        }
-        if terrain.is_ranges() && !self.cache_tiles_named {
-            settings.cache_tiles = 5120;
         }
         Ok(World { terrain, scenery: scenery.into(), settings, camera, size: self.camera.size })
     }
 
+    /// Makes inputs of the files that it names, so that none is written over by a command that does not read it.
+    pub fn remember_inputs(&self) {
+        let flights = self.flights.iter().map(Path::new);
+        flights.chain(self.drape.iter().chain(&self.overlays).map(PathBuf::as_path)).for_each(input::remember);
+    }
+
+    fn own_content(&self) -> Option<AsStored> {
+        self.stored.filter(|_| self.content == self.file)
+    }
+
+    /// How the ground has been stretched since the content was laid on it.
+    fn stretch(&self, content: &Content, grid: &Grid) -> DVec3 {
+        match (content.anchor, self.own_content()) {
+            (Some(anchor), _) if grid.units.is_anchored => grid.anchor().stretch_from(&anchor),
+            (_, Some(stored)) => {
+                let (now, own) = (grid.units.spacing, grid.units.own_spacing);
+                let then = stored.spacing.map(DVec2::from).or(own).unwrap_or(now);
+                without_rounding((now / then).extend(self.terrain.exaggerate / stored.exaggerate))
+            }
+            _ => DVec3::ONE,
+        }
+    }
+
     /// The ground with its edits, and the content with none of its files read.
     pub fn open_terrain(&self, notices: &mut Vec<Notice>) -> Result<(Terrain, Content)> {
-        let content = self.content.as_deref().map(read_content).transpose()?.unwrap_or_default();
-        let terrain = Terrain::open(&TerrainSettings {
-            uncorrected: self.terrain.uncorrected || content.version == 1,
-            ..self.terrain.clone()
-        })?;
-        terrain.edit(content.edits.clone())?;
+        self.remember_inputs();
+        let mut content = self.content.as_deref().map(read_content).transpose()?.unwrap_or_default();
+        let anchor = content.anchor.or(self.terrain.anchor);
+        let terrain = Terrain::open(&TerrainSettings { anchor, ..self.terrain.clone() })?;
         if let Some(grid) = terrain.grid() {
             notices.extend(grid.units.notes.iter().map(|note| Notice::new(NoticeKind::Assumption, note)));
             notices.extend(grid.warnings.iter().map(|warning| Notice::new(NoticeKind::DoubtfulSource, warning)));
+            if anchor.is_some() && !grid.units.is_anchored {
+                let message = "origin: this is not the land that the scene was saved on, so the origin is its middle";
+                notices.push(Notice::new(NoticeKind::Assumption, message));
+            }
+            content.stretch(self.stretch(&content, grid));
         }
-        notices.extend(super::upgrade::advice(&terrain).map(|advice| Notice::new(NoticeKind::DoubtfulSource, advice)));
+        terrain.edit(content.edits.clone())?;
         Ok((terrain, content))
     }
 

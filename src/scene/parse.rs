@@ -6,9 +6,9 @@ use std::str::FromStr;
 
 use glam::{DVec3, UVec2};
 
+pub use super::place::place;
 use super::{Curvature, Water, ranges};
 use crate::base::Choice;
-use crate::terrain::LatLon;
 
 pub fn number<T: FromStr + PartialOrd + Display>(text: &str, range: &RangeInclusive<T>) -> Result<T, String> {
     match text.trim().parse() {
@@ -88,34 +88,4 @@ pub fn curvature(text: &str) -> Result<Curvature, String> {
         "false" => Ok(Curvature::Flat),
         _ => number(text, &ranges::RADIUS).map(Curvature::Radius).map_err(|expected| expected + ", in metres"),
     }
-}
-
-/// One angle of a place: `-0.66`, `42.63 N` or `42°37'55"N`. Returns its letter too.
-fn angle(text: &str) -> Option<(f64, Option<char>)> {
-    let text = text.trim().to_uppercase();
-    let letter = text.chars().next().into_iter().chain(text.chars().last()).find(|letter| "NSEW".contains(*letter));
-    let digits = text.trim_matches(['N', 'S', 'E', 'W']);
-    let parts = digits.split(['°', '\'', '"', '′', '″', ' ']).filter(|part| !part.is_empty());
-    let parts = parts.map(|part| part.parse::<f64>().ok()).collect::<Option<Vec<_>>>()?;
-    let (degrees, finer) = parts.split_first()?;
-    let is_sound = finer.len() <= 2 && finer.iter().all(|part| (0.0..60.0).contains(part));
-    let size =
-        degrees.abs() + finer.iter().zip([60.0, 3600.0]).map(|(part, per_degree)| part / per_degree).sum::<f64>();
-    let is_negative = degrees.is_sign_negative() || matches!(letter, Some('S' | 'W'));
-    is_sound.then_some((if is_negative { -size } else { size }, letter))
-}
-
-/// As maps and encyclopedias give it.
-pub fn place(text: &str) -> Result<LatLon, String> {
-    let text = text.trim().replace('−', "-");
-    let after_letter = || text.find(['N', 'S', 'n', 's']).filter(|&at| at > 0).map(|at| text.split_at(at + 1));
-    let halves = text.split_once(',').or_else(after_letter).or(text.split_once(' '));
-    let angles = halves.and_then(|(first, second)| angle(first).zip(angle(second)));
-    let (latitude, longitude) = match angles.ok_or("expected LAT,LON in degrees, as in 42.632,0.657")? {
-        ((longitude, Some('E' | 'W')), (latitude, _)) | ((latitude, _), (longitude, _)) => (latitude, longitude),
-    };
-    if !ranges::LATITUDE.contains(&latitude) || !ranges::LONGITUDE.contains(&longitude) {
-        return Err("expected a latitude from -90 to 90, and then a longitude from -180 to 360".into());
-    }
-    Ok(LatLon { latitude, longitude })
 }

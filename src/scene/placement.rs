@@ -106,8 +106,7 @@ pub fn true_heading(camera: &Camera, terrain: &Terrain) -> f64 {
 
 /// The terrain's point for a place. Beyond its edge, it has the edge's height.
 pub fn locate(place: LatLon, terrain: &Terrain) -> Result<DVec3> {
-    let source = &terrain.settings.source;
-    let globe = terrain.globe().with_context(|| format!("{source} does not say where on the globe it lies"))?;
+    let (source, globe) = (&terrain.settings.source, terrain.require_globe()?);
     let point = globe.locate(place).filter(|point| Camera::in_reach(point.extend(0.0)));
     let point = point.with_context(|| format!("the map of {source} cannot show {place}"))?;
     Ok(point.extend(terrain.height(point)))
@@ -116,7 +115,7 @@ pub fn locate(place: LatLon, terrain: &Terrain) -> Result<DVec3> {
 /// The same for a place that must be on it.
 pub fn ground_at(place: LatLon, terrain: &Terrain) -> Result<DVec3> {
     // A millimetre more, for a place on its very edge.
-    let is_on_it = |point: &DVec3| terrain.half_extent().is_some_and(|half| point.xy().abs().cmple(half + 1e-3).all());
+    let is_on_it = |point: &DVec3| terrain.region().is_some_and(|region| region.beyond(point.xy()) <= 1e-3);
     let point = locate(place, terrain);
     let Some([west, south, east, north]) = terrain.globe().and_then(|globe| globe.bounds()) else { return point };
     point.ok().filter(is_on_it).ok_or_else(|| {

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 
 use crate::base::REACH;
 use crate::layout::MAX_FLOW_OCTAVES;
-pub use crate::terrain::SPACING_RANGE as SPACING;
+pub use crate::terrain::{EXAGGERATION_RANGE as EXAGGERATE, SPACING_RANGE as SPACING};
 
 pub const SEED: RangeInclusive<u32> = 0..=u32::MAX;
 pub const OCTAVES: RangeInclusive<u8> = 1..=MAX_FLOW_OCTAVES as u8;

@@ -5,10 +5,12 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use toml_edit::{Document, Item, Value};
 
-use super::content::tables;
-use super::file::read_scene_text;
+use super::content::{read_anchor, tables};
+use super::file::read_stored_text;
 use super::keys::{known_keys, option, value_text};
+use super::open::AsStored;
 use super::parse::{self, choice, number, switch};
+use super::versions::converted;
 use super::{Date, FLIGHT_NAMES, Fingerprint, Scene, ranges};
 
 /// A key has a value that it cannot take.
@@ -30,17 +32,23 @@ impl std::fmt::Display for InvalidValue {
 impl std::error::Error for InvalidValue {}
 
 pub fn read_scene(path: &Path) -> Result<Scene> {
-    let text = read_scene_text(path)?;
-    let document = Document::parse(text.as_str())?;
+    let text = read_stored_text(path)?;
+    let fingerprint = Some(Fingerprint::of_text(&text));
+    Ok(Scene { fingerprint, ..parse_scene(&converted(text, path)?, path)? })
+}
+
+pub(super) fn parse_scene(text: &str, path: &Path) -> Result<Scene> {
+    let document = Document::parse(text)?;
     let folder = path.parent().unwrap_or(path);
     let line_of = |key: Option<&toml_edit::Key>| {
         text[..key.and_then(|key| key.span()).map_or(0, |span| span.start)].matches('\n').count() + 1
     };
     let known = known_keys();
 
-    let fingerprint = Some(Fingerprint::of_text(&text));
-    let mut scene = Scene { file: Some(path.into()), fingerprint, content: Some(path.into()), ..Default::default() };
-    scene.terrain.uncorrected = document.get("version").and_then(Item::as_integer) == Some(1);
+    let mut scene = Scene { file: Some(path.into()), content: Some(path.into()), ..Default::default() };
+    if document.contains_key("anchor") {
+        scene.terrain.anchor = read_anchor(text)?;
+    }
     for (name, table) in document.iter().filter(|(name, _)| *name != "version" && !tables().contains(name)) {
         let own_keys = Vec::from_iter(known.iter().filter(|(table, _)| *table == name).map(|(_, key)| *key));
         let (Some(table), false) = (table.as_table_like(), own_keys.is_empty()) else {
@@ -64,6 +72,7 @@ pub fn read_scene(path: &Path) -> Result<Scene> {
         look.is_none_or(|look| look.get("date").is_none() || look.get("time").is_none()),
         "[look] has both `date` and `time`, and the date gives the time"
     );
+    scene.stored = Some(AsStored::of(&scene));
     Ok(scene)
 }
 
@@ -78,7 +87,7 @@ fn names_file(key: &str, text: &str) -> bool {
 fn read_key(scene: &mut Scene, key: &str, item: &Item, line: usize, folder: &Path) -> Result<()> {
     let wrong_type = || format!("line {line}: `{key}` cannot be of type {}", item.type_name());
     let values = match item.as_value().with_context(wrong_type)? {
-        Value::Array(flights) if key == "flight" => flights.iter().collect(),
+        Value::Array(names) if ["flight", "tile"].contains(&key) => names.iter().collect(),
         value => vec![value],
     };
     for value in values {
@@ -86,7 +95,7 @@ fn read_key(scene: &mut Scene, key: &str, item: &Item, line: usize, folder: &Pat
             Some(name) if names_file(key, name) => folder.join(name).display().to_string(),
             _ => value_text(key, value).with_context(wrong_type)?,
         };
-        let takes_name = ["source", "channel", "flight", "device"].contains(&key);
+        let takes_name = ["source", "channel", "tile", "flight", "device"].contains(&key);
         let outcome = if takes_name && value.as_bool() == Some(true) {
             Err("expected a name".into())
         } else {
@@ -115,6 +124,10 @@ fn set(scene: &mut Scene, key: &str, text: &str) -> Result<(), String> {
         "spacing" => terrain.spacing = Some(parse::spacing(text)?),
         "height_scale" => terrain.height_scale = Some(number(text, &ranges::HEIGHT_SCALE)?),
         "height_offset" => terrain.height_offset = Some(number(text, &ranges::HEIGHT_OFFSET)?),
+        "exaggerate" => terrain.exaggerate = number(text, &ranges::EXAGGERATE)?,
+        "voids" => terrain.voids = choice(text)?,
+        "sidecars" => terrain.sidecars = switch(text)?,
+        "tile" => terrain.tiles.push(text.into()),
         "raw_size" => terrain.raw_size = Some(parse::grid_size(text)?),
         "byte_order" => terrain.byte_order = choice(text)?,
         "encoding" => terrain.encoding = Some(choice(text)?),
@@ -193,7 +206,7 @@ fn set(scene: &mut Scene, key: &str, text: &str) -> Result<(), String> {
         "classic_grid" => settings.classic_grid = number(text, &ranges::CLASSIC_GRID)?,
         "classic_spacing" => settings.classic_spacing = choice(text)?,
         "shading" => settings.shading = choice(text)?,
-        "cache_tiles" => (settings.cache_tiles, scene.cache_tiles_named) = (number(text, &ranges::CACHE_TILES)?, true),
+        "cache_tiles" => settings.cache_tiles = number(text, &ranges::CACHE_TILES)?,
         "pool_triangles" => settings.pool_triangles = number(text, &ranges::POOL_TRIANGLES)?,
         _ => unreachable!("`{key}` is a known key that nothing reads"),
     }

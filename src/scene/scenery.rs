@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use anyhow::{Context, Result, ensure};
+use glam::DVec3;
 use image::RgbaImage;
 use rayon::prelude::*;
 
@@ -141,11 +142,14 @@ impl Scenery {
         self.read_models(edits.objects.iter().flat_map(|object| &object.model))
     }
 
-    /// The same laid on another terrain. The two share their painting, decals and models.
-    pub fn on(&self, terrain: &Terrain) -> Result<Self> {
+    /// The same laid on another terrain, which is the last one stretched. The two share their decals and models, and
+    /// unless another is given, their painting.
+    pub fn on(&self, terrain: &Terrain, stretch: DVec3, painting: Option<Painting>) -> Result<Self> {
         let mut content = self.content.clone();
         content.edits = EditList::default();
-        let (models, decal_images, painting) = (self.models.clone(), self.decal_images.clone(), self.painting.clone());
+        content.stretch(stretch);
+        let painting = painting.map_or(self.painting.clone(), |painting| Arc::new(painting.into()));
+        let (models, decal_images) = (self.models.clone(), self.decal_images.clone());
         Ok(Self { models, decal_images, painting, ..Self::load(&content, terrain)? })
     }
 
@@ -171,11 +175,9 @@ impl Scenery {
 
     /// With its painting, and none of its other files.
     pub fn painted(mut content: Content) -> Result<Self> {
-        Ok(Self {
-            painting: Arc::new(Painting::from_stored(&std::mem::take(&mut content.painted))?.into()),
-            content,
-            ..Default::default()
-        })
+        let stretch = content.stretch.take().unwrap_or(DVec3::ONE);
+        let painting = Painting::from_stored(&std::mem::take(&mut content.painted))?.stretched(stretch.truncate())?;
+        Ok(Self { painting: Arc::new(painting.into()), content, ..Default::default() })
     }
 
     /// What places its plants on a terrain. It follows the painting as that changes.

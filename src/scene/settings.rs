@@ -166,6 +166,7 @@ pub struct Settings {
     pub supersampling: u32,
     /// Metres, on the map.
     pub view_distance: f64,
+    /// Both may be [`Self::AUTOMATIC`].
     pub cache_tiles: u32,
     /// What the pools of bintree and tin hold.
     pub pool_triangles: u32,
@@ -204,13 +205,16 @@ impl Default for Settings {
             curvature: Curvature::Flat,
             supersampling: 1,
             view_distance: 50_000.0,
-            cache_tiles: 2048,
-            pool_triangles: 3_000_000,
+            cache_tiles: Self::AUTOMATIC,
+            pool_triangles: Self::AUTOMATIC,
         }
     }
 }
 
 impl Settings {
+    /// Leaves the size of a cache to the renderer.
+    pub const AUTOMATIC: u32 = 0;
+
     /// Refuses a value that is out of range, and with a [`Contradiction`], values that do not go together.
     pub fn check(&self) -> Result<()> {
         check_range("max_error", self.max_error, ranges::MAX_ERROR)?;
@@ -219,8 +223,12 @@ impl Settings {
         check_range("classic_grid", self.classic_grid, ranges::CLASSIC_GRID)?;
         check_range("time", self.time, ranges::TIME)?;
         check_range("view_distance", self.view_distance, ranges::VIEW_DISTANCE)?;
-        check_range("cache_tiles", self.cache_tiles, ranges::CACHE_TILES)?;
-        check_range("pool_triangles", self.pool_triangles, ranges::POOL_TRIANGLES)?;
+        if self.cache_tiles != Self::AUTOMATIC {
+            check_range("cache_tiles", self.cache_tiles, ranges::CACHE_TILES)?;
+        }
+        if self.pool_triangles != Self::AUTOMATIC {
+            check_range("pool_triangles", self.pool_triangles, ranges::POOL_TRIANGLES)?;
+        }
         if let Some(invocations) = self.mesh_invocations {
             check_range("mesh_invocations", invocations, ranges::MESH_INVOCATIONS)?;
         }

@@ -8,7 +8,7 @@ use crate::testing::flow;
 fn read(text: &str) -> anyhow::Result<Scene> {
     let folder = tempfile::tempdir()?;
     let file = folder.path().join("scene.toml");
-    std::fs::write(&file, format!("version = 1\n{text}"))?;
+    std::fs::write(&file, format!("version = 3\n{text}"))?;
     Scene::named(&file)
 }
 
@@ -22,6 +22,9 @@ fn other_value(key: &str, default: Option<Value>) -> Value {
         (_, Some(Value::Float(number))) => return (number.into_value() + 0.5).into(),
         ("spacing" | "raw_size", _) => "[2, 3]",
         ("date", _) => "'2026-06-21T07:30:00+02:00'",
+        ("cache_tiles", _) => "64",
+        ("pool_triangles", _) => "50000",
+        ("voids", _) => "'plain'",
         ("biome", _) => "'desert'",
         ("season", _) => "'winter'",
         ("resample", _) => "'bilinear'",

@@ -17,7 +17,7 @@ impl Site {
     pub fn find(terrain: &Terrain, near: DVec2) -> Self {
         const SEARCH: i32 = 20;
         let (middle, half_extent) =
-            terrain.half_extent().map_or((near, DVec2::splat(40_000.0)), |half| (DVec2::ZERO, half));
+            terrain.region().map_or((near, DVec2::splat(40_000.0)), |region| (region.middle(), region.size() / 2.0));
         let size = 2.0 * half_extent.min_element().max(half_extent.max_element() / 8.0);
         // Its mountains are too steep and close to be seen from as far as the others.
         let reliefs_away = if terrain.is_ranges() { 2.4 } else { 4.2 };

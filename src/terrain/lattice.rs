@@ -37,7 +37,7 @@ impl Lattice {
 
     /// All of a grid; `None` for unbounded ground.
     pub fn region(&self) -> Option<Region> {
-        self.extent.map(|_| Region { low: self.origin, high: -self.origin })
+        self.extent.map(|extent| Region { low: self.origin, high: self.metres(extent) })
     }
 
     /// With all around it that can change its samples and errors.

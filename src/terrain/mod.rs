@@ -1,5 +1,6 @@
 //! Height sources, and how they are cut into tiles. No Vulkan here.
 
+mod anchor;
 mod fall;
 mod flow;
 mod grid;
@@ -14,9 +15,10 @@ pub mod tiling_noise;
 mod unbounded;
 mod units;
 
+pub use self::anchor::{Anchor, without_rounding};
 pub use self::fall::Fall;
-pub use self::grid::{CacheFolder, Drape, Globe, Grid, LatLon, Resample, SOURCE_LEVEL, TileData};
+pub use self::grid::{CacheFolder, Drape, Globe, Grid, LatLon, Patience, Resample, SOURCE_LEVEL, TileData};
 pub use self::lattice::{FINEST_LEVEL, Lattice, QUADRANTS, SIDES, TileKey};
 pub use self::settings::{Source, TerrainSettings};
 pub use self::shape::Shape;
-pub use self::units::SPACING_RANGE;
+pub use self::units::{EXAGGERATION_RANGE, SPACING_RANGE};

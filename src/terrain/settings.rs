@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{CacheFolder, Resample};
-use crate::formats::{ByteOrder, Encoding, ReadOptions};
+use super::{Anchor, CacheFolder, Resample};
+use crate::formats::{ByteOrder, Encoding, ReadOptions, Voids};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Source {
@@ -67,8 +67,14 @@ pub struct TerrainSettings {
     pub channel: Option<String>,
     pub no_data: Option<f64>,
     pub deterrace: bool,
-    /// See [`ReadOptions::uncorrected`].
-    pub uncorrected: bool,
+    /// Multiplies a grid's heights once they are in metres.
+    pub exaggerate: f64,
+    pub voids: Voids,
+    /// See [`ReadOptions`] for these two.
+    pub sidecars: bool,
+    pub tiles: Vec<String>,
+    /// Without one, the origin is a grid's middle.
+    pub anchor: Option<Anchor>,
     /// Sends even a small file through the cache folder.
     pub stream: bool,
     /// In place of the user's.
@@ -94,7 +100,11 @@ impl Default for TerrainSettings {
             channel: None,
             no_data: None,
             deterrace: false,
-            uncorrected: false,
+            exaggerate: 1.0,
+            voids: Voids::Auto,
+            sidecars: true,
+            tiles: Vec::new(),
+            anchor: None,
             stream: false,
             cache_folder: None,
         }
@@ -109,7 +119,10 @@ impl TerrainSettings {
             encoding: self.encoding,
             channel: self.channel.clone(),
             no_data: self.no_data,
-            uncorrected: self.uncorrected,
+            voids: self.voids,
+            sidecars: self.sidecars,
+            tiles: self.tiles.clone(),
+            map: self.anchor.and_then(|anchor| anchor.epsg),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use glam::DVec2;
 
 use super::flow::Flow;
@@ -21,6 +21,8 @@ pub enum Shape {
 impl Shape {
     /// Also returns the number that names it in the cache folder.
     pub fn open(settings: &TerrainSettings) -> Result<(Self, u64)> {
+        let is_endless = matches!(settings.source, Source::Flow | Source::Ranges);
+        ensure!(!is_endless || settings.exaggerate == 1.0, "{} can be exaggerated only in an export", settings.source);
         let raster = match &settings.source {
             Source::Flow => {
                 let flow = Flow::new(settings.seed, settings.octaves, settings.flow_angle, settings.ridges);

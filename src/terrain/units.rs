@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::TerrainSettings;
 use super::grid::GridRoughness;
-use crate::formats::{Raster, Stored};
+use crate::formats::{Georeference, Raster, Stored};
 
 const DEFAULT_SPACING: f64 = 10.0;
 /// A guessed scale gives hills of this mean slope, unless they would be taller than this part of the
@@ -16,6 +16,7 @@ const MAX_RELIEF: f64 = 0.2;
 /// Metres above or below zero.
 pub const MAX_HEIGHT: f64 = 1e7;
 pub const SPACING_RANGE: std::ops::RangeInclusive<f64> = 1e-4..=1e6;
+pub const EXAGGERATION_RANGE: std::ops::RangeInclusive<f64> = 1e-3..=1e3;
 
 /// Of a source's valid values, as stored.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -99,6 +100,12 @@ impl Summary {
 pub struct Units {
     /// Metres between samples.
     pub spacing: DVec2,
+    /// What the file says that those are, if it does.
+    pub own_spacing: Option<DVec2>,
+    /// Where x and y are zero, in samples from the south-west.
+    pub origin: DVec2,
+    /// Whether the settings' anchor has put it there.
+    pub is_anchored: bool,
     pub scale: f64,
     pub offset: f64,
     /// What was assumed, each with the option that changes it.
@@ -122,7 +129,13 @@ impl Units {
         let mean_step = summary.steps.0 / summary.steps.1.max(1) as f64;
         let per_sample = (mean_step / MEAN_SLOPE).max(range / (MAX_RELIEF * raster.size.max_element() as f64));
         let is_flat = per_sample == 0.0;
-        let spacing = settings.spacing.map(DVec2::from).or(raster.own_spacing()).unwrap_or_else(|| {
+        let (anchored, last) =
+            (settings.anchor.and_then(|anchor| anchor.origin_in(raster)), (raster.size - 1).as_dvec2());
+        let origin = anchored.unwrap_or(last / 2.0);
+        // At the origin, so that it stays as it is when the grid grows.
+        let on_map = |place: &Georeference| place.spacing_at(place.at(origin.with_y(last.y - origin.y)));
+        let own_spacing = raster.spacing.or(raster.georeference.as_ref().map(on_map));
+        let spacing = settings.spacing.map(DVec2::from).or(own_spacing).unwrap_or_else(|| {
             let guess = match given_scale {
                 Some(scale) if scale != 0.0 && !is_flat => round_off((per_sample * scale.abs()).clamp(1e-3, 1e5)),
                 _ => DEFAULT_SPACING,
@@ -144,7 +157,8 @@ impl Units {
             guess
         });
 
-        let units = Self { spacing, scale, offset: settings.height_offset.unwrap_or(file_offset), notes };
+        let [scale, offset] = [scale, settings.height_offset.unwrap_or(file_offset)].map(|it| it * settings.exaggerate);
+        let units = Self { spacing, own_spacing, origin, is_anchored: anchored.is_some(), scale, offset, notes };
         let [low, high] = units.range(summary.min, summary.max);
         ensure!(
             f64::from(low) >= -MAX_HEIGHT && f64::from(high) <= MAX_HEIGHT,

@@ -141,7 +141,7 @@ impl State {
     pub fn can(&self, action: Action) -> bool {
         match action {
             Action::Undo | Action::Redo if self.shows_timeline() => self.timeline.can_step(action == Action::Undo),
-            Action::Undo | Action::Redo => self.brush.history.can_step(action == Action::Undo),
+            Action::Undo | Action::Redo => self.brush.history.next(action == Action::Undo).is_some(),
             Action::Delete if self.shows_timeline() => self.timeline.selected.is_some(),
             Action::Delete => self.brush.selected.is_some(),
             Action::Play => self.timeline.keys().len() > 1,

@@ -5,12 +5,15 @@ use std::sync::Arc;
 use std::thread::JoinHandle;
 
 use anyhow::{Result, anyhow};
-use glam::{DVec2, Vec3Swizzles};
+use glam::{DVec3, Vec3Swizzles};
 
 use super::state::State;
-use crate::edits::Terrain;
+use crate::edits::{EditList, Terrain};
+use crate::plants::painting::Painting;
 use crate::scene::{Camera, Scenery};
-use crate::terrain::{Resample, TerrainSettings};
+use crate::terrain::{Resample, TerrainSettings, without_rounding};
+
+pub const RESHAPING: &str = "The land is being reshaped";
 
 /// Those of the [`TerrainSettings`] that the window changes.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -24,13 +27,14 @@ pub struct Landform {
     pub spacing: Option<[f64; 2]>,
     pub height_scale: Option<f64>,
     pub height_offset: Option<f64>,
+    pub exaggerate: f64,
     pub deterrace: bool,
 }
 
 impl Landform {
     pub fn of(settings: &TerrainSettings) -> Self {
         let TerrainSettings { seed, octaves, flow_angle, ridges, perlin_size, resample, .. } = *settings;
-        let TerrainSettings { spacing, height_scale, height_offset, deterrace, .. } = *settings;
+        let TerrainSettings { spacing, height_scale, height_offset, exaggerate, deterrace, .. } = *settings;
         Self {
             seed,
             octaves,
@@ -41,16 +45,30 @@ impl Landform {
             spacing,
             height_scale,
             height_offset,
+            exaggerate,
             deterrace,
         }
     }
 
     fn over(self, others: TerrainSettings) -> TerrainSettings {
         let Self { seed, octaves, flow_angle, ridges, perlin_size, resample, .. } = self;
-        let Self { spacing, height_scale, height_offset, deterrace, .. } = self;
+        let Self { spacing, height_scale, height_offset, exaggerate, deterrace, .. } = self;
         let procedural = TerrainSettings { seed, octaves, flow_angle, ridges, perlin_size, ..others };
-        TerrainSettings { resample, spacing, height_scale, height_offset, deterrace, ..procedural }
+        TerrainSettings { resample, spacing, height_scale, height_offset, exaggerate, deterrace, ..procedural }
     }
+}
+
+/// A grid's width and depth, and its exaggeration.
+fn scale_of(terrain: &Terrain) -> DVec3 {
+    terrain.region().map_or(DVec3::ONE, |region| region.size().extend(terrain.settings.exaggerate))
+}
+
+/// The edits and the painting, on ground of some scale.
+#[derive(Clone)]
+pub struct Laid {
+    scale: DVec3,
+    edits: EditList,
+    painting: Painting,
 }
 
 pub struct Reshaped {
@@ -61,12 +79,14 @@ pub struct Reshaped {
 pub struct Reshaping {
     /// What the panel shows. The terrain catches up with it.
     pub wanted: Landform,
+    /// What to lay on the next terrain. All the steps of one drag start from it, since stretching a painting blurs it.
+    pub laid: Option<Laid>,
     work: Option<JoinHandle<Result<Reshaped>>>,
 }
 
 impl Reshaping {
     pub fn of(terrain: &Terrain) -> Self {
-        Self { wanted: Landform::of(&terrain.settings), work: None }
+        Self { wanted: Landform::of(&terrain.settings), laid: None, work: None }
     }
 
     pub fn is_busy(&self) -> bool {
@@ -77,7 +97,7 @@ impl Reshaping {
 impl Reshaped {
     /// A camera from the `old` terrain: over the same spot of the map, and as high above the ground.
     pub fn carry(&self, camera: Camera, old: &Terrain) -> Camera {
-        let stretch = old.half_extent().zip(self.terrain.half_extent()).map_or(DVec2::ONE, |(old, new)| new / old);
+        let stretch = (scale_of(&self.terrain) / scale_of(old)).xy();
         let above = camera.eye.z - old.height(camera.eye.xy());
         let place = camera.eye.xy() * stretch;
         Camera { eye: place.extend(self.terrain.height(place) + above), ..camera }
@@ -91,23 +111,51 @@ impl State {
         Terrain { settings, ..self.terrain.with_edits(self.terrain.edits()) }
     }
 
+    /// Whether the terrain has yet to catch up with its settings.
+    pub fn is_reshaping(&self) -> bool {
+        self.reshaping.is_busy() || self.reshaping.wanted != Landform::of(&self.terrain.settings)
+    }
+
+    /// A grid may change its scale, so its edits cannot change while they are on their way to the next one.
+    pub fn is_holding_edits(&self) -> bool {
+        self.terrain.grid().is_some() && self.is_reshaping()
+    }
+
+    pub fn laid(&self) -> Laid {
+        self.reshaping.laid.clone().unwrap_or_else(|| Laid {
+            scale: scale_of(&self.terrain),
+            edits: self.terrain.edits().list.clone(),
+            painting: self.scenery.painting().clone(),
+        })
+    }
+
+    fn start_reshaping(&self) -> JoinHandle<Result<Reshaped>> {
+        let settings = self.reshaping.wanted.over(self.terrain.settings.clone());
+        let (Laid { scale, mut edits, painting }, scenery, present) =
+            (self.laid(), self.scenery.clone(), scale_of(&self.terrain));
+        std::thread::spawn(move || {
+            let terrain = Terrain::open(&settings)?;
+            let [since_laid, since_now] = [scale, present].map(|scale| without_rounding(scale_of(&terrain) / scale));
+            edits.stretch(since_laid);
+            terrain.edit(edits)?;
+            let painting = terrain.grid().map(|_| painting.stretched(since_laid.xy())).transpose()?;
+            Ok(Reshaped { scenery: scenery.on(&terrain, since_now, painting)?.into(), terrain })
+        })
+    }
+
     /// Starts on the wanted settings, one change at a time. Returns a terrain that is ready, with today's edits on it.
     pub fn reshape(&mut self) -> Option<Result<Reshaped>> {
-        let Reshaping { wanted, work } = &mut self.reshaping;
-        if work.is_none() && *wanted != Landform::of(&self.terrain.settings) {
-            let settings = wanted.over(self.terrain.settings.clone());
-            let (edits, scenery) = (self.terrain.edits(), self.scenery.clone());
-            *work = Some(std::thread::spawn(move || {
-                let terrain = Terrain::open(&settings)?;
-                terrain.edit(edits.list.clone())?;
-                Ok(Reshaped { scenery: scenery.on(&terrain)?.into(), terrain })
-            }));
+        if !self.reshaping.is_busy() && self.is_reshaping() {
+            self.reshaping.work = Some(self.start_reshaping());
         }
-        let finished = work.take_if(|work| work.is_finished() && !self.brush.is_down())?;
+        let finished = self.reshaping.work.take_if(|work| work.is_finished() && !self.brush.is_down())?;
         let reshaped = finished.join().unwrap_or_else(|_| Err(anyhow!("reshaping the terrain failed")));
         self.keep_dent();
         Some(reshaped.and_then(|reshaped| {
-            reshaped.terrain.edit(self.terrain.edits().list.clone())?;
+            // Endless land was edited meanwhile.
+            if reshaped.terrain.grid().is_none() {
+                reshaped.terrain.edit(self.terrain.edits().list.clone())?;
+            }
             Ok(reshaped)
         }))
     }
@@ -115,6 +163,7 @@ impl State {
     pub fn take_reshaped(&mut self, reshaped: Reshaped) {
         self.spec.camera = reshaped.carry(self.spec.camera, &self.terrain);
         self.home = reshaped.carry(self.home, &self.terrain);
+        self.timeline.follow_ground(without_rounding(scale_of(&reshaped.terrain) / scale_of(&self.terrain)));
         (self.terrain, self.scenery) = (reshaped.terrain, reshaped.scenery);
         (self.spec.frozen, self.glide, self.brush.play) = (None, None, None);
         self.brush.history.change_terrain();

@@ -4,6 +4,7 @@ mod actions;
 mod camera;
 mod files;
 mod keys;
+mod land_history;
 mod landform;
 mod opening;
 #[cfg(feature = "hot-reload")]

@@ -9,6 +9,7 @@ use super::Launch;
 use super::actions::Action;
 use super::camera::Glide;
 use super::files::{Document, Files};
+use super::land_history::LandHistory;
 use super::landform::Reshaping;
 use super::timeline::Timeline;
 use super::tools::{Brush, Tool};
@@ -63,6 +64,7 @@ pub struct State {
     pub timeline: Timeline,
     pub recording: Option<Recording>,
     pub reshaping: Reshaping,
+    pub land_history: LandHistory,
     pub document: Document,
     pub files: Files,
     pub warnings: Warnings,
@@ -98,6 +100,7 @@ impl State {
             timeline: Timeline::default(),
             recording: None,
             reshaping: Reshaping::of(&launch.terrain),
+            land_history: LandHistory::default(),
             document: Document::default(),
             files,
             warnings: Warnings::default(),
@@ -117,12 +120,13 @@ impl State {
     pub fn go_over_to(&mut self, launch: Launch, settings: Settings) {
         self.spec = FrameSpec { settings, camera: launch.spec.camera, frozen: None, ..self.spec };
         (self.home, self.glide, self.rival) = (launch.spec.camera, None, None);
-        (self.brush, self.timeline) = Default::default();
+        (self.brush, self.timeline, self.land_history) = Default::default();
         self.reshaping = Reshaping::of(&launch.terrain);
         self.terrain = launch.terrain;
         self.scenery = launch.scenery;
         self.scenery_arguments = launch.scenery_arguments;
         self.replay = launch.replay.into_iter();
+        self.accept_land_settings();
         self.begin_document(launch.scene, launch.scene_fingerprint, launch.flight);
     }
 

@@ -70,6 +70,22 @@ impl Timeline {
         self.trace_course();
     }
 
+    /// Keeps every state of the flight over ground that is stretched about the origin.
+    pub fn follow_ground(&mut self, by: DVec3) {
+        if by == DVec3::ONE {
+            return;
+        }
+        let others = self.done.iter_mut().chain(&mut self.undone).map(|(flight, revision)| (flight, revision));
+        for (flight, revision) in others.chain([(&mut self.flight, &mut self.revision)]) {
+            flight.keys.iter_mut().for_each(|key| key.camera.eye *= by);
+            if !flight.keys.is_empty() {
+                self.revisions += 1;
+                *revision = self.revisions;
+            }
+        }
+        self.trace_course();
+    }
+
     /// The next change is undone by itself.
     pub fn end_change(&mut self) {
         self.is_changing = false;

@@ -63,6 +63,31 @@ fn a_film_has_the_frames_and_the_colours_of_the_sequence() {
 }
 
 #[test]
+#[cfg(unix)]
+fn a_film_that_ffmpeg_leaves_unfinished_without_a_word_replaces_nothing() {
+    use std::os::unix::fs::PermissionsExt;
+    let Some(desk) = desk() else { return };
+    // A box that claims 99 bytes.
+    let script = "#!/bin/sh\nfor last; do :; done\n[ $last = -encoders ] && exit\ncat >/dev/null\nprintf '\\0\\0\\0cmoov' >\"${last#file:}\"";
+    desk.write("ffmpeg", script);
+    std::fs::set_permissions(desk.0.path().join("ffmpeg"), std::fs::Permissions::from_mode(0o755)).unwrap();
+    desk.write("film.mp4", "older");
+    let mut command = desk.command(&format!("{RENDER} --fps 2 -o film.mp4"));
+    assert_fails(command.env("OROGEN_FFMPEG", "./ffmpeg").output().unwrap(), 1, "did not finish the file");
+    assert_eq!((desk.read("film.mp4").as_str(), desk.drafts()), ("older", 0));
+}
+
+#[test]
+fn a_shorter_sequence_leaves_no_tail_of_a_longer_one() {
+    let Some(desk) = desk() else { return };
+    desk.write("a-2026.png", "no frame");
+    for frames in [4, 2] {
+        desk.json(&format!("{RENDER} --frames {frames} -o a.png --depth a.npy"));
+    }
+    assert_eq!(names(&desk), ["a-0000.npy", "a-0000.png", "a-0001.npy", "a-0001.png", "a-2026.png", "a.flight"]);
+}
+
+#[test]
 fn a_film_that_cannot_be_made_is_refused_before_the_terrain_is_opened() {
     let desk = Desk::new();
     for (options, status, cause) in [

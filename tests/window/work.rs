@@ -211,10 +211,14 @@ fn the_terrains_settings_change_live_under_its_edits() {
     session.click_panel([426, 117]);
     until("the new land", || session.view().contains("--seed=1"));
     let file = session.desk.0.path().join("orogen-001.toml");
-    for (keys, sculpts) in [("F2", 1), ("ctrl+z F2", 0), ("ctrl+y F2", 1)] {
+    // Undo takes back the seed first, and then the stroke that came before it.
+    for (keys, sculpts, seed) in [("ctrl+z", 1, None), ("ctrl+z", 0, None), ("ctrl+y ctrl+y", 1, Some(1))] {
         session.xdotool(&format!("key {keys}"));
-        session.settle();
-        assert_eq!((count(&read(&file), "sculpts"), read(&file)["terrain"]["seed"].as_u64()), (sculpts, Some(1)));
+        until("the step", || {
+            session.xdotool("key F2");
+            session.settle();
+            (count(&read(&file), "sculpts"), read(&file)["terrain"]["seed"].as_u64()) == (sculpts, seed)
+        });
     }
     session.quit();
 }

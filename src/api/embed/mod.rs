@@ -23,7 +23,7 @@ use ash::vk;
 pub use self::requirements::Requirements;
 pub(in crate::api) use self::view::MAX_VIEWS;
 pub use self::view::View;
-use super::{Error, Land, Settings, Warning, WarningKind};
+use super::{Error, Land, Settings, Warning};
 use crate::gpu::{Commands, Image, Transients};
 use crate::layout::CASCADES;
 use crate::render::{self, Frame, Pace, Sampling, Shortfall, Target};
@@ -251,10 +251,7 @@ impl Renderer {
 
     /// What was amiss in that frame, if anything.
     pub fn warning(&self) -> Option<Warning> {
-        self.shortfall.map(|shortfall| {
-            let kind = if shortfall.is_of_precision() { WarningKind::Precision } else { WarningKind::CacheFull };
-            Warning { kind, message: shortfall.cause.into() }
-        })
+        self.shortfall.map(Warning::of_shortfall)
     }
 
     /// Has draws refused until an update succeeds. The last frame's views may not fit the host's images any more.

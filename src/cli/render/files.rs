@@ -2,11 +2,25 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::shoot::{Frame, Picture};
-use crate::base::atomic;
+use crate::base::{atomic, input};
 use crate::formats::encode;
+use crate::scene::ranges;
+
+const LEAST_DIGITS: usize = 4;
+
+fn digits_for(count: usize) -> usize {
+    (count - 1).to_string().len().max(LEAST_DIGITS)
+}
+
+fn numbered(path: &Path, number: usize, digits: usize) -> PathBuf {
+    let mut name = path.file_stem().unwrap_or_default().to_owned();
+    name.push(format!("-{number:0digits$}."));
+    name.push(path.extension().unwrap_or_default());
+    path.with_file_name(name)
+}
 
 #[derive(Debug)]
 pub struct Files {
@@ -19,11 +33,24 @@ pub struct Files {
 
 impl Files {
     pub fn name(&self, path: &Path, number: usize) -> PathBuf {
-        let Some(count) = self.numbered else { return path.to_owned() };
-        let mut name = path.file_stem().unwrap_or_default().to_owned();
-        name.push(format!("-{number:00$}.", (count - 1).to_string().len().max(4)));
-        name.push(path.extension().unwrap_or_default());
-        path.with_file_name(name)
+        self.numbered.map_or(path.to_owned(), |count| numbered(path, number, digits_for(count)))
+    }
+
+    /// Removes the frames that a longer sequence of the same name has left, which would pass for more of this one.
+    /// Returns how many files that were.
+    pub fn remove_tail(&self) -> Result<usize> {
+        let (Some(count), mut removed) = (self.numbered, 0) else { return Ok(0) };
+        for path in self.picture.iter().chain(&self.depth) {
+            for digits in LEAST_DIGITS..=digits_for(*ranges::FRAMES.end()) + 1 {
+                let first = if digits == digits_for(count) { count } else { 0 };
+                let names = (first..10usize.pow(digits as u32)).map(|number| numbered(path, number, digits));
+                for name in names.take_while(|name| name.is_file() && input::check_is_none(name).is_ok()) {
+                    std::fs::remove_file(&name).with_context(|| format!("cannot remove {}", name.display()))?;
+                    removed += 1;
+                }
+            }
+        }
+        Ok(removed)
     }
 
     fn names(&self, number: usize) -> impl Iterator<Item = PathBuf> {

@@ -18,7 +18,7 @@ use crate::base::{Progress, atomic, input};
 use crate::cli::terminal::note;
 use crate::scene::Scene;
 
-/// Inputs are told apart by their contents up to this many bytes in all, and beyond it by their size and date.
+/// Inputs are told apart by their contents up to this many bytes in all, and beyond it by their stamps.
 const MOST_BYTES_READ: u64 = 64 << 20;
 
 /// Differs between any two jobs whose frames may differ.
@@ -45,7 +45,7 @@ pub fn fingerprint(scene: &Scene, shoot: &Shoot, files: &Files) -> u64 {
                 bytes_left -= about.len();
                 fs::read(&file).ok().hash(&mut hasher);
             }
-            _ => size_and_date(&file).hash(&mut hasher),
+            _ => input::stamp(&file).ok().hash(&mut hasher),
         }
     }
     hasher.finish()

@@ -133,6 +133,9 @@ pub fn run(options: &Options) -> Result<()> {
             Ok(())
         })?
     };
+    if let removed @ 1.. = files.remove_tail()? {
+        note(format_args!("removed {removed} files that a longer sequence of this name had left"));
+    }
     shoot.renderer.gpu.instance.check_validation()?;
     if let Some(warning) = warning {
         warn(warning);

@@ -1,7 +1,8 @@
 //! The tiles of game engines and terrain generators, which only their names place: `land_x0_y0.png`.
 
 use anyhow::{Context, Result, ensure};
-use glam::USizeVec2;
+use glam::{DVec2, USizeVec2};
+use rustc_hash::FxHashMap;
 
 use super::Tile;
 use super::mosaic::{self, Piece};
@@ -36,18 +37,19 @@ fn edges(tile: &Tile, options: &ReadOptions) -> Result<[[Vec<f32>; 2]; 2]> {
 
 /// How two tiles meet along one axis.
 #[derive(Clone, Copy, Default)]
-struct Seam {
+pub struct Seam {
     /// Whether the higher number comes first.
-    is_reversed: bool,
+    pub is_reversed: bool,
     /// Whether both hold the samples on it.
     is_shared: bool,
 }
 
 /// Programs differ on both counts, and no file says, so the heights have to. Flat seams, as in the sea, tell nothing.
-fn seam(tiles: &[(Tile, USizeVec2)], axis: usize, options: &ReadOptions) -> Result<Option<Seam>> {
+pub fn seam(tiles: &[(&Tile, USizeVec2)], axis: usize, options: &ReadOptions) -> Result<Option<Seam>> {
     const MOST_PAIRS: usize = 8;
-    let next_to = |index: USizeVec2| tiles.iter().find(|other| other.1 == index + USizeVec2::AXES[axis]);
-    let mut pairs = Vec::from_iter(tiles.iter().filter_map(|(tile, index)| Some([tile, &next_to(*index)?.0])));
+    let by_index = FxHashMap::from_iter(tiles.iter().map(|&(tile, index)| (index, tile)));
+    let pair_from = |&(tile, index): &(_, USizeVec2)| Some([tile, *by_index.get(&(index + USizeVec2::AXES[axis]))?]);
+    let mut pairs = Vec::from_iter(tiles.iter().filter_map(pair_from));
     let middle = pairs.len() / 2;
     pairs.rotate_left(middle);
     for pair in pairs.into_iter().take(MOST_PAIRS) {
@@ -73,8 +75,9 @@ pub fn join(tiles: Vec<(Tile, USizeVec2)>, options: &ReadOptions) -> Result<Rast
     }
     // Engines that share edges have tiles of an odd size, such as 513 or 2017.
     let by_size = |side: usize| Seam { is_reversed: false, is_shared: side % 2 == 1 };
-    let across = seam(&tiles, 0, options)?.unwrap_or(by_size(size.x));
-    let down = seam(&tiles, 1, options)?.unwrap_or(by_size(size.y));
+    let indexed = Vec::from_iter(tiles.iter().map(|(tile, index)| (tile, *index)));
+    let across = seam(&indexed, 0, options)?.unwrap_or(by_size(size.x));
+    let down = seam(&indexed, 1, options)?.unwrap_or(by_size(size.y));
     let stride = size - USizeVec2::new(across.is_shared.into(), down.is_shared.into());
     let pieces = tiles.into_iter().map(|(tile, index)| {
         let row = if down.is_reversed { last.y - index.y } else { index.y - first.y };
@@ -86,5 +89,6 @@ pub fn join(tiles: Vec<(Tile, USizeVec2)>, options: &ReadOptions) -> Result<Rast
         if down.is_reversed { "north" } else { "south" },
         if across.is_shared { "share" } else { "do not share" }
     ));
-    Ok(Raster { spacing, ..raster })
+    let north = if down.is_reversed { last.y as f64 } else { -(first.y as f64) };
+    Ok(Raster { spacing, first_in_set: Some(DVec2::new(first.x as f64, north) * stride.as_dvec2()), ..raster })
 }

@@ -1,17 +1,24 @@
 //! A folder or an archive of tiles as one grid, as it comes from a download.
 
 mod choice;
+mod coverage;
 mod engine_tiles;
 mod mosaic;
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use glam::{DVec2, USizeVec2};
 
-use super::file::{MAP_FORMATS, Member, check_label};
-use super::{Georeference, Raster, ReadOptions, Stored, extension};
+use self::choice::Doubt;
+pub use self::choice::{HEIGHTS, OTHER_LAYERS, drop_twins, words_in};
+use super::file::{Member, check_label};
+use super::gdal::NoGdal;
+use super::web_tiles::{self, WebTile};
+use super::{Georeference, MapUnit, Raster, ReadOptions, Stored, extension};
+use crate::base::input;
 
 const MAX_FILES: usize = 200_000;
 const MAX_DEPTH: usize = 8;
@@ -25,13 +32,15 @@ pub struct Listing {
 }
 
 /// A file's header. The file itself is closed again.
-struct Tile {
-    member: Member,
-    name: String,
+pub struct Tile {
+    pub member: Member,
+    pub name: String,
     size: USizeVec2,
     stored: Stored,
-    bits: u8,
-    georeference: Option<Georeference>,
+    pub bits: u8,
+    is_picture: bool,
+    doubt: Doubt,
+    pub georeference: Option<Georeference>,
     spacing: Option<DVec2>,
     notes: Vec<String>,
     warnings: Vec<String>,
@@ -40,10 +49,21 @@ struct Tile {
 
 impl Tile {
     fn read(member: &Member, root: &Path, options: &ReadOptions) -> Result<Self> {
-        let name = name_in(root, member);
-        let Raster { size, stored, bits, georeference, spacing, notes, warnings, files, .. } =
+        let (name, is_plain) = (name_in(root, member), options.encoding.is_none());
+        let Raster { size, stored, bits, is_colour, georeference, spacing, notes, warnings, files, .. } =
             member.open(options).with_context(|| name.clone())?;
-        Ok(Self { member: member.clone(), name, size, stored, bits, georeference, spacing, notes, warnings, files })
+        // Whoever names the tiles has no doubts.
+        let doubt = if options.tiles.is_empty() { Doubt::of(&name, is_plain && bits <= 8) } else { Doubt::default() };
+        let (member, is_picture) = (member.clone(), is_plain && is_colour && bits <= 8);
+        Ok(Self { member, name, size, stored, bits, is_picture, doubt, georeference, spacing, notes, warnings, files })
+    }
+
+    /// In square metres. In degrees, as at the equator: cells narrow toward the pole though the grid is the same.
+    fn cell_area(&self) -> f64 {
+        self.georeference.as_ref().map_or(1.0, |place| match place.crs.unit {
+            MapUnit::Degrees => (place.step * place.crs.body().metres_per_degree(0.0)).element_product(),
+            MapUnit::Length(metres) => (place.step * metres).element_product(),
+        })
     }
 
     fn has_the_samples_of(&self, other: &Self) -> bool {
@@ -81,8 +101,8 @@ fn members_of_archive(file: &Path) -> Result<Vec<Member>> {
 }
 
 /// In the order of their names.
-fn files_under(folder: &Path, depth: usize) -> Result<Vec<PathBuf>> {
-    let walk = walkdir::WalkDir::new(folder).min_depth(1).max_depth(depth).follow_links(true).sort_by_file_name();
+fn files_under(folder: &Path) -> Result<Vec<PathBuf>> {
+    let walk = walkdir::WalkDir::new(folder).min_depth(1).max_depth(MAX_DEPTH).follow_links(true).sort_by_file_name();
     let mut files = Vec::new();
     for entry in walk.into_iter().filter_entry(|entry| !is_hidden(entry.file_name())) {
         match entry {
@@ -97,94 +117,150 @@ fn files_under(folder: &Path, depth: usize) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
+/// Makes inputs of a file, or of all that are in a folder, used or not.
+pub fn remember_files(path: &Path) {
+    input::remember(path);
+    files_under(path).unwrap_or_default().iter().for_each(|file| input::remember(file));
+}
+
+/// All that a folder or an archive holds, or `None` for a plain file.
+fn members_of(path: &Path) -> Result<Option<Vec<Member>>> {
+    if !path.metadata()?.is_dir() {
+        return (extension(path) == "zip").then(|| members_of_archive(path)).transpose();
+    }
+    let mut members = Vec::new();
+    for file in files_under(path)? {
+        input::remember(&file);
+        let member = Member::plain(&file);
+        match member.format().as_str() {
+            "zip" => members.extend(members_of_archive(&file).with_context(|| name_in(path, &member))?),
+            _ => members.push(member),
+        }
+    }
+    Ok(Some(members))
+}
+
+/// The headers of all that may be tiles of a folder or an archive, in the order of their names. `None` for a plain file.
+pub fn all_tiles(path: &Path, options: &ReadOptions) -> Result<Option<Vec<Tile>>> {
+    let read = |members| {
+        let rasters = choice::by_name(members, path, options, &mut Listing::default());
+        rasters.iter().filter_map(|member| Tile::read(member, path, options).ok()).collect()
+    };
+    Ok(members_of(path)?.map(read))
+}
+
+/// Those of [`ReadOptions::tiles`].
+fn named_tiles(members: Vec<Member>, root: &Path, options: &ReadOptions, listing: &mut Listing) -> Result<Vec<Tile>> {
+    let mut by_name = std::collections::BTreeMap::from_iter(
+        members.into_iter().map(|member| (PathBuf::from(name_in(root, &member)), member)),
+    );
+    let mut read = |name: &String| {
+        let member = by_name.remove(Path::new(name)).with_context(|| format!("it has no tile {name}"))?;
+        Tile::read(&member, root, options)
+    };
+    let tiles = options.tiles.iter().map(&mut read).collect::<Result<_>>()?;
+    listing.unused.extend(by_name.keys().map(|name| (name.display().to_string(), "`tile` does not name it".into())));
+    Ok(tiles)
+}
+
+/// A file that cannot be read is an error, since the ground would be invented where it lies. Only what is sure to be
+/// no loss is left out.
+fn readable_tiles(rasters: &[Member], root: &Path, options: &ReadOptions, listing: &mut Listing) -> Result<Vec<Tile>> {
+    let (mut tiles, mut failures) = (Vec::new(), Vec::new());
+    for member in rasters {
+        match Tile::read(member, root, options) {
+            Ok(tile) => tiles.push(tile),
+            Err(error) => failures.push((member, error)),
+        }
+    }
+    let unpacked = HashSet::<_>::from_iter(tiles.iter().map(|tile| tile.member.name()));
+    let formats = HashSet::<_>::from_iter(tiles.iter().map(|tile| tile.member.format()));
+    for (member, error) in failures {
+        let (name, format) = (name_in(root, member), member.format());
+        let (is_doubtful, is_sound) = (Doubt::of(&name, false).signs > 0, error.is::<NoGdal>());
+        let is_copy = member.is_packed() && unpacked.contains(&member.name());
+        let is_aside = !formats.contains(&format) && (is_doubtful || ["png", "webp", "exr"].contains(&format.as_str()));
+        if tiles.is_empty() || !(is_sound && (is_doubtful || is_copy) || is_aside) {
+            return Err(error);
+        }
+        listing.unused.push((name, error.root_cause().to_string()));
+    }
+    Ok(tiles)
+}
+
+fn chosen_tiles(members: Vec<Member>, root: &Path, options: &ReadOptions, report: &mut Report) -> Result<Vec<Tile>> {
+    let is_archive = |member: &Member| ["tar", "tgz", "7z", "rar"].contains(&member.format().as_str());
+    let (archives, members): (Vec<_>, Vec<_>) = members.into_iter().partition(is_archive);
+    let rasters = choice::by_name(members, root, options, &mut report.listing);
+    let mut tiles = readable_tiles(&rasters, root, options, &mut report.listing)?;
+    for name in archives.iter().map(|archive| name_in(root, archive)) {
+        const UNPACK: &str = "it is an archive that has to be unpacked";
+        ensure!(!tiles.is_empty(), "{name}: {UNPACK}");
+        let stem = name.trim_end_matches(".gz").rsplit_once('.').map_or(&*name, |(stem, _)| stem);
+        if !tiles.iter().any(|tile| tile.name.starts_with(stem)) {
+            report.warnings.push(format!("{name} is not used, since {UNPACK}"));
+        }
+        report.listing.unused.push((name, UNPACK.into()));
+    }
+    ensure!(!tiles.is_empty(), "it holds no elevation files");
+    choice::by_header(&mut tiles, &mut report.listing, &mut report.warnings);
+    Ok(tiles)
+}
+
+/// What the user is told of the choice.
+#[derive(Default)]
+struct Report {
+    listing: Listing,
+    warnings: Vec<String>,
+}
+
 /// A file, an archive or a folder.
 pub fn open(path: &Path, options: &ReadOptions) -> Result<Raster> {
-    let (mut listing, mut warnings, mut members) = (Listing::default(), Vec::new(), Vec::new());
-    let mut leave_out = |listing: &mut Listing, name: String, error: anyhow::Error| {
-        let cause = format!("{error:#}");
-        let cause = cause.strip_prefix(&format!("{name}: ")).unwrap_or(&cause);
-        warnings.push(format!("{name} is not used: {cause}"));
-        listing.unused.push((name, cause.to_owned()));
+    let Some(members) = members_of(path)? else { return Member::plain(path).open(options) };
+    let mut report = Report::default();
+    let tiles = match options.tiles[..] {
+        [] => chosen_tiles(members, path, options, &mut report)?,
+        _ => named_tiles(members, path, options, &mut report.listing)?,
     };
-    if path.metadata()?.is_dir() {
-        for file in files_under(path, MAX_DEPTH)? {
-            let member = Member::plain(&file);
-            match member.format().as_str() {
-                "zip" => match members_of_archive(&file) {
-                    Ok(entries) => members.extend(entries),
-                    Err(error) => leave_out(&mut listing, name_in(path, &member), error),
-                },
-                "tar" | "tgz" | "7z" | "rar" => listing.unused.push((name_in(path, &member), UNPACK.into())),
-                _ => members.push(member),
-            }
-        }
-    } else if extension(path) == "zip" {
-        members = members_of_archive(path)?;
-    } else {
-        return Member::plain(path).open(options);
-    }
-
-    let mut tiles = Vec::new();
-    for member in choice::by_name(members, path, &mut listing) {
-        match Tile::read(&member, path, options) {
-            Ok(tile) => tiles.push(tile),
-            // A gap where such a file lies would be a wrong picture.
-            Err(error) if MAP_FORMATS.contains(&member.format().as_str()) && options.encoding.is_none() => {
-                return Err(error);
-            }
-            Err(error) => leave_out(&mut listing, name_in(path, &member), error),
-        }
-    }
-    if tiles.is_empty() {
-        let is_archive = |(_, reason): &&(String, String)| reason == UNPACK;
-        match (warnings.first(), listing.unused.iter().find(is_archive)) {
-            (Some(warning), _) => bail!("{}", warning.replacen(" is not used", "", 1)),
-            (_, Some((name, _))) => bail!("{name}: {UNPACK}"),
-            _ => bail!("it holds no elevation files"),
-        }
-    }
-    choice::by_header(&mut tiles, options.encoding.is_some(), &mut listing, &mut warnings);
+    let Report { mut listing, warnings } = report;
     listing.used = tiles.iter().map(|tile| tile.name.clone()).collect();
     listing.used.sort();
     listing.unused.sort();
     let mut raster = match &tiles[..] {
-        [only] if only.georeference.is_none() || path.is_file() => only.member.open(options)?,
+        [only] if only.georeference.is_none() && engine_tiles::named(only).is_none() || path.is_file() => {
+            only.member.open(options)?
+        }
         _ => join(tiles, options)?,
     };
     raster.warnings.extend(warnings);
     Ok(Raster { listing, ..raster })
 }
 
-const UNPACK: &str = "it is an archive that has to be unpacked";
-
-/// See [`ReadOptions::uncorrected`].
-pub fn open_uncorrected(path: &Path, options: &ReadOptions) -> Result<Raster> {
-    let member_of = |file: &Path| {
-        if extension(file) != "zip" {
-            return Ok(Member::plain(file));
-        }
-        let tiles = Vec::from_iter(members_of_archive(file)?.into_iter().filter(|member| member.format() == "hgt"));
-        <[_; 1]>::try_from(tiles).ok().map(|[only]| only).context("it holds no single tile")
-    };
-    if !path.metadata()?.is_dir() {
-        return member_of(path)?.open(options);
+/// Web tiles that come with no word on which way y counts are turned over if that is how their edges meet.
+fn orient_web_tiles(tiles: &mut [Tile], options: &ReadOptions) -> Result<Option<String>> {
+    let index_of = |tile: &Tile| WebTile::named(&tile.member.path()).map(|web| web.index.as_usizevec2());
+    let is_undeclared = options.encoding.is_some() && web_tiles::counts_north(&tiles[0].member.path())?.is_none();
+    let indexed: Option<Vec<_>> = tiles.iter().map(|tile| Some((tile, index_of(tile)?))).collect();
+    let is_placed_by_name = tiles.iter().all(|tile| !tile.member.format().starts_with("tif"));
+    let Some(indexed) = indexed.filter(|_| is_undeclared && is_placed_by_name) else { return Ok(None) };
+    if !engine_tiles::seam(&indexed, 1, options)?.is_some_and(|seam| seam.is_reversed) {
+        return Ok(None);
     }
-    let is_tile = |file: &PathBuf| MAP_FORMATS.contains(&extension(file).as_str()) || extension(file) == "zip";
-    let read = |file: PathBuf| Tile::read(&member_of(&file)?, path, options);
-    let tiles = files_under(path, 1)?.into_iter().filter(is_tile).map(read).collect::<Result<Vec<_>>>()?;
-    ensure!(!tiles.is_empty() && tiles.iter().all(|tile| tile.georeference.is_some()), "it is no mosaic");
-    let listing = Listing { used: tiles.iter().map(|tile| tile.name.clone()).collect(), unused: Vec::new() };
-    Ok(Raster { listing, ..join(tiles, options)? })
+    for tile in tiles {
+        tile.georeference = tile.georeference.as_ref().map(|place| web_tiles::mirrored(place, tile.size));
+    }
+    Ok(Some("grid: the tiles' edges meet if y counts from the south, as in TMS, so they are placed so".into()))
 }
 
-fn join(tiles: Vec<Tile>, options: &ReadOptions) -> Result<Raster> {
+fn join(mut tiles: Vec<Tile>, options: &ReadOptions) -> Result<Raster> {
     let (mut notes, mut warnings, mut files) = (Vec::new(), Vec::new(), Vec::new());
     for tile in &tiles {
         notes.extend(tile.notes.iter().cloned());
         warnings.extend(tile.warnings.iter().map(|warning| format!("{}: {warning}", tile.name)));
         files.extend(tile.files.iter().cloned());
     }
-    let mut raster = if tiles[0].georeference.is_some() {
+    let mut raster = if tiles.iter().all(|tile| tile.georeference.is_some()) {
+        notes.extend(orient_web_tiles(&mut tiles, options)?);
         mosaic::join(
             tiles.into_iter().filter_map(|tile| tile.georeference.clone().map(|at| (tile, at))).collect(),
             options,

@@ -145,18 +145,17 @@ fn join_across_antimeridian(tiles: &mut [(Tile, Georeference)], crs: &Crs) {
 
 /// Of tiles that are equally fine, the earlier wins where they overlap.
 pub fn join(mut tiles: Vec<(Tile, Georeference)>, options: &ReadOptions) -> Result<Raster> {
-    // In degrees, cells narrow toward the pole though the grid is the same.
-    let cell = |(_, place): &(Tile, Georeference)| match place.crs.unit {
-        MapUnit::Degrees => (place.step * place.crs.body().metres_per_degree(0.0)).element_product(),
-        MapUnit::Length(metres) => (place.step * metres).element_product(),
-    };
-    let finest = tiles.iter().map(cell).fold(f64::MAX, f64::min);
-    tiles.sort_by_key(|tile| (100.0 * (cell(tile) / finest).ln()).round() as i64);
-    let crs = tiles[0].1.crs.clone();
-    if !options.uncorrected {
-        join_across_antimeridian(&mut tiles, &crs);
-    }
-    let (model, mut grid) = (tiles[0].0.name.clone(), tiles[0].1.clone());
+    let finest = tiles.iter().map(|(tile, _)| tile.cell_area()).fold(f64::MAX, f64::min);
+    let coarseness = |tile: &Tile| (100.0 * (tile.cell_area() / finest).ln()).round() as i64;
+    // A tile of another system must not move the grid to that, if a scene's edits lie on this one.
+    let is_on_wanted_map = |(_, place): &&(Tile, Georeference)| options.map.is_some() && place.crs.code == options.map;
+    tiles.sort_by_key(|(tile, _)| coarseness(tile));
+    let model = tiles.iter().find(is_on_wanted_map).unwrap_or(&tiles[0]);
+    let (crs, model_name) = (model.1.crs.clone(), model.0.name.clone());
+    let finer = (coarseness(&model.0) > 1).then(|| warp::fitting_grid(&Affine::of(&tiles[0].1), tiles[0].0.size, &crs));
+    join_across_antimeridian(&mut tiles, &crs);
+    let own_grid = tiles.iter().find(|(tile, _)| tile.name == model_name).expect("it is among them").1.clone();
+    let (model, mut grid) = (model_name, finer.flatten().map_or(own_grid, |(grid, _)| grid));
 
     let span_of = |(tile, place): &(Tile, Georeference)| {
         let span = Span::of(place, tile.size, &grid).filter(|_| place.crs.body() == crs.body());

@@ -8,6 +8,7 @@ use std::ptr::{null, null_mut, with_exposed_provenance_mut};
 use anyhow::{Result, anyhow, ensure};
 use glam::{DAffine2, USizeVec2};
 
+use super::damage::CUT_OFF;
 use super::library::{Functions, Handle, Library, c_list, c_text, text, texts};
 
 const OPEN_RASTER_VERBOSELY: u32 = 0x02 | 0x40;
@@ -148,6 +149,30 @@ impl Dataset {
         // SAFETY: the dataset is alive, and keeps the list.
         let entries = unsafe { texts((self.library.lock().GDALGetMetadata)(self.handle, c"SUBDATASETS".as_ptr())) };
         entries.iter().filter_map(|entry| Some(entry.split_once("_NAME=")?.1.to_owned())).collect()
+    }
+
+    /// ENVI allows a file to end early, and GDAL then gives zeros. `name` is the one that it was opened by.
+    pub fn check_envi_length(&self, name: &str) -> Result<()> {
+        const FROM_END: c_int = 2;
+        // SAFETY: the dataset is alive, and keeps the list.
+        let header = unsafe { texts((self.library.lock().GDALGetMetadata)(self.handle, c"ENVI".as_ptr())) };
+        let number = |key: &str| header.iter().find_map(|entry| entry.strip_prefix(key)?.trim().parse::<u64>().ok());
+        if header.is_empty() || number("file_compression=") == Some(1) {
+            return Ok(());
+        }
+        let bytes = (self.size.element_product() * self.bands) as u64 * u64::from(self.first_band()?.bits / 8);
+        let (needed, gdal) = (bytes + number("header_offset=").unwrap_or(0), self.library.lock());
+        // SAFETY: the names outlive the call, and the file is used only if it opened.
+        let length = unsafe {
+            let file = (gdal.VSIFOpenL)(c_text(name).as_ptr(), c"rb".as_ptr());
+            ensure!(!file.is_null(), last_error(&gdal));
+            (gdal.VSIFSeekL)(file, 0, FROM_END);
+            let length = (gdal.VSIFTellL)(file);
+            (gdal.VSIFCloseL)(file);
+            length
+        };
+        ensure!(length >= needed, "{CUT_OFF}: it has {length} of its {needed} bytes");
+        Ok(())
     }
 
     pub fn first_band(&self) -> Result<Band> {

@@ -15,8 +15,8 @@ type Texts = *const Text;
 const HOW_TO_INSTALL: &str = "Install GDAL 3.2 or later (apt install gdal-bin, dnf install gdal-libs, conda install \
     libgdal-core, or OSGeo4W), or set OROGEN_GDAL to its library";
 /// Each reads local rasters and nothing else.
-const DRIVERS: &str = "AAIGrid AIG BT DTED EHdr ENVI ERS GRASSASCIIGrid GS7BG GSAG GSBG GTiff HF2 HFA ISIS3 JP2OpenJPEG \
-    JPEG PDS PNG RST SAGA SRTMHGT Terragen USGSDEM VRT WEBP XYZ";
+const DRIVERS: &str = "AAIGrid AIG BT DTED EHdr ENVI ERS GPKG GRASSASCIIGrid GS7BG GSAG GSBG GTiff HF2 HFA ISIS3 \
+    JP2OpenJPEG JPEG MBTiles PDS PNG RST SAGA SRTMHGT Terragen USGSDEM VRT WEBP XYZ ZMap";
 const LOCAL_FILE_SYSTEMS: [&str; 4] = ["/vsimem/", "/vsizip/", "/vsigzip/", "/vsisubfile/"];
 const SETTINGS: [(&CStr, &CStr); 6] = [
     (c"GDAL_VRT_ENABLE_PYTHON", c"NO"),
@@ -95,14 +95,39 @@ functions! {
     GDALWarp(Text, Handle, c_int, *const Handle, Handle, *mut c_int) -> Handle;
     GDALWarpAppOptionsFree(Handle);
     GDALWarpAppOptionsNew(Texts, Handle) -> Handle;
+    OCTNewCoordinateTransformation(Handle, Handle) -> Handle;
+    OCTTransform(Handle, c_int, *mut f64, *mut f64, *mut f64) -> c_int;
+    OSRCloneGeogCS(Handle) -> Handle;
+    OSRDemoteTo2D(Handle, Text) -> c_int;
     OSRDestroySpatialReference(Handle);
     OSRExportToProj4(Handle, *mut Text) -> c_int;
+    OSRExportToWktEx(Handle, *mut Text, Texts) -> c_int;
+    OSRFindMatches(Handle, Texts, *mut c_int, *mut *mut c_int) -> *mut Handle;
+    OSRFreeSRSArray(*mut Handle);
+    OSRGetAngularUnits(Handle, *mut Text) -> f64;
+    OSRGetAuthorityCode(Handle, Text) -> Text;
+    OSRGetAuthorityName(Handle, Text) -> Text;
+    OSRGetAxis(Handle, Text, c_int, *mut c_int) -> Text;
+    OSRGetLinearUnits(Handle, *mut Text) -> f64;
+    OSRGetSemiMajor(Handle, *mut c_int) -> f64;
+    OSRGetSemiMinor(Handle, *mut c_int) -> f64;
+    OSRGetTargetLinearUnits(Handle, Text, *mut Text) -> f64;
     OSRImportFromEPSG(Handle, c_int) -> c_int;
     OSRImportFromESRI(Handle, Texts) -> c_int;
+    OSRImportFromProj4(Handle, Text) -> c_int;
     OSRImportFromWkt(Handle, *mut Text) -> c_int;
+    OSRIsGeographic(Handle) -> c_int;
+    OSRIsProjected(Handle) -> c_int;
+    OSRIsVertical(Handle) -> c_int;
     OSRNewSpatialReference(Text) -> Handle;
+    OSRSetAxisMappingStrategy(Handle, c_int);
     OSRSetPROJEnableNetwork(c_int);
+    OSRSetPROJSearchPaths(Texts);
     VSIAllocFilesystemPluginCallbacksStruct() -> *mut FileSystem;
+    VSIFCloseL(Handle) -> c_int;
+    VSIFOpenL(Text, Text) -> Handle;
+    VSIFSeekL(Handle, u64, c_int) -> c_int;
+    VSIFTellL(Handle) -> u64;
     VSIFree(Text);
     VSIGetFileSystemsPrefixes() -> Texts;
     VSIInstallPluginHandler(Text, *mut FileSystem) -> c_int;
@@ -160,6 +185,22 @@ pub fn library() -> Result<&'static Library, &'static str> {
     LIBRARY.get_or_init(load).as_ref().map_err(String::as_str)
 }
 
+/// The same if it knows the coordinate systems.
+pub fn library_with_systems() -> Result<&'static Library, &'static str> {
+    const NO_DATABASE: &str = "This GDAL cannot find PROJ's database: set PROJ_DATA to the folder that has proj.db";
+    library().and_then(|library| if library.has_database() { Ok(library) } else { Err(NO_DATABASE) })
+}
+
+/// A GDAL that was moved after it was built, as conda's is, looks for PROJ's database where its environment says.
+fn point_to_database(gdal: &Functions) {
+    let library = std::env::var_os("OROGEN_GDAL").and_then(|name| std::fs::canonicalize(name).ok());
+    let folder = library.and_then(|library| Some(library.parent()?.parent()?.join("share/proj")));
+    if let Some(folder) = folder.filter(|folder| folder.join("proj.db").is_file()) {
+        // SAFETY: the list ends in a null pointer, and GDAL copies it.
+        unsafe { (gdal.OSRSetPROJSearchPaths)(c_list(&[c_text(&folder.to_string_lossy())]).as_ptr()) };
+    }
+}
+
 fn load() -> Result<Library, String> {
     let mut advice = HOW_TO_INSTALL.to_owned();
     // SAFETY: these are GDAL's names, or the user says so. It stays loaded, in a static.
@@ -193,6 +234,7 @@ fn confine(gdal: &Functions) -> Result<Option<usize>, String> {
         for (name, value) in SETTINGS {
             (gdal.CPLSetConfigOption)(name.as_ptr(), value.as_ptr());
         }
+        point_to_database(gdal);
         (gdal.GDALAllRegister)();
         let mut netcdf = None;
         for index in (0..(gdal.GDALGetDriverCount)()).rev() {
@@ -255,37 +297,5 @@ impl Library {
         // SAFETY: it takes nothing.
         unsafe { (gdal.CPLErrorReset)() };
         gdal
-    }
-
-    /// As PROJ spells the system that `import` fills in. That returns zero if it succeeds.
-    fn definition(&self, import: impl FnOnce(&Functions, Handle) -> c_int) -> Option<String> {
-        let (gdal, mut exported) = (self.lock(), null());
-        // SAFETY: the system lives from here to the end, and the exported text is ours to free.
-        unsafe {
-            let system = (gdal.OSRNewSpatialReference)(null_mut());
-            let is_known = import(&gdal, system) == 0 && (gdal.OSRExportToProj4)(system, &mut exported) == 0;
-            let definition = is_known.then(|| text(exported));
-            (gdal.VSIFree)(exported);
-            (gdal.OSRDestroySpatialReference)(system);
-            definition
-        }
-    }
-
-    pub fn definition_of_code(&self, code: u16) -> Option<String> {
-        // SAFETY: `definition` gives a live system.
-        self.definition(|gdal, system| unsafe { (gdal.OSRImportFromEPSG)(system, code.into()) })
-    }
-
-    /// From well-known text, or ArcInfo's keywords.
-    pub fn definition_of_text(&self, text: &str) -> Option<String> {
-        let (whole, lines) = (c_text(text), Vec::from_iter(text.lines().map(c_text)));
-        // SAFETY: `definition` gives a live system, and the texts outlive the call.
-        self.definition(|gdal, system| unsafe {
-            if text.contains('[') {
-                (gdal.OSRImportFromWkt)(system, &mut whole.as_ptr())
-            } else {
-                (gdal.OSRImportFromESRI)(system, c_list(&lines).as_ptr())
-            }
-        })
     }
 }

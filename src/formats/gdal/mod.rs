@@ -1,21 +1,36 @@
 //! GDAL, for the formats that have no reader here. It is optional, and loaded when a file first needs it.
 //!
-//! Its C functions are declared in `library.rs` and wrapped in `dataset.rs`. Nothing else here is unsafe.
+//! Its C functions are declared in `library.rs` and wrapped in `dataset.rs` and `systems.rs`. Nothing else is unsafe.
 #![allow(unsafe_code)]
 
+mod damage;
 mod dataset;
 mod library;
 mod raster;
+mod systems;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 
 pub use self::dataset::Dataset;
-pub use self::library::{Library, library};
-pub use self::raster::{open, rows_of};
+pub use self::library::{Library, library, library_with_systems};
+pub use self::raster::{open, rows_of, system_text};
+pub use self::systems::{Described, Transformation};
 
 /// Why the built-in readers cannot read a file.
 #[derive(Debug)]
 pub struct NeedsGdal(String);
+
+/// It would take GDAL, which is not there.
+#[derive(Debug)]
+pub struct NoGdal(NeedsGdal, &'static str);
+
+impl std::fmt::Display for NoGdal {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(formatter, "{}. Reading it takes GDAL. {}", self.0, self.1)
+    }
+}
+
+impl std::error::Error for NoGdal {}
 
 impl NeedsGdal {
     pub fn because(reason: impl Into<String>) -> Self {
@@ -24,7 +39,11 @@ impl NeedsGdal {
 
     /// Fails with what to install.
     pub fn library(self) -> Result<&'static Library> {
-        library().map_err(|missing| anyhow!("{self}. Reading it takes GDAL. {missing}"))
+        library().map_err(|missing| NoGdal(self, missing).into())
+    }
+
+    pub fn library_with_systems(self) -> Result<&'static Library> {
+        library_with_systems().map_err(|missing| NoGdal(self, missing).into())
     }
 }
 

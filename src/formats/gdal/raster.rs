@@ -6,12 +6,12 @@ use anyhow::{Context, Result, bail, ensure};
 use glam::DVec2;
 
 use super::dataset::{Band, Mask};
-use super::{Dataset, Library};
+use super::{Dataset, Library, damage};
 use crate::base::input;
 use crate::formats::file::{BUILT_IN, Member};
 use crate::formats::georeference::FEET_NOTE;
 use crate::formats::pixels::Pixels;
-use crate::formats::projection::{self, Projection};
+use crate::formats::prj::Prj;
 use crate::formats::warp::{self, Affine, Samples};
 use crate::formats::{
     Crs, Encoding, Georeference, MapUnit, Raster, ReadOptions, Rows, Stored, check_size, extension, in_bands, lengths,
@@ -20,13 +20,18 @@ use crate::formats::{
 
 const BAND_ROWS: usize = 128;
 const MAX_VRT_BYTES: u64 = 64 << 20;
-/// What a netCDF file may call its heights, likeliest first.
-const HEIGHT_NAMES: [&str; 9] = ["elevation", "z", "height", "dem", "topo", "surface", "orog", "bed", "band1"];
+/// What a netCDF file or a GeoPackage may call its heights, likeliest first.
+const HEIGHT_NAMES: [&str; 10] = ["elevation", "z", "height", "dtm", "dem", "topo", "surface", "orog", "bed", "band1"];
 
 pub fn open(library: &'static Library, member: &Member, options: &ReadOptions) -> Result<Raster> {
     let mut files = Vec::new();
     add_sources(&member.file, &mut files)?;
+    for source in &files {
+        check_source(library, source).with_context(|| format!("its source {}", source.display()))?;
+    }
+    damage::check_netcdf(&member.file)?;
     let dataset = open_dataset(library, member, options)?;
+    dataset.check_envi_length(&name_of(member)?)?;
     let (size, band) = (dataset.size, dataset.first_band()?);
     check_size(size)?;
     files.extend(dataset.files().into_iter().filter(|file| file.is_file()));
@@ -34,8 +39,10 @@ pub fn open(library: &'static Library, member: &Member, options: &ReadOptions) -
 
     let placement = dataset.placement()?;
     let text = placement.as_ref().map(|(_, text)| text.clone()).filter(|text| !text.is_empty());
-    let projection = text.or_else(|| projection::beside(&member.file)).map(|text| Projection::parse(&text));
-    let Projection { crs, vertical } = projection.unwrap_or_default();
+    let Prj { crs, vertical } = match text {
+        Some(text) => Prj::parse(&text)?,
+        None => Prj::beside(&member.file, options)?,
+    };
     let unit = match lengths::by_name(&band.unit) {
         Some(metres) => Some(metres.copysign(vertical.unwrap_or(1.0))),
         None => vertical,
@@ -57,9 +64,11 @@ pub fn open(library: &'static Library, member: &Member, options: &ReadOptions) -
     let [across, down] = to_map.map_or([DVec2::X, DVec2::NEG_Y], |to_map| [to_map.x_axis, to_map.y_axis]);
     let is_rotated = down.x.abs() > 1e-7 * across.x.abs() || across.y.abs() > 1e-7 * down.y.abs();
     let flipped = if is_rotated { [false; 2] } else { [across.x < 0.0, down.y > 0.0] };
-    let rows = move || Ok(rows_of(dataset, pixels, flipped));
+    let packed = member.clone();
+    let rows = move || damage::check_packing(&packed).map(|()| rows_of(dataset, pixels, flipped));
     let no_data = if options.encoding.is_none() { band.no_data.map(|value| value as f32) } else { None };
-    let mut raster = Raster { files, no_data, bits: band.bits, ..Raster::new(size, stored, rows)? };
+    let mut raster =
+        Raster { files, no_data, bits: band.bits, is_colour: pixels.colour, ..Raster::new(size, stored, rows)? };
     let Some(to_map) = to_map else { return Ok(raster) };
 
     let mut affine = Affine { to_map, crs: crs.clone().unwrap_or(Crs::PLAIN_METRES) };
@@ -92,26 +101,43 @@ fn upright(
     Ok(raster)
 }
 
-fn open_dataset(library: &'static Library, member: &Member, options: &ReadOptions) -> Result<Dataset> {
+/// The well-known text of a file's coordinate system.
+pub fn system_text(library: &'static Library, path: &Path) -> Result<String> {
+    let placement = Dataset::open(library, &name_of(&Member::plain(path))?)?.placement()?;
+    Ok(placement.map(|(_, text)| text).unwrap_or_default())
+}
+
+/// As GDAL names it.
+fn name_of(member: &Member) -> Result<String> {
     let file = std::path::absolute(&member.file)?;
     let mut name = file.to_str().context("GDAL needs a name in UTF-8")?.to_owned();
     if let Some(entry) = &member.entry {
         name = format!("/vsizip/{{{name}}}/{entry}");
     }
-    if member.is_gzipped() {
-        name = format!("/vsigzip/{name}");
+    Ok(if member.is_gzipped() { format!("/vsigzip/{name}") } else { name })
+}
+
+/// Of a VRT.
+fn check_source(library: &'static Library, source: &Path) -> Result<()> {
+    let name = name_of(&Member::plain(source))?;
+    let has_header = source.with_extension("hdr").is_file() || source.with_added_extension("hdr").is_file();
+    match has_header.then(|| Dataset::open(library, &name)) {
+        Some(Ok(dataset)) => dataset.check_envi_length(&name),
+        _ => Ok(()),
     }
+}
+
+fn open_dataset(library: &'static Library, member: &Member, options: &ReadOptions) -> Result<Dataset> {
+    let (name, format) = (name_of(member)?, member.format());
     // GMT's grids are netCDF files, and Surfer's are not.
-    let dataset = match member.format().as_str() {
+    let dataset = match format.as_str() {
         "nc" | "nc4" => Dataset::open_netcdf(library, &name)?,
         "grd" => Dataset::open(library, &name).or_else(|_| Dataset::open_netcdf(library, &name))?,
-        _ => {
-            return Dataset::open(library, &name)
-                .context(format!("it is damaged, or is none of {BUILT_IN} nor of the formats that GDAL adds"));
-        }
+        _ => Dataset::open(library, &name)
+            .context(format!("it is damaged, or is none of {BUILT_IN} nor of the formats that GDAL adds"))?,
     };
     let subdatasets = dataset.subdatasets();
-    if dataset.bands > 0 || subdatasets.is_empty() {
+    if dataset.bands > 0 || subdatasets.is_empty() || !["nc", "nc4", "grd", "gpkg"].contains(&format.as_str()) {
         return Ok(dataset);
     }
     let variables = Vec::from_iter(subdatasets.iter().filter_map(|name| name.rsplit(':').next()));
@@ -121,7 +147,10 @@ fn open_dataset(library: &'static Library, member: &Member, options: &ReadOption
         None => HEIGHT_NAMES.into_iter().find_map(named),
     };
     let Some(variable) = chosen else { bail!("its grids are {}. Choose one with --channel", variables.join(", ")) };
-    Dataset::open_netcdf(library, &format!("NETCDF:\"{name}\":{variable}"))
+    match format.as_str() {
+        "gpkg" => Dataset::open(library, &format!("GPKG:\"{name}\":{variable}")),
+        _ => Dataset::open_netcdf(library, &format!("NETCDF:\"{name}\":{variable}")),
+    }
 }
 
 /// Adds the files that a VRT is made of, and refuses one that is not made of local files. GDAL itself would only fail

@@ -1,6 +1,6 @@
 //! Folders and archives as they come.
 
-use super::maps::{DEGREES, Map, VALLEY, hill, version_1};
+use super::maps::{DEGREES, Map, VALLEY, hill};
 use super::*;
 use crate::testing::gdal;
 
@@ -35,9 +35,6 @@ fn a_folder_is_one_grid_with_voids_where_tiles_are_missing() {
         assert!(grid.used.len() == 2 && grid.unused == ["notes.txt"]);
     }
 
-    // A scene of version 1 was made without the gzipped tile, and its edits count from the other's middle.
-    let files = [("N00E000.hgt", &south_west[..]), ("N01E001.hgt.gz", &gzipped(&north_east))];
-    assert_eq!(read_all(&files, "", version_1()).unwrap().size, [3, 3]);
     let far = Map { corner: [1e9, 52e5], ..VALLEY }.of(hill);
     assert!(
         read_all(&[("a.tif", &VALLEY.of(hill)), ("b.tif", &far)], "", unscaled())
@@ -66,6 +63,58 @@ fn what_comes_with_the_heights_is_left_out_and_listed() {
 
     let damaged = read_all(&[("a.tif", &heights), ("b.tif", &heights[..60])], "", unscaled()).unwrap_err();
     assert!(damaged.contains("b.tif") && damaged.contains("cut off"), "{damaged}");
+}
+
+#[test]
+fn a_name_drops_a_file_only_where_another_has_its_ground() {
+    let (west, codes) = (VALLEY.of(hill), VALLEY.of(|_, _| 1.0));
+    let east = Map { corner: [500_120.0, 52e5], ..VALLEY }.of(hill);
+    let lidar = Map { step: [2.0; 2], corner: [500_004.0, 5_199_996.0], ..VALLEY }.of(hill);
+    let both = Map { size: [24, 10], ..VALLEY }.of(|_, _| 1.0);
+    type Files<'a> = &'a [(&'a str, &'a [u8])];
+    let cases: [(Files, &[&str]); 6] = [
+        (&[("north_slope.tif", &east), ("valley.tif", &west)], &["north_slope.tif", "valley.tif"]),
+        (&[("north_slope.tif", &west), ("north_slope_hs.tif", &codes)], &["north_slope.tif"]),
+        (&[("slope/a.tif", &codes), ("tiles/a.tif", &west)], &["tiles/a.tif"]),
+        (&[("DSM/all.tif", &both), ("DTM/a.tif", &west), ("DTM/b.tif", &east)], &["DTM/a.tif", "DTM/b.tif"]),
+        (&[("a.zip", &zipped("dem.hgt", &hgt([1; 9]))), ("b/dem.tif", &west)], &["b/dem.tif"]),
+        (&[("a/dem.tif", &west), ("b.zip", &zipped("dem.tif", &east))], &["a/dem.tif", "b.zip/dem.tif"]),
+    ];
+    gdal!();
+    for (files, used) in cases {
+        assert_eq!(Vec::from_iter(folder(files).used.iter().map(|name| name.replace('\\', "/"))), used);
+    }
+    assert_eq!(folder(&[("a.tif", &west), ("north_slope.tif", &lidar)]).spacing.x, 2.0);
+    let named = TerrainSettings { tiles: vec!["a_slope.tif".into()], ..Default::default() };
+    assert_eq!(read_all(&[("a.tif", &west), ("a_slope.tif", &codes)], "", named).unwrap().samples[0], Some(1.0));
+}
+
+#[test]
+fn a_damaged_tile_of_any_kind_is_an_error_and_no_gap() {
+    let (tile, words) = (hgt([1; 9]), png_of(::png::ColorType::Grayscale, ::png::BitDepth::Sixteen, &[1; 8]));
+    for [(whole, bytes), (cut, other)] in [
+        [("N00E000.hgt", tile.clone()), ("N00E001.hgt.zip", zipped("N00E001.hgt", &tile))],
+        [("N00E000.hgt", tile.clone()), ("N00E001.hgt.gz", gzipped(&tile))],
+        [("a_x0_y0.png", words.clone()), ("a_x1_y0.png", words.clone())],
+    ] {
+        let error = read_all(&[(whole, &bytes), (cut, &other[..other.len() / 3])], "", unscaled()).unwrap_err();
+        assert!(error.contains(cut), "{error}");
+    }
+}
+
+#[test]
+fn web_tiles_that_count_from_the_south_are_told_by_their_description_or_their_edges() {
+    let tile = |rows: [u8; 2]| {
+        png_of(::png::ColorType::Rgb, ::png::BitDepth::Eight, &rows.map(|row| [128, row, 0, 128, row + 1, 0]).concat())
+    };
+    let (north, south) = (tile([10, 20]), tile([30, 40]));
+    let settings = || TerrainSettings { encoding: Some(Encoding::Terrarium), ..Default::default() };
+    let read =
+        |files: &[(&str, &[u8])]| read_all(files, "", settings()).map(|grid| (grid.samples, grid.spacing)).unwrap();
+    let expected = read(&[("3/4/2.png", &north), ("3/4/3.png", &south)]);
+    for description in ["tilemapresource.xml", "nothing.txt"] {
+        assert_eq!(read(&[("3/4/5.png", &north), ("3/4/4.png", &south), (description, b"<TileMap/>")]), expected);
+    }
 }
 
 #[test]

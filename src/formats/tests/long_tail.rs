@@ -2,7 +2,7 @@
 
 use std::net::TcpListener;
 
-use super::maps::{VALLEY, hill, version_1};
+use super::maps::{VALLEY, hill};
 use super::*;
 use crate::base::Region;
 use crate::terrain::Drape;
@@ -71,12 +71,49 @@ fn formats_without_a_reader_of_ours_open() {
 }
 
 #[test]
-fn sidecars_scale_and_mask_a_tiff_unless_the_scene_has_version_1() {
+fn sidecars_scale_and_mask_a_tiff_unless_they_are_left_out() {
     gdal!();
     let band = "<PAMDataset><PAMRasterBand band='1'><NoDataValue>803</NoDataValue><Scale>0.5</Scale></PAMRasterBand></PAMDataset>";
     let files = [("a.tif", &VALLEY.of(hill)[..]), ("a.tif.aux.xml", band.as_bytes())];
     assert_eq!(read_all(&files, "a.tif", Default::default()).unwrap().samples[..3], valid([400.0, f32::NAN, 403.0]));
-    assert_eq!(read_all(&files, "a.tif", version_1()).unwrap().samples[..2], valid([800.0, 803.0]));
+    assert_eq!(
+        read_all(&files, "a.tif", TerrainSettings { sidecars: false, ..Default::default() }).unwrap().samples[..2],
+        valid([800.0, 803.0])
+    );
+}
+
+#[test]
+fn damage_that_gdal_overlooks_is_refused() {
+    gdal!();
+    let header = b"ENVI\nsamples = 3\nlines = 2\nbands = 1\nheader offset = 4\ndata type = 4\nbyte order = 0\n";
+    let (envi, classic) = ([&[0; 4][..], &SIX.map(f32::to_le_bytes).concat()].concat(), netcdf());
+    for (name, bytes) in [("a.envi", &envi), ("a.nc", &classic)] {
+        let read = |length: usize| read_all(&[(name, &bytes[..length]), ("a.hdr", header)], name, unscaled());
+        assert_eq!(read(bytes.len()).unwrap().samples, valid(SIX));
+        assert!(read(bytes.len() - 1).unwrap_err().contains("cut off"), "{name}");
+    }
+
+    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    let stored = zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
+    archive.start_file("a.tif", stored).unwrap();
+    archive.write_all(&VALLEY.of(hill)).unwrap();
+    let mut bytes = archive.finish().unwrap().into_inner();
+    assert_eq!(plain("a.zip", &bytes).size, [12, 10]);
+    let sample = bytes.windows(4).position(|bytes| bytes == 803f32.to_le_bytes()).unwrap();
+    bytes[sample] ^= 1;
+    assert!(read("a.zip", &bytes, unscaled()).unwrap_err().contains("checksum"));
+}
+
+#[test]
+fn ascii_grids_open_in_any_dialect() {
+    gdal!();
+    for text in [
+        "north: 4\nsouth: 0\neast: 6\nwest: 0\nrows: 2\ncols: 3\n10 20 30\n40 50 60\n",
+        "NCOLS 3\nNROWS 2\nXLLCENTRE 1\nYLLCENTRE 1\nCELLSIZE 2\nNODATA nan\nbyteorder LSBFIRST\n1.0D1 20 30 40 50 60",
+    ] {
+        let grid = plain("a.asc", text.as_bytes());
+        assert!(grid.samples == valid(SIX) && grid.spacing.x == 2.0, "{text}");
+    }
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::terrain::LatLon;
+use crate::testing::gdal;
 
 pub const UTM_32: [[u16; 2]; 2] = [[1024, 1], [3072, 32632]];
 pub const DEGREES: [[u16; 2]; 3] = [[1024, 2], [1025, 2], [2048, 4326]];
@@ -57,14 +58,21 @@ pub fn hill(column: usize, row: usize) -> f32 {
     (800 + 3 * column + row * row) as f32
 }
 
-pub fn version_1() -> TerrainSettings {
-    TerrainSettings { uncorrected: true, ..Default::default() }
+/// As a scene of version 1 has a file: its spacing, and its first sample.
+fn in_version_1(files: &[(&str, &[u8])]) -> (DVec2, Option<f32>) {
+    let (folder, scene) = (tempfile::tempdir().unwrap(), format!("version = 1\nterrain.source = '{}'", files[0].0));
+    for (name, bytes) in files.iter().chain([&("a.toml", scene.as_bytes())]) {
+        std::fs::write(folder.path().join(name), bytes).unwrap();
+    }
+    let terrain = Terrain::open(&crate::scene::Scene::named(&folder.path().join("a.toml")).unwrap().terrain).unwrap();
+    (terrain.grid().unwrap().units.spacing, terrain.grid().unwrap().sample(0, 0).unwrap())
 }
 
 const ESRI_MERCATOR: &str = r#"PROJCS["WGS_1984_Web_Mercator_Auxiliary_Sphere",GEOGCS["GCS_WGS_1984",DATUM["D_WGS_1984",SPHEROID["WGS_1984",6378137.0,298.257223563]],PRIMEM["Greenwich",0.0],UNIT["Degree",0.0174532925199433]],PROJECTION["Mercator_Auxiliary_Sphere"],UNIT["Meter",1.0]]"#;
 
 #[test]
 fn spacing_is_metres_on_the_ground_unless_the_scene_has_version_1() {
+    gdal!();
     // At 60 degrees, Mercator's y is R ln(2 + √3), and a degree is 55,800 by 111,412 m where the map has 111,319.
     let (north, cited) = (6_378_137.0 * (2.0 + 3f64.sqrt()).ln(), format!("ESRI PE String = {ESRI_MERCATOR}|"));
     let mercator = Map { corner: [0.0, north + 50.0], keys: &[[1024, 1], [3072, 3857]], ..VALLEY };
@@ -80,27 +88,29 @@ fn spacing_is_metres_on_the_ground_unless_the_scene_has_version_1() {
         (lunar_degrees, [15.1617, 30.3234], [55.8, 111.412]),
     ] {
         let bytes = map.of(hill);
-        let [new, old] =
-            [Default::default(), version_1()].map(|settings| read("a.tif", &bytes, settings).unwrap().spacing);
+        let (new, old) = (plain("a.tif", &bytes).spacing, in_version_1(&[("a.tif", &bytes)]).0);
         assert!(new.abs_diff_eq(expected.into(), 1e-3) && old.abs_diff_eq(as_released.into(), 1e-3), "{new} {old}");
     }
 }
 
 #[test]
 fn a_vertical_system_gives_feet_depths_and_a_scale() {
+    gdal!();
     for (code, vertical, expected) in
         [(6360, [0.0; 2], 243.840_5), (5715, [0.0; 2], -800.0), (5703, [0.1, 500.0], 580.0)]
     {
         let bytes = Map { keys: &[[1024, 1], [3072, 26918], [4096, code]], vertical, ..VALLEY }.of(hill);
         assert!((plain("a.tif", &bytes).samples[0].unwrap() - expected).abs() < 1e-3, "{code}");
-        assert_eq!(read("a.tif", &bytes, version_1()).unwrap().samples[0], Some(800.0));
+        assert_eq!(in_version_1(&[("a.tif", &bytes)]).1, Some(800.0));
     }
 }
 
 #[test]
 fn every_kind_of_prj_gives_its_units() {
-    let second_version = r#"COMPOUNDCRS["a",PROJCRS["b",CS[Cartesian,2],AXIS["x",east,LENGTHUNIT["US survey foot",0.304800609601219]],ID["EPSG",2263]],
-        VERTCRS["c",CS[vertical,1],AXIS["depth (D)",down,LENGTHUNIT["foot",0.3048]]]]"#;
+    gdal!();
+    let library = gdal_library().unwrap();
+    let [horizontal, depth] = [2263, 8051].map(|code| &library.system_of_code(code).unwrap().wkt);
+    let second_version = &*format!("COMPOUNDCRS[\"a\",{horizontal},{depth}]");
     let keywords =
         "Projection STATEPLANE\r\nFipszone 3104\r\nDatum NAD83\r\nZunits FEET\r\nUnits FEET\r\nParameters\r\n";
     let in_place = ASCII.replace("500", "984250").replace("100", "200000");
@@ -110,12 +120,26 @@ fn every_kind_of_prj_gives_its_units() {
         let files = [("a.asc", in_place.as_bytes()), ("a.prj", text.as_bytes())];
         let grid = read_all(&files, "a.asc", Default::default()).unwrap();
         assert!((grid.spacing.x - spacing).abs() < 1e-3 && (grid.samples[0].unwrap() - first).abs() < 1e-4, "{grid:?}");
-        assert_eq!(read_all(&files, "a.asc", version_1()).unwrap().spacing.x, 2.5);
+        assert_eq!(in_version_1(&files).0.x, 2.5);
     }
     let endless = format!("PROJCS[{}", "A[".repeat(100_000));
-    assert!(
-        read_all(&[("a.asc", ASCII.as_bytes()), ("a.prj", endless.as_bytes())], "a.asc", Default::default()).is_ok()
-    );
+    for damaged in [&endless, &ESRI_MERCATOR[..90]] {
+        let files = [("a.asc", ASCII.as_bytes()), ("a.prj", damaged.as_bytes())];
+        assert!(read_all(&files, "a.asc", Default::default()).unwrap_err().contains("cannot follow a.prj"));
+    }
+}
+
+#[test]
+fn a_datum_that_is_only_named_or_coded_is_shifted() {
+    gdal!();
+    let british = r#"PROJCS["British_National_Grid",GEOGCS["GCS_OSGB_1936",DATUM["D_OSGB_1936",SPHEROID["Airy_1830",6377563.396,299.3249646]],PRIMEM["Greenwich",0.0],UNIT["Degree",0.0174532925199433]],PROJECTION["Transverse_Mercator"],PARAMETER["False_Easting",400000.0],PARAMETER["False_Northing",-100000.0],PARAMETER["Central_Meridian",-2.0],PARAMETER["Scale_Factor",0.9996012717],PARAMETER["Latitude_Of_Origin",49.0],UNIT["Meter",1.0]]"#;
+    // Airy's transit circle at Greenwich is 102 m west of WGS 84's meridian, by Malys and others (2015).
+    let (on_map, degrees) = (DVec2::new(538_886.0, 177_322.0), DVec2::new(-0.001_47, 51.477_81));
+    for text in [british, &british.replace("British_National_Grid", "mine")] {
+        let crs = super::super::prj::Prj::parse(text).unwrap().crs.unwrap();
+        let found = crs.system.unwrap().to_map(degrees).unwrap();
+        assert!(crs.code == Some(27700) && found.distance(on_map) < 8.0, "{found}");
+    }
 }
 
 #[test]
@@ -163,6 +187,7 @@ fn a_void_on_a_coast_is_sea_up_every_fjord_and_one_inland_is_filled_with_a_warni
 
 #[test]
 fn places_are_found_through_any_datum_and_north_is_true_north() {
+    gdal!();
     // The origin of the Swiss grid, by swisstopo: 46°57'03.9" N, 7°26'19.1" E on WGS 84.
     let bern = opened(
         "a.tif",

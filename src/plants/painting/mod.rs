@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use glam::{DVec2, I64Vec2, USizeVec2, Vec2};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::dab::{Dab, Touched};
 pub use self::png::{export_png, import_png};
@@ -77,6 +77,11 @@ fn middle(block: I64Vec2, index: usize) -> DVec2 {
 /// The value times the opacity, and the opacity, from 0 to 1: the form in which texels can be averaged.
 pub fn premultiplied([value, opacity]: Texel) -> Vec2 {
     Vec2::new(f32::from(value) / 255.0, 1.0) * f32::from(opacity) / 255.0
+}
+
+/// The reverse.
+fn texel_of(laid: Vec2) -> Texel {
+    (Vec2::new(laid.x / laid.y, laid.y) * 255.0 + 0.5).as_u8vec2().into()
 }
 
 impl PaintedMap {
@@ -145,6 +150,24 @@ impl PaintedMap {
 impl Painting {
     pub fn map(&self, community: &str, species: Option<&str>) -> Option<&PaintedMap> {
         self.maps.get(&MapName { community: community.into(), species: species.map(Into::into) })
+    }
+
+    /// On ground that is stretched about the origin.
+    pub fn stretched(&self, by: DVec2) -> Result<Self> {
+        if by == DVec2::ONE {
+            return Ok(self.clone());
+        }
+        let mut painting = Self::default();
+        for (name, map) in &self.maps {
+            painting.check_room((map.blocks.len() as f64 * by.element_product()) as usize)?;
+            let regions = map.blocks.keys().map(|&block| region_of(block).grown(TEXEL).scaled(by));
+            let mut stretched = PaintedMap::default();
+            for block in FxHashSet::from_iter(regions.flat_map(blocks_in)) {
+                stretched.repaint(block, |point, _| texel_of(map.at(point / by)));
+            }
+            painting.maps.insert(name.clone(), stretched);
+        }
+        painting.check_room(0).map(|()| painting)
     }
 
     fn check_room(&self, more: usize) -> Result<()> {

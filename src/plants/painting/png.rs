@@ -5,10 +5,10 @@ use std::io::BufReader;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use glam::{DVec2, Vec2};
+use glam::DVec2;
 use image::Pixel;
 
-use super::{MapName, PaintedMap, Painting, TEXEL, block_of, blocks_in, premultiplied};
+use super::{MapName, PaintedMap, Painting, TEXEL, block_of, blocks_in, premultiplied, texel_of};
 use crate::base::Region;
 use crate::formats::read_image;
 
@@ -76,8 +76,7 @@ pub fn import_png(
             let row = |y: f64| {
                 pixel(place + DVec2::new(0.0, y)).lerp(pixel(place + DVec2::new(1.0, y)), place.x.fract() as f32)
             };
-            let laid = row(0.0).lerp(row(1.0), place.y.fract() as f32);
-            (Vec2::new(laid.x / laid.y, laid.y) * 255.0 + 0.5).as_u8vec2().into()
+            texel_of(row(0.0).lerp(row(1.0), place.y.fract() as f32))
         });
     }
     painting.maps.insert(name, map);

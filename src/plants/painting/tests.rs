@@ -44,7 +44,7 @@ fn undo_and_redo_pass_through_every_state_and_each_is_stored_whole() {
     assert!(history.latest() != 0 && read(&states[12]).unwrap() == painting);
     let newest = history.latest();
     let mut seen = vec![text(&painting)];
-    while history.can_step(true) {
+    while history.next(true).is_some() {
         history.step(&mut painting, &flow(), true).unwrap();
         seen.insert(0, text(&painting));
     }

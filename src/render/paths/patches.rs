@@ -283,8 +283,8 @@ impl Patches {
 
 /// Such that the last ring reaches the furthest ground. See `ring_of` in `glsl/selection/horizon.glsl`.
 fn first_ring(LodQuery { lattice, eye, view_distance, .. }: LodQuery) -> i32 {
-    let furthest = match lattice.extent {
-        Some(_) => ((eye.xy().abs() - lattice.origin) / lattice.unit).element_sum(),
+    let furthest = match lattice.region() {
+        Some(region) => ((eye.xy() - region.low).max(region.high - eye.xy()) / lattice.unit).element_sum(),
         None => view_distance * lattice.unit.recip().length(),
     };
     ((furthest as f32).to_bits() >> (23 - RING_BITS)) as i32 + 1 - HORIZON_RINGS

@@ -74,7 +74,7 @@ fn mesh(terrain: &Terrain, demand: &Demand, before: Option<Arc<Edits>>, known: &
     bores.retain(|bore| eyes.iter().any(|&eye| covers_a_pixel(1.2 * bore.radius, bore.line.distance(eye), *focal)));
     // The rock ends with a grid, in a cliff.
     let ground = |point: DVec2| {
-        let beyond = terrain.half_extent().map_or(0.0, |half| (point.abs() - half).max_element().max(0.0));
+        let beyond = terrain.region().map_or(0.0, |region| region.beyond(point).max(0.0));
         edits.height(point, terrain.source_under(edits).height(point)) - 30.0 * beyond
     };
     let mesh = |chunk: Chunk| {

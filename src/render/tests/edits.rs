@@ -274,3 +274,25 @@ fn objects_and_added_rock_cast_shadows_from_off_screen_which_go_when_they_do() {
         assert!(shaded * 10 < open * 9 && after.abs_diff(open) * 100 < open, "{caster}: {open} {shaded} {after}");
     }
 }
+
+#[test]
+fn every_one_of_a_thousand_holes_is_cut() {
+    let terrain = plain(400.0);
+    let middles =
+        Vec::from_iter((0..1024).map(|index| DVec2::new((index % 32).into(), (index / 32).into()) * 10.0 - 155.0));
+    let holes = middles.iter().map(|middle| format!("{{ center = [{}, {}], radius = 3.5 }},", middle.x, middle.y));
+    edit(&terrain, &format!("holes = [{}]", String::from_iter(holes)));
+    let eye = DVec3::Z * (terrain.height(DVec2::ZERO) + 160.0);
+    let camera = Camera::looking_at(eye, eye - DVec3::Z, 90.0);
+    let depth = renderer(&gpu!(), &terrain).depth_of(&FrameSpec::new(
+        on(crate::testing::usual_path()),
+        camera,
+        [320; 2].into(),
+    ));
+    for middle in middles.iter().map(|middle| (middle + 160.0).as_usizevec2()) {
+        assert!(
+            depth.at(middle.x, middle.y).is_infinite() && depth.at(middle.x + 4, middle.y + 4).is_finite(),
+            "{middle}"
+        );
+    }
+}

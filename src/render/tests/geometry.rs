@@ -395,3 +395,36 @@ fn the_limits_of_precision_are_reported_and_an_ordinary_view_has_none() {
     let camera = Camera::looking_at(DVec3::new(-3.0, 0.0, 2.0), DVec3::Z * 9.0, 60.0);
     assert_eq!(shortfall(&wall, camera), Some(Shortfall::WALLS_TOO_STEEP));
 }
+
+#[test]
+fn a_grid_whose_origin_is_far_from_its_middle_keeps_the_bound() {
+    let height = |column: usize, row: usize| 90.0 * (column as f32 / 7.0).sin() * (row as f32 / 5.0).cos();
+    let raster = crate::formats::Raster::from_fn([120, 90].into(), [20.0; 2].into(), height).unwrap();
+    let mut anchor = crate::terrain::Anchor::in_middle(&raster, [20.0; 2].into());
+    anchor.metres = [3000.0, -9000.0, 3000.0 + 119.0 * 20.0, -9000.0 + 89.0 * 20.0].try_into().unwrap();
+    let terrain =
+        Terrain::from_raster(raster, &TerrainSettings { anchor: Some(anchor), ..Default::default() }).unwrap();
+    assert!(terrain.region().unwrap().low.abs_diff_eq(anchor.metres.low, 1e-6));
+    let (camera, mut renderer) =
+        (Site::find(&terrain, Default::default()).camera(&terrain, 60.0), renderer(&gpu!(), &terrain));
+    for path in runnable(BOUNDED_PATHS) {
+        assert_within_bound(&mut renderer, &spec(on(path), camera));
+    }
+    for path in runnable([Path::Classic]) {
+        assert_within_bound(&mut renderer, &spec(Settings { edge: 2.0, max_error: 3.0, ..on(path) }, camera));
+    }
+}
+
+#[test]
+fn a_cache_of_no_given_size_grows_until_the_view_fits() {
+    let terrain = crate::testing::flow();
+    let (camera, mut renderer) =
+        (Site::find(&terrain, Default::default()).camera(&terrain, 60.0), renderer(&gpu!(), &terrain));
+    let mut shortfall = |cache_tiles| {
+        let settings = Settings { cache_tiles, max_error: 0.02, cull: false, ..on(crate::testing::usual_path()) };
+        let report = renderer.settle(&spec(settings, camera)).unwrap().pop().unwrap();
+        (report.cache.overflowed, renderer.cache_tiles())
+    };
+    assert_eq!(shortfall(1024), (true, 1024));
+    assert!(matches!(shortfall(Settings::AUTOMATIC), (false, 1025..)));
+}

@@ -15,10 +15,22 @@ fn add_one(list: &mut EditList, kind: usize, place: glam::DVec3, random: &mut Ra
         0 => list.sculpts.push(Sculpt::new(SculptTool::Raise, points, radius, Some(6.0))),
         1 => list.sculpts.push(Sculpt::new(SculptTool::Smooth, points, radius, None)),
         2 => list.roads.push(Road { points, width: radius, markings: None }),
-        3 => list.coats.push(Coat { layer: "sand".into(), points, radius, strength: None, falloff: None }),
+        3 => list.coats.push(Coat {
+            layer: "sand".into(),
+            points,
+            radius,
+            strength: None,
+            falloff: None,
+            continues: None,
+        }),
         4 => list.holes.push(Hole { center, radius }),
         5 => list.objects.push(Object { model: None, center, height: None, rotation: None, scale: Some(radius) }),
-        _ => list.caves.push(Cave { points: vec![Point::near(place)], radius, fill: Some(radius < 10.0) }),
+        _ => list.caves.push(Cave {
+            points: vec![Point::near(place)],
+            radius,
+            fill: Some(radius < 10.0),
+            continues: None,
+        }),
     }
 }
 

@@ -6,21 +6,59 @@ mod materials;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use glam::DVec3;
 use serde::{Deserialize, Serialize};
-use toml_edit::DocumentMut;
+use toml_edit::{DocumentMut, Item, TableLike};
 
 pub use self::edits::store_edits;
 pub use self::materials::{BUILT_IN_LAYERS, DrapeFile, Layer, Splat};
 use super::overlay::OverlayFile;
 use super::text::to_document;
-use crate::base::input;
+use crate::base::{Region, input};
 use crate::edits::EditList;
+use crate::plants::models::Model;
 use crate::plants::painting::{MapName, StoredMap};
 use crate::plants::{self, Biome, Community};
+use crate::terrain::Anchor;
 
 /// The scene's tables that are read here, and not as options.
 pub fn tables() -> Vec<&'static str> {
-    [&["layers", "splats", "drape", "overlays", "communities", "painted"][..], &EditList::TABLES].concat()
+    [&["anchor", "layers", "splats", "drape", "overlays", "communities", "painted"][..], &EditList::TABLES].concat()
+}
+
+pub fn read_anchor(text: &str) -> Result<Option<Anchor>> {
+    #[derive(Deserialize)]
+    struct File {
+        anchor: Option<Anchor>,
+    }
+    let File { anchor } = toml_edit::de::from_str(text)?;
+    anchor.iter().try_for_each(Anchor::check)?;
+    Ok(anchor)
+}
+
+/// In place of the scene's own, unless that says the same.
+pub fn store_anchor(anchor: Option<Anchor>, scene: &mut DocumentMut) -> Result<()> {
+    if scene.contains_key("anchor") && read_anchor(&scene.to_string())? == anchor {
+        return Ok(());
+    }
+    scene.remove("anchor");
+    if let Some(anchor) = anchor {
+        let comment = "# Where the grid lay when this was saved. It keeps the edits on their ground.";
+        *scene = format!("{scene}\n{comment}\n[anchor]\n{}", to_document(&anchor)?).parse()?;
+    }
+    Ok(())
+}
+
+/// Of a splat map or the drape, if it has moved.
+fn store_region(table: &mut dyn TableLike, region: Option<Region>) {
+    let Some((written, region)) = table.get_mut("region").zip(region.map(<[f64; 4]>::from)) else { return };
+    let numbers = written.as_array().into_iter().flatten();
+    let numbers = Vec::from_iter(numbers.filter_map(|it| it.as_float().or(it.as_integer().map(|whole| whole as f64))));
+    if <[f64; 4]>::try_from(numbers).ok().and_then(|numbers| Region::try_from(numbers).ok()).map(Into::into)
+        != Some(region)
+    {
+        *written = toml_edit::value(toml_edit::Array::from_iter(region));
+    }
 }
 
 /// As a scene in `folder` names it.
@@ -32,9 +70,12 @@ fn make_relative(file: &mut PathBuf, folder: &Path) {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Content {
-    /// Of the scene that it is from, or zero.
+    /// The ground that it was laid on.
     #[serde(skip_serializing)]
-    pub version: u32,
+    pub anchor: Option<Anchor>,
+    /// How that ground has been stretched since. All but the painting has followed.
+    #[serde(skip)]
+    pub stretch: Option<DVec3>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub layers: Vec<Layer>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -56,6 +97,7 @@ impl Content {
     /// From a scene's text. Its files lie relative to `folder`.
     pub fn parse(text: &str, folder: &Path) -> Result<Self> {
         let mut content: Self = toml_edit::de::from_str(text)?;
+        content.anchor.iter().try_for_each(Anchor::check)?;
         materials::check(&content.layers, &content.splats)?;
         plants::check_communities(content.communities.as_deref().unwrap_or_default())?;
         content.files().for_each(|file| *file = folder.join(&file));
@@ -69,13 +111,29 @@ impl Content {
         Ok(content)
     }
 
+    /// Keeps it on ground that is stretched about the origin.
+    pub fn stretch(&mut self, by: DVec3) {
+        let regions =
+            self.splats.iter_mut().map(|splat| &mut splat.region).chain(self.drape.iter_mut().map(|it| &mut it.region));
+        regions.flatten().for_each(|region| *region = region.scaled(by.truncate()));
+        self.edits.stretch(by);
+        self.stretch = Some(by);
+    }
+
+    /// Makes inputs of its models' buffers and textures, for a command that reads no model.
+    pub fn remember_model_parts(&self) {
+        let plants = self.communities.iter().flatten().flat_map(|community| &community.species).map(|it| &it.model);
+        let models = plants.chain(self.edits.objects.iter().map(|object| &object.model)).flatten();
+        std::collections::BTreeSet::from_iter(models).into_iter().for_each(|file| Model::remember_parts(file));
+    }
+
     pub fn layer_names(&self) -> Vec<&str> {
         let own = self.layers.iter().map(|layer| layer.name.as_str()).filter(|name| !BUILT_IN_LAYERS.contains(name));
         BUILT_IN_LAYERS.into_iter().chain(own).collect()
     }
 
     pub fn communities(&self, biome: Biome) -> &[Community] {
-        self.communities.as_deref().unwrap_or_else(|| plants::built_in_communities(biome, self.version))
+        self.communities.as_deref().unwrap_or_else(|| plants::built_in_communities(biome))
     }
 
     /// Fails unless it has that community, and that species.
@@ -123,7 +181,7 @@ impl Content {
         to_document(&self)
     }
 
-    /// Adds the tables that the scene in `folder` lacks. Those that it has are its author's, and stay.
+    /// Adds the tables that the scene in `folder` lacks. Those that it has are its author's: only their regions follow.
     pub fn add_to(&self, scene: &mut DocumentMut, folder: &Path) -> Result<()> {
         for (name, table) in self.clone().tables(folder).context("a file's name is not text")?.iter() {
             // Parsed anew, since a table remembers its place in the file that it came from.
@@ -131,6 +189,18 @@ impl Content {
                 *scene =
                     format!("{scene}\n{}", DocumentMut::from(toml_edit::Table::from_iter([(name, table.clone())])))
                         .parse()?;
+            }
+        }
+        if let Some(drape) = scene.get_mut("drape").and_then(Item::as_table_like_mut) {
+            let is_own = |own: &&DrapeFile| {
+                drape.get("file").and_then(Item::as_str).is_some_and(|name| own.file.ends_with(name))
+            };
+            let region = self.drape.as_ref().filter(is_own).and_then(|own| own.region);
+            store_region(drape, region);
+        }
+        for (index, splat) in self.splats.iter().enumerate() {
+            if let Some(table) = scene.get_mut("splats").and_then(|all| all.get_mut(index)?.as_table_like_mut()) {
+                store_region(table, splat.region);
             }
         }
         Ok(())

@@ -16,6 +16,30 @@ const SECONDS: [f64; 2] = [10.0, 120.0];
 const LOOK_AHEAD: f64 = 3.0;
 const STEADIED_OVER: f64 = 2.0;
 
+/// Metres: how far a fix usually strays from someone who stands still.
+const STRAY: f64 = 20.0;
+
+/// Whoever rests seems to wander about one spot, which would take as long to fly as a walk of that length.
+fn without_rests(track: Vec<DVec2>) -> Vec<DVec2> {
+    let mut spaced = track.clone();
+    spaced.dedup_by(|next, kept| next.distance(*kept) < STRAY / 4.0);
+    let (mut kept, mut at) = (Vec::new(), 0);
+    while let Some(&here) = spaced.get(at) {
+        kept.push(here);
+        let nearby = spaced[at..].array_windows().take_while(|[_, to]| to.distance(here) < 3.0 * STRAY);
+        let (mut walked, mut rest) = (0.0, 1);
+        for (steps, [from, to]) in (1..).zip(nearby) {
+            walked += from.distance(*to);
+            if walked > 3.0 * STRAY && to.distance(here) < STRAY {
+                rest = steps;
+            }
+        }
+        at += rest;
+    }
+    let is_all_one_spot = kept.iter().all(|point| point.distance(kept[0]) < 3.0 * STRAY);
+    if kept.len() == spaced.len() || is_all_one_spot { track } else { kept }
+}
+
 /// `count` points, evenly along a line.
 fn resampled(line: &[DVec2], length: f64, count: usize) -> Vec<DVec2> {
     let (mut segment, mut walked) = (0, 0.0);
@@ -48,6 +72,7 @@ impl Flight {
     /// `above` is the metres over the ground. Without it, they follow the speed.
     pub fn along_track(file: &Path, terrain: &Terrain, above: Option<f64>, fov: f64) -> Result<Self> {
         let track = overlay::track(file, terrain).with_context(|| format!("cannot fly {}", file.display()))?;
+        let track = without_rests(track);
         let length: f64 = track.array_windows().map(|[from, to]| from.distance(*to)).sum();
         let seconds = (length / 1000.0 * SECONDS_PER_KILOMETRE).clamp(SECONDS[0], SECONDS[1]);
         let count = (seconds * FRAME_RATE) as usize;
@@ -89,4 +114,15 @@ impl Flight {
         };
         Ok(Self::of_steps(&file.display().to_string(), (0..count).map(camera).collect()))
     }
+}
+
+#[test]
+fn a_rest_adds_next_to_nothing_to_a_walk() {
+    let mut random = crate::testing::Random(0);
+    let walk =
+        Vec::from_iter((0..1000).map(|step| DVec2::new(1.5 * f64::from(step), 80.0 * (f64::from(step) / 50.0).sin())));
+    let rest = Vec::from_iter((0..3600).map(|_| walk[400] + random.point(12.0) + random.point(12.0)));
+    let length = |line: Vec<DVec2>| line.array_windows().map(|[from, to]| from.distance(*to)).sum::<f64>();
+    assert_eq!(without_rests(walk.clone()), walk);
+    assert!(length(without_rests([&walk[..400], &rest, &walk[400..]].concat())) < length(walk) + 150.0);
 }

@@ -47,7 +47,7 @@ struct Projector<'a> {
 impl<'a> Projector<'a> {
     fn new(terrain: &'a Terrain) -> Result<Self> {
         let unplaced = || format!("{} does not say where on the globe it lies", terrain.settings.source);
-        let globe = terrain.globe().with_context(unplaced)?;
+        let globe = terrain.require_globe()?;
         let [west, south, east, north] = globe.bounds().with_context(unplaced)?;
         let east = if east < west { east + 360.0 } else { east };
         let around = Region { low: DVec2::new(west, south), high: DVec2::new(east, north) };
@@ -110,7 +110,7 @@ impl OverlayFile {
             };
             match figure {
                 Figure::Point(point) => add(&[point], linear(forced.or(marker).unwrap_or(usual), 1.0), MARKER_WIDTH),
-                Figure::Line(points) => add(&points, color, width),
+                Figure::Line(points) | Figure::Route(points) => add(&points, color, width),
                 Figure::Area(rings) => {
                     rings.iter().for_each(|ring| add(&closed(ring), color, width));
                     let opacity = style.fill_opacity.unwrap_or(USUAL_FILL_OPACITY);
@@ -138,14 +138,22 @@ pub fn lay(files: &[OverlayFile], terrain: &Terrain, warnings: &mut Vec<String>)
     Ok(region.map(|region| Overlay::new(region, strokes, areas)))
 }
 
-/// The file's lines, end to end, as far as they lie on the terrain. In its metres.
+/// The file's lines, end to end, as far as they lie on the terrain. In its metres. A route counts only where there is
+/// no track, since a file with both has the plan and the record of one trip.
 pub fn track(file: &Path, terrain: &Terrain) -> Result<Vec<DVec2>> {
     let (features, projector) = (read_features(file)?, Projector::new(terrain)?);
-    let lines =
-        features.iter().filter_map(|(figure, _)| if let Figure::Line(line) = figure { Some(line) } else { None });
-    let mut points = Vec::from_iter(lines.flat_map(|line| projector.lines(line)).flatten());
-    points.retain(|&point| terrain.covers(point));
-    points.dedup();
-    ensure!(points.len() > 1, "it has no track that lies on the terrain");
-    Ok(points)
+    let (mut tracks, mut routes) = (Vec::new(), Vec::new());
+    for (figure, _) in &features {
+        match figure {
+            Figure::Line(line) => tracks.extend(projector.lines(line).concat()),
+            Figure::Route(line) => routes.extend(projector.lines(line).concat()),
+            _ => {}
+        }
+    }
+    let on_terrain = |mut points: Vec<DVec2>| {
+        points.retain(|&point| terrain.covers(point));
+        points.dedup();
+        (points.len() > 1).then_some(points)
+    };
+    on_terrain(tracks).or_else(|| on_terrain(routes)).context("it has no track that lies on the terrain")
 }

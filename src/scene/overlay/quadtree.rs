@@ -19,8 +19,8 @@ const FEW_SEGMENTS: usize = 12;
 /// Metres. In a larger leaf, f32 would leave steps in a line at one's feet. Nobody needs a smaller one.
 const LARGEST_LEAF: f64 = 2048.0;
 const SMALLEST_LEAF: f64 = 1.0;
-/// With more, nodes are no longer split: 8 million segments are 192 MiB.
-const MOST_IN_ALL: usize = 8_000_000;
+/// Nodes are split no further than keeps the segments within the 128 MiB that every device allows a buffer.
+const MOST_IN_ALL: usize = (128 << 20) / size_of::<OverlaySegment>() - 1;
 
 /// A line, or with one point a marker. Its colour is linear, with its opacity.
 pub struct Stroke {
@@ -140,7 +140,8 @@ impl Overlay {
         let mut overlay = Self { corner, side, widest, nodes: Vec::new(), segments: Vec::new() };
         let mut level = vec![Square { corner, side, strokes, areas }.part(corner, side)];
         while !level.is_empty() {
-            let has_room = overlay.segments.len() + overlay.nodes.len() + 4 * level.len() < MOST_IN_ALL / 2;
+            // A level has about twice the segments of the one above, and so as many as all before it.
+            let has_room = 3 * overlay.segments.len() + overlay.nodes.len() + 4 * level.len() < MOST_IN_ALL;
             let next_level_starts = overlay.nodes.len() + level.len();
             let build = |square: Square| {
                 let areas = square.at_most(|tolerance| square.area_segments(tolerance));
@@ -152,6 +153,12 @@ impl Overlay {
                 (areas, strokes, Vec::from_iter(children))
             };
             let built: Vec<_> = std::mem::take(&mut level).into_par_iter().map(build).collect();
+            let more: usize = built.iter().map(|(areas, strokes, _)| areas.len() + strokes.len()).sum();
+            if overlay.segments.len() + more > MOST_IN_ALL {
+                let (count, nodes) = (overlay.nodes.len() as u32, overlay.nodes.iter_mut());
+                nodes.filter(|node| node.first_child >= count).for_each(|node| node.first_child = 0);
+                break;
+            }
             for (areas, strokes, children) in built {
                 let first_area = overlay.segments.len() as u32;
                 let first_stroke = first_area + areas.len() as u32;

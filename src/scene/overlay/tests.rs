@@ -1,35 +1,5 @@
-use std::path::Path;
-
 use super::*;
 use crate::testing::Random;
-
-fn read(name: &str, text: &str) -> Result<Vec<Figure>, String> {
-    let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join(name), text).unwrap();
-    let features = read_features(&folder.path().join(Path::new(name))).map_err(|error| format!("{error:#}"))?;
-    Ok(features.into_iter().map(|feature| feature.0).collect())
-}
-
-#[test]
-fn files_give_their_figures_in_degrees_or_say_what_is_wrong() {
-    let route = "<gpx><wpt lat='1' lon='2'/><rte><rtept lat='0' lon='179'/><rtept lat='0' lon='-179'/></rte></gpx>";
-    let line = Figure::Line(vec![DVec2::new(179.0, 0.0), DVec2::new(181.0, 0.0)]);
-    assert_eq!(read("a.GPX", route), Ok(vec![Figure::Point(DVec2::new(2.0, 1.0)), line]));
-
-    let in_utm = r#"{"type": "FeatureCollection", CRS "features": [{"type": "Feature", "properties": null,
-        "geometry": {"type": "Point", "coordinates": [500000, 0, 12]}}]}"#;
-    let crs = r#""crs": {"type": "name", "properties": {"name": "urn:ogc:def:crs:EPSG::32632"}},"#;
-    let [Figure::Point(point)] = read("a.json", &in_utm.replace("CRS", crs)).unwrap()[..] else { panic!() };
-    assert!(point.distance(DVec2::new(9.0, 0.0)) < 1e-9);
-    for (name, text, cause) in [
-        ("a.json", &*in_utm.replace("CRS", ""), "Save it in WGS 84"),
-        ("a.gpx", "<gpx>\n<wpt lat='x' lon='2'/></gpx>", "line 2"),
-        ("a.gpx", "<gpx/>", "no tracks"),
-        ("a.kml", "<kml/>", ".geojson"),
-    ] {
-        assert!(read(name, text).unwrap_err().contains(cause), "{cause}");
-    }
-}
 
 #[test]
 fn every_node_holds_few_segments_and_those_pass_through_the_line() {

@@ -76,7 +76,7 @@ impl Drape {
         let settings = TerrainSettings {
             source: Source::File(path.to_owned()),
             encoding: Some(Encoding::Brightness),
-            uncorrected: ground.uncorrected,
+            sidecars: ground.sidecars,
             cache_folder: ground.cache_folder.clone(),
             ..Default::default()
         };

@@ -8,8 +8,8 @@ use std::time::SystemTime;
 use anyhow::{Context, Result, ensure};
 
 use super::store::Store;
-use crate::base::Progress;
-use crate::formats::Raster;
+use crate::base::{Progress, input};
+use crate::formats::{Raster, ReadOptions};
 use crate::terrain::units::Summary;
 use crate::terrain::{Source, TerrainSettings};
 
@@ -49,12 +49,9 @@ fn remove_entry(entry: &Path) -> std::io::Result<bool> {
 
 /// Changes whenever a file of the raster does.
 fn stamp(raster: &Raster) -> Result<u64> {
-    let files = raster
-        .files
-        .iter()
-        .map(|file| Ok((file.canonicalize()?, file.metadata()?.len(), file.metadata()?.modified()?)));
+    let files = raster.files.iter().map(|file| Ok((file.canonicalize()?, input::stamp(file)?)));
     // A sidecar may have placed it elsewhere, and a warning may have gone since GDAL is there.
-    let reading = format!("{:?}", (&raster.georeference, raster.stored, &raster.warnings));
+    let reading = format!("{:?}", (&raster.georeference, raster.stored, &raster.warnings, &raster.listing.used));
     Ok(hash((FORMAT, files.collect::<Result<Vec<_>>>()?, raster.size, reading)))
 }
 
@@ -155,12 +152,9 @@ impl CacheFolder {
         build: impl FnOnce(&Store) -> Result<Summary>,
     ) -> Result<(Store, Summary)> {
         let stamp = stamp(raster)?;
-        let TerrainSettings { source, resample, raw_size, byte_order, encoding, channel, no_data, deterrace, .. } =
-            settings;
-        let reading = format!(
-            "{:?}",
-            (resample, raw_size, byte_order, encoding, channel, no_data, deterrace, raster.is_uncorrected)
-        );
+        let TerrainSettings { source, resample, deterrace, .. } = settings;
+        // The map that a folder is joined on is in the stamp.
+        let reading = format!("{:?}", (resample, deterrace, ReadOptions { map: None, ..settings.read_options() }));
         let entry = self
             .path
             .join(format!("{:016x}.orogen-grid", hash((source.path().map(Path::canonicalize).transpose()?, reading))));

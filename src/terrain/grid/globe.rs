@@ -1,7 +1,8 @@
 //! A grid's metres as places on the globe, and back.
 
-use glam::{DMat2, DVec2, USizeVec2};
+use glam::{DMat2, DVec2};
 
+use crate::base::Region;
 use crate::formats::{Ellipsoid, Georeference, outline};
 
 /// In degrees north and east.
@@ -35,7 +36,9 @@ impl std::fmt::Display for LatLon {
 #[derive(Clone, Copy)]
 pub struct Globe<'a> {
     pub(super) place: &'a Georeference,
-    pub(super) size: USizeVec2,
+    /// On the map.
+    pub(super) origin: DVec2,
+    pub(super) region: Region,
     pub(super) spacing: DVec2,
 }
 
@@ -51,14 +54,14 @@ impl Globe<'_> {
 
     /// `None` where the projection shows no place.
     pub fn place_of(&self, point: DVec2) -> Option<LatLon> {
-        let on_map = self.place.middle(self.size) + point / self.scale();
+        let on_map = self.origin + point / self.scale();
         Some(LatLon::from_xy(self.place.crs.system.as_ref()?.to_degrees(on_map)?))
     }
 
     /// The terrain's x and y, which may lie beyond its edge. `None` where the projection cannot show the place.
     pub fn locate(&self, place: LatLon) -> Option<DVec2> {
-        let (crs, middle) = (&self.place.crs, self.place.middle(self.size));
-        Some((crs.unwrapped(crs.system.as_ref()?.to_map(place.xy())?, middle) - middle) * self.scale())
+        let (crs, middle) = (&self.place.crs, self.origin + self.region.middle() / self.scale());
+        Some((crs.unwrapped(crs.system.as_ref()?.to_map(place.xy())?, middle) - self.origin) * self.scale())
     }
 
     /// Takes metres toward true east and north to the terrain's x and y, at a point. Grid north is up to a few degrees
@@ -77,15 +80,15 @@ impl Globe<'_> {
 
     /// West, south, east and north of the outermost samples. Across the antimeridian, west is the greater.
     pub fn bounds(&self) -> Option<[f64; 4]> {
-        let (half, middle) = ((self.size - 1).as_dvec2() * self.spacing / 2.0, self.place_of(DVec2::ZERO)?.xy());
+        let (region, middle) = (self.region, self.place_of(self.region.middle())?.xy());
         let (mut low, mut high) = (middle, middle);
-        for place in outline(-half, half).filter_map(|point| self.place_of(point)) {
+        for place in outline(region.low, region.high).filter_map(|point| self.place_of(point)) {
             let turns = (place.longitude - middle.x) / 360.0;
             let degrees = place.xy() - DVec2::X * 360.0 * if turns.abs() > 0.5 + 1e-9 { turns.round() } else { 0.0 };
             (low, high) = (low.min(degrees), high.max(degrees));
         }
         for latitude in [-90.0, 90.0] {
-            if self.locate(LatLon { latitude, longitude: middle.x }).is_some_and(|pole| pole.abs().cmplt(half).all()) {
+            if self.locate(LatLon { latitude, longitude: middle.x }).is_some_and(|pole| region.beyond(pole) < 0.0) {
                 (low, high) = (DVec2::new(-180.0, low.y.min(latitude)), DVec2::new(180.0, high.y.max(latitude)));
             }
         }

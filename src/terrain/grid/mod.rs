@@ -4,6 +4,7 @@ mod drape;
 mod fine_levels;
 mod folder;
 mod globe;
+mod limits;
 mod memory;
 mod prepare;
 mod pyramid;
@@ -26,14 +27,15 @@ use glam::{DVec2, I64Vec2, USizeVec2};
 pub use self::drape::Drape;
 pub use self::folder::{CacheFolder, identity};
 pub use self::globe::{Globe, LatLon};
+pub use self::limits::Patience;
 pub use self::resample::Resample;
 pub use self::roughness::GridRoughness;
 use self::sea::SeaLevel;
 use self::store::{Damaged, Kind, Layer, Store};
 pub use self::tiles::TileData;
 use super::units::{Summary, Units};
-use super::{Lattice, TerrainSettings};
-use crate::base::{Plane, Progress};
+use super::{Anchor, Lattice, TerrainSettings};
+use crate::base::{Plane, Progress, Region};
 use crate::formats::{self, Ellipsoid, Georeference, Listing, Raster};
 
 /// The samples are the cells of this level. The levels below it resample them, finely enough to stand
@@ -57,6 +59,8 @@ pub struct Grid {
     pub units: Units,
     pub summary: Summary,
     pub georeference: Option<Georeference>,
+    /// See [`Raster::extent`].
+    extent: Region,
     /// The stored value of sea level, on a map of the Earth.
     sea_level: Option<f32>,
     is_ringed_by_sea: OnceLock<bool>,
@@ -90,7 +94,7 @@ fn prepared(raster: &mut Raster, settings: &TerrainSettings, rebuild: bool) -> R
     let (progress, start) = (Progress::start(""), raster.take_rows());
     let build = |store: &Store| {
         progress.set_message("reading the terrain");
-        let mut summary = prepare::prepare(store, start()?, SeaLevel::of(raster), settings, &progress)?;
+        let mut summary = prepare::prepare(store, start()?, SeaLevel::of(raster, settings), settings, &progress)?;
         summary.strays = raster.strays.load(Relaxed);
         Ok(summary)
     };
@@ -127,7 +131,8 @@ impl Grid {
             size: raster.size,
             units,
             summary,
-            sea_level: SeaLevel::of(&raster).map(|sea| sea.level),
+            extent: raster.extent(),
+            sea_level: SeaLevel::of(&raster, settings).map(|sea| sea.level),
             is_ringed_by_sea: OnceLock::new(),
             listing: raster.listing,
             georeference: raster.georeference,
@@ -217,7 +222,7 @@ impl Grid {
     /// In metres, if the map reaches it.
     pub fn sea_level(&self) -> Option<f64> {
         let [low, high] = self.range();
-        let is_on_earth = self.georeference.as_ref()?.crs.body() == Ellipsoid::EARTH || self.settings.uncorrected;
+        let is_on_earth = self.georeference.as_ref()?.crs.body() == Ellipsoid::EARTH;
         match self.sea_level {
             Some(stored) if self.summary.sea > 0 => Some(self.units.metres(stored).into()),
             _ => (is_on_earth && low <= 0.0 && high > 5.0).then_some(0.0),
@@ -227,21 +232,33 @@ impl Grid {
     /// Whether most of its edge is sea.
     pub fn is_ringed_by_sea(&self) -> bool {
         *self.is_ringed_by_sea.get_or_init(|| {
-            let (Some(level), half) = (self.sea_level(), -self.lattice().origin) else { return false };
-            let is_wet = Vec::from_iter(formats::outline(-half, half).map(|point| self.height(point) < level + 0.5));
+            let (Some(level), Region { low, high }) = (self.sea_level(), self.region()) else { return false };
+            let is_wet = Vec::from_iter(formats::outline(low, high).map(|point| self.height(point) < level + 0.5));
             2 * is_wet.iter().filter(|&&is_wet| is_wet).count() > is_wet.len()
         })
     }
 
     pub fn globe(&self) -> Option<Globe<'_>> {
         let place = self.georeference.as_ref().filter(|place| place.crs.system.is_some())?;
-        Some(Globe { place, size: self.size, spacing: self.units.spacing })
+        let origin = place.at(self.units.origin.with_y(self.last().y as f64 - self.units.origin.y));
+        Some(Globe { place, origin, region: self.region(), spacing: self.units.spacing })
+    }
+
+    pub fn region(&self) -> Region {
+        self.lattice().region().expect("a grid has an end")
+    }
+
+    /// What a scene saves, for its edits to find this ground again.
+    pub fn anchor(&self) -> Anchor {
+        let epsg = self.georeference.as_ref().and_then(|place| place.crs.code);
+        let exaggerate = Some(self.settings.exaggerate).filter(|&factor| factor != 1.0);
+        Anchor { map: self.extent, metres: self.region(), epsg, exaggerate }
     }
 
     pub fn lattice(&self) -> Lattice {
         let spacing = self.units.spacing;
         Lattice {
-            origin: -self.last().as_dvec2() * spacing / 2.0,
+            origin: -self.units.origin * spacing,
             unit: spacing / f64::from(1 << SOURCE_LEVEL),
             extent: Some(self.last() << SOURCE_LEVEL),
             datum: self.datum,
@@ -250,7 +267,7 @@ impl Grid {
 
     /// Counted in samples from the south-west.
     pub fn position(&self, point: DVec2) -> DVec2 {
-        (point / self.units.spacing + self.last().as_dvec2() / 2.0).clamp(DVec2::ZERO, self.last().as_dvec2())
+        (point / self.units.spacing + self.units.origin).clamp(DVec2::ZERO, self.last().as_dvec2())
     }
 
     /// The true surface at every pair of rising positions.

@@ -9,7 +9,8 @@ use rayon::prelude::*;
 
 use super::store::{BLOCK, Kind, Store};
 use crate::base::Plane;
-use crate::formats::{Ellipsoid, Raster, Stored};
+use crate::formats::{Ellipsoid, Raster, Stored, Voids};
+use crate::terrain::TerrainSettings;
 
 /// A void is sea if this much of its rim lies near sea level. The rest may be cliffs, or a border with land.
 const LEAST_COASTAL_SHARE: f64 = 0.25;
@@ -27,13 +28,13 @@ pub struct SeaLevel {
 
 impl SeaLevel {
     /// Only a map of the Earth has one.
-    pub fn of(raster: &Raster) -> Option<Self> {
+    pub fn of(raster: &Raster, settings: &TerrainSettings) -> Option<Self> {
         let place = raster.georeference.as_ref().filter(|place| place.crs.body() == Ellipsoid::EARTH)?;
         let Stored::Heights { scale, offset } = raster.stored else { return None };
         // The coarser the grid, the further inland that sample is.
         let metres = (5.0 + 0.05 * DVec2::max_element(place.spacing(raster.size))).min(100.0);
         let (level, tolerance) = ((0.0 - offset / scale) as f32, (metres / scale.abs()) as f32);
-        (level.is_finite() && !raster.is_uncorrected).then_some(Self { level, tolerance })
+        (level.is_finite() && settings.voids == Voids::Auto).then_some(Self { level, tolerance })
     }
 }
 

@@ -6,9 +6,8 @@ use anyhow::{Context, Result, ensure};
 
 use super::{Next, Purpose, Question, short_name, unused_name};
 use crate::base::atomic;
-use crate::plants::Climate;
-use crate::scene::{Fingerprint, Keyframes, Water, scene_text};
-use crate::viewer::landform::Landform;
+use crate::scene::{Fingerprint, Keyframes, scene_text};
+use crate::viewer::land_history::LandSettings;
 use crate::viewer::state::State;
 
 /// Tells one state of the user's work from another. The camera, the light and the way of drawing are saved too, but
@@ -16,9 +15,7 @@ use crate::viewer::state::State;
 #[derive(Clone, Copy, PartialEq)]
 pub struct Work {
     stroke: u64,
-    landform: Landform,
-    water: Water,
-    climate: Climate,
+    land: LandSettings,
     flight: u64,
 }
 
@@ -42,9 +39,7 @@ pub fn flight_beside(scene: &Path) -> PathBuf {
 
 impl State {
     pub(super) fn work(&self) -> Work {
-        let look = &self.spec.settings.look;
-        let (stroke, flight) = (self.brush.history.latest(), self.timeline.revision());
-        Work { stroke, landform: self.reshaping.wanted, water: look.water, climate: look.climate, flight }
+        Work { stroke: self.brush.history.latest(), land: self.land_settings(), flight: self.timeline.revision() }
     }
 
     pub fn is_saved(&self) -> bool {

@@ -192,7 +192,7 @@ impl State {
             None => self.terrain.clone(),
         };
         self.brush.cursor = pixel.filter(|_| self.paints()).and_then(|pixel| self.hit(&ground, pixel));
-        if let (true, Some(pixel), Some(to)) = (pressed, pixel, self.brush.cursor) {
+        if let (true, Some(pixel), Some(to)) = (pressed && !self.is_holding_edits(), pixel, self.brush.cursor) {
             let done = if self.brush.is_down() { self.drag_to(to, pixel) } else { self.press_at(to, pixel) };
             match done {
                 // Then it is the file that is wrong, which may take a while to read.
@@ -250,18 +250,5 @@ impl State {
             brush.history.dab(&mut self.scenery.painting_mut(), &map, dab)?;
         }
         Ok(())
-    }
-
-    pub fn step_history(&mut self, back: bool) {
-        self.keep_dent();
-        if !self.brush.history.can_step(back) {
-            self.say(if back { "There is nothing to undo" } else { "There is nothing to redo" });
-        }
-        let brush = &mut self.brush;
-        brush.end_road();
-        (brush.play, brush.selected) = (None, None);
-        let repainted = brush.history.step(&mut self.scenery.painting_mut(), &self.terrain, back);
-        let stepped = repainted.map(|repainted| brush.changed.extend(repainted));
-        self.mention(stepped);
     }
 }

@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::select::HANDLE_PIXELS;
 use super::{Brush, Tool};
 use crate::edits::{Cave, Coat, Decal, EditId, EditList, Hole, Object, Point, Road, Sculpt, SculptTool};
+use crate::viewer::landform::RESHAPING;
 use crate::viewer::state::State;
 
 /// To the centimetre or the hundredth, which keeps a scene readable.
@@ -54,6 +55,7 @@ impl Brush {
 impl State {
     /// Changes a copy of the list, which then becomes the terrain's as part of the present stroke.
     pub(super) fn edit_list<T>(&mut self, change: impl FnOnce(&mut Self, &mut EditList) -> Result<T>) -> Result<T> {
+        ensure!(!self.is_holding_edits(), RESHAPING);
         let mut list = self.terrain.edits().list.clone();
         let outcome = change(self, &mut list)?;
         self.brush.history.edit(&self.terrain, list)?;
@@ -84,18 +86,23 @@ impl State {
     /// The first point of what the tool in hand makes.
     pub(super) fn add_edit(&self, list: &mut EditList, point: DVec3) -> Result<EditId> {
         let (brush, center, radius) = (&self.brush, Point::near(point), rounded(self.brush.radius));
+        let continues = brush.press.as_ref().is_some_and(|press| press.before.list != *list).then_some(true);
         if let Some(tool) = brush.tool.sculpts() {
-            return Ok(added(&mut list.sculpts, brush.sculpt(tool, point)?, EditId::Sculpt));
+            return Ok(added(&mut list.sculpts, Sculpt { continues, ..brush.sculpt(tool, point)? }, EditId::Sculpt));
         }
         Ok(match brush.tool {
             Tool::Coat => {
                 let layer = self.scenery.content.layer_names()[brush.layer].into();
                 let (strength, falloff) = (Some(rounded(brush.strength)), Some(rounded(brush.falloff())));
-                added(&mut list.coats, Coat { layer, points: vec![center], radius, strength, falloff }, EditId::Coat)
+                added(
+                    &mut list.coats,
+                    Coat { layer, points: vec![center], radius, strength, falloff, continues },
+                    EditId::Coat,
+                )
             }
             Tool::Dig | Tool::Fill => {
                 let fill = (brush.tool == Tool::Fill).then_some(true);
-                added(&mut list.caves, Cave { points: vec![Point::near(point)], radius, fill }, EditId::Cave)
+                added(&mut list.caves, Cave { points: vec![Point::near(point)], radius, fill, continues }, EditId::Cave)
             }
             Tool::Decal => added(&mut list.decals, self.decal(center, radius)?, EditId::Decal),
             Tool::Object => added(&mut list.objects, self.object(point, radius)?, EditId::Object),

@@ -1,5 +1,7 @@
 //! Selecting an edit, and moving or deleting it.
 
+use std::path::Path;
+
 use anyhow::Result;
 use glam::{DVec3, Vec3Swizzles};
 
@@ -12,8 +14,11 @@ use crate::viewer::state::State;
 pub const HANDLE_PIXELS: f64 = 14.0;
 
 impl State {
-    pub fn outline(&self, edit: EditId) -> Outline {
-        self.terrain.edits().list.outline(edit, |model| self.scenery.object_model(model).size.x.into())
+    /// One for each of its parts.
+    pub fn outlines(&self, edit: EditId) -> Vec<Outline> {
+        let (edits, model_radius) =
+            (self.terrain.edits(), |model: Option<&Path>| self.scenery.object_model(model).size.x.into());
+        edits.list.parts(edit).into_iter().map(|part| edits.list.outline(part, model_radius)).collect()
     }
 
     /// The narrowest of those that are there, since the wider ones can be reached beside it. One that is selected
@@ -21,11 +26,11 @@ impl State {
     pub(super) fn edit_under(&self, point: DVec3) -> Option<EditId> {
         let least_reach = HANDLE_PIXELS * self.metres_per_pixel(point);
         let reach_if_there = |edit: EditId| {
-            let outline = self.outline(edit);
-            (outline.distance(point.xy()) < outline.reach.max(least_reach)).then_some((edit, outline.reach))
+            let is_there = |outline: &Outline| outline.distance(point.xy()) < outline.reach.max(least_reach);
+            self.outlines(edit).into_iter().find(is_there).map(|outline| (edit, outline.reach))
         };
-        let narrowest =
-            || self.terrain.edits().list.ids().rev().filter_map(reach_if_there).min_by(|a, b| a.1.total_cmp(&b.1));
+        let edits = self.terrain.edits();
+        let narrowest = || edits.list.ids().rev().filter_map(reach_if_there).min_by(|a, b| a.1.total_cmp(&b.1));
         self.brush.selected.and_then(reach_if_there).or_else(narrowest).map(|(edit, _)| edit)
     }
 
@@ -46,9 +51,13 @@ impl State {
     }
 
     /// `list` has the selected edit with other settings.
-    pub fn adjust_selected(&mut self, list: EditList) {
+    pub fn adjust_selected(&mut self, mut list: EditList) {
         self.brush.is_adjusting = true;
-        let adjusted = self.brush.history.edit(&self.terrain, list);
+        let adjusted = self.edit_list(|state, present| {
+            state.brush.selected.into_iter().for_each(|edit| list.spread_settings(edit, present));
+            *present = list;
+            Ok(())
+        });
         self.mention(adjusted);
     }
 
@@ -68,7 +77,7 @@ impl State {
     }
 
     pub fn glide_to(&mut self, edit: EditId) {
-        let outline = self.outline(edit);
+        let outline = self.outlines(edit).swap_remove(0);
         let middle = outline.middle();
         let extent = outline.points.iter().map(|point| point.xy().distance(middle)).fold(0.0, f64::max) + outline.reach;
         self.glide = Some(Glide::toward(self.spec.camera, middle.extend(self.terrain.height(middle)), 3.0 * extent));

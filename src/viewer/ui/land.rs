@@ -49,13 +49,14 @@ fn factor(value: &mut f64) -> DragValue<'_> {
 }
 
 fn grid(ui: &mut Ui, wanted: &mut Landform, grid: &Grid) {
-    let units = &grid.units;
+    // The units have the exaggeration in them, and the settings do not.
+    let (units, exaggerated) = (&grid.units, grid.anchor().exaggerate.unwrap_or(1.0));
     optional(
         ui,
         "Height scale",
         "Metres for each stored unit. Drag, or click to type",
         &mut wanted.height_scale,
-        units.scale,
+        units.scale / exaggerated,
         |ui, scale| ui.add(factor(scale).range(ranges::HEIGHT_SCALE)).changed(),
     );
     optional(
@@ -63,7 +64,7 @@ fn grid(ui: &mut Ui, wanted: &mut Landform, grid: &Grid) {
         "Height offset",
         "Metres added to every height",
         &mut wanted.height_offset,
-        units.offset,
+        units.offset / exaggerated,
         |ui, offset| {
             ui.add(DragValue::new(offset).range(ranges::HEIGHT_OFFSET).update_while_editing(false).suffix(" m"))
                 .changed()
@@ -85,6 +86,7 @@ fn grid(ui: &mut Ui, wanted: &mut Landform, grid: &Grid) {
             ui.add(factor(north).prefix("y ").range(ranges::SPACING).max_decimals(decimals)).changed() || is_scaled
         },
     );
+    slide(ui, "Exaggerate", "Multiplies the heights", slider(&mut wanted.exaggerate, 0.1..=10.0).logarithmic(true));
     choose(ui, "Resampling", "The surface between samples", &mut wanted.resample);
     ui.checkbox(&mut wanted.deterrace, "Smooth away terraces").on_hover_text("For 8-bit and whole-metre maps");
     let [low, high] = grid.range();

@@ -155,7 +155,7 @@ pub fn draw(painter: &Painter, screen: Rect, state: &State, pivot: Option<DVec3>
     let canvas = Canvas { painter, state, screen, clip_from_world };
     let (brush, eye) = (&state.brush, state.spec.camera.eye);
     if let Some(edit) = brush.selected {
-        canvas.selection(&state.outline(edit));
+        state.outlines(edit).iter().for_each(|outline| canvas.selection(outline));
     }
     if brush.tool == Tool::Road {
         canvas.road_points();

@@ -132,6 +132,7 @@ pub fn show(root: &mut Ui, state: &mut State, sights: &Sights) {
     if state.layout.is_shown {
         panels(root, state, sights);
     }
+    state.follow_land_settings();
     state.brush.is_adjusting &= context.input(|input| input.pointer.primary_down());
     state.layout.view = root.available_rect_before_wrap();
     let view = place_picture(state, state.layout.view, context.pixels_per_point());

@@ -32,6 +32,7 @@ impl Viewer {
             });
             if let Err(error) = shown {
                 self.state.reshaping = Reshaping::of(&self.state.terrain);
+                self.state.accept_land_settings();
                 self.state.fail(error);
             }
         }
@@ -70,7 +71,6 @@ impl Viewer {
             return own;
         }
         (kept.curvature, kept.view_distance) = (own.curvature, own.view_distance);
-        kept.cache_tiles = kept.cache_tiles.max(own.cache_tiles);
         (kept.look.water, kept.look.cloud_base) = (own.look.water, None);
         (kept.look.climate.snow_line, kept.look.climate.tree_line) = (None, None);
         kept

@@ -175,6 +175,11 @@ impl Model {
         let model = File::open(path).and_then(|file| read_scene(&file));
         model.with_context(|| format!("cannot read the model {}", path.display()))
     }
+
+    /// Makes inputs of its buffers and images, for a command that does not read it.
+    pub fn remember_parts(path: &Path) {
+        File::open(path).iter().for_each(File::remember_images);
+    }
 }
 
 fn read_scene(file: &File) -> Result<Model> {

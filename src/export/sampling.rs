@@ -1,0 +1,61 @@
+//! Which ground an export holds, and how finely.
+
+use glam::DVec2;
+
+use super::edits::step_for_edits;
+use crate::base::Region;
+use crate::edits::Terrain;
+
+/// Of endless land, where no region or step is given.
+const USUAL_REACH: f64 = 20_480.0;
+const USUAL_STEPS: f64 = 2048.0;
+/// Around edits: the least half side in metres, and the half side over their own.
+const LEAST_REACH: f64 = 512.0;
+const MARGIN: f64 = 1.25;
+
+/// What the user has said.
+pub struct Wanted {
+    pub region: Option<Region>,
+    pub step: Option<DVec2>,
+    /// Along the longer side.
+    pub samples: Option<usize>,
+    pub is_mesh: bool,
+}
+
+/// The usual square around the origin if its samples show all the edits, and otherwise a square around those.
+fn usual_region(terrain: &Terrain) -> Region {
+    let (usual, edits) = (Region::around(DVec2::ZERO, USUAL_REACH), terrain.edits());
+    let Some(edited) = edits.list.region().into_iter().chain(edits.region()).reduce(Region::and) else { return usual };
+    let is_resolved = edits.bumps().all(|bump| bump.width >= 2.0 * USUAL_REACH / USUAL_STEPS);
+    let reach = (MARGIN * edited.size().max_element() / 2.0).max(LEAST_REACH).log2().ceil().exp2();
+    let holds_them = usual.and(edited) == usual;
+    if holds_them && (is_resolved || reach >= USUAL_REACH) {
+        usual
+    } else {
+        Region::around(edited.middle().round(), reach)
+    }
+}
+
+impl Wanted {
+    /// The region, which may be empty, and the metres between samples.
+    pub fn on(&self, terrain: &Terrain) -> (Region, DVec2) {
+        let mut region = match (self.region, terrain.region()) {
+            (Some(region), Some(whole)) => Region { low: region.low.max(whole.low), high: region.high.min(whole.high) },
+            (region, whole) => region.or(whole).unwrap_or_else(|| usual_region(terrain)),
+        };
+        let across = |steps: f64| DVec2::splat(region.size().max_element() / steps);
+        if let Some(step) = self.step.or(self.samples.map(|samples| across(samples as f64 - 1.0))) {
+            return (region, step);
+        }
+        let mut step = across(USUAL_STEPS);
+        if let Some(grid) = terrain.grid() {
+            // Onto the grid's own samples, so that nothing is resampled.
+            let first = grid.region().low;
+            step = grid.units.spacing;
+            region.low = ((region.low - first) / step - 1e-6).ceil() * step + first;
+            region.high = ((region.high - first) / step + 1e-6).floor() * step + first;
+        }
+        // A grid of heights keeps its size, which other programs may count on.
+        (region, if self.is_mesh { step_for_edits(&terrain.edits(), region, step) } else { step })
+    }
+}

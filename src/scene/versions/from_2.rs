@@ -1,0 +1,47 @@
+//! Version 2 chose a folder's tiles by their names alone, and saved the size of cache that `ranges` needed.
+
+use anyhow::Result;
+use toml_edit::{Array, DocumentMut};
+
+use super::{remove, set};
+use crate::formats::{self, HEIGHTS, OTHER_LAYERS, ReadOptions, Tile, words_in};
+use crate::scene::Scene;
+use crate::terrain::Source;
+
+/// Unless that leaves none.
+fn keep(tiles: &mut Vec<Tile>, is_kept: impl Fn(&Tile) -> bool) {
+    if tiles.iter().any(&is_kept) {
+        tiles.retain(is_kept);
+    }
+}
+
+/// Of those that say where they lie, the first to win.
+fn chosen_then(mut tiles: Vec<Tile>, options: &ReadOptions) -> Vec<String> {
+    let words = |tile: &Tile, words| words_in(&tile.member.name().to_string_lossy(), words).first().map(|word| word.0);
+    keep(&mut tiles, |tile| words(tile, OTHER_LAYERS).is_none());
+    keep(&mut tiles, |tile| tile.bits > 8 || options.encoding.is_some());
+    tiles.retain(|tile| tile.georeference.is_some());
+    tiles.sort_by_cached_key(|tile| (words(tile, HEIGHTS).unwrap_or(usize::MAX), tile.member.is_packed()));
+    formats::drop_twins(&mut tiles);
+    tiles.into_iter().map(|tile| tile.name).collect()
+}
+
+pub fn convert(document: &mut DocumentMut, scene: &Scene) -> Result<()> {
+    if scene.terrain.source == Source::Ranges && scene.settings.cache_tiles == 5120 {
+        remove(document, "settings", "cache_tiles");
+    }
+    let Some(path) = scene.terrain.source.path() else { return Ok(()) };
+    let options = ReadOptions { tiles: Vec::new(), ..scene.terrain.read_options() };
+    // If it cannot be read, opening the scene will say why.
+    let Ok(Some(tiles)) = formats::all_tiles(path, &options) else { return Ok(()) };
+    let Ok(today) = formats::open(path, &options) else { return Ok(()) };
+    let then = if scene.terrain.tiles.is_empty() { chosen_then(tiles, &options) } else { scene.terrain.tiles.clone() };
+    let mut sorted = then.clone();
+    sorted.sort();
+    if then.is_empty() || sorted == today.listing.used {
+        // So that the folder can still grow.
+        remove(document, "terrain", "tile");
+        return Ok(());
+    }
+    set(document, "terrain", "tile", Array::from_iter(then))
+}
