@@ -1,4 +1,4 @@
-//! Opening a scene whose smoothing and flattening strokes all lie on one another.
+//! Opening a scene whose strokes all lie on one another.
 
 #[expect(dead_code, reason = "it uses the library, and not the program")]
 mod common;
@@ -7,29 +7,35 @@ use std::time::Instant;
 
 use common::Targets;
 
-fn scene(strokes: u32, radii: u32) -> String {
+/// Each kind's tools take turns.
+const KINDS: [&[&str]; 3] = [&["'smooth'", "'flatten'"], &["'erode'"], &["'stamp'\nimage = 'a.r32'\nheight = 2"]];
+
+fn scene(tools: &[&str], strokes: u32) -> String {
     let stroke = |number: u32| {
-        let tool = ["smooth", "flatten"][number as usize % 2];
+        let tool = tools[number as usize % tools.len()];
         let [x, y, size] = [7919, 6271, 4409].map(|prime| number * prime % 1009);
-        let (x, y, radius) = (f64::from(x) / 10.0, f64::from(y) / 10.0, 50 + size % radii);
-        format!("[[sculpts]]\ntool = '{tool}'\npoints = [[{x}, {y}], [{y}, {x}]]\nradius = {radius}\nstrength = 0.5\n")
+        let (x, y, radius) = (f64::from(x) / 10.0, f64::from(y) / 10.0, 50 + size % 50);
+        let points = if tool.contains("stamp") { format!("[{x}, {y}]") } else { format!("[{x}, {y}], [{y}, {x}]") };
+        format!("[[sculpts]]\ntool = {tool}\npoints = [{points}]\nradius = {radius}\nstrength = 0.5\n")
     };
-    "version = 1\n".to_owned() + &String::from_iter((0..strokes).map(stroke))
+    "version = 3\n".to_owned() + &String::from_iter((0..strokes).map(stroke))
 }
 
 fn main() -> anyhow::Result<std::process::ExitCode> {
     let (folder, mut targets) = (tempfile::tempdir()?, Targets::default());
     let file = folder.path().join("a.toml");
-    for radii in [1, 50] {
+    std::fs::write(folder.path().join("a.r32"), [0f32, 1.0, 2.0, 9.0].map(f32::to_le_bytes).concat())?;
+    for tools in KINDS {
         let mut seconds = Vec::new();
-        for strokes in [1000, 4000] {
-            std::fs::write(&file, scene(strokes, radii))?;
+        for strokes in [400, 4000] {
+            std::fs::write(&file, scene(tools, strokes))?;
             let started = Instant::now();
             orogen::Land::open(&file)?;
             seconds.push(started.elapsed().as_secs_f64());
         }
-        println!("{radii} sizes of brush: 1,000 strokes open in {:.2} s, and 4,000 in {:.2} s", seconds[0], seconds[1]);
-        targets.check("four times the strokes, in times as long", seconds[1] / seconds[0], ..=5.0);
+        let name = tools[0].lines().next().unwrap_or_default();
+        println!("{name}: 400 strokes open in {:.2} s, and 4,000 in {:.2} s", seconds[0], seconds[1]);
+        targets.check("ten times the strokes, in times as long", seconds[1] / seconds[0], ..=12.5);
     }
     Ok(targets.status())
 }

@@ -178,3 +178,22 @@ fn a_glb_carries_the_drape_where_its_texture_coordinates_say() {
         );
     }
 }
+
+#[test]
+fn an_export_keeps_a_system_that_has_no_code() {
+    let desk = Desk::new();
+    desk.write("a.asc", "ncols 2 nrows 2 xllcorner 10 yllcorner 40 cellsize 0.5 1 2 3 4");
+    for system in ["+proj=eqc +R=1737400 +lat_ts=60", "+proj=longlat +a=3396190 +b=3376200"] {
+        desk.write("a.prj", system);
+        if !desk.run("export a.asc -o a.tif").status.success() {
+            return common::skip("needs GDAL");
+        }
+        let [before, after] = ["a.asc", "a.tif"].map(|file| desk.json(&format!("info {file}")));
+        assert!(before["bounds"].is_array(), "{before}");
+        assert_eq!(
+            ["spacing", "bounds"].map(|key| &after[key]),
+            ["spacing", "bounds"].map(|key| &before[key]),
+            "{system}"
+        );
+    }
+}

@@ -122,13 +122,6 @@ pub fn run(options: &Options) -> Result<()> {
     })?;
     let region = export.region();
     drop(export);
-    let uncoded =
-        terrain.grid().and_then(|grid| grid.georeference.as_ref()).is_some_and(|place| place.crs.code.is_none());
-    if uncoded && extension.starts_with("tif") {
-        super::warn(
-            "the source's coordinate system has no EPSG code, so the file keeps its coordinates but not its system",
-        );
-    }
 
     let [scale, offset] = units;
     let document = json!({

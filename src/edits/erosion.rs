@@ -5,14 +5,14 @@
 use glam::{DVec2, DVec4, I64Vec2, Vec4Swizzles};
 use rustc_hash::FxHashMap;
 
-use super::Gullies;
 use super::knots::Knots;
 use super::lines::{Segment, smoothstep};
 use super::sculpt::{Detail, Effect, details_of, octaves};
+use super::{Gullies, Sculpt};
 use crate::terrain::noise::Octave;
 
-/// To a radius.
-const KNOTS: f64 = 6.0;
+/// To a radius, about.
+const USUAL_KNOTS: f64 = 6.0;
 /// In knots: how far loose rock slides.
 const SLIDE: i64 = 3;
 /// The tangent of the angle of repose, 34°.
@@ -28,6 +28,7 @@ pub struct Erosion {
     /// The height once the ground has slumped, the metres that this moved it, and the slope before.
     knots: Knots<DVec4>,
     radius: f64,
+    knots_to_radius: f64,
     gullies: Vec<Octave>,
     depth: f64,
 }
@@ -54,23 +55,27 @@ fn depth_share(slope: DVec2) -> f64 {
 }
 
 impl Erosion {
-    /// The main gullies lie `spacing` metres apart, and are `depth` deep.
-    pub fn new(segments: &[Segment], radius: f64, spacing: f64, depth: f64, ground: impl Fn(DVec2) -> f64) -> Self {
-        let (step, mut known) = (radius / KNOTS, FxHashMap::default());
+    pub fn new(segments: &[Segment], sculpt: &Sculpt, ground: impl Fn(DVec2) -> f64) -> Self {
+        let (radius, spacing, mut known) = (sculpt.radius, sculpt.feature_size(), FxHashMap::default());
+        // Strokes of like size share their knots, so the ground there is worked out once for all of them.
+        let shared_step = ((2.0 * (radius / USUAL_KNOTS).log2()).round() / 2.0).exp2();
+        let (step, knots_to_radius) =
+            sculpt.knots.map_or((shared_step, radius / shared_step), |knots| (radius / knots, knots));
         let mut height = |knot: I64Vec2| *known.entry(knot).or_insert_with(|| ground(knot.as_dvec2() * step));
         let knots = Knots::along(segments, radius, step, |knot| {
             let [east, north] = I64Vec2::AXES.map(|axis| (height(knot + axis) - height(knot - axis)) / (2.0 * step));
             let settled = slumped(knot, step, &mut height);
             DVec4::new(settled, (settled - height(knot)).abs(), east, north)
         });
-        Self { knots, radius, gullies: octaves(spacing, 3, 0.38), depth }
+        let depth = sculpt.height.unwrap_or(spacing / 4.0);
+        Self { knots, radius, knots_to_radius, gullies: octaves(spacing, 3, 0.38), depth }
     }
 
     /// `weight` is the brush's there, from 0 to 1.
     pub fn effect(&self, point: DVec2, weight: f64) -> Effect {
         let knot = self.knots.at(point);
         let (settled, moved, slope) = (knot.x, knot.y, knot.zw());
-        let talus = weight * smoothstep(0.02, 0.3, moved * KNOTS / self.radius);
+        let talus = weight * smoothstep(0.02, 0.3, moved * self.knots_to_radius / self.radius);
         let carved = weight * (1.0 - 0.5 * talus) * self.carved(point, slope);
         Effect::carving(carved).over(Effect::toward(settled, talus))
     }
@@ -98,7 +103,7 @@ impl Erosion {
 
     /// Metres: the finest that the talus is shaped.
     pub fn step(&self) -> f64 {
-        self.radius / KNOTS
+        self.radius / self.knots_to_radius
     }
 
     pub fn gullies(&self) -> Gullies {

@@ -121,6 +121,8 @@ pub struct Sculpt {
     pub falloff: Option<f64>,
     /// Metres between the largest features of noise and of erosion.
     pub size: Option<f64>,
+    /// Of erosion: the points to a radius at which it looks at the ground, if not those that it shares with others.
+    pub knots: Option<f64>,
     /// A stamp's heights, and the degrees that it is turned anticlockwise.
     pub image: Option<PathBuf>,
     pub rotation: Option<f64>,
@@ -139,6 +141,7 @@ impl Sculpt {
             strength: None,
             falloff: None,
             size: None,
+            knots: None,
             image: None,
             rotation: None,
             continues: None,
@@ -160,10 +163,12 @@ impl Sculpt {
         within("strength", self.strength, 0.0..=1.0)?;
         within("falloff", self.falloff, EditList::FALLOFFS)?;
         within("size", self.size, EditList::FEATURE_SIZES)?;
+        within("knots", self.knots, 5.0..=12.0)?;
         within("rotation", self.rotation, -3600.0..=3600.0)?;
         for (key, is_given, applies) in [
             ("falloff", self.falloff.is_some(), tool != Dent),
             ("size", self.size.is_some(), matches!(tool, Noise | Erode)),
+            ("knots", self.knots.is_some(), tool == Erode),
             ("image", self.image.is_some(), tool == Stamp),
             ("rotation", self.rotation.is_some(), tool == Stamp),
         ] {

@@ -163,9 +163,7 @@ impl Shaping {
             SculptTool::Flatten => Self::Flatten(sculpt.height.unwrap_or_else(|| ground(sculpt.points[0].xy()))),
             SculptTool::Smooth => Self::Smooth(smoothed(segments, radius, ground)),
             SculptTool::Noise => Self::Noise(octaves(size, 4, 0.42)),
-            SculptTool::Erode => {
-                Self::Erode(Erosion::new(segments, radius, size, sculpt.height.unwrap_or(size / 4.0), ground))
-            }
+            SculptTool::Erode => Self::Erode(Erosion::new(segments, sculpt, ground)),
             SculptTool::Stamp => {
                 Self::Stamp(stamps.of(sculpt), DVec2::from_angle(-sculpt.rotation.unwrap_or(0.0).to_radians()))
             }
@@ -188,7 +186,7 @@ impl Stroke {
             segments,
             bumps: Vec::new(),
         };
-        let given = [sculpt.height, sculpt.strength, sculpt.falloff, sculpt.size, sculpt.rotation];
+        let given = [sculpt.height, sculpt.strength, sculpt.falloff, sculpt.size, sculpt.rotation, sculpt.knots];
         let given = given.map(|value| value.unwrap_or(f64::MAX));
         let mut bumps = Vec::new();
         for segment in &stroke.segments {

@@ -10,10 +10,39 @@ use tiff::encoder::{TiffEncoder, TiffKind, colortype::Gray32Float};
 use tiff::tags::Tag;
 
 use super::Export;
-use crate::formats::{Crs, Georeference, MapUnit, PNG_METADATA_KEY, lengths};
+use crate::formats::{CITED_WKT, Crs, Georeference, MapUnit, PNG_METADATA_KEY, lengths};
 use crate::terrain::Shape;
 
 const BAND_ROWS: usize = 32;
+
+/// A GeoTIFF's keys for a system, with the numbers and the text that they point into.
+fn geo_keys(crs: &Crs) -> (Vec<[u16; 4]>, Vec<f64>, String) {
+    const USER_DEFINED: u16 = 32767;
+    let [in_numbers, in_text] = [Tag::GeoDoubleParamsTag, Tag::GeoAsciiParamsTag].map(|tag| tag.to_u16());
+    // The kind of model, and that a pixel is an area.
+    let keys = |model: u16, more: &[[u16; 4]]| [&[[1024, 0, 1, model], [1025, 0, 1, 1]], more].concat();
+    let (code, uncoded) = (crs.code.unwrap_or(USER_DEFINED), crs.system.as_ref().filter(|_| crs.code.is_none()));
+    match (crs.unit, uncoded) {
+        (_, Some(system)) if system.definition.contains('[') => {
+            let words = Vec::from_iter(system.definition.split_whitespace()).join(" ");
+            let citation =
+                format!("{CITED_WKT}{}|", words.replace(|letter: char| !letter.is_ascii() || letter == '|', "_"));
+            (keys(USER_DEFINED, &[[3073, in_text, citation.len() as u16, 0]]), Vec::new(), citation)
+        }
+        (MapUnit::Degrees, Some(system)) => {
+            let ellipsoid = [[2056, 0, 1, USER_DEFINED], [2057, in_numbers, 1, 0], [2058, in_numbers, 1, 1]];
+            let datum = [[2048, 0, 1, code], [2050, 0, 1, USER_DEFINED], [2054, 0, 1, 9102]];
+            (keys(2, &[datum, ellipsoid].concat()), system.body.radii().into(), String::new())
+        }
+        (MapUnit::Degrees, None) => (keys(2, &[[2048, 0, 1, code]]), Vec::new(), String::new()),
+        (MapUnit::Length(metres), _) => {
+            // A code implies its unit, which may be one that has no key here.
+            let unit = lengths::CODED.into_iter().find(|unit| (unit.1 - metres).abs() < 1e-9);
+            let more = Vec::from_iter([[3072, 0, 1, code]].into_iter().chain(unit.map(|unit| [3076, 0, 1, unit.0])));
+            (keys(1, &more), Vec::new(), String::new())
+        }
+    }
+}
 
 impl Export<'_> {
     /// A few rows at a time, from north to south.
@@ -129,18 +158,8 @@ impl Export<'_> {
     }
 
     fn tiff<K: TiffKind>(&self, mut encoder: TiffEncoder<&mut BufWriter<&File>, K>) -> Result<()> {
-        let Georeference { first, step, crs: Crs { unit, code, .. } } = self.georeference();
-        // Model type, pixel-is-area, then the coordinate system and its unit.
-        let keys = match unit {
-            MapUnit::Degrees => vec![[1024, 2], [1025, 1], [2048, code.unwrap_or(32767)]],
-            MapUnit::Length(metres) => {
-                let unit = lengths::CODED.into_iter().find(|unit| (unit.1 - metres).abs() < 1e-9);
-                vec![[1024, 1], [1025, 1], [3072, code.unwrap_or(32767)], [3076, unit.map_or(9001, |unit| unit.0)]]
-            }
-        };
-        let directory =
-            [1, 1, 0, keys.len() as u16].into_iter().chain(keys.iter().flat_map(|&[key, value]| [key, 0, 1, value]));
-
+        let Georeference { first, step, crs } = self.georeference();
+        let (keys, numbers, citation) = geo_keys(&crs);
         let mut image = encoder.new_image::<Gray32Float>(self.size.x as u32, self.size.y as u32)?;
         image.rows_per_strip(BAND_ROWS as u32)?;
         let tags = image.encoder();
@@ -149,7 +168,13 @@ impl Export<'_> {
             Tag::ModelTiepointTag,
             &[0.0, 0.0, 0.0, first.x - step.x / 2.0, first.y + step.y / 2.0, 0.0][..],
         )?;
-        tags.write_tag(Tag::GeoKeyDirectoryTag, &Vec::from_iter(directory)[..])?;
+        tags.write_tag(Tag::GeoKeyDirectoryTag, [&[[1, 1, 0, keys.len() as u16]], &keys[..]].concat().as_flattened())?;
+        if !numbers.is_empty() {
+            tags.write_tag(Tag::GeoDoubleParamsTag, &numbers[..])?;
+        }
+        if !citation.is_empty() {
+            tags.write_tag(Tag::GeoAsciiParamsTag, &*citation)?;
+        }
         tags.write_tag(Tag::GdalNodata, "nan")?;
         tags.write_tag(
             Tag::Unknown(42112),

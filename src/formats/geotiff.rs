@@ -140,8 +140,11 @@ fn complete_systems(keys: &mut Keys, path: &Path) -> Result<()> {
         NeedsGdal::because(format!("its heights are in EPSG:{code}")).library_with_systems()?;
     }
     if let Some(place) = keys.georeference.as_mut().filter(|_| keys.has_strange_system) {
-        let library = NeedsGdal::because("it has no EPSG code").library_with_systems()?;
-        place.crs = Prj::parse(&gdal::system_text(library, path)?)?.crs.unwrap_or(place.crs.clone());
+        let text = match keys.cited_system.take() {
+            Some(text) => text,
+            None => gdal::system_text(NeedsGdal::because("it has no EPSG code").library_with_systems()?, path)?,
+        };
+        place.crs = Prj::parse(&text)?.crs.unwrap_or(place.crs.clone());
     }
     Ok(())
 }

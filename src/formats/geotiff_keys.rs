@@ -6,7 +6,7 @@ use tiff::tags::Tag;
 
 use super::georeference::FEET_NOTE;
 use super::geotiff::Decoder;
-use super::geotiff_system::{GeoKeys, MODEL_TYPE, PROJECTION_CODE, PROJECTION_METHOD, vertical_unit};
+use super::geotiff_system::{CITED_WKT, GeoKeys, MODEL_TYPE, PROJECTION_CODE, PROJECTION_METHOD, vertical_unit};
 use super::{Crs, Georeference, MapUnit, NeedsGdal, Stored, lengths};
 
 const GDAL_METADATA: Tag = Tag::Unknown(42112);
@@ -20,6 +20,8 @@ pub struct Keys {
     pub flipped: [bool; 2],
     /// Whether it spells out a system that only GDAL can work out.
     pub has_strange_system: bool,
+    /// Its well-known text, which ArcGIS and our own export cite.
+    pub cited_system: Option<String>,
     /// `None` if nothing says that the values are heights.
     pub stored: Option<Stored>,
     /// The same by its tags alone, without its vertical system.
@@ -109,11 +111,14 @@ impl Keys {
             notes.push(FEET_NOTE.into());
         }
         let stored = heights(scale, offset, unit);
+        let cited_system =
+            citations.split_once(CITED_WKT).and_then(|(_, rest)| Some(rest.split('|').next()?.to_owned()));
         let no_data = text(decoder, Tag::GdalNodata)?.trim().parse::<f64>().ok().map(|value| value as f32);
         Ok(Self {
             georeference,
             flipped,
             has_strange_system,
+            cited_system,
             stored,
             stored_by_tags,
             strange_vertical_system,

@@ -6,6 +6,8 @@ use std::sync::Arc;
 use super::gdal;
 use super::system::{Ellipsoid, System, WGS_84};
 
+/// Starts a citation that is a whole system in well-known text.
+pub const CITED_WKT: &str = "ESRI PE String = ";
 pub const MODEL_TYPE: u16 = 1024;
 const GEOGRAPHIC_CODE: u16 = 2048;
 const DATUM_CODE: u16 = 2050;
@@ -61,7 +63,7 @@ impl GeoKeys {
     /// Whether it spells a system out, key by key or as ArcGIS does in its `citations`.
     pub fn defines_system(&self, citations: &str) -> bool {
         let is_projected = [PROJECTION_CODE, PROJECTION_METHOD].iter().any(|&key| self.code(key).is_some());
-        self.epsg_code().is_none() && (is_projected || self.is_geographic() || citations.contains("ESRI PE String"))
+        self.epsg_code().is_none() && (is_projected || self.is_geographic() || citations.contains(CITED_WKT))
     }
 
     /// If it has a code, or is in degrees with no datum to mind.

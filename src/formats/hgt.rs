@@ -28,19 +28,15 @@ fn tile(length: u64, corner: Option<DVec2>, source: impl Read + Send + 'static) 
     // North of 50 degrees, some one-second tiles have half the columns.
     let size = Sample::I16
         .square_side(length)
+        // A tile has both its edges, and so an odd side. A download that stopped at 2 or 8 MiB would have an even one.
+        .filter(|side| side % 2 == 1)
         .map(USizeVec2::splat)
         .or((length == 2 * 1801 * 3601).then_some(USizeVec2::new(1801, 3601)));
     let size = size.with_context(|| {
-        format!("its {length} bytes are not a square of samples (SRTM tiles have 2884802 or 25934402). It may be cut off: fetch it again")
+        format!("its {length} bytes are not a tile of samples (SRTM tiles have 2884802 or 25934402). It may be cut off: fetch it again")
     })?;
     let mut raster =
         Raster::new(size, Stored::METRES, || Ok(Sample::I16.rows(ByteOrder::Big, BufReader::new(source))))?;
-    if ![1201, 3601].contains(&size.y) {
-        raster.warnings.push(format!(
-            "it has {} rows, where SRTM tiles have 1201 or 3601. If it was cut off, they are scrambled",
-            size.y
-        ));
-    }
     let first = corner.unwrap_or(DVec2::splat(-0.5)) + DVec2::Y;
     let place = Georeference { first, step: (size - 1).as_dvec2().recip(), crs: Crs::of_code(WGS_84) };
     if corner.is_some() {

@@ -43,6 +43,7 @@ use self::gdal::NeedsGdal;
 pub use self::gdal::library as gdal_library;
 pub use self::georeference::{Crs, Georeference, MapUnit, outline};
 pub use self::geotiff::stored_by_tags;
+pub use self::geotiff_system::CITED_WKT;
 pub use self::image::{decode_image, image_size, read_image, shrunk};
 pub use self::picture::{open_picture, picture_on_map};
 pub use self::pixels::Encoding;

@@ -33,6 +33,11 @@ impl Ellipsoid {
         Self { equatorial_radius: equatorial, eccentricity_squared: 1.0 - (polar / equatorial).powi(2) }
     }
 
+    /// Equatorial and polar.
+    pub fn radii(&self) -> [f64; 2] {
+        [self.equatorial_radius, self.equatorial_radius * (1.0 - self.eccentricity_squared).sqrt()]
+    }
+
     /// To the metre.
     pub fn mean_radius(&self) -> f64 {
         (self.equatorial_radius * (2.0 + (1.0 - self.eccentricity_squared).sqrt()) / 3.0).round()

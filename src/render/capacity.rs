@@ -14,7 +14,7 @@ const USUAL_TILES: f64 = 2048.0;
 const TILES_OF_RANGES: f64 = 5120.0;
 const USUAL_PIXELS: f64 = 1280.0 * 720.0;
 /// The tiles grow by less than the pixels, since those for lighting stop growing.
-const TILES_BY_PIXELS: f64 = 0.35;
+const TILES_BY_PIXELS: f64 = 0.5;
 const USUAL_TRIANGLES: f64 = 3e6;
 const GROWTH: f64 = 1.6;
 
@@ -59,6 +59,11 @@ pub struct Capacities {
 }
 
 impl Capacities {
+    #[cfg(test)]
+    pub fn starting_with(tiles: u32) -> Self {
+        Self { tiles: Capacity { size: tiles, ..Default::default() }, ..Default::default() }
+    }
+
     /// The settings with both sizes filled in.
     pub fn fit(&mut self, settings: Settings, views: &[View], terrain: &Terrain, adapter: &Adapter) -> Settings {
         let pixels: f64 = views.iter().map(|view| view.camera.size.as_dvec2().element_product()).sum();

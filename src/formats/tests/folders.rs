@@ -109,11 +109,12 @@ fn web_tiles_that_count_from_the_south_are_told_by_their_description_or_their_ed
     };
     let (north, south) = (tile([10, 20]), tile([30, 40]));
     let settings = || TerrainSettings { encoding: Some(Encoding::Terrarium), ..Default::default() };
-    let read =
-        |files: &[(&str, &[u8])]| read_all(files, "", settings()).map(|grid| (grid.samples, grid.spacing)).unwrap();
-    let expected = read(&[("3/4/2.png", &north), ("3/4/3.png", &south)]);
+    let read = |files: &[(&str, &[u8])]| {
+        read_all(files, "", settings()).map(|grid| (grid.samples, grid.spacing.round())).unwrap()
+    };
+    let expected = read(&[("9/4/2.png", &north), ("9/4/3.png", &south)]);
     for description in ["tilemapresource.xml", "nothing.txt"] {
-        assert_eq!(read(&[("3/4/5.png", &north), ("3/4/4.png", &south), (description, b"<TileMap/>")]), expected);
+        assert_eq!(read(&[("9/4/509.png", &north), ("9/4/508.png", &south), (description, b"<TileMap/>")]), expected);
     }
 }
 

@@ -134,11 +134,8 @@ fn hgt_is_read_plain_or_zipped_in_any_case_and_spaced_by_its_latitude() {
     assert!((tile.spacing * 2.0).abs_diff_eq([82_199.0, 111_083.0].into(), 1.0), "{}", tile.spacing);
     assert_eq!(plain("S43W070.hgt", &bytes), tile);
     assert_eq!(Reading { used: Vec::new(), ..plain("download.ZIP", &zipped("tiles/N42E001.Hgt", &bytes)) }, tile);
-    assert!(
-        tile.notes.contains("it has 3 rows")
-            && !tile.notes.contains("equator")
-            && plain("alps.hgt", &bytes).notes.contains("equator")
-    );
+    assert!(tile.notes.is_empty() && plain("alps.hgt", &bytes).notes.contains("equator"));
+    assert!(read("N42E001.hgt", &[0; 2 << 20], Default::default()).unwrap_err().contains("cut off"));
 }
 
 #[test]
@@ -351,14 +348,15 @@ fn what_else_a_file_says_is_followed() {
     let metadata = r#"<GDALMetadata><Item sample="0" role="unittype">cm</Item></GDALMetadata>"#;
     assert_eq!(plain("a.tif", &placed(0.0, &[[1024, 1]], &[(Tag::Unknown(42112), metadata)])).samples[0], Some(0.1));
 
-    let system = |zone| {
-        format!(r#"PROJCS["{zone}",GEOGCS["g",UNIT["Degree",0.017]],UNIT["Yard",0.9]],VERTCS["v",UNIT["Foot",0.3048]]"#)
+    crate::testing::gdal!();
+    let system = |zone: u16| {
+        let wkt = &gdal_library().unwrap().system_of_code(32600 + zone).unwrap().summary;
+        wkt.replace("+units=m", "+to_meter=0.9 +vunits=ft")
     };
     let (one, other, grid) = (system(33), system(34), ASCII.as_bytes());
     let files = [("a.asc", grid), ("a.prj", one.as_bytes()), ("b.asc", grid), ("b.prj", other.as_bytes())];
     let alone = read_all(&files, "a.asc", Default::default()).unwrap();
     assert_eq!((alone.spacing.x, alone.samples[0]), (2.25, Some(0.3048)));
-    // Without GDAL, tiles in different systems are refused.
     let together = read_all(&files, "", Default::default()).map_or_else(|refusal| refusal, |grid| grid.notes);
-    assert!(together.contains("b.asc is resampled") || together.contains("different coordinate"), "{together}");
+    assert!(together.contains("b.asc is resampled") || together.contains("too far apart"), "{together}");
 }

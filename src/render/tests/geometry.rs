@@ -417,14 +417,11 @@ fn a_grid_whose_origin_is_far_from_its_middle_keeps_the_bound() {
 
 #[test]
 fn a_cache_of_no_given_size_grows_until_the_view_fits() {
-    let terrain = crate::testing::flow();
-    let (camera, mut renderer) =
-        (Site::find(&terrain, Default::default()).camera(&terrain, 60.0), renderer(&gpu!(), &terrain));
-    let mut shortfall = |cache_tiles| {
-        let settings = Settings { cache_tiles, max_error: 0.02, cull: false, ..on(crate::testing::usual_path()) };
-        let report = renderer.settle(&spec(settings, camera)).unwrap().pop().unwrap();
-        (report.cache.overflowed, renderer.cache_tiles())
-    };
-    assert_eq!(shortfall(1024), (true, 1024));
-    assert!(matches!(shortfall(Settings::AUTOMATIC), (false, 1025..)));
+    let terrain = cliffs_and_spikes(Resample::Cubic);
+    let (camera, mut renderer) = (Random(0).camera(&terrain, 1500.0, 3.0, -10.0), renderer(&gpu!(), &terrain));
+    let view = |cache_tiles| spec(Settings { cache_tiles, ..on(crate::testing::usual_path()) }, camera);
+    assert!(renderer.still(&view(32)).unwrap().cache.overflowed);
+    renderer.capacities = crate::render::Capacities::starting_with(32);
+    assert_eq!(renderer.still(&view(Settings::AUTOMATIC)).unwrap().shortfall(), None);
+    assert!(renderer.cache_tiles() > 32);
 }

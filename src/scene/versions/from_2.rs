@@ -1,7 +1,8 @@
-//! Version 2 chose a folder's tiles by their names alone, and saved the size of cache that `ranges` needed.
+//! Version 2 chose a folder's tiles by their names alone, gave each stroke of erosion knots of its own, and saved the
+//! size of cache that `ranges` needed.
 
 use anyhow::Result;
-use toml_edit::{Array, DocumentMut};
+use toml_edit::{Array, DocumentMut, Item};
 
 use super::{remove, set};
 use crate::formats::{self, HEIGHTS, OTHER_LAYERS, ReadOptions, Tile, words_in};
@@ -26,7 +27,19 @@ fn chosen_then(mut tiles: Vec<Tile>, options: &ReadOptions) -> Vec<String> {
     tiles.into_iter().map(|tile| tile.name).collect()
 }
 
+fn give_erosion_its_knots(sculpts: &mut Item) {
+    for index in 0.. {
+        let Some(sculpt) = sculpts.get_mut(index) else { break };
+        if let Some(sculpt) =
+            sculpt.as_table_like_mut().filter(|it| it.get("tool").and_then(Item::as_str) == Some("erode"))
+        {
+            sculpt.entry("knots").or_insert(toml_edit::value(6));
+        }
+    }
+}
+
 pub fn convert(document: &mut DocumentMut, scene: &Scene) -> Result<()> {
+    document.as_table_mut().get_mut("sculpts").into_iter().for_each(give_erosion_its_knots);
     if scene.terrain.source == Source::Ranges && scene.settings.cache_tiles == 5120 {
         remove(document, "settings", "cache_tiles");
     }
