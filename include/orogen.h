@@ -127,6 +127,9 @@ enum {
     OROGEN_SETTING_WIREFRAME = 2
 };
 
+/** The keys that orogen_renderer_set takes, from index 0. Past the last it returns null. */
+const char* orogen_setting_key(size_t index);
+
 /* Lands */
 
 /** A terrain, with all that its scene lays on it. Any thread may use it, also while it is being drawn. */
@@ -285,6 +288,15 @@ void orogen_renderer_destroy(OrogenRenderer* renderer);
  * are made in the background, and the old settings hold meanwhile.
  */
 OrogenResult orogen_renderer_set_settings(OrogenRenderer* renderer, const OrogenSettings* settings);
+
+/**
+ * The same for any one setting, by its key in a scene: "clouds" and "0.8", or "season" and "winter". docs/settings.md
+ * lists them. A key that OrogenSettings has no field for keeps its value through orogen_renderer_set_settings.
+ */
+OrogenResult orogen_renderer_set(OrogenRenderer* renderer, const char* key, const char* value);
+
+/** Gives a value as orogen_renderer_set takes it. It lasts until this is called again on the renderer. */
+OrogenResult orogen_renderer_get(OrogenRenderer* renderer, const char* key, const char** value);
 
 /** An eager renderer fills its caches as fast as it can: for a loading screen or a still picture. */
 OrogenResult orogen_renderer_set_eager(OrogenRenderer* renderer, VkBool32 eager);

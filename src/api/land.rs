@@ -57,7 +57,7 @@ impl Land {
 
     /// The scene's own, or else the defaults.
     pub fn settings(&self) -> Settings {
-        Settings::of(&self.world.settings, self.scene.path_named)
+        Settings::of(&self.world.settings, self.scene.gives("path"))
     }
 
     /// Of the heightfield, edits included. `None` beyond a grid's edge.

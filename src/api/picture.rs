@@ -60,6 +60,7 @@ impl View {
 /// To draw on your own device, see [`crate::embed`].
 pub struct Renderer {
     offscreen: Offscreen,
+    of_land: scene::Settings,
     settings: scene::Settings,
 }
 
@@ -68,12 +69,12 @@ impl Renderer {
     pub fn new(land: &Land) -> Result<Self, Error> {
         let made = renderer_for(&land.scene, &land.world, SRGB);
         let (offscreen, settings) = made.map_err(|cause| Error::new(ErrorKind::Unsupported, cause))?;
-        Ok(Self { offscreen, settings })
+        Ok(Self { offscreen, of_land: settings, settings })
     }
 
     /// For later pictures. Each takes its time of day from its view.
     pub fn set_settings(&mut self, settings: &Settings) -> Result<(), Error> {
-        self.settings = settings.over(&self.settings, &self.offscreen.gpu.adapter)?;
+        self.settings = settings.over(&self.of_land, &self.offscreen.gpu.adapter)?;
         Ok(())
     }
 
@@ -108,7 +109,7 @@ pub fn gpu_for(scene: &Scene) -> anyhow::Result<Arc<Gpu>> {
 pub fn renderer_for(scene: &Scene, world: &World, format: vk::Format) -> anyhow::Result<(Offscreen, scene::Settings)> {
     let gpu = gpu_for(scene)?;
     let mut settings = world.settings;
-    if !scene.path_named {
+    if scene.path().is_none() {
         settings.path = default_path(&gpu.adapter.features, settings.has_wire_stage());
     }
     let renderer = Offscreen::new(&gpu, &world.terrain, &world.scenery, format)?;

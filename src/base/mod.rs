@@ -10,6 +10,7 @@ pub mod interrupt;
 mod plane;
 mod progress;
 mod region;
+pub mod setting;
 mod sparse_table;
 mod text;
 

@@ -5,7 +5,7 @@ use std::path::{Path as FilePath, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 
 use super::check_report::Report;
-use super::options::DeviceOptions;
+use super::given::DeviceOptions;
 use super::{Usage, compare, print};
 use crate::api::gpu_for;
 use crate::base::{Progress, atomic, interrupt};

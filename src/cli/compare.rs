@@ -87,8 +87,10 @@ pub fn run_into(command: &str, folder: &FilePath) -> Result<(Results, Result<()>
 fn measure(options: &Options) -> Result<(Results, Vec<Pictures>, Result<()>)> {
     let mut scene = options.scene.scene()?;
     // A scene's own path is no reason to leave the others out.
-    scene.path_named = options.scene.draw.path.is_some();
-    scene.settings.path = options.scene.draw.path.unwrap_or(Settings::default().path);
+    if options.scene.path().is_none() {
+        scene.given.remove("path");
+        scene.settings.path = Settings::default().path;
+    }
     let folders = options.against.compile()?;
     let (renderer, route) = open_for_measuring(&scene, 9, Style::Classic)?;
     let renderers = &mut Renderers::new(renderer, route.base.settings);
@@ -121,14 +123,14 @@ fn measure(options: &Options) -> Result<(Results, Vec<Pictures>, Result<()>)> {
 }
 
 fn plan(options: &Options, renderers: &Renderers, settings: &Settings) -> Result<Plan> {
-    let named = Vec::from_iter(options.paths.iter().copied().chain(options.scene.draw.path));
+    let named = Vec::from_iter(options.paths.iter().copied().chain(options.scene.path()));
     let for_page = options.sweep.is_empty() && options.output.is_some();
     let tries_change = !renderers.folders.is_empty();
     Ok(Plan {
         paths: paths_to_run(named, &renderers.gpu.adapter, settings)?,
         bound: settings.max_error,
         as_set: options.as_set,
-        fixed_patches: options.scene.draw.patch_cells.is_some()
+        fixed_patches: options.scene.drawing.has("patch_cells")
             || settings.patch_cells != Settings::default().patch_cells,
         scans: !options.no_scans,
         effort: Effort::new(options.rounds, if tries_change { SECONDS_FOR_A_CHANGE } else { SECONDS }),

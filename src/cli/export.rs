@@ -6,8 +6,8 @@ use anyhow::{Result, ensure};
 use glam::{DVec2, DVec3};
 use serde_json::json;
 
-use super::look::LookOptions;
-use super::options::{DeviceOptions, TerrainOptions};
+use super::given::{DeviceOptions, LookOptions};
+use super::options::TerrainOptions;
 use super::scene::open_terrain;
 use super::scenery::SceneryOptions;
 use super::terminal::with_notices;
@@ -18,7 +18,7 @@ use crate::export::{Export, Print, Tolerance, Wanted};
 use crate::formats::{MAX_SIDE, encode, extension};
 use crate::render::SRGB;
 use crate::scene::content::Content;
-use crate::scene::{Placement, Scene, Settings, parse};
+use crate::scene::{Placement, Scene, Settings};
 use crate::terrain::Source;
 
 const USUAL_TEXTURE: usize = 2048;
@@ -32,13 +32,13 @@ pub struct Options {
     #[arg(long, value_name = "X0,Y0,X1,Y1", allow_hyphen_values = true, value_parser = values::region)]
     region: Option<[DVec2; 2]>,
     /// Metres between the samples written, or those that a TIN is made from [default: a grid's own; 2048 steps across endless land's region; for a TIN, as many more as the edits need]
-    #[arg(long, value_name = "DX[,DY]", value_parser = parse::spacing)]
+    #[arg(long, value_name = "DX[,DY]", value_parser = crate::terrain::parse_spacing)]
     step: Option<[f64; 2]>,
     /// Samples along the longer side, such as the 513, 1025 or 2049 that engines take
     #[arg(long, value_name = "N", conflicts_with = "step", value_parser = values::number(2..=MAX_SIDE))]
     samples: Option<usize>,
     /// For a TIN: the metres by which it may miss a sample [default: a thousandth of the relief, and less on edits]
-    #[arg(long, alias = "max-error", value_name = "M", value_parser = values::number(0.0..=1e7))]
+    #[arg(long, value_name = "M", value_parser = values::number(0.0..=1e7))]
     error: Option<f64>,
     /// For .glb: texels along the longer side of the ground's colour, or 0 for none [default: 2048]
     #[arg(long, value_name = "N", value_parser = values::number(0..=16_384usize))]
@@ -64,7 +64,7 @@ pub struct Options {
 
 pub fn run(options: &Options) -> Result<()> {
     let mut scene = options.terrain.scene()?;
-    options.look.overlay(&mut scene.settings.look);
+    options.look.overlay(&mut scene);
     options.scenery.overlay(&mut scene);
     options.device.overlay(&mut scene);
     let path = &options.output;
@@ -159,7 +159,7 @@ fn texture(options: &Options, scene: &Scene, content: Content, export: &Export) 
         let placement = Placement { eye: Some(DVec3::Z * REACH), heading: Some(0.0), ..Default::default() };
         let mut scene = Scene {
             settings: Settings { look: scene.settings.look, ..Default::default() },
-            path_named: false,
+            given: Default::default(),
             ..scene.clone()
         };
         scene.camera.placement = placement;

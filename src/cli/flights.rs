@@ -1,4 +1,4 @@
-//! The options that choose which frames a command draws.
+//! The flights whose frames a command draws.
 
 use std::cell::LazyCell;
 use std::path::Path;
@@ -7,23 +7,10 @@ use anyhow::{Result, ensure};
 use glam::{DVec2, Vec3Swizzles};
 
 use super::Usage;
-use super::values::number;
 use crate::formats::holds_features;
-use crate::scene::{BUILT_IN, FLIGHT_NAMES, Flight, Scene, Site, World, ranges};
+use crate::scene::{BUILT_IN, FLIGHT_NAMES, Flight, Scene, Site, World};
 
 const MIX: [&str; 3] = ["low", "high", "zoom"];
-
-#[derive(clap::Args, Clone, Debug)]
-#[command(next_help_heading = "Flight")]
-pub struct FlightOptions {
-    /// ground, low, high, zoom, turn, mix (low, high and zoom), all, view (the camera, standing still), a
-    /// recorded file, or a track (.gpx, .kml, .geojson). May be repeated. Measurements default to mix, unless a camera is given
-    #[arg(long, value_name = "NAME_OR_FILE")]
-    pub flight: Vec<String>,
-    /// How many frames to take, spread evenly over the flights; at least one of each
-    #[arg(long, value_name = "N", value_parser = number(ranges::FRAMES))]
-    pub frames: Option<usize>,
-}
 
 /// The scene's, or else those of the name `default`. On flow, the built-in ones keep near a camera that was placed.
 pub fn flights(scene: &Scene, world: &World, default: &str) -> Result<Vec<Flight>> {

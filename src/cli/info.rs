@@ -7,7 +7,7 @@ use super::options::TerrainOptions;
 use super::{Usage, print, values, warn};
 use crate::edits::Terrain;
 use crate::formats::Listing;
-use crate::scene::{ground_at, locate, parse};
+use crate::scene::{ground_at, locate, parse_place};
 use crate::terrain::{Grid, LatLon, Shape};
 
 #[derive(clap::Args)]
@@ -16,7 +16,7 @@ pub struct Options {
     #[arg(long, value_name = "COL,ROW", value_parser = values::sample)]
     at: Vec<[u32; 2]>,
     /// Give the terrain's x, y and z for this place, in degrees. May be repeated
-    #[arg(long, value_name = "LAT,LON", allow_hyphen_values = true, value_parser = parse::place)]
+    #[arg(long, value_name = "LAT,LON", allow_hyphen_values = true, value_parser = parse_place)]
     locate: Vec<LatLon>,
     /// Print one JSON document
     #[arg(long)]

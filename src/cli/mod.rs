@@ -9,12 +9,13 @@ mod comparison_text;
 mod devices;
 mod export;
 mod flights;
+mod given;
 mod info;
-mod look;
 mod markdown;
 mod options;
 mod paint;
 mod profile;
+mod reference;
 mod render;
 mod results;
 mod scatter;
@@ -108,6 +109,9 @@ enum Command {
     /// Show or clear the folder of prepared terrains
     #[command(after_help = "Example:\n  orogen cache --clear")]
     Cache(cache::Options),
+    /// List every setting, with its key, its option, its values and its default
+    #[command(after_help = "Example:\n  orogen settings | grep cloud")]
+    Settings,
     /// Print a script that completes commands and options
     #[command(after_help = "Example:\n  orogen completions bash > ~/.local/share/bash-completion/completions/orogen")]
     Completions { shell: clap_complete::Shell },
@@ -178,6 +182,7 @@ fn run(cli: Cli) -> Result<()> {
         Command::Scatter(options) => scatter::run(&options),
         Command::Paint(options) => paint::run(&options),
         Command::Cache(options) => cache::run(&options),
+        Command::Settings => print(false, &(), reference::page),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "orogen", &mut script);

@@ -5,17 +5,29 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use serde_json::json;
 
-use super::options::{DeviceOptions, TerrainOptions, overlay};
+use super::given::{DeviceOptions, Given, Selection};
+use super::options::TerrainOptions;
 use super::scene::open_terrain;
 use super::{Usage, print, values};
 use crate::api::gpu_for;
+use crate::base::setting::Setting;
 use crate::base::{Progress, Region, atomic, grouped};
 use crate::formats::encode;
 use crate::layout::RADIUS_UNITS;
 use crate::render::scatter;
-use crate::scene::{Scenery, Water, parse};
+use crate::scene::{Scene, Scenery};
 
 const MOST_PLOTS: f64 = 4e6;
+
+/// The settings that decide where plants grow.
+#[derive(Clone, Debug)]
+struct Habitat;
+
+impl Selection for Habitat {
+    fn has(setting: &Setting<Scene>) -> bool {
+        ["water", "biome", "tree_line"].contains(&setting.key())
+    }
+}
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  orogen scatter N42E001.hgt --region 0,0,1000,1000 -o plants.csv")]
@@ -26,15 +38,6 @@ pub struct Options {
     /// Metres
     #[arg(long, value_name = "X0,Y0,X1,Y1", allow_hyphen_values = true, value_parser = values::area)]
     region: Region,
-    /// Its level in metres, `none` or `auto` [default: auto]
-    #[arg(long, value_name = "LEVEL", value_parser = parse::water)]
-    water: Option<Water>,
-    /// Whose plants grow, where the scene has none of its own [default: alpine]
-    #[arg(long)]
-    biome: Option<crate::plants::Biome>,
-    /// The height at which trees end [default: by the biome and the terrain's range]
-    #[arg(long, value_name = "M", value_parser = super::values::number(crate::scene::ranges::HEIGHT))]
-    tree_line: Option<f64>,
     /// Take the plants, painting and edits of a scene, and none of its options
     #[arg(long, value_name = "SCENE")]
     content: Option<PathBuf>,
@@ -47,14 +50,15 @@ pub struct Options {
     #[command(flatten)]
     terrain: TerrainOptions,
     #[command(flatten)]
+    habitat: Given<Habitat>,
+    #[command(flatten)]
     device: DeviceOptions,
 }
 
 pub fn run(options: &Options) -> Result<()> {
     let mut scene = options.terrain.scene()?;
-    overlay!(scene, options: content);
-    overlay!(scene.settings.look, options: water);
-    overlay!(scene.settings.look.climate, options: biome, tree_line);
+    scene.content = options.content.clone().or(scene.content);
+    options.habitat.overlay(&mut scene);
     options.device.overlay(&mut scene);
     let (terrain, content) = open_terrain(&scene)?;
     atomic::check_writable(&options.output)?;

@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use super::options::overlay;
 use super::values;
 use crate::base::Region;
 use crate::scene::Scene;
@@ -26,7 +25,8 @@ pub struct SceneryOptions {
 
 impl SceneryOptions {
     pub fn overlay(&self, scene: &mut Scene) {
-        overlay!(scene, self: drape, drape_region, content);
+        (scene.drape, scene.drape_region) = (self.drape.clone(), self.drape_region);
+        scene.content = self.content.clone().or(scene.content.take());
         scene.overlays = self.overlay.clone();
     }
 }

@@ -73,7 +73,7 @@ pub fn run(options: &Options) -> Result<()> {
     let mut renderers = Renderers::new(renderer, settings);
     renderers.folders = folders;
     let adapter = &renderers.gpu.adapter;
-    let paths = paths_to_run(Vec::from_iter(options.scene.draw.path), adapter, &settings)?;
+    let paths = paths_to_run(Vec::from_iter(options.scene.path()), adapter, &settings)?;
     let setups = Vec::from_iter(paths.into_iter().map(|path| Setup::from(Settings { path, ..settings })));
 
     let executables = executables(&renderers, &FrameSpec::new(settings, world.camera, world.size), &setups)?;

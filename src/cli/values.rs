@@ -8,15 +8,10 @@ use std::str::FromStr;
 use clap::builder::PossibleValue;
 use glam::DVec2;
 
+use crate::base::setting::{parse_number, parse_numbers};
 use crate::base::{Choice, Region};
-use crate::formats::{ByteOrder, Encoding, Voids};
 use crate::measure::SweepKind;
-use crate::plants::{Biome, Season};
-use crate::scene::parse::{self, numbers};
-use crate::scene::{
-    Blend, Grass, Lod, Materials, Meshlet, Normals, Path, Quality, Shading, Show, Spacing, Style, Triangulation, ranges,
-};
-use crate::terrain::Resample;
+use crate::scene::{Path, ranges};
 
 /// Lets options take these [`Choice`]s, and `--help` and completions list their values.
 macro_rules! value_enums {
@@ -34,15 +29,13 @@ macro_rules! value_enums {
     )*};
 }
 
-value_enums!(Biome, Season, Triangulation);
-value_enums!(Blend, Grass, Lod, Materials, Meshlet, Normals, Path, Quality, Shading, Show, Spacing, Style);
-value_enums!(ByteOrder, Encoding, Resample, SweepKind, Voids);
+value_enums!(Path, SweepKind);
 
 pub fn number<T>(range: RangeInclusive<T>) -> impl Fn(&str) -> Result<T, String> + Clone
 where
     T: FromStr + PartialOrd + Display + Clone,
 {
-    move |text| parse::number(text, &range)
+    move |text| parse_number(text, &range)
 }
 
 /// Frames a second, as a number or as a fraction.
@@ -55,7 +48,7 @@ pub fn frame_rate(text: &str) -> Result<f64, String> {
 }
 
 pub fn sample(text: &str) -> Result<[u32; 2], String> {
-    numbers(text, &[','], "COL,ROW", 0..=u32::MAX)
+    parse_numbers(text, &[','], "COL,ROW", 0..=u32::MAX)
 }
 
 pub fn ending_in(extensions: &'static [&'static str]) -> impl clap::builder::TypedValueParser<Value = PathBuf> {
@@ -69,24 +62,11 @@ pub fn ending_in(extensions: &'static [&'static str]) -> impl clap::builder::Typ
 
 /// Its south-west and north-east corners.
 pub fn region(text: &str) -> Result<[DVec2; 2], String> {
-    let [x0, y0, x1, y1] = numbers(text, &[','], "X0,Y0,X1,Y1", ranges::COORDINATE)?;
+    let [x0, y0, x1, y1] = parse_numbers(text, &[','], "X0,Y0,X1,Y1", ranges::COORDINATE)?;
     Ok([DVec2::new(x0.min(x1), y0.min(y1)), DVec2::new(x0.max(x1), y0.max(y1))])
 }
 
 /// The same with a width and a height.
 pub fn area(text: &str) -> Result<Region, String> {
-    Ok(numbers::<f64, 4>(text, &[','], "X0,Y0,X1,Y1", ranges::COORDINATE)?.try_into()?)
-}
-
-pub trait Switch {
-    /// A flag that also takes `=false`, to turn off what a scene turns on.
-    fn switch(self) -> Self;
-}
-
-impl Switch for clap::Arg {
-    fn switch(self) -> Self {
-        let option =
-            self.action(clap::ArgAction::Set).required(false).num_args(0..=1).require_equals(true).value_name("BOOL");
-        option.default_missing_value("true").hide_possible_values(true)
-    }
+    Ok(parse_numbers::<f64, 4>(text, &[','], "X0,Y0,X1,Y1", ranges::COORDINATE)?.try_into()?)
 }

@@ -28,15 +28,15 @@ fn launch(scene: Scene) -> Result<Launch> {
         scenery_arguments: scenery::arguments(&scene),
         replay: flights.into_iter().flat_map(steps).collect(),
         flight: scene.flights.iter().map(PathBuf::from).find(|file| extension(file) == "flight"),
+        path_named: scene.gives("path"),
         scene: scene.file,
         scene_fingerprint: scene.fingerprint,
-        path_named: scene.path_named,
     })
 }
 
 /// `ranges` lies on a round world, as it does when the window starts on it.
 fn open(name: &Path) -> Result<Launch> {
-    let mut scene = scene::named(name)?;
+    let mut scene = Scene::named(name)?;
     if scene.file.is_none() && scene.terrain.source == Source::Ranges {
         scene.settings.curvature = Curvature::Own;
     }
@@ -58,7 +58,7 @@ pub fn run(options: &SceneOptions) -> Result<()> {
         && !shapes_flow(&scene.terrain)
     {
         scene.terrain.source = Source::Ranges;
-        if !options.names_curvature() {
+        if !scene.gives("curvature") {
             scene.settings.curvature = Curvature::Own;
         }
     }

@@ -43,7 +43,7 @@ fn variations(kind: SweepKind, base: Settings, renderers: &Renderers) -> Vec<(St
                     "--triangulation=grid",
                     Settings { triangulation: Triangulation::Grid, ..base },
                 ),
-                (true, "--no-foreshortening", Settings { foreshorten: false, ..base }),
+                (true, "--no-foreshortening", Settings { foreshortening: false, ..base }),
                 (!matches!(path, Path::Bintree | Path::Tin), "--no-morph", Settings { morph: false, ..base }),
                 (!base.is_natural(), "--shading=forward", Settings { shading: Shading::Forward, ..base }),
             ];

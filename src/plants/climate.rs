@@ -1,8 +1,10 @@
 //! The biome and the season: which plants there are, and how high the trees and the snow reach.
 
 use super::{Community, Kind};
+use crate::base::setting::{Cache, choice, number, settings};
 use crate::base::{Within, choice};
 use crate::edits::Terrain;
+use crate::terrain::HEIGHT_RANGE;
 
 choice! {
     Biome {
@@ -31,18 +33,19 @@ choice! {
 /// The `altitude` at which every biome's trees end.
 const TREE_LINE: f64 = 0.5;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Climate {
-    pub biome: Biome,
-    pub season: Season,
-    /// Metres. Without them, both follow the biome and the terrain's own range.
-    pub snow_line: Option<f64>,
-    pub tree_line: Option<f64>,
-}
-
-impl Default for Climate {
-    fn default() -> Self {
-        Self { biome: Biome::Alpine, season: Season::Summer, snow_line: None, tree_line: None }
+settings! {
+    #[derive(Clone, Copy, Debug, PartialEq)]
+    pub struct Climate in Natural {
+        /// The materials and the plants
+        biome: Biome = Biome::Alpine => choice().invalidates(Cache::Pages);
+        /// Colours the leaves and the grass, and moves the snow
+        season: Season = Season::Summer => choice().invalidates(Cache::Pages);
+        /// The height above which snow lies
+        snow_line: Option<f64> => number("M", HEIGHT_RANGE).optional()
+            .usually("by the biome, the season and the terrain's range").invalidates(Cache::Pages);
+        /// The height at which trees end
+        tree_line: Option<f64> => number("M", HEIGHT_RANGE).optional()
+            .usually("by the biome and the terrain's range").invalidates(Cache::Pages);
     }
 }
 

@@ -140,7 +140,7 @@ impl Uniforms {
         let mut lod =
             LodView { bump_height, snapping, ..lod_view(settings, &lod_camera, settings.curvature.on(terrain)) };
         // A view with depth alone draws both sides of the ground.
-        let culls_backs = view.color.is_some() && settings.cull && !settings.plain_culling;
+        let culls_backs = view.color.is_some() && settings.culling && !settings.plain_culling;
         lod.culls_backs = (culls_backs && settings.lod() == Lod::Error).into();
         let near = if view.color.is_some() { near::plane(terrain, frame, view, plan) } else { NEAR };
         let mut clip_from_world = camera.clip_from_world(near);
@@ -192,7 +192,7 @@ fn lowest_sky(eye_height: f64) -> f32 {
 
 /// The four sides of a matrix's clip volume, and one more plane that `ends` it.
 fn culling_planes(settings: &Settings, clip_from_world: DMat4, ends: DVec4) -> [Vec4; 5] {
-    if !settings.cull {
+    if !settings.culling {
         return Default::default();
     }
     let [x, y, w] = [0, 1, 3].map(|row| clip_from_world.row(row));
@@ -226,7 +226,7 @@ pub fn lod_view(settings: &Settings, camera: &Perspective, fall: Fall) -> LodVie
         heading: heading.as_vec2(),
         corner_cosine: greatest(&DVec3::length).recip() as f32,
         max_vertical_scale,
-        min_vertical_scale: if settings.foreshorten { 0.25 } else { max_vertical_scale.max(1.0) },
+        min_vertical_scale: if settings.foreshortening { 0.25 } else { max_vertical_scale.max(1.0) },
         snapping: 0.0,
         usual_cell_pixels: usual_cell_pixels(camera.size),
         bump_height: 0.0,

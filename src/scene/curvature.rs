@@ -1,5 +1,6 @@
 //! Whether the world is round, and how large.
 
+use crate::base::setting::parse_number;
 use crate::edits::Terrain;
 use crate::formats::Ellipsoid;
 use crate::terrain::Fall;
@@ -14,6 +15,22 @@ pub enum Curvature {
 }
 
 impl Curvature {
+    pub(super) fn parse(text: &str) -> Result<Self, String> {
+        match text {
+            "true" => Ok(Self::Own),
+            "false" => Ok(Self::Flat),
+            _ => parse_number(text, &(1e4..=1e12)).map(Self::Radius).map_err(|expected| expected + ", in metres"),
+        }
+    }
+
+    pub(super) fn value(self) -> toml_edit::Value {
+        match self {
+            Self::Flat => false.into(),
+            Self::Own => true.into(),
+            Self::Radius(metres) => metres.into(),
+        }
+    }
+
     pub fn on(self, terrain: &Terrain) -> Fall {
         let body = || terrain.grid()?.georeference.as_ref().map(|place| place.crs.body());
         match self {

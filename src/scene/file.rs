@@ -8,7 +8,7 @@ use glam::UVec2;
 use toml_edit::{DocumentMut, Item, Value};
 
 use super::content::{Content, store_anchor, store_edits};
-use super::keys::{camera_entries, default_entries, option, settings_entries};
+use super::keys::{camera_entries, default_entries, options, settings_entries};
 use super::text::read_text;
 use super::versions::{VERSION, converted};
 use super::{Camera, Placement, Scenery, Settings};
@@ -90,7 +90,7 @@ pub fn scene_text(
         .chain(camera_entries(&placement, camera, Some(size)))
         .chain(settings_entries(&terrain.settings, settings));
     for (table, key, value) in entries {
-        let meaning = |value: Option<&Value>| option(key, value?);
+        let meaning = |value: Option<&Value>| options(key, value?);
         let default = defaults.iter().find(|entry| entry.1 == key).and_then(|entry| entry.2.as_ref());
         let old = document.get(table).and_then(|table| table.get(key)?.as_value()).cloned();
         if meaning(value.as_ref()) == meaning(old.as_ref().or(default)) {

@@ -1,12 +1,10 @@
 //! The settings of the natural style.
 
-use anyhow::Result;
-
-use super::ranges::{self, check_range};
 use crate::base::choice;
+use crate::base::setting::{Cache, Nested, choice, custom, number, settings, switch};
 use crate::edits::Terrain;
 use crate::plants::Climate;
-use crate::terrain::Shape;
+use crate::terrain::{HEIGHT_RANGE, Shape};
 
 choice! {
     Materials {
@@ -104,6 +102,23 @@ impl Water {
     /// Metres: far below any ground.
     const NO_LEVEL: f64 = -1e9;
 
+    pub fn parse(text: &str) -> Result<Self, String> {
+        match (text, text.parse()) {
+            ("auto", _) => Ok(Self::Auto),
+            ("none", _) => Ok(Self::None),
+            (_, Ok(level)) if HEIGHT_RANGE.contains(&level) => Ok(Self::At(level)),
+            _ => Err("expected metres, `none` or `auto`".into()),
+        }
+    }
+
+    fn value(self) -> toml_edit::Value {
+        match self {
+            Self::Auto => "auto".into(),
+            Self::None => "none".into(),
+            Self::At(level) => level.into(),
+        }
+    }
+
     /// Whether the sea goes on beyond a grid's edge.
     pub fn surrounds(self, terrain: &Terrain) -> bool {
         self == Self::Auto && terrain.grid().is_some_and(|grid| grid.is_ringed_by_sea())
@@ -121,85 +136,58 @@ impl Water {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Look {
-    pub quality: Quality,
-    pub materials: Materials,
-    pub blend: Blend,
-    pub blend_depth: f64,
-    pub water: Water,
-    /// The share of the sky that they cover, roughly.
-    pub clouds: f64,
-    /// Metres. Without it, they lie a little over the highest summits.
-    pub cloud_base: Option<f64>,
-    /// How thickly it lies in the valleys at dawn.
-    pub mist: f64,
-    pub climate: Climate,
-    /// The share of the picture's width and height that is drawn, and then scaled up.
-    pub render_scale: f64,
-    /// Whether water mirrors the land.
-    pub reflections: bool,
-    /// Whether distant forest has crowns.
-    pub canopy: bool,
-    /// Stops.
-    pub exposure: f64,
-    pub shadows: bool,
-    pub detail: bool,
-    pub parallax: bool,
-    pub displacement: bool,
-    /// Off only to time it: the shores stay as they are.
-    pub water_surface: bool,
-    /// On only to bake a texture: the ground's own colour, without light or air.
-    pub albedo_only: bool,
-    pub antialiasing: bool,
-    pub show_pages: bool,
-    pub plants: bool,
-    pub grass: Grass,
-}
-
-impl Default for Look {
-    fn default() -> Self {
-        Self {
-            quality: Quality::Medium,
-            materials: Materials::Virtual,
-            blend: Blend::Height,
-            blend_depth: 0.2,
-            water: Water::Auto,
-            clouds: 0.3,
-            cloud_base: None,
-            mist: 0.4,
-            climate: Climate::default(),
-            render_scale: 1.0,
-            reflections: true,
-            canopy: true,
-            exposure: 0.0,
-            shadows: true,
-            detail: true,
-            parallax: true,
-            displacement: true,
-            water_surface: true,
-            albedo_only: false,
-            antialiasing: true,
-            show_pages: false,
-            plants: true,
-            grass: Grass::Auto,
-        }
+settings! {
+    #[derive(Clone, Copy, Debug, PartialEq)]
+    pub struct Look in Natural {
+        /// Trades sharpness for time and memory
+        quality: Quality = Quality::Medium => choice();
+        /// Draw this share of the width and the height, and scale up over several frames
+        render_scale: f64 = 1.0 => number("SHARE", 0.25..=1.0);
+        climate: Climate => Nested;
+        /// Its level in metres, `none`, or `auto`: lakes on flow, and the sea where the land reaches it
+        water: Water = Water::Auto => custom("LEVEL", Water::parse, Water::value).invalidates(Cache::Pages);
+        /// How much of the sky they cover, roughly
+        clouds: f64 = 0.3 => number("SHARE", 0.0..=1.0);
+        /// The height of the clouds' undersides
+        cloud_base: Option<f64> => number("M", HEIGHT_RANGE).optional().usually("900 m over the summits");
+        /// How thickly it lies in the valleys from night to mid-morning
+        mist: f64 = 0.4 => number("SHARE", 0.0..=1.0);
+        /// Stops to add to the automatic exposure
+        exposure: f64 => number("EV", -8.0..=8.0);
+        /// Where the layers are blended
+        materials: Materials = Materials::Virtual => choice();
+        /// How layers meet
+        blend: Blend = Blend::Height => choice().invalidates(Cache::Pages);
+        /// For --blend height
+        blend_depth: f64 = 0.2 => number("D", 0.01..=2.0).invalidates(Cache::Pages);
+        /// What grows the blades of grass
+        grass: Grass = Grass::Auto => choice();
+        /// Trees, shrubs and rocks. Without them, forests remain as a tint of the ground
+        plants: bool = true => switch();
+        /// The land's shadows, and its hiding of the sky
+        shadows: bool = true => switch();
+        /// Crags, gullies and strata that are finer than the elevation data
+        detail: bool = true => switch().invalidates(Cache::Pages);
+        /// The depth that textures have close up
+        parallax: bool = true => switch();
+        /// The moving of tess's and mesh's vertices by the layers' heights
+        displacement: bool = true => switch();
+        /// The smoothing of edges, and of the shimmer in foliage
+        antialiasing: bool = true => switch();
+        /// The land's mirror image in water. The sky's is always there
+        reflections: bool = true => switch();
+        /// The crowns of distant forest
+        canopy: bool = true => switch();
+        /// Outline the virtual texture's pages, coloured by level
+        show_pages: bool => switch();
+        /// Off only to time it: the shores stay as they are.
+        water_surface: bool = true;
+        /// On only to bake a texture: the ground's own colour, without light or air.
+        albedo_only: bool;
     }
 }
 
 impl Look {
-    pub(super) fn check(&self) -> Result<()> {
-        check_range("blend_depth", self.blend_depth, ranges::BLEND_DEPTH)?;
-        check_range("clouds", self.clouds, ranges::CLOUDS)?;
-        check_range("exposure", self.exposure, ranges::EXPOSURE)?;
-        check_range("mist", self.mist, ranges::MIST)?;
-        check_range("render_scale", self.render_scale, ranges::RENDER_SCALE)?;
-        match self.water {
-            Water::At(level) => check_range("water", level, ranges::HEIGHT),
-            Water::Auto | Water::None => Ok(()),
-        }
-    }
-
     pub fn has_parallax(&self) -> bool {
         self.parallax && self.quality != Quality::Low
     }

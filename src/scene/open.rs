@@ -1,5 +1,6 @@
 //! A scene's description, and opening what it describes.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -12,8 +13,9 @@ use super::overlay::OverlayFile;
 use super::read::read_scene;
 use super::{
     Camera, Curvature, Fingerprint, Look, Materials, Notice, NoticeKind, Placement, Scenery, Settings, Water, is_scene,
-    read_content,
+    ranges, read_content,
 };
+use crate::base::setting::{Nested, Setting, custom, list, name, names, number, parse_numbers, settings, switch};
 use crate::base::{Region, input};
 use crate::edits::{EditList, Terrain};
 use crate::terrain::{Grid, TerrainSettings, without_rounding};
@@ -30,36 +32,38 @@ impl std::fmt::Display for Contradiction {
 
 impl std::error::Error for Contradiction {}
 
-/// All that a scene file or the command line can say. Nothing of it is open yet.
-#[derive(Clone, Debug, Default)]
-pub struct Scene {
-    /// The scene file that it was read from.
-    pub file: Option<PathBuf>,
-    /// Of that file, when it was read.
-    pub fingerprint: Option<Fingerprint>,
-    pub terrain: TerrainSettings,
-    pub settings: Settings,
-    /// If not, the device decides the path.
-    pub path_named: bool,
-    /// If not, a command may have a style of its own.
-    pub style_named: bool,
-    /// If not, `ranges` reaches to the horizon of a round world.
-    pub view_distance_named: bool,
-    /// What that file said, before any option.
-    pub stored: Option<AsStored>,
-    pub camera: CameraSettings,
-    /// Names of built-in flights, and files.
-    pub flights: Vec<String>,
-    pub frames: Option<usize>,
-    /// An index, or part of a name.
-    pub device: Option<String>,
-    pub validate: bool,
-    /// The scene file that gives the layers, plants, painting and edits.
-    pub content: Option<PathBuf>,
-    /// In place of the content's.
-    pub drape: Option<PathBuf>,
-    pub drape_region: Option<Region>,
-    pub overlays: Vec<PathBuf>,
+settings! {
+    /// All that a scene file or the command line can say. Nothing of it is open yet.
+    #[derive(Clone, Debug)]
+    pub struct Scene in Device {
+        /// The scene file that it was read from.
+        file: Option<PathBuf>;
+        /// Of that file, when it was read.
+        fingerprint: Option<Fingerprint>;
+        /// What that file said, before any option.
+        stored: Option<AsStored>;
+        /// The keys that the file or an option has set. The others may follow the device, the command or the terrain.
+        given: BTreeSet<&'static str>;
+        terrain: TerrainSettings => Nested;
+        settings: Settings => Nested;
+        camera: CameraSettings => Nested;
+        /// ground, low, high, zoom, turn, mix (low, high and zoom), all, view (the camera, standing still), a recorded
+        /// file, or a track (.gpx, .kml, .geojson). May be repeated
+        flights: Vec<String> => names("NAME_OR_FILE").key("flight").under(Group::Flight)
+            .usually("mix for measurements, unless a camera is given");
+        /// How many frames to take, spread evenly over the flights; at least one of each
+        frames: Option<u32> => number("N", ranges::FRAMES).optional().under(Group::Flight);
+        /// An index or part of a name from `orogen devices`
+        device: Option<String> => name("NAME_OR_INDEX").optional().usually("the best");
+        /// Run under Vulkan validation, synchronization included, and fail on any message
+        validate: bool => switch();
+        /// The scene file that gives the layers, plants, painting and edits.
+        content: Option<PathBuf>;
+        /// In place of the content's.
+        drape: Option<PathBuf>;
+        drape_region: Option<Region>;
+        overlays: Vec<PathBuf>;
+    }
 }
 
 /// What a scene says of its ground's scale, and the values that are in that scale.
@@ -94,19 +98,21 @@ impl AsStored {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct CameraSettings {
-    pub placement: Placement,
-    /// Degrees.
-    pub roll: f64,
-    pub fov: f64,
-    pub size: UVec2,
+settings! {
+    #[derive(Clone, Copy, Debug, PartialEq)]
+    pub struct CameraSettings in Camera {
+        placement: Placement => Nested;
+        /// The field of view, from the top of the picture to its bottom
+        fov: f64 = Camera::DEFAULT_FOV => number("DEG", ranges::FOV);
+        /// About the view axis. Positive lowers the camera's right side
+        roll: f64 => number("DEG", ranges::ROLL);
+        /// Pixels
+        size: UVec2 = UVec2::new(1280, 720) => custom("WxH", parse_size, |size| list(size.to_array().map(i64::from)));
+    }
 }
 
-impl Default for CameraSettings {
-    fn default() -> Self {
-        Self { placement: Placement::default(), roll: 0.0, fov: Camera::DEFAULT_FOV, size: UVec2::new(1280, 720) }
-    }
+fn parse_size(text: &str) -> Result<UVec2, String> {
+    parse_numbers(text, &['x', 'X'], "WxH", ranges::PICTURE_SIDE).map(UVec2::from_array)
 }
 
 impl CameraSettings {
@@ -142,6 +148,21 @@ impl Scene {
         }
         let terrain = TerrainSettings { source: name.as_os_str().to_owned().into(), ..Default::default() };
         Ok(Self { terrain, ..Default::default() })
+    }
+
+    /// The error says what was expected.
+    pub fn set(&mut self, setting: &Setting<Self>, texts: &[String]) -> Result<(), String> {
+        self.given.insert(setting.key());
+        setting.set_all(self, texts)
+    }
+
+    pub fn gives(&self, key: &str) -> bool {
+        self.given.contains(key)
+    }
+
+    /// Unless it leaves that to the device.
+    pub fn path(&self) -> Option<super::Path> {
+        self.gives("path").then_some(self.settings.path)
     }
 
     /// Adds to `notices` as it goes, since they may explain a failure that follows.
@@ -182,8 +203,8 @@ impl Scene {
             );
             notices.push(Notice::new(NoticeKind::Assumption, message));
         }
-        if terrain.is_ranges() && settings.curvature != Curvature::Flat && !self.view_distance_named {
-            settings.view_distance = *super::ranges::VIEW_DISTANCE.end();
+        if terrain.is_ranges() && settings.curvature != Curvature::Flat && !self.gives("view_distance") {
+            settings.view_distance = *ranges::VIEW_DISTANCE.end();
         }
         Ok(World { terrain, scenery: scenery.into(), settings, camera, size: self.camera.size })
     }

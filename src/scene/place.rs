@@ -97,7 +97,7 @@ fn latitude_and_longitude(text: &str) -> Option<[f64; 2]> {
     }
 }
 
-pub fn place(text: &str) -> Result<LatLon, String> {
+pub fn parse_place(text: &str) -> Result<LatLon, String> {
     let [latitude, longitude] =
         latitude_and_longitude(text).ok_or("expected LAT,LON in degrees, as in 42.632,0.657")?;
     if !ranges::LATITUDE.contains(&latitude) || !ranges::LONGITUDE.contains(&longitude) {
@@ -126,10 +126,10 @@ fn a_place_is_the_same_however_it_is_spelled_and_one_in_doubt_is_refused() {
         "46°18' -8°6'0\"",
         "46 18 0 -8 6 0",
     ] {
-        assert!(place(text).unwrap().xy().abs_diff_eq([-8.1, 46.3].into(), 1e-12), "{text}");
+        assert!(parse_place(text).unwrap().xy().abs_diff_eq([-8.1, 46.3].into(), 1e-12), "{text}");
     }
-    assert_eq!(place("46,8").unwrap().xy(), [8.0, 46.0].into());
+    assert_eq!(parse_place("46,8").unwrap().xy(), [8.0, 46.0].into());
     for text in ["", "46.3", "46.3 8.1 700", "46.3,8.1,700", "46,3,8,1", "46N 8S", "46.5 30 8 6", "46 61N 8E", "Bern"] {
-        assert!(place(text).is_err(), "{text}");
+        assert!(parse_place(text).is_err(), "{text}");
     }
 }

@@ -3,26 +3,41 @@
 use anyhow::{Context, Result, anyhow, ensure};
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-use super::{Camera, Contradiction, Site};
+use super::{Camera, Contradiction, Site, parse_place, ranges};
+use crate::base::setting::{Syntax, custom, list, number, parse_numbers, settings};
 use crate::edits::Terrain;
 use crate::terrain::{Fall, LatLon};
 
 const USUAL_HEIGHT: f64 = 2.0;
 
-/// What is left out, the terrain suggests.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Placement {
-    pub eye: Option<DVec3>,
-    pub from: Option<LatLon>,
-    /// Metres from the ground to the eye.
-    pub above: Option<f64>,
-    pub target: Option<DVec3>,
-    /// The ground looked at.
-    pub toward: Option<LatLon>,
-    /// Degrees clockwise from true north.
-    pub heading: Option<f64>,
-    /// Degrees up from level.
-    pub pitch: Option<f64>,
+settings! {
+    /// What is left out, the terrain suggests.
+    #[derive(Clone, Copy, Debug, PartialEq)]
+    pub struct Placement in Camera {
+        /// Metres: x east, y north, z up
+        eye: Option<DVec3> => point().usually("a good view");
+        /// The point in the middle of the picture
+        target: Option<DVec3> => point();
+        /// Stand at this latitude and longitude, in degrees
+        from: Option<LatLon> => place();
+        /// The eye's height over the ground
+        above: Option<f64> => number("M", ranges::ABOVE).optional().usually("2 with --from");
+        /// Look at the ground at this latitude and longitude
+        toward: Option<LatLon> => place();
+        /// Look this way, clockwise from true north
+        heading: Option<f64> => number("DEG", ranges::HEADING).optional();
+        /// Look this far up from level
+        pitch: Option<f64> => number("DEG", ranges::PITCH).optional();
+    }
+}
+
+fn point() -> Syntax<Option<DVec3>> {
+    let parse = |text: &str| parse_numbers(text, &[','], "X,Y,Z", ranges::COORDINATE).map(DVec3::from_array);
+    custom("X,Y,Z", parse, |point| list(point.to_array())).optional()
+}
+
+fn place() -> Syntax<Option<LatLon>> {
+    custom("LAT,LON", parse_place, |place| list([place.latitude, place.longitude])).optional()
 }
 
 impl Placement {

@@ -1,9 +1,10 @@
 //! How the ground is drawn.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
-use super::ranges::{self, check_range};
-use super::{Almanac, Contradiction, Curvature, Date, Grass, Look, Materials, Quality};
+use super::{Almanac, Contradiction, Curvature, Date, Grass, Look, Materials, Quality, ranges};
+use crate::base::setting::Group::Picture;
+use crate::base::setting::{Cache, Declared, Nested, Setting, choice, custom, number, settings, switch};
 use crate::base::{Choice, choice};
 use crate::edits::Terrain;
 use crate::layout::MESHLET_CELLS;
@@ -120,95 +121,94 @@ impl std::fmt::Display for Path {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Settings {
-    pub path: Path,
-    /// `None` leaves it to the path.
-    pub lod: Option<Lod>,
-    /// Pixels.
-    pub max_error: f64,
-    /// Pixels.
-    pub edge: f64,
-    /// A cell is drawn from this many times its size away.
-    pub lod_range: f64,
-    pub triangulation: Triangulation,
-    pub morph: bool,
-    pub cull: bool,
-    /// Overrules the next two.
-    pub plain_culling: bool,
-    pub horizon_culling: bool,
-    /// In the mesh shader.
-    pub triangle_culling: bool,
-    /// Whether vertical error counts for less when seen from above.
-    pub foreshorten: bool,
-    /// Of a mesh workgroup. `None` leaves it to the device.
-    pub mesh_invocations: Option<u32>,
-    /// `None` leaves it to the device.
-    pub meshlet: Option<Meshlet>,
-    /// Cells along a patch of tess and mesh, which is their highest level, and along half a node of cdlod.
-    pub patch_cells: u8,
-    pub classic_grid: u32,
-    pub classic_spacing: Spacing,
-    pub shading: Shading,
-    pub wireframe: bool,
-    pub boxes: bool,
-    pub show: Show,
-    pub normals: Normals,
-    pub style: Style,
-    pub bare: bool,
-    pub look: Look,
-    /// Hours.
-    pub time: f64,
-    /// The day on which `time` is read, for the real sun and moon.
-    pub date: Option<Date>,
-    pub curvature: Curvature,
-    /// The samples across each pixel of the picture that is kept. No option: whoever shrinks the picture sets it.
-    pub supersampling: u32,
-    /// Metres, on the map.
-    pub view_distance: f64,
-    /// Both may be [`Self::AUTOMATIC`].
-    pub cache_tiles: u32,
-    /// What the pools of bintree and tin hold.
-    pub pool_triangles: u32,
+settings! {
+    #[derive(Clone, Copy, Debug, PartialEq)]
+    pub struct Settings in Drawing {
+        /// The pipeline that draws the ground
+        path: Path = Path::Tess => choice().usually("tess, or else one that the device runs");
+        /// What sets the levels
+        lod: Option<Lod> => choice().optional().usually("error; edge for classic");
+        /// The bound on the ground's error
+        max_error: f64 = 1.0 => number("PX", ranges::MAX_ERROR);
+        /// For --lod edge: the length of a triangle's edge
+        edge: f64 = 8.0 => number("PX", 0.1..=1000.0);
+        /// For --lod distance: cells are drawn from this many times their size away
+        lod_range: f64 = 80.0 => number("N", 1.0..=10_000.0);
+        /// How tess and mesh cut a patch into triangles
+        triangulation: Triangulation = Triangulation::Adaptive => choice();
+        /// Geomorphing, by which levels blend into each other
+        morph: bool = true => switch();
+        /// All culling, even of ground outside the frustum
+        culling: bool = true => switch();
+        /// Cull whole patches against the frustum, and nothing else
+        plain_culling: bool => switch();
+        /// The culling of ground that nearer ground hides
+        horizon_culling: bool = true => switch();
+        /// The mesh shader's culling of triangles that face away or cover no pixel
+        triangle_culling: bool = true => switch();
+        /// The discount on vertical error that is seen from above
+        foreshortening: bool = true => switch();
+        /// The cells that one mesh workgroup draws
+        meshlet: Option<Meshlet> => choice().optional().usually("as the device prefers");
+        /// Invocations in a mesh workgroup
+        mesh_invocations: Option<u32> => number("N", 1..=128u32).optional().usually("as the device prefers");
+        /// Cells along a patch of tess and mesh, and half a node of cdlod: 8, 16, 32 or 64
+        patch_cells: u8 = 8 => custom("N", parse_patch_cells, |cells| i64::from(cells).into()).invalidates(Cache::Tiles);
+        /// Patches along classic's grid
+        classic_grid: u32 = 64 => number("N", 2..=1024u32);
+        /// How classic divides an edge
+        classic_spacing: Spacing = Spacing::Fractional => choice();
+        /// Where the paths other than classic shade
+        shading: Shading = Shading::Deferred => choice();
+        /// Tiles kept on the GPU, 190 KiB each
+        cache_tiles: u32 => number("N", ranges::CACHE_TILES).zero_for_auto()
+            .usually("as many as the view needs").invalidates(Cache::Tiles);
+        /// Triangles that bintree (56 bytes each) and tin (24) keep on the GPU
+        pool_triangles: u32 => number("N", ranges::POOL_TRIANGLES).zero_for_auto().usually("as many as the view needs");
+
+        /// The look of land and sky
+        style: Style = Style::Natural => choice().under(Picture).usually("natural; classic for audit and compare");
+        /// The ground alone, in the classic style
+        bare: bool => switch().under(Picture);
+        /// The real sun and moon for the eye's place, as in 2026-06-21T07:30:00+02:00. --time then sets that day's clock
+        date: Option<Date> => date_and_time();
+        /// The time of day
+        time: f64 = 16.2 => number("HOURS", ranges::TIME).under(Picture);
+        /// Have the ground fall away as on a round world: the terrain's own, or one with this radius
+        curvature: Curvature = Curvature::Flat
+            => custom("RADIUS_M", Curvature::parse, Curvature::value).or_switch().under(Picture);
+        /// How far endless land is drawn
+        view_distance: f64 = 50_000.0 => number("M", ranges::VIEW_DISTANCE).under(Picture)
+            .usually("50000, and the most for ranges with --curvature");
+        /// Draw the edges of triangles and patches
+        wireframe: bool => switch().under(Picture);
+        /// Outline the quadtree's nodes, in white, red, green and blue by level
+        boxes: bool => switch().under(Picture);
+        /// What the ground's colour shows
+        show: Show = Show::Shaded => choice().under(Picture);
+        /// Where flow's slopes come from
+        normals: Normals = Normals::Analytic => choice().under(Picture).invalidates(Cache::Tiles);
+        look: Look => Nested;
+        /// The samples across each pixel of the picture that is kept. Whoever shrinks the picture sets it.
+        supersampling: u32 = 1;
+    }
 }
 
-impl Default for Settings {
-    fn default() -> Self {
-        Self {
-            path: Path::Tess,
-            lod: None,
-            max_error: 1.0,
-            edge: 8.0,
-            lod_range: 80.0,
-            triangulation: Triangulation::Adaptive,
-            morph: true,
-            cull: true,
-            plain_culling: false,
-            horizon_culling: true,
-            triangle_culling: true,
-            foreshorten: true,
-            mesh_invocations: None,
-            meshlet: None,
-            patch_cells: 8,
-            classic_grid: 64,
-            classic_spacing: Spacing::Fractional,
-            shading: Shading::Deferred,
-            wireframe: false,
-            boxes: false,
-            show: Show::Shaded,
-            normals: Normals::Analytic,
-            style: Style::Natural,
-            look: Look::default(),
-            bare: false,
-            time: 16.2,
-            date: None,
-            curvature: Curvature::Flat,
-            supersampling: 1,
-            view_distance: 50_000.0,
-            cache_tiles: Self::AUTOMATIC,
-            pool_triangles: Self::AUTOMATIC,
-        }
+fn parse_patch_cells(text: &str) -> Result<u8, String> {
+    match text.parse() {
+        Ok(cells) if ranges::PATCH_CELLS.contains(&cells) => Ok(cells),
+        _ => Err("expected 8, 16, 32 or 64".into()),
     }
+}
+
+/// A date is written with its time of day.
+fn date_and_time() -> Setting<Settings> {
+    let syntax = custom("DATE", Date::parse, |(date, hours)| date.text(hours).into()).optional().under(Picture);
+    let set = |settings: &mut Settings, given: Option<(Date, f64)>| {
+        settings.date = given.map(|(date, _)| date);
+        settings.time = given.map_or(settings.time, |(_, hours)| hours);
+    };
+    Setting::new(syntax, |settings| Some((settings.date?, settings.time)), set)
 }
 
 impl Settings {
@@ -217,24 +217,7 @@ impl Settings {
 
     /// Refuses a value that is out of range, and with a [`Contradiction`], values that do not go together.
     pub fn check(&self) -> Result<()> {
-        check_range("max_error", self.max_error, ranges::MAX_ERROR)?;
-        check_range("edge", self.edge, ranges::EDGE)?;
-        check_range("lod_range", self.lod_range, ranges::LOD_RANGE)?;
-        check_range("classic_grid", self.classic_grid, ranges::CLASSIC_GRID)?;
-        check_range("time", self.time, ranges::TIME)?;
-        check_range("view_distance", self.view_distance, ranges::VIEW_DISTANCE)?;
-        if self.cache_tiles != Self::AUTOMATIC {
-            check_range("cache_tiles", self.cache_tiles, ranges::CACHE_TILES)?;
-        }
-        if self.pool_triangles != Self::AUTOMATIC {
-            check_range("pool_triangles", self.pool_triangles, ranges::POOL_TRIANGLES)?;
-        }
-        if let Some(invocations) = self.mesh_invocations {
-            check_range("mesh_invocations", invocations, ranges::MESH_INVOCATIONS)?;
-        }
-        let cells = self.patch_cells;
-        ensure!(ranges::PATCH_CELLS.contains(&cells), "patch_cells is {cells}, and must be 8, 16, 32 or 64");
-        self.look.check()?;
+        self.check_each()?;
         match (self.path, self.lod) {
             (Path::Classic, Some(Lod::Error)) => {
                 Err(Contradiction("--path classic stores no errors: use --lod edge or --lod distance").into())
@@ -284,11 +267,11 @@ impl Settings {
     }
 
     pub fn culls_behind_horizon(&self) -> bool {
-        self.cull && !self.plain_culling && self.horizon_culling
+        self.culling && !self.plain_culling && self.horizon_culling
     }
 
     pub fn culls_triangles(&self) -> bool {
-        self.cull && !self.plain_culling && self.triangle_culling
+        self.culling && !self.plain_culling && self.triangle_culling
     }
 
     pub fn shades_forward(&self) -> bool {

@@ -1,8 +1,9 @@
 use glam::{DVec3, UVec2};
 use toml_edit::Value;
 
-use super::keys::{default_entries, option, settings_entries};
+use super::keys::{default_entries, options, settings_entries};
 use super::*;
+use crate::base::setting::{Declared, Form, Setting, list};
 use crate::testing::flow;
 
 fn read(text: &str) -> anyhow::Result<Scene> {
@@ -13,53 +14,36 @@ fn read(text: &str) -> anyhow::Result<Scene> {
 }
 
 /// One that the key can have, and does not have by default.
-fn other_value(key: &str, default: Option<Value>) -> Value {
-    let text = match (key, default) {
-        (_, Some(Value::Boolean(on))) => return (!on.into_value()).into(),
-        ("patch_cells", _) => "16",
-        ("render_scale", _) => "0.5",
-        (_, Some(Value::Integer(number))) => return (number.into_value() + 1).into(),
-        (_, Some(Value::Float(number))) => return (number.into_value() + 0.5).into(),
-        ("spacing" | "raw_size", _) => "[2, 3]",
-        ("date", _) => "'2026-06-21T07:30:00+02:00'",
-        ("cache_tiles", _) => "64",
-        ("pool_triangles", _) => "50000",
-        ("voids", _) => "'plain'",
-        ("biome", _) => "'desert'",
-        ("season", _) => "'winter'",
-        ("resample", _) => "'bilinear'",
-        ("byte_order", _) => "'big'",
-        ("encoding", _) => "'terrain-rgb'",
-        ("style" | "path", _) => "'classic'",
-        ("show", _) => "'triangle-size'",
-        ("normals", _) => "'numeric'",
-        ("quality", _) => "'low'",
-        ("materials", _) => "'direct'",
-        ("blend", _) => "'linear'",
-        ("grass", _) => "'none'",
-        ("lod", _) => "'edge'",
-        ("meshlet", _) => "'8x4'",
-        ("classic_spacing", _) => "'equal'",
-        ("triangulation", _) => "'grid'",
-        ("shading", _) => "'forward'",
-        _ => "7",
-    };
-    text.parse().unwrap()
+fn other_value(setting: &Setting<Scene>) -> Value {
+    let default = setting.text(&Scene::default());
+    match (&setting.about.form, setting.key()) {
+        (Form::Switch | Form::SwitchOrNumber, _) => (default == "false").into(),
+        (Form::Choice(choices), _) => {
+            choices.iter().rfind(|(name, _)| ![&*default, "auto"].contains(name)).unwrap().0.into()
+        }
+        (&Form::Number { low, high, is_whole: true }, _) => (low.midpoint(high) as i64).into(),
+        (&Form::Number { low, high, .. }, _) => (low + 0.625 * (high - low)).into(),
+        (Form::Name, _) => "a name".into(),
+        (Form::Names, _) => list(["one", "the other"]),
+        (Form::Text, "spacing" | "raw_size") => list([2, 3]),
+        (Form::Text, "date") => "2026-06-21T07:30:00+02:00".into(),
+        (Form::Text, _) => 16.into(),
+    }
 }
 
 #[test]
 fn each_key_sets_its_own_setting_and_no_other() {
     let spelled = |scene: &Scene| {
         let entries = settings_entries(&scene.terrain, &scene.settings);
-        Vec::from_iter(entries.into_iter().filter_map(|(_, key, value)| option(key, &value?)))
+        entries.into_iter().filter_map(|(_, key, value)| options(key, &value?)).flatten().collect::<Vec<_>>()
     };
     let defaults = spelled(&Scene::default());
-    for (table, key, default) in default_entries().into_iter().filter(|(table, ..)| *table != "camera") {
-        let value = other_value(key, default);
+    for (table, key, _) in default_entries().into_iter().filter(|(table, ..)| *table != "camera") {
+        let value = other_value(Scene::setting(key).unwrap());
         let scene = read(&format!("[{table}]\n{key} = {value}")).unwrap();
         let changed = Vec::from_iter(spelled(&scene).into_iter().filter(|option| !defaults.contains(option)));
-        assert_eq!(changed, [option(key, &value).unwrap()]);
-        assert_eq!((scene.path_named, scene.style_named), (key == "path", key == "style"));
+        assert_eq!(changed, options(key, &value).unwrap());
+        assert_eq!(Vec::from_iter(scene.given), [key]);
     }
 }
 
@@ -68,8 +52,8 @@ fn a_wrong_value_is_refused_with_file_line_key_and_cause() {
     for (text, cause) in [
         ("[settings]\npath = 'voxels'", "line 3: `path`: invalid value 'voxels': expected one of tess, mesh,"),
         ("[camera]\n\nroll = 361", "line 4: `roll`: invalid value '361': expected a number from -360 to 360"),
-        ("[settings]\ndevice = true", "line 3: `device`: invalid value 'true': expected a name"),
-        ("[settings]\nmorph = 1", "line 3: `morph` cannot be of type integer"),
+        ("[settings]\ndevice = true", "line 3: `device` cannot be of type boolean"),
+        ("[settings]\nmorph = 1", "line 3: `morph`: invalid value '1': expected true or false"),
     ] {
         let message = format!("{:#}", read(text).unwrap_err());
         assert!(message.contains(&format!("scene.toml: {cause}")), "{message}");
@@ -81,7 +65,7 @@ fn settings_out_of_range_or_at_odds_are_refused() {
     let sound = Settings::default();
     sound.check().unwrap();
     for (settings, cause) in [
-        (Settings { max_error: f64::NAN, ..sound }, "max_error is NaN, and must be from 0.01 to 1000"),
+        (Settings { max_error: f64::NAN, ..sound }, "max_error is NaN: expected a number from 0.01 to 1000"),
         (Settings { patch_cells: 12, ..sound }, "patch_cells is 12"),
         (Settings { mesh_invocations: Some(0), ..sound }, "mesh_invocations is 0"),
         (Settings { look: Look { water: Water::At(2e7), ..sound.look }, ..sound }, "water is 20000000"),

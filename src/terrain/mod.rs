@@ -19,6 +19,6 @@ pub use self::anchor::{Anchor, without_rounding};
 pub use self::fall::Fall;
 pub use self::grid::{CacheFolder, Drape, Globe, Grid, LatLon, Patience, Resample, SOURCE_LEVEL, TileData};
 pub use self::lattice::{FINEST_LEVEL, Lattice, QUADRANTS, SIDES, TileKey};
-pub use self::settings::{Source, TerrainSettings};
+pub use self::settings::{Source, TerrainSettings, parse_spacing};
 pub use self::shape::Shape;
-pub use self::units::{EXAGGERATION_RANGE, SPACING_RANGE};
+pub use self::units::{EXAGGERATION_RANGE, HEIGHT_RANGE, HEIGHT_SCALE_RANGE, SPACING_RANGE};

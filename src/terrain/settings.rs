@@ -2,8 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Anchor, CacheFolder, Resample};
+use super::{Anchor, CacheFolder, EXAGGERATION_RANGE, HEIGHT_RANGE, HEIGHT_SCALE_RANGE, Resample, SPACING_RANGE};
+use crate::base::setting::{Declared, choice, custom, list, name, names, number, parse_numbers, settings, switch};
 use crate::formats::{ByteOrder, Encoding, ReadOptions, Voids};
+use crate::layout::MAX_FLOW_OCTAVES;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Source {
@@ -34,6 +36,12 @@ impl From<std::ffi::OsString> for Source {
     }
 }
 
+impl From<String> for Source {
+    fn from(name: String) -> Self {
+        std::ffi::OsString::from(name).into()
+    }
+}
+
 impl std::fmt::Display for Source {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         match self {
@@ -46,68 +54,80 @@ impl std::fmt::Display for Source {
     }
 }
 
-/// All that decides the shape of the ground.
-#[derive(Clone, Debug)]
-pub struct TerrainSettings {
-    pub source: Source,
-    pub seed: u32,
-    pub octaves: u8,
-    /// Degrees through which flow's gradients turn.
-    pub flow_angle: f64,
-    /// How far its octaves are folded into ridges, from 0 to 1.
-    pub ridges: f64,
-    pub perlin_size: u32,
-    pub resample: Resample,
-    pub spacing: Option<[f64; 2]>,
-    pub height_scale: Option<f64>,
-    pub height_offset: Option<f64>,
-    pub raw_size: Option<[u32; 2]>,
-    pub byte_order: ByteOrder,
-    pub encoding: Option<Encoding>,
-    pub channel: Option<String>,
-    pub no_data: Option<f64>,
-    pub deterrace: bool,
-    /// Multiplies a grid's heights once they are in metres.
-    pub exaggerate: f64,
-    pub voids: Voids,
-    /// See [`ReadOptions`] for these two.
-    pub sidecars: bool,
-    pub tiles: Vec<String>,
-    /// Without one, the origin is a grid's middle.
-    pub anchor: Option<Anchor>,
-    /// Sends even a small file through the cache folder.
-    pub stream: bool,
-    /// In place of the user's.
-    pub cache_folder: Option<CacheFolder>,
+settings! {
+    /// All that decides the shape of the ground.
+    #[derive(Clone, Debug)]
+    pub struct TerrainSettings in Terrain {
+        /// An elevation file (.tif, .hgt, .asc, .png, .exr, .r16, .raw, .r32, and more with GDAL), a folder or .zip of
+        /// tiles, `perlin`, `ranges` or `flow`
+        source: Source => name("TERRAIN");
+        /// Seeds flow, ranges, perlin and the style's noise
+        seed: u32 => number("N", 0..=u32::MAX);
+        /// The sizes of noise in flow's sum
+        octaves: u8 = 10 => number("N", 1..=MAX_FLOW_OCTAVES as u8);
+        /// Turns flow's gradients, which reshapes the land smoothly
+        flow_angle: f64 => number("DEG", -360.0..=360.0);
+        /// Folds flow into sharp crests and worn valleys
+        ridges: f64 => number("SHARE", 0.0..=1.0);
+        /// Samples to a side of perlin
+        perlin_size: u32 = 1025 => number("N", 2..=4097u32);
+        /// The surface between samples
+        resample: Resample = Resample::Cubic => choice();
+        /// Metres between samples
+        spacing: Option<[f64; 2]> => custom("DX[,DY]", parse_spacing, list).optional().usually("the file's");
+        /// Height = stored value x S + M
+        height_scale: Option<f64> => number("S", HEIGHT_SCALE_RANGE).optional().usually("the file's");
+        /// Metres added to every height
+        height_offset: Option<f64> => number("M", HEIGHT_RANGE).optional().usually("the file's");
+        /// Multiplies a grid's heights once they are in metres
+        exaggerate: f64 = 1.0 => number("F", EXAGGERATION_RANGE);
+        /// The size of a raw file that is not square
+        raw_size: Option<[u32; 2]> => custom("WxH", parse_raw_size, |size| list(size.map(i64::from))).optional();
+        /// Of a raw file
+        byte_order: ByteOrder = ByteOrder::Little => choice();
+        /// How a colour image holds its heights
+        encoding: Option<Encoding> => choice().optional();
+        /// The channel of an EXR image, or the variable of a netCDF file, that holds the heights
+        channel: Option<String> => name("NAME").optional();
+        /// A stored value that marks a void, besides the file's own
+        no_data: Option<f64> => custom("VALUE", parse_any_number, Into::into).optional();
+        /// Which samples are voids, and what becomes of them
+        voids: Voids = Voids::Auto => choice();
+        /// What comes with the samples: a .prj, a world file, an .aux.xml, a mask, or a system that takes GDAL
+        sidecars: bool = true => switch();
+        /// Of a folder or .zip, use only this file. May be repeated; the first wins where they overlap
+        tiles: Vec<String> => names("NAME").key("tile");
+        /// Resample all of a folder onto the grid of its finest tile, whatever that costs
+        one_grid: bool => switch();
+        /// Smooth away the steps of an 8-bit or whole-metre map
+        deterrace: bool => switch();
+        /// Stream even a small file from the cache folder
+        stream: bool => switch();
+        /// Without one, the origin is a grid's middle.
+        anchor: Option<Anchor>;
+        /// In place of the user's.
+        cache_folder: Option<CacheFolder>;
+    }
 }
 
-impl Default for TerrainSettings {
-    fn default() -> Self {
-        Self {
-            source: Source::Flow,
-            seed: 0,
-            octaves: 10,
-            flow_angle: 0.0,
-            ridges: 0.0,
-            perlin_size: 1025,
-            resample: Resample::Cubic,
-            spacing: None,
-            height_scale: None,
-            height_offset: None,
-            raw_size: None,
-            byte_order: ByteOrder::Little,
-            encoding: None,
-            channel: None,
-            no_data: None,
-            deterrace: false,
-            exaggerate: 1.0,
-            voids: Voids::Auto,
-            sidecars: true,
-            tiles: Vec::new(),
-            anchor: None,
-            stream: false,
-            cache_folder: None,
-        }
+pub fn parse_spacing(text: &str) -> Result<[f64; 2], String> {
+    let both = if text.contains(',') { text.to_owned() } else { format!("{text},{text}") };
+    parse_numbers(&both, &[','], "DX[,DY]", SPACING_RANGE)
+}
+
+fn parse_raw_size(text: &str) -> Result<[u32; 2], String> {
+    parse_numbers(text, &['x', 'X'], "WxH", 2..=u32::MAX)
+}
+
+fn parse_any_number(text: &str) -> Result<f64, String> {
+    text.parse().map_err(|_| "expected a number".into())
+}
+
+/// In all that users can set.
+impl PartialEq for TerrainSettings {
+    fn eq(&self, other: &Self) -> bool {
+        // `no_data` may be NaN, which differs even from itself.
+        Self::table().iter().all(|setting| !setting.differs(self, other) || setting.text(self) == setting.text(other))
     }
 }
 

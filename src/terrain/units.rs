@@ -15,6 +15,8 @@ const MEAN_SLOPE: f64 = 0.3;
 const MAX_RELIEF: f64 = 0.2;
 /// Metres above or below zero.
 pub const MAX_HEIGHT: f64 = 1e7;
+pub const HEIGHT_RANGE: std::ops::RangeInclusive<f64> = -MAX_HEIGHT..=MAX_HEIGHT;
+pub const HEIGHT_SCALE_RANGE: std::ops::RangeInclusive<f64> = -1e9..=1e9;
 pub const SPACING_RANGE: std::ops::RangeInclusive<f64> = 1e-4..=1e6;
 pub const EXAGGERATION_RANGE: std::ops::RangeInclusive<f64> = 1e-3..=1e3;
 

@@ -2,15 +2,16 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use super::landform::{Laid, Landform};
+use super::landform::Laid;
 use super::state::State;
 use crate::plants::Climate;
 use crate::scene::Water;
+use crate::terrain::TerrainSettings;
 
 /// The settings that are the user's work. The camera, the light and the way of drawing are only looking.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct LandSettings {
-    landform: Landform,
+    terrain: TerrainSettings,
     water: Water,
     climate: Climate,
 }
@@ -28,7 +29,7 @@ pub struct LandHistory {
 impl State {
     pub fn land_settings(&self) -> LandSettings {
         let look = &self.spec.settings.look;
-        LandSettings { landform: self.reshaping.wanted, water: look.water, climate: look.climate }
+        LandSettings { terrain: self.reshaping.wanted.clone(), water: look.water, climate: look.climate }
     }
 
     /// For a change that is not the user's, and so is no step.
@@ -39,7 +40,7 @@ impl State {
     /// All that a control does until it is let go is one step.
     fn note_land_settings(&mut self) {
         let now = self.land_settings();
-        let Some(before) = self.land_history.noted.replace(now).filter(|&before| before != now) else { return };
+        let Some(before) = self.land_history.noted.replace(now.clone()).filter(|before| *before != now) else { return };
         self.keep_dent();
         if !std::mem::replace(&mut self.brush.is_adjusting, true) {
             self.brush.let_go();
@@ -78,7 +79,7 @@ impl State {
             self.land_history.steps.insert(number, (self.land_settings(), self.laid()));
             let look = &mut self.spec.settings.look;
             (look.water, look.climate) = (settings.water, settings.climate);
-            self.reshaping.wanted = settings.landform;
+            self.reshaping.wanted = settings.terrain;
             self.reshaping.laid = self.is_reshaping().then_some(laid);
             self.accept_land_settings();
         }

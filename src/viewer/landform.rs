@@ -11,52 +11,9 @@ use super::state::State;
 use crate::edits::{EditList, Terrain};
 use crate::plants::painting::Painting;
 use crate::scene::{Camera, Scenery};
-use crate::terrain::{Resample, TerrainSettings, without_rounding};
+use crate::terrain::{TerrainSettings, without_rounding};
 
 pub const RESHAPING: &str = "The land is being reshaped";
-
-/// Those of the [`TerrainSettings`] that the window changes.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Landform {
-    pub seed: u32,
-    pub octaves: u8,
-    pub flow_angle: f64,
-    pub ridges: f64,
-    pub perlin_size: u32,
-    pub resample: Resample,
-    pub spacing: Option<[f64; 2]>,
-    pub height_scale: Option<f64>,
-    pub height_offset: Option<f64>,
-    pub exaggerate: f64,
-    pub deterrace: bool,
-}
-
-impl Landform {
-    pub fn of(settings: &TerrainSettings) -> Self {
-        let TerrainSettings { seed, octaves, flow_angle, ridges, perlin_size, resample, .. } = *settings;
-        let TerrainSettings { spacing, height_scale, height_offset, exaggerate, deterrace, .. } = *settings;
-        Self {
-            seed,
-            octaves,
-            flow_angle,
-            ridges,
-            perlin_size,
-            resample,
-            spacing,
-            height_scale,
-            height_offset,
-            exaggerate,
-            deterrace,
-        }
-    }
-
-    fn over(self, others: TerrainSettings) -> TerrainSettings {
-        let Self { seed, octaves, flow_angle, ridges, perlin_size, resample, .. } = self;
-        let Self { spacing, height_scale, height_offset, exaggerate, deterrace, .. } = self;
-        let procedural = TerrainSettings { seed, octaves, flow_angle, ridges, perlin_size, ..others };
-        TerrainSettings { resample, spacing, height_scale, height_offset, exaggerate, deterrace, ..procedural }
-    }
-}
 
 /// A grid's width and depth, and its exaggeration.
 fn scale_of(terrain: &Terrain) -> DVec3 {
@@ -78,7 +35,7 @@ pub struct Reshaped {
 
 pub struct Reshaping {
     /// What the panel shows. The terrain catches up with it.
-    pub wanted: Landform,
+    pub wanted: TerrainSettings,
     /// What to lay on the next terrain. All the steps of one drag start from it, since stretching a painting blurs it.
     pub laid: Option<Laid>,
     work: Option<JoinHandle<Result<Reshaped>>>,
@@ -86,7 +43,7 @@ pub struct Reshaping {
 
 impl Reshaping {
     pub fn of(terrain: &Terrain) -> Self {
-        Self { wanted: Landform::of(&terrain.settings), laid: None, work: None }
+        Self { wanted: terrain.settings.clone(), laid: None, work: None }
     }
 
     pub fn is_busy(&self) -> bool {
@@ -107,13 +64,13 @@ impl Reshaped {
 impl State {
     /// The settings that a save should have, whether or not the terrain has caught up with them.
     pub fn terrain_to_save(&self) -> Terrain {
-        let settings = self.reshaping.wanted.over(self.terrain.settings.clone());
+        let settings = self.reshaping.wanted.clone();
         Terrain { settings, ..self.terrain.with_edits(self.terrain.edits()) }
     }
 
     /// Whether the terrain has yet to catch up with its settings.
     pub fn is_reshaping(&self) -> bool {
-        self.reshaping.is_busy() || self.reshaping.wanted != Landform::of(&self.terrain.settings)
+        self.reshaping.is_busy() || self.reshaping.wanted != self.terrain.settings
     }
 
     /// A grid may change its scale, so its edits cannot change while they are on their way to the next one.
@@ -130,7 +87,7 @@ impl State {
     }
 
     fn start_reshaping(&self) -> JoinHandle<Result<Reshaped>> {
-        let settings = self.reshaping.wanted.over(self.terrain.settings.clone());
+        let settings = self.reshaping.wanted.clone();
         let (Laid { scale, mut edits, painting }, scenery, present) =
             (self.laid(), self.scenery.clone(), scale_of(&self.terrain));
         std::thread::spawn(move || {

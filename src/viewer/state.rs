@@ -19,7 +19,7 @@ use crate::base::choice;
 use crate::edits::Terrain;
 use crate::gpu::Features;
 use crate::render::{FrameSpec, Pace, missing_feature};
-use crate::scene::{Camera, Path, Recording, Scenery, Settings, arguments, camera_arguments};
+use crate::scene::{Camera, Grass, Path, Recording, Scenery, Settings, arguments, camera_arguments};
 
 /// Hours per second while the clock runs.
 const CLOCK_RATE: f64 = 0.4;
@@ -212,6 +212,9 @@ impl State {
 
     /// Takes new settings, unless the device cannot draw them.
     pub fn change(&mut self, settings: Settings) {
+        if settings.has_grass() && settings.look.grass == Grass::Mesh && !self.features.mesh_shader {
+            return self.say("This device lacks mesh shaders, which that grass needs");
+        }
         let mut paths = [settings.path].into_iter().chain(self.rival);
         match paths.find_map(|path| Some((path, missing_feature(&self.features, path, settings.has_wire_stage())?))) {
             Some((path, feature)) => self.say(format!("This device lacks {feature}, which {path} needs")),

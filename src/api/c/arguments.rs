@@ -1,5 +1,6 @@
 //! Reads and writes through a C caller's pointers, after the checks that can be made. `name` is the header's.
 
+use std::ffi::{CStr, c_char};
 use std::mem::MaybeUninit;
 
 use ash::vk::Handle;
@@ -14,6 +15,15 @@ fn check_pointer<T>(pointer: *const T, name: &str) -> Result<()> {
     } else {
         Ok(())
     }
+}
+
+/// # Safety
+///
+/// It is null, or a string that lives for `'a`.
+pub unsafe fn text<'a>(pointer: *const c_char, name: &str) -> Result<&'a str> {
+    check_pointer(pointer, name)?;
+    // SAFETY: the caller's promise.
+    unsafe { CStr::from_ptr(pointer) }.to_str().map_err(|_| invalid(format!("`{name}` is not UTF-8")))
 }
 
 pub fn check_handle(handle: impl Handle, name: &str) -> Result<()> {

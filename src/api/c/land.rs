@@ -1,12 +1,12 @@
 //! `orogen_land_*`.
 
-use std::ffi::{CStr, CString, c_char};
+use std::ffi::{CString, c_char};
 
-use super::arguments::{Growable, create, destroy, output, reference, slice, write_list};
-use super::result::{Code, NO_GROUND, OK, c_string, call, invalid};
+use super::arguments::{Growable, create, destroy, output, reference, slice, text, write_list};
+use super::result::{Code, NO_GROUND, OK, c_string, call};
 use super::settings::OrogenSettings;
 use super::warning::OrogenWarning;
-use crate::api::Land;
+use crate::api::{Land, Settings};
 
 pub struct OrogenLand {
     pub land: Land,
@@ -28,11 +28,8 @@ fn widened(pair: &[u32; 2]) -> [usize; 2] {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn orogen_land_open(name: *const c_char, land: *mut *mut OrogenLand) -> Code {
     let open = || {
-        if name.is_null() {
-            return Err(invalid("`name` is null"));
-        }
         // SAFETY: the header asks for a string.
-        let name = unsafe { CStr::from_ptr(name) }.to_str().map_err(|_| invalid("`name` is not UTF-8"))?;
+        let name = unsafe { text(name, "name") }?;
         Ok(OrogenLand::new(Land::open(name)?))
     };
     // SAFETY: the pointer is as the header asks.
@@ -145,7 +142,7 @@ pub unsafe extern "C" fn orogen_settings_light_direction(
         let (settings, direction) = unsafe {
             (OrogenSettings::default().overlaid_with(settings, "settings")?, output(direction, "direction")?)
         };
-        direction.write(settings.typed()?.light_direction());
+        direction.write(settings.over(Settings::of(&Default::default(), false))?.light_direction());
         Ok(OK)
     })
 }

@@ -5,7 +5,7 @@ use std::ffi::{CStr, CString, c_char};
 use ash::vk;
 use rustc_hash::FxHashMap;
 
-use super::arguments::{Growable, check_handle, create, destroy, mutable, output, reference, write_list};
+use super::arguments::{Growable, check_handle, create, destroy, mutable, output, reference, text, write_list};
 use super::land::OrogenLand;
 use super::panics::{Poisonable, WorkerUse};
 use super::requirements::{GetInstanceProcAddr, OrogenRequirements, load_instance, read_requirements};
@@ -13,6 +13,7 @@ use super::result::{Code, OK, Result, c_string, call};
 use super::settings::OrogenSettings;
 use super::view::{OrogenView, read_views};
 use super::warning::OrogenWarning;
+use crate::api::Settings;
 use crate::api::embed::Renderer;
 
 #[repr(C)]
@@ -27,8 +28,19 @@ pub struct State {
     renderer: Renderer,
     /// The land's. They stand in for those that an older host does not know.
     defaults: OrogenSettings,
+    settings: Settings,
+    /// The last that the host has asked for.
+    value: CString,
     strings: Strings,
     _workers: WorkerUse,
+}
+
+impl State {
+    fn take(&mut self, settings: Settings) -> Result<Code> {
+        self.renderer.set_settings(&settings)?;
+        self.settings = settings;
+        Ok(OK)
+    }
 }
 
 /// Those that the host has been given. A renderer has only a few names and warnings, so all are kept.
@@ -69,8 +81,9 @@ pub unsafe extern "C" fn orogen_renderer_create(
             let device = ash::Device::load(instance.fp_v1_0(), device);
             Renderer::new(land, &entry, &instance, &device, &enabled, frames_in_flight as usize)?
         };
-        let defaults = OrogenSettings::of(land.settings());
-        Ok(Poisonable::new(State { renderer, defaults, strings: Strings::default(), _workers: WorkerUse::begin() }))
+        let (settings, (value, strings)) = (land.settings(), Default::default());
+        let defaults = OrogenSettings::of(settings);
+        Ok(Poisonable::new(State { renderer, defaults, settings, value, strings, _workers: WorkerUse::begin() }))
     };
     // SAFETY: the pointer is as the header asks.
     call(|| unsafe { create(renderer, "renderer", make) })
@@ -89,8 +102,38 @@ pub unsafe extern "C" fn orogen_renderer_set_settings(
 ) -> Code {
     // SAFETY: the pointers are as the header asks.
     unsafe {
+        call_on(renderer, |state| state.take(state.defaults.overlaid_with(settings, "settings")?.over(state.settings)?))
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn orogen_renderer_set(
+    renderer: *mut OrogenRenderer,
+    key: *const c_char,
+    value: *const c_char,
+) -> Code {
+    // SAFETY: the pointers are as the header asks.
+    unsafe {
         call_on(renderer, |state| {
-            state.renderer.set_settings(&state.defaults.overlaid_with(settings, "settings")?.typed()?)?;
+            let mut settings = state.settings;
+            settings.set(text(key, "key")?, text(value, "value")?)?;
+            state.take(settings)
+        })
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn orogen_renderer_get(
+    renderer: *mut OrogenRenderer,
+    key: *const c_char,
+    value: *mut *const c_char,
+) -> Code {
+    // SAFETY: the pointers are as the header asks.
+    unsafe {
+        call_on(renderer, |state| {
+            let value = output(value, "value")?;
+            state.value = c_string(&state.settings.get(text(key, "key")?)?);
+            value.write(state.value.as_ptr());
             Ok(OK)
         })
     }

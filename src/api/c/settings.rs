@@ -1,7 +1,10 @@
 //! `OrogenSettings`, and the numbers of its choices.
 
+use std::ffi::{CString, c_char};
+use std::sync::LazyLock;
+
 use super::arguments::{Growable, bit_if, check_flags};
-use super::result::{Result, invalid};
+use super::result::{Result, c_string, invalid};
 use crate::api::Settings;
 use crate::base::Choice;
 use crate::scene::{Path, Quality, Style};
@@ -62,7 +65,7 @@ fn choice<T: Choice>(code: u32, code_of: fn(T) -> u32, name: &str) -> Result<T> 
 
 impl OrogenSettings {
     pub fn of(settings: Settings) -> Self {
-        let Settings { path, max_error, style, quality, plants, wireframe, time, view_distance, cache_tiles } =
+        let Settings { path, max_error, style, quality, plants, wireframe, time, view_distance, cache_tiles, .. } =
             settings;
         Self {
             struct_size: size_of::<Self>() as u32,
@@ -77,18 +80,24 @@ impl OrogenSettings {
         }
     }
 
-    pub fn typed(&self) -> Result<Settings> {
+    /// These in the fields of `settings`, whose other keys stay.
+    pub fn over(&self, mut settings: Settings) -> Result<Settings> {
         check_flags(self.flags, SETTING_NO_PLANTS | SETTING_WIREFRAME, "flags")?;
-        Ok(Settings {
-            path: if self.path == PATH_AUTO { None } else { Some(choice(self.path, path_code, "path")?) },
-            max_error: self.max_error,
-            style: choice(self.style, style_code, "style")?,
-            quality: choice(self.quality, quality_code, "quality")?,
-            plants: self.flags & SETTING_NO_PLANTS == 0,
-            wireframe: self.flags & SETTING_WIREFRAME != 0,
-            time: self.time,
-            view_distance: self.view_distance,
-            cache_tiles: self.cache_tiles,
-        })
+        settings.path = if self.path == PATH_AUTO { None } else { Some(choice(self.path, path_code, "path")?) };
+        settings.max_error = self.max_error;
+        settings.style = choice(self.style, style_code, "style")?;
+        settings.quality = choice(self.quality, quality_code, "quality")?;
+        settings.plants = self.flags & SETTING_NO_PLANTS == 0;
+        settings.wireframe = self.flags & SETTING_WIREFRAME != 0;
+        settings.time = self.time;
+        settings.view_distance = self.view_distance;
+        settings.cache_tiles = self.cache_tiles;
+        Ok(settings)
     }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn orogen_setting_key(index: usize) -> *const c_char {
+    static KEYS: LazyLock<Vec<CString>> = LazyLock::new(|| Settings::keys().map(c_string).collect());
+    KEYS.get(index).map_or(std::ptr::null(), |key| key.as_ptr())
 }

@@ -53,6 +53,7 @@ pub struct Renderer {
     frames_in_flight: usize,
     transients: Arc<Transients>,
     renderer: render::Renderer,
+    of_land: scene::Settings,
     settings: scene::Settings,
     eager: bool,
     /// What the last eager frame showed.
@@ -93,6 +94,7 @@ impl Renderer {
         Ok(Self {
             frames: VecDeque::new(),
             frames_in_flight,
+            of_land: land.world.settings,
             settings,
             transients: Transients::new(&gpu, frames_in_flight).map_err(Error::other)?,
             renderer: render::Renderer::new(&gpu, &land.world.terrain, &land.world.scenery).map_err(Error::other)?,
@@ -110,7 +112,7 @@ impl Renderer {
     /// pipelines. Unless the renderer is eager, they are made in the background, and the old settings hold meanwhile.
     pub fn set_settings(&mut self, settings: &Settings) -> Result<(), Error> {
         let adapter = &self.renderer.gpu.adapter;
-        let settings = settings.over(&self.settings, adapter)?;
+        let settings = settings.over(&self.of_land, adapter)?;
         render::require_for_terrain(adapter, &settings, &self.renderer.terrain).map_err(Error::other)?;
         self.settings = settings;
         Ok(())

@@ -41,7 +41,7 @@ impl Files {
     pub fn remove_tail(&self) -> Result<usize> {
         let (Some(count), mut removed) = (self.numbered, 0) else { return Ok(0) };
         for path in self.picture.iter().chain(&self.depth) {
-            for digits in LEAST_DIGITS..=digits_for(*ranges::FRAMES.end()) + 1 {
+            for digits in LEAST_DIGITS..=digits_for(*ranges::FRAMES.end() as usize) + 1 {
                 let first = if digits == digits_for(count) { count } else { 0 };
                 let names = (first..10usize.pow(digits as u32)).map(|number| numbered(path, number, digits));
                 for name in names.take_while(|name| name.is_file() && input::check_is_none(name).is_ok()) {

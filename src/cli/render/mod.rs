@@ -90,7 +90,7 @@ pub fn run(options: &Options) -> Result<()> {
     let world = super::scene::open(&scene)?;
     let flights = flights(&scene, &world, "view")?;
     let (renderer, settings) = renderer_for(&scene, &world, if options.writes("exr") { HDR } else { SRGB })?;
-    let poses = poses(&flights, scene.frames.unwrap_or(usize::MAX), options.fps());
+    let poses = poses(&flights, scene.frames.map_or(usize::MAX, |frames| frames as usize), options.fps());
     let count = poses.len();
     let files = Files {
         picture: ffmpeg.is_none().then(|| options.output.clone()),

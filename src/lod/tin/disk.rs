@@ -34,7 +34,8 @@ struct Header {
 
 impl Header {
     fn record_bytes(&self) -> usize {
-        size_of::<(Self, Measures)>()
+        size_of::<Self>()
+            + size_of::<Measures>()
             + usize::from(self.vertices) * size_of::<Vertex>()
             + usize::from(self.triangles) * size_of::<[u16; 3]>()
     }

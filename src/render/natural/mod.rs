@@ -36,18 +36,18 @@ use super::tiles::Tiles;
 use super::view::{ActiveView, PerView};
 use super::{Frame, FrameReport, Pace};
 use crate::base::Region;
+use crate::base::setting::{Cache, Declared};
 use crate::edits::{Aspect, Change, Terrain};
 use crate::gpu::{Commands, Filter, Image, Set, Shader, Usage};
 use crate::layout::{MOST_BAKES, ShadowMapUniforms};
-use crate::plants::Climate;
-use crate::scene::{Blend, Look, Scenery, Settings};
+use crate::scene::{Look, Scenery, Settings};
 
 pub struct Natural {
     terrain: Terrain,
     materials: Materials,
     pages: VirtualTexture,
     /// The water level, the blend and its depth, the detail and the climate: all that is baked into pages.
-    pages_for: Option<(f64, Blend, f64, bool, Climate)>,
+    pages_for: Option<Settings>,
     horizons: Horizons,
     pub clouds: Clouds,
     /// It depends on the eye's height.
@@ -148,10 +148,8 @@ impl Natural {
         tiles: &mut Tiles,
         report: &mut FrameReport,
     ) -> Result<()> {
-        let look = &context.frame.settings.look;
-        let pages_for = Some((look.water.on(&self.terrain).0, look.blend, look.blend_depth, look.detail, look.climate));
-        if self.pages_for != pages_for {
-            self.pages_for = pages_for;
+        let settings = context.frame.settings;
+        if self.pages_for.replace(settings).is_none_or(|earlier| settings.invalidates(Cache::Pages, &earlier)) {
             self.pages.cache.invalidate(I64Vec2::MIN, I64Vec2::MAX);
         }
         let views = Vec::from_iter(views.iter().filter(|view| view.has_color()));

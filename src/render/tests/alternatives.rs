@@ -55,7 +55,7 @@ fn their_meshes_are_closed_and_the_draw_has_the_triangles_that_are_captured() {
     for (lod, morph, patch_cells, cache_tiles) in variations {
         let camera = random.camera(&renderer.terrain, 1500.0, 3.0, -10.0);
         for path in ALTERNATIVES {
-            let base = Settings { max_error: 3.0, lod_range: 20.0, cull: false, ..on(path) };
+            let base = Settings { max_error: 3.0, lod_range: 20.0, culling: false, ..on(path) };
             let spec = spec(Settings { lod: Some(lod), morph, patch_cells, cache_tiles, ..base }, camera);
             assert_eq!(assert_watertight(&mut renderer, &spec) as u64, renderer.triangles_of(&spec), "{path}");
         }
@@ -80,7 +80,7 @@ fn cdlod_draws_each_place_once_and_only_morphing_moves_vertices() {
     let mut renderer = renderer(&gpu!(), &terrain);
     let camera = Random(0).camera(&terrain, 1000.0, 30.0, -10.0);
     for morph in [true, false] {
-        let spec = spec(Settings { morph, cull: false, max_error: 8.0, ..on(Path::Cdlod) }, camera);
+        let spec = spec(Settings { morph, culling: false, max_error: 8.0, ..on(Path::Cdlod) }, camera);
         let triangles = renderer.capture(&spec).unwrap().unwrap().triangles;
         let area = triangles.iter().map(|[a, b, c]| f64::from((b - a).cross(c - a).z.abs()) / 2.0).sum::<f64>();
         assert!((area / (4.0 * terrain.half_extent().unwrap().element_product()) - 1.0).abs() < 1e-4);
@@ -131,7 +131,7 @@ fn a_full_pool_gives_a_whole_coarser_mesh_and_says_so_until_there_is_room_again(
     let mut renderer = renderer(&gpu!(), &terrain);
     let camera = Random(0).camera(&terrain, 1000.0, 100.0, -15.0);
     for path in runnable([Path::Bintree, Path::Tin]) {
-        let starved = spec(Settings { pool_triangles: 40_000, max_error: 0.1, cull: false, ..on(path) }, camera);
+        let starved = spec(Settings { pool_triangles: 40_000, max_error: 0.1, culling: false, ..on(path) }, camera);
         let frame = renderer.still(&starved).unwrap();
         assert!(frame.shortfall().unwrap().to_string().contains("--pool-triangles"));
         assert!(
@@ -142,7 +142,7 @@ fn a_full_pool_gives_a_whole_coarser_mesh_and_says_so_until_there_is_room_again(
         assert!(path == Path::Tin || crate::measure::Verdict::of(&pixels).within(8.0), "the error is spread evenly");
         assert_watertight(&mut renderer, &starved);
 
-        let modest = spec(Settings { max_error: 8.0, cull: true, ..starved.settings }, camera);
+        let modest = spec(Settings { max_error: 8.0, culling: true, ..starved.settings }, camera);
         assert_within_bound(&mut renderer, &modest);
         assert_eq!(renderer.still(&modest).unwrap().shortfall(), None, "{path}");
     }

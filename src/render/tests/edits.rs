@@ -68,7 +68,7 @@ fn edited_ground_is_watertight_also_while_it_changes_and_only_its_own_tiles_are_
     let mut renderer = renderer(&gpu, &terrain);
     for path in runnable(BOUNDED_PATHS) {
         edit(&terrain, &format!("{EARTHWORKS}\nholes = [{{ center = [30, -20], radius = 9 }}]"));
-        let settings = Settings { cull: false, max_error: 3.0, ..on(path) };
+        let settings = Settings { culling: false, max_error: 3.0, ..on(path) };
         assert_watertight(&mut renderer, &spec(settings, looking_from(&terrain, 12.0, -70.0, 4.0)));
         // Straight down, where any gap would show as sky.
         let from_above = spec(on(path), overhead(1.5));

@@ -138,14 +138,14 @@ fn patches_of_all_sizes_share_their_edges_exactly() {
                 lod_range: 20.0,
                 patch_cells,
                 cache_tiles,
-                cull: false,
+                culling: false,
                 ..on(path)
             };
             assert_watertight(&mut renderer, &spec(settings, camera));
         }
     }
     let camera = random.camera(&renderer.terrain, 1500.0, 3.0, -10.0);
-    assert_watertight(&mut renderer, &spec(Settings { cull: false, classic_grid: 13, ..on(Path::Classic) }, camera));
+    assert_watertight(&mut renderer, &spec(Settings { culling: false, classic_grid: 13, ..on(Path::Classic) }, camera));
 }
 
 #[test]

@@ -72,7 +72,7 @@ fn the_gpu_selects_what_a_plain_recursion_does() {
     let schemes = runnable([Path::Tess, Path::Mesh]).into_iter().map(on);
     let square = Settings { triangulation: Triangulation::Grid, ..on(Path::Tess) };
     for (settings, (clearance, pitch)) in schemes.chain([square]).flat_map(|on| stances.map(|stance| (on, stance))) {
-        let spec = spec(Settings { cull: false, ..settings }, random.camera(&terrain, 1500.0, clearance, pitch));
+        let spec = spec(Settings { culling: false, ..settings }, random.camera(&terrain, 1500.0, clearance, pitch));
         let frame = renderer.still(&spec).unwrap();
         let found = HashSet::from_iter(selected(&mut renderer, spec.camera.eye).into_keys());
         let view = renderer.current.as_ref().unwrap().1[0].uniforms.lod;
@@ -149,7 +149,7 @@ fn a_volume_beside_the_eye_is_covered_once_by_the_patches_that_it_has_without_cu
 
         // cdlod's ranges follow what is in view.
         if path == Path::Tess {
-            let whole = selected_for(&mut renderer, Settings { cull: false, ..settings }, camera, volume);
+            let whole = selected_for(&mut renderer, Settings { culling: false, ..settings }, camera, volume);
             assert!(culled.iter().all(|(square, edges)| whole.get(square) == Some(edges)));
         }
     }

@@ -34,7 +34,7 @@ fn foreshortening_saves_triangles_from_above() {
     let mut renderer = renderer(&gpu!(), &cliffs_and_spikes(Resample::Cubic));
     let camera = Random(0).camera(&renderer.terrain, 1e3, 3000.0, -80.0);
     let [with, without] = [true, false]
-        .map(|foreshorten| renderer.triangles_of(&spec(Settings { foreshorten, ..on(Path::Tess) }, camera)));
+        .map(|foreshortening| renderer.triangles_of(&spec(Settings { foreshortening, ..on(Path::Tess) }, camera)));
     assert!(with * 13 < without * 10, "{with} {without}");
 }
 

@@ -46,7 +46,7 @@ fn the_triangles_cover_the_map_exactly_once() {
     let map = 4.0 * renderer.terrain.half_extent().unwrap().element_product();
     for path in runnable([Path::Tess, Path::Mesh]).repeat(3) {
         let camera = random.camera(&renderer.terrain, 1500.0, 20.0, -10.0);
-        let capture = renderer.capture(&spec(Settings { cull: false, max_error: 3.0, ..on(path) }, camera));
+        let capture = renderer.capture(&spec(Settings { culling: false, max_error: 3.0, ..on(path) }, camera));
         let triangles = capture.unwrap().unwrap().triangles;
         let areas = triangles.iter().map(|&[a, b, c]| f64::from((b - a).xy().perp_dot((c - a).xy())) / 2.0);
         let (net, covered) = (areas.clone().sum::<f64>().abs(), areas.map(f64::abs).sum::<f64>());

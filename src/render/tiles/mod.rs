@@ -18,11 +18,12 @@ use super::loader::Loader;
 use super::uniforms::{Uniforms, style_scale};
 use super::view::{ActiveView, PerView};
 use super::{FrameReport, Pace};
+use crate::base::setting::{Cache, Declared};
 use crate::edits::{Edits, Terrain};
 use crate::gpu::{Buffer, Commands, Mirror};
 use crate::layout::TileUniforms;
 use crate::lod::{LodQuery, Roughness, Slot, Tile, TileCache, TileTable};
-use crate::scene::{Normals, Settings};
+use crate::scene::Settings;
 use crate::terrain::TileKey;
 
 /// Lighting tiles are chosen as for a picture no taller than this, and for a lens no longer: their
@@ -33,7 +34,7 @@ const MAX_LIGHTING_FOCAL: f64 = 6000.0;
 pub struct Tiles {
     terrain: Terrain,
     uniforms: Uniforms,
-    made_for: (u32, u8, Normals),
+    made_for: Settings,
     pub atlas: Atlas,
     pub cache: TileCache,
     /// For each view. A table wraps around, so views that are far apart could not share one.
@@ -52,16 +53,12 @@ pub struct Tiles {
     budget: Budget,
 }
 
-fn baked_in(settings: &Settings) -> (u32, u8, Normals) {
-    (settings.cache_tiles, settings.patch_cells, settings.normals)
-}
-
 impl Tiles {
     pub fn new(commands: &Commands, terrain: &Terrain, edits: Arc<Edits>, settings: &Settings) -> Result<Self> {
         Ok(Self {
             terrain: terrain.clone(),
             uniforms: Uniforms::new(terrain),
-            made_for: baked_in(settings),
+            made_for: *settings,
             atlas: Atlas::new(commands, settings.cache_tiles, settings.patch_cells)?,
             cache: TileCache::new(settings.cache_tiles as usize, settings.patch_cells.into(), terrain.lattice.extent),
             tables: Vec::new(),
@@ -78,7 +75,7 @@ impl Tiles {
 
     /// Whether the tiles held are right for these settings.
     pub fn suit(&self, settings: &Settings) -> bool {
-        self.made_for == baked_in(settings)
+        !settings.invalidates(Cache::Tiles, &self.made_for)
     }
 
     /// Before any view asks for tiles.

@@ -12,7 +12,7 @@ use crate::viewer::state::State;
 
 /// Tells one state of the user's work from another. The camera, the light and the way of drawing are saved too, but
 /// changing them is only looking, which nobody wants to be asked about.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct Work {
     stroke: u64,
     land: LandSettings,
@@ -176,7 +176,7 @@ impl State {
     /// It never replaces a flight that the window has not read, and takes another name instead.
     fn save_flight_with(&mut self, scene: &Path, is_renamed: bool) -> Result<()> {
         let document = &self.document;
-        let is_unchanged = document.saved.is_some_and(|saved| saved.flight == self.timeline.revision());
+        let is_unchanged = document.saved.as_ref().is_some_and(|saved| saved.flight == self.timeline.revision());
         if is_unchanged && !is_renamed {
             return Ok(());
         }

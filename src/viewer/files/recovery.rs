@@ -123,7 +123,8 @@ impl State {
             return;
         }
         let mut outcome = recovery.finish_writing();
-        let is_due = recovery.kept.is_none_or(|(kept, since)| kept != work && since.elapsed() > BETWEEN_BACKUPS);
+        let is_due =
+            recovery.kept.as_ref().is_none_or(|(kept, since)| *kept != work && since.elapsed() > BETWEEN_BACKUPS);
         if is_saved {
             recovery.discard();
         } else if is_due && !self.brush.is_down() {

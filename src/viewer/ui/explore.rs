@@ -3,8 +3,10 @@
 use egui::Ui;
 use egui_phosphor::regular as icon;
 
-use super::widgets::{button, choose, hours, note, section, share, slide, slider, toggle};
+use super::controls::{all_of, control};
+use super::widgets::{button, hours, note, section, slide, slider, toggle};
 use super::{land, timeline};
+use crate::base::setting::Group;
 use crate::scene::{Curvature, Quality};
 use crate::viewer::actions::Action;
 use crate::viewer::state::State;
@@ -16,6 +18,7 @@ pub fn show(ui: &mut Ui, state: &mut State) {
     if !state.spec.settings.bare {
         section(ui, "Picture", true, |ui| picture(ui, state));
     }
+    section(ui, "All settings", false, |ui| all_of(ui, state, &[Group::Picture, Group::Natural]));
 }
 
 fn weather(ui: &mut Ui, state: &mut State) {
@@ -26,7 +29,7 @@ fn weather(ui: &mut Ui, state: &mut State) {
     }
     if settings.is_natural() {
         let look = &mut settings.look;
-        slide(ui, "Clouds", "How much of the sky they cover", share(&mut look.clouds, 0.0..=1.0));
+        control(ui, look, "clouds");
         if look.clouds > 0.0 {
             let usual = look.cloud_base(&state.terrain);
             land::altitude(
@@ -39,9 +42,9 @@ fn weather(ui: &mut Ui, state: &mut State) {
             );
         }
         if look.quality != Quality::Low {
-            slide(ui, "Mist", "It lies in the valleys in the morning", share(&mut look.mist, 0.0..=1.0));
+            control(ui, look, "mist");
         }
-        slide(ui, "Exposure", "In stops", slider(&mut look.exposure, -3.0..=3.0).max_decimals(1));
+        control(ui, look, "exposure");
     }
     toggle(ui, state, state.clock_runs, "Run the day and night", "A day in a minute", Action::RunClock);
 }
@@ -78,10 +81,9 @@ fn flight(ui: &mut Ui, state: &mut State) {
 
 fn picture(ui: &mut Ui, state: &mut State) {
     let settings = &mut state.spec.settings;
-    choose(ui, "Style", "The look of land and sky", &mut settings.style);
+    control(ui, settings, "style");
     if settings.is_natural() {
-        choose(ui, "Quality", "How much the natural style spends", &mut settings.look.quality);
-        let scale = share(&mut settings.look.render_scale, 0.25..=1.0);
-        slide(ui, "Render scale", "Draw fewer pixels, and scale them up", scale);
+        control(ui, settings, "quality");
+        control(ui, settings, "render_scale");
     }
 }

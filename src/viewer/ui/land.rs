@@ -3,11 +3,11 @@
 use egui::{DragValue, Ui};
 use egui_phosphor::regular as icon;
 
-use super::widgets::{choose, note, row, share, slide, slider};
+use super::controls::control;
+use super::widgets::{note, row, slide, slider};
 use crate::edits::Terrain;
-use crate::scene::{Water, ranges};
-use crate::terrain::{Grid, Source};
-use crate::viewer::landform::Landform;
+use crate::scene::Water;
+use crate::terrain::{Grid, HEIGHT_RANGE, HEIGHT_SCALE_RANGE, SPACING_RANGE, Source, TerrainSettings};
 use crate::viewer::state::State;
 
 /// A row for a value that is `usual` until it is given. The `control` returns whether it changed the value.
@@ -48,7 +48,7 @@ fn factor(value: &mut f64) -> DragValue<'_> {
     DragValue::new(value).speed(speed).update_while_editing(false)
 }
 
-fn grid(ui: &mut Ui, wanted: &mut Landform, grid: &Grid) {
+fn grid(ui: &mut Ui, wanted: &mut TerrainSettings, grid: &Grid) {
     // The units have the exaggeration in them, and the settings do not.
     let (units, exaggerated) = (&grid.units, grid.anchor().exaggerate.unwrap_or(1.0));
     optional(
@@ -57,7 +57,7 @@ fn grid(ui: &mut Ui, wanted: &mut Landform, grid: &Grid) {
         "Metres for each stored unit. Drag, or click to type",
         &mut wanted.height_scale,
         units.scale / exaggerated,
-        |ui, scale| ui.add(factor(scale).range(ranges::HEIGHT_SCALE)).changed(),
+        |ui, scale| ui.add(factor(scale).range(HEIGHT_SCALE_RANGE)).changed(),
     );
     optional(
         ui,
@@ -66,8 +66,7 @@ fn grid(ui: &mut Ui, wanted: &mut Landform, grid: &Grid) {
         &mut wanted.height_offset,
         units.offset / exaggerated,
         |ui, offset| {
-            ui.add(DragValue::new(offset).range(ranges::HEIGHT_OFFSET).update_while_editing(false).suffix(" m"))
-                .changed()
+            ui.add(DragValue::new(offset).range(HEIGHT_RANGE).update_while_editing(false).suffix(" m")).changed()
         },
     );
     optional(
@@ -79,16 +78,16 @@ fn grid(ui: &mut Ui, wanted: &mut Landform, grid: &Grid) {
         |ui, [east, north]| {
             // The first keeps the cells' shape, which is what one nearly always wants.
             let (shape, decimals) = (*north / *east, if east.min(*north) < 10.0 { 4 } else { 1 });
-            let is_scaled = ui.add(factor(east).prefix("x ").range(ranges::SPACING).max_decimals(decimals)).changed();
+            let is_scaled = ui.add(factor(east).prefix("x ").range(SPACING_RANGE).max_decimals(decimals)).changed();
             if is_scaled {
-                *north = (*east * shape).clamp(*ranges::SPACING.start(), *ranges::SPACING.end());
+                *north = (*east * shape).clamp(*SPACING_RANGE.start(), *SPACING_RANGE.end());
             }
-            ui.add(factor(north).prefix("y ").range(ranges::SPACING).max_decimals(decimals)).changed() || is_scaled
+            ui.add(factor(north).prefix("y ").range(SPACING_RANGE).max_decimals(decimals)).changed() || is_scaled
         },
     );
     slide(ui, "Exaggerate", "Multiplies the heights", slider(&mut wanted.exaggerate, 0.1..=10.0).logarithmic(true));
-    choose(ui, "Resampling", "The surface between samples", &mut wanted.resample);
-    ui.checkbox(&mut wanted.deterrace, "Smooth away terraces").on_hover_text("For 8-bit and whole-metre maps");
+    control(ui, wanted, "resample");
+    control(ui, wanted, "deterrace");
     let [low, high] = grid.range();
     note(ui, format!("{} x {} samples, from {low:.0} to {high:.0} m", grid.size.x, grid.size.y));
 }
@@ -104,15 +103,8 @@ pub fn shape(ui: &mut Ui, state: &mut State) {
         });
     }
     match terrain.settings.source {
-        Source::Flow => {
-            slide(ui, "Octaves", "How many sizes of noise are summed", slider(&mut wanted.octaves, ranges::OCTAVES));
-            slide(ui, "Ridges", "Folds the noise into crests and valleys", share(&mut wanted.ridges, ranges::RIDGES));
-            let angle = slider(&mut wanted.flow_angle, ranges::FLOW_ANGLE).max_decimals(0).suffix("°");
-            slide(ui, "Flow angle", "Reshapes the land smoothly", angle);
-        }
-        Source::Perlin => {
-            slide(ui, "Samples", "To a side", slider(&mut wanted.perlin_size, ranges::PERLIN_SIZE).logarithmic(true));
-        }
+        Source::Flow => ["octaves", "ridges", "flow_angle"].into_iter().for_each(|key| control(ui, wanted, key)),
+        Source::Perlin => control(ui, wanted, "perlin_size"),
         _ => {}
     }
     if let Some(own) = terrain.grid() {
@@ -141,8 +133,8 @@ pub fn nature(ui: &mut Ui, state: &mut State) {
     let (terrain, look) = (&state.terrain, &mut state.spec.settings.look);
     water(ui, &mut look.water, terrain);
     let climate = &mut look.climate;
-    choose(ui, "Biome", "Its materials and plants", &mut climate.biome);
-    choose(ui, "Season", "Leaves and snow", &mut climate.season);
+    control(ui, climate, "biome");
+    control(ui, climate, "season");
     let (snow_line, tree_line) = (climate.snow_line(terrain), climate.tree_line(terrain));
     altitude(ui, "Snow line", "Snow lies above this height", &mut climate.snow_line, snow_line, terrain);
     altitude(ui, "Tree line", "Trees grow below this height", &mut climate.tree_line, tree_line, terrain);

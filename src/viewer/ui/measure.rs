@@ -3,10 +3,12 @@
 use egui::{Align2, Area, Button, Color32, Context, CursorIcon, Rect, Sense, Ui, pos2, vec2};
 use egui_phosphor::regular as icon;
 
+use super::controls::{all_of, control};
 use super::notices::card_at;
 use super::widgets::{choices, choose, note, row, section, slide, slider, toggle};
 use super::{FrameHistory, Sights};
 use crate::base::Choice;
+use crate::base::setting::Group;
 use crate::render::{contour_interval, missing_feature};
 use crate::scene::{Grass, Lod, Path, Quality, Settings, Show, Triangulation};
 use crate::terrain::Source;
@@ -28,6 +30,7 @@ pub fn show(ui: &mut Ui, state: &mut State, Sights { history, device, .. }: &Sig
     if state.spec.settings.is_natural() {
         section(ui, "Features", false, |ui| features(ui, state));
     }
+    section(ui, "All settings", false, |ui| all_of(ui, state, &[Group::Drawing]));
 }
 
 fn paths(ui: &mut Ui, state: &mut State) {
@@ -69,21 +72,15 @@ fn levels(ui: &mut Ui, state: &mut State) {
     };
     slide(ui, name, help, slider(value, range).logarithmic(true).max_decimals(2).suffix(unit));
     if (Settings { triangulation: Triangulation::Adaptive, ..*settings }).triangulation() == Triangulation::Adaptive {
-        choose(ui, "Triangles", "How tess and mesh cut a patch up", &mut settings.triangulation);
+        control(ui, settings, "triangulation");
     }
     if settings.path == Path::Classic || state.rival == Some(Path::Classic) {
-        slide(
-            ui,
-            "Patches",
-            "To a side of classic's grid",
-            slider(&mut settings.classic_grid, 2..=512).logarithmic(true),
-        );
+        control(ui, settings, "classic_grid");
     }
     if settings.path != Path::Classic {
         ui.horizontal(|ui| {
-            ui.checkbox(&mut settings.morph, "Morph").on_hover_text("Levels blend into each other");
-            ui.checkbox(&mut settings.plain_culling, "Plain culling")
-                .on_hover_text("Draw ground behind the horizon too");
+            control(ui, settings, "morph");
+            control(ui, settings, "plain_culling");
         });
     }
 }
@@ -129,27 +126,27 @@ fn features(ui: &mut Ui, state: &mut State) {
     let (has_mesh_shader, settings) = (state.features.mesh_shader, &mut state.spec.settings);
     let (has_pages, displaces) = (settings.has_pages(), matches!(settings.path, Path::Tess | Path::Mesh));
     let look = &mut settings.look;
-    choose(ui, "Materials", "How they reach the picture", &mut look.materials);
-    choose(ui, "Blend", "How two materials meet", &mut look.blend);
+    control(ui, look, "materials");
+    control(ui, look, "blend");
     if has_pages {
         let runs = |grass| grass != Grass::Mesh || has_mesh_shader;
         row(ui, "Grass", "What grows the blades", |ui| choices(ui, &mut look.grass, runs));
     }
     let is_fine = look.quality != Quality::Low;
     let switches = [
-        (&mut look.plants, "Plants", true),
-        (&mut look.shadows, "Shadows", true),
-        (&mut look.detail, "Detail", true),
-        (&mut look.parallax, "Parallax", is_fine),
-        (&mut look.displacement, "Displacement", is_fine && has_pages && displaces),
-        (&mut look.antialiasing, "Anti-aliasing", is_fine),
-        (&mut look.reflections, "Reflections", is_fine),
-        (&mut look.canopy, "Canopy", is_fine),
-        (&mut look.show_pages, "Show pages", has_pages),
+        ("plants", true),
+        ("shadows", true),
+        ("detail", true),
+        ("parallax", is_fine),
+        ("displacement", is_fine && has_pages && displaces),
+        ("antialiasing", is_fine),
+        ("reflections", is_fine),
+        ("canopy", is_fine),
+        ("show_pages", has_pages),
     ];
     ui.columns(2, |columns| {
-        for (index, (is_on, name, _)) in switches.into_iter().filter(|(.., applies)| *applies).enumerate() {
-            columns[index % 2].checkbox(is_on, name);
+        for (index, (key, _)) in switches.into_iter().filter(|(_, applies)| *applies).enumerate() {
+            control(&mut columns[index % 2], look, key);
         }
     });
 }

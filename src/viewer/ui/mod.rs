@@ -1,6 +1,7 @@
 //! The panels around the picture, and what is drawn over it.
 
 mod compass;
+mod controls;
 mod edit;
 mod explore;
 mod graph;

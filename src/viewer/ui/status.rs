@@ -7,8 +7,9 @@ use egui::{Align, Label, Layout, RichText, TextEdit, Ui};
 use egui_phosphor::regular as icon;
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
+use crate::base::setting::parse_numbers;
 use crate::edits::Terrain;
-use crate::scene::{Camera, eye_level, ground_at, parse, ranges};
+use crate::scene::{Camera, eye_level, ground_at, parse_place, ranges};
 use crate::viewer::state::State;
 
 /// Finding the ground under the cursor costs more than a frame does, and nobody reads faster.
@@ -35,9 +36,9 @@ fn describe(terrain: &Terrain, point: DVec3) -> String {
 /// A latitude and a longitude, or on land that lies nowhere its own x and y.
 fn ground_named(text: &str, terrain: &Terrain) -> Result<DVec3> {
     if terrain.globe().is_some() {
-        return ground_at(parse::place(text).map_err(|expected| anyhow!(expected))?, terrain);
+        return ground_at(parse_place(text).map_err(|expected| anyhow!(expected))?, terrain);
     }
-    let point = parse::numbers(text, &[','], "X,Y", ranges::COORDINATE).map_err(|expected| anyhow!(expected))?;
+    let point = parse_numbers(text, &[','], "X,Y", ranges::COORDINATE).map_err(|expected| anyhow!(expected))?;
     let point = DVec2::from(point);
     ensure!(terrain.covers(point), "{text} is off the terrain");
     Ok(point.extend(terrain.height(point)))

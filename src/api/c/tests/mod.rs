@@ -114,6 +114,8 @@ fn null_pointers_are_errors() {
         refuses(orogen_renderer_create(land, None, instance, device, null(), 2, &mut renderer), "enabled");
         refuses(orogen_renderer_create(land, None, instance, vk::Device::null(), &needs, 2, &mut renderer), "device");
         refuses(orogen_renderer_set_settings(renderer, &empty_settings()), "renderer");
+        refuses(orogen_renderer_set(renderer, c"clouds".as_ptr(), c"1".as_ptr()), "renderer");
+        refuses(orogen_renderer_get(renderer, c"clouds".as_ptr(), &mut null()), "renderer");
         refuses(orogen_renderer_set_eager(renderer, 1), "renderer");
         refuses(orogen_renderer_update(renderer, commands, null(), 1, 0.0), "renderer");
         refuses(orogen_renderer_draw(renderer, commands, 0, image, image), "renderer");
@@ -155,14 +157,20 @@ fn bad_names_and_sizes_are_errors() {
 #[test]
 fn settings_cross_whole_and_unknown_numbers_do_not() {
     let usual = Land::from_heights([2, 2], [1.0; 2], &[0.0; 4]).unwrap().settings();
-    let mut all = vec![usual, Settings { plants: false, ..usual }, Settings { wireframe: true, ..usual }];
-    all.extend(Path::ALL.iter().map(|&path| Settings { path: Some(path), ..usual }));
-    all.extend(Style::ALL.iter().map(|&style| Settings { style, ..usual }));
-    all.extend(Quality::ALL.iter().map(|&quality| Settings { quality, ..usual }));
-    for settings in all {
-        assert_eq!(OrogenSettings::of(settings).typed().unwrap(), settings);
+    let mut changes = vec![("plants", "false"), ("wireframe", "true")];
+    changes.extend(Path::ALL.iter().map(|path| ("path", path.name())));
+    changes.extend(Style::ALL.iter().map(|style| ("style", style.name())));
+    changes.extend(Quality::ALL.iter().map(|quality| ("quality", quality.name())));
+    for (key, value) in changes {
+        let mut settings = usual;
+        settings.set(key, value).unwrap();
+        assert_eq!(OrogenSettings::of(settings).over(usual).unwrap().get(key).unwrap(), value);
     }
+    // SAFETY: it takes any index, and gives null or a string that lasts.
+    let key = |index| unsafe { orogen_setting_key(index).as_ref().map(|key| CStr::from_ptr(key).to_str().unwrap()) };
+    assert!((0..).map_while(key).eq(Settings::keys()));
 
+    let typed = usual;
     let usual = OrogenSettings::of(usual);
     for (settings, words) in [
         (OrogenSettings { path: 99, ..usual }, "no path 99"),
@@ -170,7 +178,7 @@ fn settings_cross_whole_and_unknown_numbers_do_not() {
         (OrogenSettings { quality: 3, ..usual }, "no quality 3"),
         (OrogenSettings { flags: 7, ..usual }, "unknown bits 0x4"),
     ] {
-        assert_invalid(call(|| settings.typed().map(|_| OK)), words);
+        assert_invalid(call(|| settings.over(typed).map(|_| OK)), words);
     }
 }
 
