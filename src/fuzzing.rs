@@ -6,12 +6,12 @@ use std::path::PathBuf;
 use anyhow::Result;
 use base64::prelude::{BASE64_STANDARD, Engine};
 
-use crate::edits::Terrain;
 use crate::measure::{Results, Run, differences, regressions, runs_page};
 use crate::plants::painting::{Painting, export_png};
 use crate::scene::content::Content;
 use crate::scene::{Flight, Scene, Scenery, poses, read_content};
-use crate::terrain::{Fall, TerrainSettings};
+use crate::sources::{Fall, TerrainSettings};
+use crate::terrain::Terrain;
 
 /// A grid's first byte chooses among these, as `tools/fuzz` expects.
 const GRID_NAMES: [&str; 8] = ["a.tif", "N42E001.hgt", "N42E001.zip", "a.asc", "a.png", "a.exr", "a.r16", "a.r32"];

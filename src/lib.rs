@@ -19,28 +19,28 @@
 //! # Ok::<(), orogen::Error>(())
 //! ```
 //!
-//! With `default-features = false` it builds without the window's dependencies. `docs/architecture.md` is the map
+//! With `default-features = false` it builds without the program and its dependencies. `docs/architecture.md` is the map
 //! of the code.
 #![deny(unsafe_code, missing_docs)]
-#![cfg_attr(
-    not(feature = "viewer"),
-    allow(dead_code, unused_imports, reason = "the tools' side of editing is the window's")
-)]
 
 mod api;
 mod base;
+#[cfg(feature = "cli")]
 mod cli;
 mod edits;
+#[cfg(feature = "cli")]
 mod export;
 mod formats;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 mod gpu;
 mod lod;
+#[cfg(feature = "cli")]
 mod measure;
 mod plants;
 mod render;
 mod scene;
+mod sources;
 mod terrain;
 #[cfg(test)]
 mod testing;
@@ -54,5 +54,6 @@ mod layout {
 }
 
 pub use api::{Error, ErrorKind, Land, Picture, Renderer, Settings, View, Warning, WarningKind, embed};
+#[cfg(feature = "cli")]
 pub use cli::main;
 pub use scene::{Path, Quality, Style};

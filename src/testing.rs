@@ -6,14 +6,14 @@ use std::sync::{Arc, LazyLock};
 use glam::{DVec2, DVec3, USizeVec2, UVec2};
 
 use crate::base::Plane;
-use crate::edits::Terrain;
 use crate::formats::Raster;
 use crate::gpu::{Adapter, Features, Gpu, Instance};
 use crate::render::{FrameSpec, Offscreen, SRGB, missing_feature};
 use crate::scene::content::Content;
 use crate::scene::{Camera, Grass, Look, Path, Scenery, Settings};
-use crate::terrain::noise::hash;
-use crate::terrain::{Resample, TerrainSettings};
+use crate::sources::noise::hash;
+use crate::sources::{Resample, TerrainSettings};
+use crate::terrain::Terrain;
 
 /// `tools/check-drivers` sets this, and tells the tests that fail for want of a feature from those that find a fault.
 fn tries_any_device() -> bool {
@@ -135,6 +135,37 @@ pub fn cliffs_and_spikes(resample: Resample) -> Terrain {
     })
 }
 
+/// Heights of the ground that [`mixed_folder`] maps, in metres east and north on its map.
+pub fn mixed_ground(point: DVec2, is_fine: bool) -> f64 {
+    let hills = 300.0 + 80.0 * (point.x / 400.0).sin() * (point.y / 300.0).cos();
+    let has_wall = (1050.0..1053.0).contains(&point.x) && point.y > 1600.0;
+    let detail = 4.0 + 1.5 * (point.x / 3.0).sin() * (point.y / 5.0).sin() + if has_wall { 12.0 } else { 0.0 };
+    if is_fine { hills + detail } else { hills }
+}
+
+/// An ASCII grid whose south-west sample lies at `first`. NaN is a void.
+pub fn ascii_grid(first: [f64; 2], spacing: f64, side: usize, height: impl Fn(DVec2) -> f64) -> String {
+    let [x, y] = first;
+    let mut text =
+        format!("ncols {side}\nnrows {side}\nxllcenter {x}\nyllcenter {y}\ncellsize {spacing}\nnodata_value -9999\n");
+    for index in 0..side * side {
+        let sample = DVec2::new((index % side) as f64, (side - 1 - index / side) as f64);
+        let height = height(DVec2::from(first) + sample * spacing);
+        text += &format!("{:.4} ", if height.is_nan() { -9999.0 } else { height });
+    }
+    text
+}
+
+/// A map at 30 m from 0 to 3 km, and within it lidar at 1 m from 1000.3, 1500.7 that lacks its south-west corner.
+pub fn mixed_folder(folder: &std::path::Path) -> TerrainSettings {
+    let lidar = |point: DVec2| if point.x + point.y < 2560.0 { f64::NAN } else { mixed_ground(point, true) };
+    std::fs::write(folder.join("map.asc"), ascii_grid([0.0; 2], 30.0, 101, |point| mixed_ground(point, false)))
+        .unwrap();
+    std::fs::write(folder.join("lidar.asc"), ascii_grid([1000.3, 1500.7], 1.0, 200, lidar)).unwrap();
+    let cache_folder = Some(crate::sources::CacheFolder { path: folder.join(".cache"), cap_bytes: 1 << 30 });
+    TerrainSettings { source: crate::sources::SourceName::File(folder.into()), cache_folder, ..Default::default() }
+}
+
 pub const ALTERNATIVES: [Path; 3] = [Path::Cdlod, Path::Bintree, Path::Tin];
 
 /// For a test of something else than paths.
@@ -151,8 +182,8 @@ pub fn spec(settings: Settings, camera: Camera) -> FrameSpec {
 }
 
 pub fn ranges() -> Terrain {
-    let source = crate::terrain::Source::Ranges;
-    Terrain::open(&crate::terrain::TerrainSettings { source, ..Default::default() }).unwrap()
+    let source = crate::sources::SourceName::Ranges;
+    Terrain::open(&crate::sources::TerrainSettings { source, ..Default::default() }).unwrap()
 }
 
 pub fn renderer(gpu: &Arc<Gpu>, terrain: &Terrain) -> Offscreen {

@@ -122,7 +122,11 @@ fn an_overlay_is_as_sharp_from_afar_as_at_ones_feet_and_its_track_is_flown() {
         "nothing of far.geojson",
     );
     desk.write("cut.gpx", &desk.read("walk.gpx")[..500]);
-    assert_fails(desk.run("render N46E007.hgt --overlay cut.gpx -o a.png"), 1, "cannot overlay cut.gpx: it is cut off");
+    assert_fails(
+        desk.run("render N46E007.hgt --overlay cut.gpx -o a.png"),
+        1,
+        "cannot overlay cut.gpx: line 1: it is cut off",
+    );
 }
 
 #[test]

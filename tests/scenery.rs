@@ -45,7 +45,7 @@ fn scatter_writes_what_was_painted_and_names_stay_text() {
     let (rocks, trees): (Vec<_>, Vec<_>) =
         rows(&desk, "--region=-300,-300,300,300").into_iter().partition(|row| row.1 == "block");
     assert!(trees == before && rocks.len() > 200 && rocks.iter().all(|row| row.2 < 6.0 && row.3 > -6.0));
-    assert!(desk.read("a.toml").starts_with(SCENE));
+    assert!(desk.read("a.toml").contains(&SCENE[SCENE.find("[[communities]]").unwrap()..]));
     desk.json("paint a.toml --community rocks --export out.png --region=-200,-200,200,200");
     let (size, pixels) = desk.picture("out.png");
     assert!(size == [200; 2] && pixels[..2] == [255, 255] && pixels[pixels.len() - 2..] == [0, 255]);

@@ -5,11 +5,11 @@ use std::path::Path;
 use glam::{DVec2, DVec3};
 
 use super::{Error, Settings, View, Warning};
-use crate::edits::Terrain;
 use crate::layout::Light;
 use crate::scene::ranges::{self, check_range};
 use crate::scene::{Camera, Luminaries, Scene, World};
-use crate::terrain::Resample;
+use crate::sources::Resample;
+use crate::terrain::Terrain;
 
 /// A terrain, with all that its scene lays on it. Any thread may use it, also while it is being drawn.
 pub struct Land {

@@ -5,7 +5,7 @@ use indicatif::HumanBytes;
 use serde_json::json;
 
 use super::{print, warn};
-use crate::terrain::CacheFolder;
+use crate::sources::CacheFolder;
 
 #[derive(clap::Args)]
 pub struct Options {

@@ -19,7 +19,6 @@ use crate::formats::{MAX_SIDE, encode, extension};
 use crate::render::SRGB;
 use crate::scene::content::Content;
 use crate::scene::{Placement, Scene, Settings};
-use crate::terrain::Source;
 
 const USUAL_TEXTURE: usize = 2048;
 
@@ -32,7 +31,7 @@ pub struct Options {
     #[arg(long, value_name = "X0,Y0,X1,Y1", allow_hyphen_values = true, value_parser = values::region)]
     region: Option<[DVec2; 2]>,
     /// Metres between the samples written, or those that a TIN is made from [default: a grid's own; 2048 steps across endless land's region; for a TIN, as many more as the edits need]
-    #[arg(long, value_name = "DX[,DY]", value_parser = crate::terrain::parse_spacing)]
+    #[arg(long, value_name = "DX[,DY]", value_parser = crate::sources::parse_spacing)]
     step: Option<[f64; 2]>,
     /// Samples along the longer side, such as the 513, 1025 or 2049 that engines take
     #[arg(long, value_name = "N", conflicts_with = "step", value_parser = values::number(2..=MAX_SIDE))]
@@ -76,7 +75,7 @@ pub fn run(options: &Options) -> Result<()> {
     ensure!(extension == "stl" || !is_for_print, Usage("--print-width and --print-base are for .stl".into()));
     let has_colours = extension == "glb" && options.texture != Some(0);
     ensure!(has_colours || scene.overlays.is_empty(), Usage("--overlay goes into the texture of a .glb".into()));
-    let is_endless = matches!(scene.terrain.source, Source::Flow | Source::Ranges);
+    let is_endless = scene.terrain.source.is_endless();
     let exaggeration = if is_endless { std::mem::replace(&mut scene.terrain.exaggerate, 1.0) } else { 1.0 };
     let (terrain, content) = open_terrain(&scene)?;
     atomic::check_writable(path)?;

@@ -5,10 +5,10 @@ use serde_json::json;
 
 use super::options::TerrainOptions;
 use super::{Usage, print, values, warn};
-use crate::edits::Terrain;
 use crate::formats::Listing;
 use crate::scene::{ground_at, locate, parse_place};
-use crate::terrain::{Grid, LatLon, Shape};
+use crate::sources::{LatLon, Resolution, Survey};
+use crate::terrain::Terrain;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -27,13 +27,13 @@ pub struct Options {
 
 pub fn run(options: &Options) -> Result<()> {
     let terrain = Terrain::open(&options.terrain.scene()?.terrain)?;
-    match &terrain.shape {
-        Shape::Grid(grid) => describe_grid(options, &terrain, grid),
-        Shape::Unbounded(land) => describe_unbounded(options, &terrain, land.octaves().len()),
+    match terrain.survey() {
+        Some(survey) => describe_grid(options, &terrain, survey),
+        None => describe_unbounded(options, &terrain, terrain.source.octaves().len()),
     }
 }
 
-fn describe_grid(options: &Options, terrain: &Terrain, grid: &Grid) -> Result<()> {
+fn describe_grid(options: &Options, terrain: &Terrain, grid: &Survey) -> Result<()> {
     let ([width, height], [min, max], units) = (grid.size.to_array(), grid.range(), &grid.units);
     let (mean, voids) = (
         grid.summary.sum / grid.summary.valid as f64 * units.scale + units.offset,
@@ -46,7 +46,7 @@ fn describe_grid(options: &Options, terrain: &Terrain, grid: &Grid) -> Result<()
             height - 1
         ));
         ensure!((column as usize) < width && (row as usize) < height, outside);
-        grid.sample(column as usize, row as usize)
+        terrain.source.sample(column as usize, row as usize)
     };
     let samples = options.at.iter().map(sample).collect::<Result<Vec<_>>>()?;
     grid.warnings.iter().for_each(warn);
@@ -56,8 +56,9 @@ fn describe_grid(options: &Options, terrain: &Terrain, grid: &Grid) -> Result<()
     let Listing { used, unused } = &grid.listing;
     let unused_with_reasons =
         Vec::from_iter(unused.iter().map(|(file, reason)| json!({ "file": file, "reason": reason })));
+    let finer = terrain.source.resolutions().split_off(1);
     let document = json!({
-        "width": width, "height": height, "spacing": units.spacing.to_array(), "min": min, "max": max, "mean": mean, "voids": voids,
+        "finer": finer, "width": width, "height": height, "spacing": units.spacing.to_array(), "min": min, "max": max, "mean": mean, "voids": voids,
         "samples": samples, "height_scale": units.scale, "height_offset": units.offset, "region": grid.region(), "assumed": units.notes,
         "crs": crs, "bounds": bounds, "located": located, "used": used, "unused": unused_with_reasons,
     });
@@ -68,6 +69,14 @@ fn describe_grid(options: &Options, terrain: &Terrain, grid: &Grid) -> Result<()
             "  spacing  {:.3} x {:.3} m, so {:.3} x {:.3} km in all\n",
             spacing.x, spacing.y, extent.x, extent.y
         );
+        let sheet = |Resolution { region, spacing }: &Resolution| {
+            let (low, high) = (region.low, region.high);
+            format!(
+                "{:.3} x {:.3} m, from {:.0},{:.0} to {:.0},{:.0}",
+                spacing.x, spacing.y, low.x, low.y, high.x, high.y
+            )
+        };
+        text += &listed("finer", finer.iter().map(sheet));
         text += &format!("  heights  {min:.2} to {max:.2} m, mean {mean:.2} m\n");
         text += &format!("  voids    {voids} ({:.2}%)\n", 100.0 * voids as f64 / (width * height) as f64);
         text.extend(crs.iter().map(|name| format!("  system   {name}\n")));

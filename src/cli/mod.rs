@@ -131,6 +131,7 @@ impl Display for Usage {
 ///
 /// The status is 0 when done, 1 on failure, 2 for wrong usage and 130 after Ctrl-C.
 pub fn main() -> ExitCode {
+    crate::formats::own_the_process();
     let done = terminal::take_over().and_then(|()| run(parse(std::env::args_os())?));
     let Err(error) = done else { return ExitCode::SUCCESS };
     if let Some(error) = error.downcast_ref::<clap::Error>() {

@@ -89,7 +89,7 @@ fn import(scene: &Scene, scene_file: &Path, name: &MapName, image: &Path, region
     // All else in the file stays in the scale that it was saved in, and so does the painting.
     let stretch = content.stretch.unwrap_or(DVec3::ONE);
     let [region, whole] = [region, whole].map(|region| Some(region?.scaled(stretch.truncate().recip())));
-    let (anchor, mut painted) = (terrain.grid().map(|grid| grid.anchor().before(stretch)), None);
+    let (anchor, mut painted) = (terrain.survey().map(|grid| grid.anchor().before(stretch)), None);
     atomic::update(scene_file, || {
         // Read anew, since another orogen may have painted while this one opened the terrain.
         let scenery = Scenery::painted(read_content(scene_file)?)?;

@@ -5,11 +5,11 @@ use anyhow::Result;
 use super::flights::flights;
 use super::terminal::with_notices;
 use crate::api::renderer_for;
-use crate::edits::Terrain;
 use crate::measure::Route;
 use crate::render::{FrameSpec, Offscreen, SRGB};
 use crate::scene::content::Content;
 use crate::scene::{Scene, Style, World};
+use crate::terrain::Terrain;
 
 pub fn open(scene: &Scene) -> Result<World> {
     with_notices(|notices| scene.open(notices))

@@ -10,7 +10,7 @@ use super::{scene, scenery};
 use crate::formats::extension;
 use crate::render::FrameSpec;
 use crate::scene::{Camera, Curvature, Flight, Scene};
-use crate::terrain::{Source, TerrainSettings};
+use crate::sources::{SourceName, TerrainSettings};
 use crate::viewer::{Launch, WindowOptions};
 
 fn steps(flight: Flight) -> impl Iterator<Item = (Camera, Option<f64>)> {
@@ -37,7 +37,7 @@ fn launch(scene: Scene) -> Result<Launch> {
 /// `ranges` lies on a round world, as it does when the window starts on it.
 fn open(name: &Path) -> Result<Launch> {
     let mut scene = Scene::named(name)?;
-    if scene.file.is_none() && scene.terrain.source == Source::Ranges {
+    if scene.file.is_none() && scene.terrain.source == SourceName::Ranges {
         scene.settings.curvature = Curvature::Own;
     }
     launch(scene)
@@ -57,7 +57,7 @@ pub fn run(options: &SceneOptions) -> Result<()> {
         && scene.content.is_none()
         && !shapes_flow(&scene.terrain)
     {
-        scene.terrain.source = Source::Ranges;
+        scene.terrain.source = SourceName::Ranges;
         if !scene.gives("curvature") {
             scene.settings.curvature = Curvature::Own;
         }

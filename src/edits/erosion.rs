@@ -9,7 +9,7 @@ use super::knots::Knots;
 use super::lines::{Segment, smoothstep};
 use super::sculpt::{Detail, Effect, details_of, octaves};
 use super::{Gullies, Sculpt};
-use crate::terrain::noise::Octave;
+use crate::sources::noise::Octave;
 
 /// To a radius, about.
 const USUAL_KNOTS: f64 = 6.0;

@@ -7,15 +7,12 @@ mod knots;
 mod lines;
 mod list;
 mod openings;
-mod play;
-mod ray;
 mod revisions;
 mod roads;
 mod sculpt;
 mod stamp;
 mod stretch;
 mod strokes;
-mod terrain;
 #[cfg(test)]
 mod tests;
 mod tile;
@@ -34,17 +31,15 @@ pub use self::lines::{Segment, faded, smoothstep};
 pub use self::list::Shared;
 pub use self::list::{Cave, Coat, Decal, EditList, Hole, Object, Point, Road, Sculpt, SculptTool};
 pub use self::openings::Opening;
-pub use self::play::{Play, Soil};
 use self::revisions::Revisions;
 use self::roads::Roads;
 pub use self::roads::{DASH_PERIOD, Piece, VERGE};
 use self::stamp::Stamps;
 use self::strokes::{Remembered, Strokes};
-pub use self::terrain::Terrain;
 pub use self::tile::TileEdit;
 use self::voxels::Bore;
 use crate::base::Region;
-use crate::terrain::Shape;
+use crate::sources::Source;
 
 /// A piece of a change to the heights, for those who sample too coarsely to see it.
 pub struct Bump {
@@ -140,9 +135,9 @@ pub struct Edits {
     pub steepest: f64,
     /// Of the roads alone.
     road_peaks: Peaks,
-    /// The source since [`Terrain::set_heights`] last changed it. It is here so that whoever holds these sees one
+    /// The source since `Terrain::set_heights` last changed it. It is here so that whoever holds these sees one
     /// state of the ground, whatever happens meanwhile.
-    revised_source: Option<Shape>,
+    revised_source: Option<Arc<dyn Source>>,
     revisions: Revisions,
 }
 
@@ -162,7 +157,7 @@ impl Decal {
 
 impl Edits {
     /// The source that these lie on, given the one that the terrain was made with.
-    fn source<'a>(&'a self, original: &'a Shape) -> &'a Shape {
+    pub fn source<'a>(&'a self, original: &'a Arc<dyn Source>) -> &'a Arc<dyn Source> {
         self.revised_source.as_ref().unwrap_or(original)
     }
 
@@ -172,7 +167,7 @@ impl Edits {
     }
 
     /// Other edits on the same source. What they share with these is not worked out again.
-    fn with_list(&self, list: EditList, original: &Shape) -> Result<Self> {
+    pub fn with_list(&self, list: EditList, original: &Arc<dyn Source>) -> Result<Self> {
         list.check()?;
         let source = self.source(original);
         let same =
@@ -198,7 +193,7 @@ impl Edits {
     }
 
     /// The same edits on a source that differs within `region`. Those that follow the ground there are fitted anew.
-    fn with_source(&self, source: Shape, region: Region) -> Self {
+    pub fn with_source(&self, source: Arc<dyn Source>, region: Region) -> Self {
         let mut changed = vec![region];
         let is_changed = |changed: &[Region], region: Region| changed.iter().any(|other| other.touches(region));
         let mut edits = Self { stamps: self.stamps.clone(), ..Default::default() };
@@ -224,12 +219,12 @@ impl Edits {
     }
 
     /// The heights that the layers so far give.
-    fn over_source(&self, source: &Shape) -> impl Fn(DVec2) -> f64 {
+    fn over_source(&self, source: &Arc<dyn Source>) -> impl Fn(DVec2) -> f64 {
         move |point| self.height(point, source.height(point))
     }
 
     /// Given its strokes and roads, adds all that rests on them.
-    fn completed(self, list: EditList, source: &Shape) -> Self {
+    fn completed(self, list: EditList, source: &Arc<dyn Source>) -> Self {
         let bores = Vec::from_iter(list.caves.iter().flat_map(Bore::along));
         let openings = Opening::all(&list.holes, &bores, self.over_source(source));
         let origin_height =
@@ -263,7 +258,7 @@ impl Edits {
     }
 
     /// About the metres to the rock, and negative within it, caves included. `ground` is the height there.
-    fn clearance(&self, point: DVec3, ground: f64) -> f64 {
+    pub fn clearance(&self, point: DVec3, ground: f64) -> f64 {
         let in_voxels = self.bores.iter().any(|bore| bore.rules(point));
         if in_voxels { -voxels::density(self.bores.iter(), point, ground) } else { point.z - ground }
     }
@@ -277,13 +272,13 @@ impl Edits {
     }
 
     /// The most that they raise the ground there.
-    fn rise_within(&self, region: Region) -> f64 {
+    pub fn rise_within(&self, region: Region) -> f64 {
         self.steepness_within(region).map(|layer| layer.peaks.displacement).sum::<f64>().min(self.max_displacement)
     }
 
     /// How far a ray can go within a region and surely not meet them. It is `gap` metres over the ground, and in each of
     /// its metres it comes `closing` nearer to the source, and goes `across` the map.
-    fn safe_step(&self, region: Region, gap: f64, closing: f64, across: f64) -> f64 {
+    pub fn safe_step(&self, region: Region, gap: f64, closing: f64, across: f64) -> f64 {
         /// Of a pile of strokes, no more than this many are taken to be at their steepest in one place, as long as
         /// the steps are too short to pass over any of them.
         const COINCIDING: f64 = 4.0;

@@ -11,7 +11,7 @@ use super::stamp::{Stamp, Stamps};
 use super::{Bump, Gullies, Point, Relief, Sculpt, SculptTool, fingerprint};
 use crate::base::Region;
 use crate::layout::{DENT_REACH, RIM_HEIGHT, RIM_WIDTH};
-use crate::terrain::noise::{Fractal, Octave};
+use crate::sources::noise::{Fractal, Octave};
 
 /// To a radius: the points of the spline that smoothing draws the ground toward.
 const KNOTS: f64 = 3.0;

@@ -12,7 +12,7 @@ use super::knots::spline;
 use super::sculpt::Detail;
 use crate::base::Plane;
 use crate::formats;
-use crate::terrain::TerrainSettings;
+use crate::sources::TerrainSettings;
 
 /// A larger image is reduced to this.
 const KEPT_SIDE: usize = 1024;

@@ -14,7 +14,7 @@ use super::sculpt::{Effect, Stroke, surroundings};
 use super::stamp::Stamps;
 use super::{Peaks, Relief, Sculpt, Steepness};
 use crate::base::Region;
-use crate::terrain::Shape;
+use crate::sources::Source;
 
 /// A height that took fewer strokes is not worth remembering.
 const DEEP: usize = 4;
@@ -56,7 +56,7 @@ impl Strokes {
     }
 
     /// Adds a stroke on the ground as it is now. `remembered` serves one list of strokes, on one source.
-    pub fn add(&mut self, sculpt: &Sculpt, source: &Shape, stamps: &Stamps, remembered: &Remembered) {
+    pub fn add(&mut self, sculpt: &Sculpt, source: &Arc<dyn Source>, stamps: &Stamps, remembered: &Remembered) {
         let around = surroundings(sculpt);
         let is_near = |(_, entry): &(usize, &Entry)| entry.region.touches(around);
         // Most tools never ask for the ground.
@@ -123,7 +123,7 @@ fn a_pile_of_strokes_gives_the_heights_that_laying_them_one_by_one_does() {
     let (mut quick, remembered, mut plain) = (Strokes::default(), Remembered::default(), Vec::new());
     let one_by_one = |strokes: &[Stroke], point| {
         let effects = strokes.iter().filter_map(|stroke| stroke.effect(point));
-        effects.fold(terrain.shape.height(point), |height, effect| effect.apply(|| height))
+        effects.fold(terrain.source.height(point), |height, effect| effect.apply(|| height))
     };
     for number in 0..120 {
         let tool = [SculptTool::Smooth, SculptTool::Raise, SculptTool::Smooth, SculptTool::Flatten][number % 4];
@@ -132,13 +132,13 @@ fn a_pile_of_strokes_gives_the_heights_that_laying_them_one_by_one_does() {
             strength: Some(random.between(0.3, 1.2).min(1.0)),
             ..Sculpt::new(tool, points, [40.0, 40.0, 65.0][number % 3], (tool == SculptTool::Raise).then_some(7.0))
         };
-        quick.add(&sculpt, &terrain.shape, &Stamps::default(), &remembered);
+        quick.add(&sculpt, &terrain.source, &Stamps::default(), &remembered);
         plain.push(Stroke::new(&sculpt, number, &Stamps::default(), |point| one_by_one(&plain, point)));
     }
     assert!(!remembered.0.borrow().is_empty());
     assert!(effect_at(DVec2::ZERO, quick.0.iter()).1 < 60);
     for point in (0..2000).map(|_| random.point(130.0)) {
-        let (found, source) = (quick.height(point, terrain.shape.height(point)), terrain.shape.height(point));
+        let (found, source) = (quick.height(point, terrain.source.height(point)), terrain.source.height(point));
         assert!((found - one_by_one(&plain, point)).abs() < 1e-6, "at {point}");
         assert!((found - source).abs() <= quick.peaks().displacement);
     }

@@ -9,7 +9,7 @@ use super::sculpt::Effect;
 use super::{Edits, Gullies, Relief};
 use crate::base::{Plane, Region};
 use crate::layout::{CellBounds, ERROR_STEP, NOT_EDITED, TileSample};
-use crate::terrain::Lattice;
+use crate::sources::Lattice;
 
 /// Samples at half cells miss the worst of a bend that lies between them.
 const BETWEEN_SAMPLES: f32 = 1.3;
@@ -79,7 +79,7 @@ fn error_of_gullies(effects: &Plane<Option<Effect>>, cell: USizeVec2) -> f32 {
 
 impl Edits {
     /// Whether [`Self::over`] may have anything for a region.
-    pub fn shape(&self, region: Region) -> bool {
+    pub fn reshape(&self, region: Region) -> bool {
         let mut layers = self.layers().filter(|layer| layer.region().touches(region));
         layers.any(|layer| layer.bumps().iter().any(|bump| bump.region.touches(region)))
             || self.openings.iter().any(|opening| opening.region().touches(region))

@@ -11,7 +11,6 @@ use tiff::tags::Tag;
 
 use super::Export;
 use crate::formats::{CITED_WKT, Crs, Georeference, MapUnit, PNG_METADATA_KEY, lengths};
-use crate::terrain::Shape;
 
 const BAND_ROWS: usize = 32;
 
@@ -137,7 +136,7 @@ impl Export<'_> {
     /// On the source's map if it has one, and otherwise in the terrain's own metres.
     fn georeference(&self) -> Georeference {
         let local = Georeference { first: self.north_west, step: self.step, crs: Crs::PLAIN_METRES };
-        let Shape::Grid(grid) = &self.terrain.shape else { return local };
+        let Some(grid) = self.terrain.survey() else { return local };
         // A spacing of the user's own has moved it off the map.
         if self.terrain.settings.spacing.is_some() {
             return local;

@@ -17,8 +17,7 @@ pub use self::mesh::Tolerance;
 pub use self::sampling::Wanted;
 pub use self::stl::Print;
 use crate::base::{Progress, Region};
-use crate::edits::Terrain;
-use crate::terrain::Shape;
+use crate::terrain::Terrain;
 
 /// A regular grid of places on a terrain.
 pub struct Export<'a> {
@@ -42,14 +41,9 @@ impl Export<'_> {
     }
 
     fn row(&self, row: usize, columns: Range<usize>) -> Result<Vec<f32>> {
-        let points = columns.map(|column| self.place(column, row));
-        let Shape::Grid(grid) = &self.terrain.shape else {
-            return Ok(points.map(|point| (self.exaggeration * self.terrain.height(point)) as f32).collect());
-        };
-        // Rounded, so that a grid's own samples come out to the bit.
-        let positions = Vec::from_iter(points.clone().map(|point| (grid.position(point) * 1e6).round() / 1e6));
-        let surface = grid.surface(&Vec::from_iter(positions.iter().map(|position| position.x)), &[positions[0].y])?;
-        let edits = self.terrain.edits();
-        Ok(points.zip(surface.values).map(|(point, height)| edits.height(point, height) as f32).collect())
+        let (xs, y) = (Vec::from_iter(columns.map(|column| self.place(column, row).x)), self.place(0, row).y);
+        let (heights, edits) = (self.terrain.source.heights_along(&xs, y)?, self.terrain.edits());
+        let edited = |(&x, height)| (self.exaggeration * edits.height(DVec2::new(x, y), height)) as f32;
+        Ok(xs.iter().zip(heights).map(edited).collect())
     }
 }

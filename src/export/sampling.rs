@@ -4,7 +4,8 @@ use glam::DVec2;
 
 use super::edits::step_for_edits;
 use crate::base::Region;
-use crate::edits::Terrain;
+use crate::sources::Resolution;
+use crate::terrain::Terrain;
 
 /// Of endless land, where no region or step is given.
 const USUAL_REACH: f64 = 20_480.0;
@@ -36,6 +37,17 @@ fn usual_region(terrain: &Terrain) -> Region {
     }
 }
 
+/// The finest in a region that does not make an export of it far larger than that grid itself is.
+fn finest_that_fits(terrain: &Terrain, region: Region) -> Option<Resolution> {
+    let samples = |region: Region, spacing: DVec2| (region.size() / spacing).element_product();
+    let resolutions = terrain.source.resolutions();
+    let fits = |own: &&Resolution| {
+        let most = (4.0 * samples(own.region, own.spacing)).max(4.0 * USUAL_STEPS * USUAL_STEPS);
+        own.region.touches(region) && samples(region, own.spacing) <= most
+    };
+    resolutions.iter().rfind(fits).or(resolutions.first()).copied()
+}
+
 impl Wanted {
     /// The region, which may be empty, and the metres between samples.
     pub fn on(&self, terrain: &Terrain) -> (Region, DVec2) {
@@ -48,10 +60,10 @@ impl Wanted {
             return (region, step);
         }
         let mut step = across(USUAL_STEPS);
-        if let Some(grid) = terrain.grid() {
+        if let Some(resolution) = finest_that_fits(terrain, region) {
             // Onto the grid's own samples, so that nothing is resampled.
-            let first = grid.region().low;
-            step = grid.units.spacing;
+            let first = resolution.region.low;
+            step = resolution.spacing;
             region.low = ((region.low - first) / step - 1e-6).ceil() * step + first;
             region.high = ((region.high - first) / step + 1e-6).floor() * step + first;
         }

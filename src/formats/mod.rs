@@ -29,18 +29,20 @@ mod warp;
 mod web_tiles;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
+use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result, bail, ensure};
 use glam::{DVec2, USizeVec2};
 
 pub use self::features::{FeatureStyle, Figure, holds_features, read_features};
 pub use self::file::{MAP_FORMATS, Member};
-pub use self::folder::{HEIGHTS, Listing, OTHER_LAYERS, Tile, all_tiles, drop_twins, remember_files, words_in};
+pub use self::folder::{HEIGHTS, Listing, OTHER_LAYERS, Sheet, Tile, all_tiles, drop_twins, remember_files, words_in};
 use self::gdal::NeedsGdal;
 #[cfg(test)]
 pub use self::gdal::library as gdal_library;
+#[cfg(feature = "cli")]
+pub use self::gdal::own_the_process;
 pub use self::georeference::{Crs, Georeference, MapUnit, outline};
 pub use self::geotiff::stored_by_tags;
 pub use self::geotiff_system::CITED_WKT;
@@ -72,6 +74,8 @@ pub struct ReadOptions {
     pub sidecars: bool,
     /// Of a folder, the only files to use. The first wins where they overlap.
     pub tiles: Vec<String>,
+    /// Whether a folder becomes one grid, however large. Of a web map, that takes the deepest zoom alone.
+    pub one_grid: bool,
     /// The EPSG code of the map to join a folder on, if any of its tiles is on that.
     pub map: Option<u16>,
 }
@@ -133,6 +137,14 @@ pub struct Raster {
     pub listing: Listing,
     /// The samples so far that were taken for voids though the file does not declare them so.
     pub strays: Arc<AtomicU64>,
+    /// Finer grids that lie over it, the coarsest first.
+    pub finer: Vec<Sheet>,
+    /// Tells it from the other rasters that are made of the same files.
+    pub part: usize,
+    /// Where on its map x and y should be zero, if not in its middle.
+    pub origin: Option<DVec2>,
+    /// If its rows are differences: the range so far of the heights that they were taken from.
+    pub range_read: Option<Arc<Mutex<[f32; 2]>>>,
     /// Starts decoding. Once [`open`] is done with it, voids are NaN.
     pub rows: Box<dyn FnOnce() -> Result<Rows> + Send>,
 }
@@ -155,6 +167,10 @@ impl Raster {
             files: Vec::new(),
             listing: Listing::default(),
             strays: Arc::default(),
+            finer: Vec::new(),
+            part: 0,
+            origin: None,
+            range_read: None,
             rows: Box::new(rows),
         })
     }

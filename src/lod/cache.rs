@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::Tile;
 use super::cells::Cells;
 use crate::layout::CellBounds;
-use crate::terrain::TileKey;
+use crate::sources::TileKey;
 
 pub type Slot = usize;
 

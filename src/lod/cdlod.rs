@@ -9,7 +9,7 @@ use glam::{FloatExt, Vec3Swizzles};
 use super::metric::Bounds;
 use super::{LodQuery, Roughness, TileCache};
 use crate::layout::{ERROR_STEP, LOD_ERROR, NEAR, TABLE_LEVELS};
-use crate::terrain::{FINEST_LEVEL, TileKey};
+use crate::sources::{FINEST_LEVEL, TileKey};
 
 /// Vertices morph from this part of their level's range on: the last third of the way from the range before.
 pub const MORPH_START: f32 = 5.0 / 6.0;

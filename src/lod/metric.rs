@@ -10,7 +10,7 @@ use crate::layout::{
     EDGE_ON_WEIGHT, ERROR_STEP, FACE_ON_WEIGHT, LEAST_USABLE_SHARE, LOD_DISTANCE, LOD_EDGE, LodView, MOST_WEIGHT, NEAR,
     NO_MORPH, SAG_WEIGHT,
 };
-use crate::terrain::Lattice;
+use crate::sources::Lattice;
 
 /// An axis-aligned box, in metres from the eye.
 #[derive(Clone, Copy, Debug)]

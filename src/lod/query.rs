@@ -5,7 +5,7 @@ use glam::{BVec4A, DVec2, DVec3, I64Vec2, Vec3Swizzles, Vec4};
 use super::boxes::Boxes;
 use super::metric::Bounds;
 use crate::layout::{LodView, ROUNDING, TILE_CELLS};
-use crate::terrain::{Lattice, TileKey};
+use crate::sources::{Lattice, TileKey};
 
 #[derive(Clone, Copy)]
 pub struct LodQuery<'a> {

@@ -6,10 +6,10 @@ use glam::{DVec2, DVec3, I64Vec2, Vec3, Vec3Swizzles};
 
 use super::tin::{ChunkSelection, ChunkSource, ChunkTree, Resident};
 use super::*;
-use crate::edits::Terrain;
 use crate::layout::{LOD_ERROR, LodView};
 use crate::scene::Camera;
-use crate::terrain::Resample;
+use crate::sources::Resample;
+use crate::terrain::Terrain;
 use crate::testing::{Random, cliffs_and_spikes};
 
 const MOST: usize = 1 << 20;

@@ -9,7 +9,7 @@ use super::grid_errors::{APRON_WEIGHT, CellErrors, with_apron};
 use crate::layout::{
     COARSER_LEVELS, ERROR_STEP, MESHLET_CELLS, OBLONG_STEP, PatchBounds, Slab, TILE_CELLS, VertexErrors,
 };
-use crate::terrain::{QUADRANTS, TileKey};
+use crate::sources::{QUADRANTS, TileKey};
 
 /// Splitting a patch changes its diagonals, and jumps by half the gap between them. Counting the gap as
 /// this much error holds the jump under half the bound.

@@ -8,7 +8,7 @@ use glam::{I64Vec2, UVec2, Vec3Swizzles, Vec4};
 use super::{LodQuery, Slot, TileCache};
 use crate::base::SparseTable;
 use crate::layout::{ENTRY_IN_USE, ENTRY_LIT, TABLE_LEVELS, TABLE_SIDE};
-use crate::terrain::TileKey;
+use crate::sources::TileKey;
 
 pub struct TileTable {
     /// In the form that `glsl/common/tile_lookup.glsl` reads.

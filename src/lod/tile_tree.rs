@@ -11,7 +11,7 @@ use super::boxes::Boxes;
 use super::cdlod::Ranges;
 use super::{LodQuery, Scheme, Slot, Tile, TileCache};
 use crate::layout::{LOD_DISTANCE, LOD_EDGE, ListedTile, NEAR, NO_TILE, TILE_CELLS, TILE_OUT_OF_VIEW};
-use crate::terrain::{FINEST_LEVEL, SIDES, TileKey};
+use crate::sources::{FINEST_LEVEL, SIDES, TileKey};
 
 /// Kept from frame to frame for its allocations only.
 #[derive(Default)]

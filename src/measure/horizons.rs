@@ -5,9 +5,9 @@ use std::f64::consts::{PI, TAU};
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use rayon::prelude::*;
 
-use crate::edits::Terrain;
 use crate::layout::NEAR;
 use crate::render::FrameSpec;
+use crate::terrain::Terrain;
 
 /// The multiples of a direction on the map at which it enters and leaves the true surface's extent.
 pub fn ground_crossed(terrain: &Terrain, spec: &FrameSpec, direction: DVec2) -> [f64; 2] {

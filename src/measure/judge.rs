@@ -6,10 +6,10 @@ use serde::{Deserialize, Serialize};
 use super::horizons::{Horizons, ground_crossed};
 use super::stats::unsorted_percentile;
 use crate::base::Plane;
-use crate::edits::Terrain;
 use crate::layout::NEAR;
 use crate::render::FrameSpec;
 use crate::scene::Path;
+use crate::terrain::Terrain;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Pixel {

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::judge::Screen;
 use crate::base::Plane;
 use crate::render::{FrameSpec, Triangle};
-use crate::terrain::Fall;
+use crate::sources::Fall;
 
 /// A frame's triangles, and the eye that they are relative to.
 pub struct Surface {

@@ -6,10 +6,10 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use crate::base::Choice;
-use crate::edits::Terrain;
 use crate::gpu::{Gpu, ShaderFolder};
 use crate::render::{Offscreen, SRGB, meshlet};
 use crate::scene::{Lod, Path, Scenery, Settings, Triangulation};
+use crate::terrain::Terrain;
 
 /// One way to draw.
 #[derive(Clone, Copy, Debug, PartialEq)]

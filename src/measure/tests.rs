@@ -8,10 +8,10 @@ use super::shapes::ShapeSearch;
 use super::tune::Tuner;
 use super::*;
 use crate::base::Progress;
-use crate::edits::Terrain;
 use crate::render::{Fault, Offscreen};
 use crate::scene::{BUILT_IN, Camera, Flight, Path, Settings, Site};
-use crate::terrain::{CacheFolder, Resample, Source, TerrainSettings};
+use crate::sources::{CacheFolder, Resample, SourceName, TerrainSettings};
+use crate::terrain::Terrain;
 use crate::testing::{ALTERNATIVES, cliffs_and_spikes, flow, gpu, grid, on, renderer, runnable, spec};
 
 fn route(terrain: &Terrain, settings: Settings, flights: &[&str], frames: usize) -> Route {
@@ -63,7 +63,7 @@ fn error_and_jump_match_their_closed_forms_for_a_raised_plane() {
 
     let [earlier, later] = [&mut ground, &mut raised]
         .map(|renderer| Surface { triangles: renderer.capture(&spec).unwrap().unwrap().triangles, eye: camera.eye });
-    assert!((largest_jump(&earlier, &later, &spec, crate::terrain::Fall::NONE, &depth) - expected).abs() < 1e-3);
+    assert!((largest_jump(&earlier, &later, &spec, crate::sources::Fall::NONE, &depth) - expected).abs() < 1e-3);
 }
 
 #[test]
@@ -108,12 +108,12 @@ fn tess_and_mesh_pass_on_every_built_in_flight() {
 fn the_alternatives_pass_on_flow_and_on_a_streamed_file() {
     let (gpu, folder) = (gpu!(), tempfile::tempdir().unwrap());
     let land =
-        Terrain::open(&TerrainSettings { source: Source::Perlin, perlin_size: 700, ..Default::default() }).unwrap();
+        Terrain::open(&TerrainSettings { source: SourceName::Perlin, perlin_size: 700, ..Default::default() }).unwrap();
     let file = folder.path().join("land.r32");
-    std::fs::write(&file, bytemuck::cast_slice(&land.grid().unwrap().all_heights().unwrap())).unwrap();
+    std::fs::write(&file, bytemuck::cast_slice(&land.source.all_heights().unwrap())).unwrap();
     let cache_folder = Some(CacheFolder { path: folder.path().join("cache"), cap_bytes: 1 << 30 });
     let streamed = TerrainSettings {
-        source: Source::File(file),
+        source: SourceName::File(file),
         spacing: Some([50.0; 2]),
         stream: true,
         cache_folder,

@@ -9,7 +9,7 @@ use super::{Interval, Route};
 use crate::base::interrupt;
 use crate::render::{FrameSpec, Offscreen, Triangle};
 use crate::scene::Settings;
-use crate::terrain::Fall;
+use crate::sources::Fall;
 
 /// The upper ends of the histogram's bins, in square pixels. One more bin holds the rest.
 const AREA_BINS: [f32; 6] = [0.25, 1.0, 4.0, 16.0, 64.0, 256.0];

@@ -31,7 +31,7 @@ fn variations(kind: SweepKind, base: Settings, renderers: &Renderers) -> Vec<(St
         SweepKind::Patch if base.has_patches() => ranges::PATCH_CELLS
             .map(|patch_cells| (format!("--patch-cells={patch_cells}"), Settings { patch_cells, ..base }))
             .into(),
-        SweepKind::Distance if renderers.terrain.grid().is_none() => {
+        SweepKind::Distance if renderers.terrain.region().is_none() => {
             vec![(format!("--view-distance={further}"), Settings { view_distance: further, ..base })]
         }
         SweepKind::Switches if path != Path::Classic => {

@@ -3,8 +3,8 @@
 use super::{Community, Kind};
 use crate::base::setting::{Cache, choice, number, settings};
 use crate::base::{Within, choice};
-use crate::edits::Terrain;
-use crate::terrain::HEIGHT_RANGE;
+use crate::sources::HEIGHT_RANGE;
+use crate::terrain::Terrain;
 
 choice! {
     Biome {
@@ -49,6 +49,11 @@ settings! {
     }
 }
 
+/// How much of the way from lowland to summit a terrain's own range counts for: hills have no tree line and no snow.
+pub fn alpine_share(terrain: &Terrain) -> f64 {
+    (terrain.relief() / 2000.0).clamp(0.3, 1.0)
+}
+
 impl Climate {
     /// How fast the `altitude` of the rules rises from the terrain's lowlands.
     pub fn altitude_per_metre(&self, terrain: &Terrain) -> f64 {
@@ -59,7 +64,7 @@ impl Climate {
         };
         match self.tree_line {
             Some(line) => TREE_LINE / (line - terrain.usual_range()[0]).max(1e-3),
-            None => harshness * terrain.alpine() / terrain.relief(),
+            None => harshness * alpine_share(terrain) / terrain.relief(),
         }
     }
 
@@ -77,7 +82,7 @@ impl Climate {
             Biome::Arctic => [0.08, 0.27, 0.16, -0.5],
             Biome::Bare => [NONE; 4],
         };
-        let usual = terrain.usual_range()[0] + shares[self.season as usize] * terrain.relief() / terrain.alpine();
+        let usual = terrain.usual_range()[0] + shares[self.season as usize] * terrain.relief() / alpine_share(terrain);
         self.snow_line.unwrap_or(usual)
     }
 

@@ -6,7 +6,7 @@ use glam::{I64Vec2, USizeVec2};
 use rustc_hash::FxHashMap;
 
 use crate::base::{Plane, Region};
-use crate::edits::Terrain;
+use crate::terrain::Terrain;
 
 const BLOCK: usize = 16;
 /// 16 MiB.
@@ -21,7 +21,7 @@ pub struct Habitat {
 
 impl Habitat {
     pub fn new(terrain: &Terrain) -> Self {
-        let fine = terrain.grid().is_some_and(|grid| grid.units.spacing.min_element() < 8.0);
+        let fine = terrain.source.finest_spacing().is_some_and(|spacing| spacing < 8.0);
         Self { terrain: terrain.clone(), shift: if fine { 2 } else { 3 }, blocks: Mutex::default() }
     }
 

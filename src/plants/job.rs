@@ -10,8 +10,9 @@ use super::habitat::Habitat;
 use super::painting::{PaintedMap, Painting};
 use super::{Climate, Community, Flora, Plot};
 use crate::base::Region;
-use crate::edits::{EditList, Terrain};
+use crate::edits::EditList;
 use crate::layout::*;
+use crate::terrain::Terrain;
 
 /// Points of the habitat around the window: for the flood from the shore, which reaches 15.
 const SHORE_APRON: i32 = 18;

@@ -12,7 +12,7 @@ pub mod reference;
 mod rules;
 mod species;
 
-pub use self::climate::{Biome, Climate, Season};
+pub use self::climate::{Biome, Climate, Season, alpine_share};
 pub use self::flora::{Flora, Plot, Tier};
 pub use self::job::{Job, Planner};
 pub use self::pattern::PATTERN;

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use glam::{IVec2, UVec2};
 
 use crate::layout::{NO_POINT, PATTERN_POINTS, PATTERN_TILES};
-use crate::terrain::noise::hash;
+use crate::sources::noise::hash;
 
 /// A tile's side over the least distance between two points.
 pub const DISCS_PER_TILE: f32 = 13.0;

@@ -6,7 +6,7 @@ use glam::{DVec2, IVec2, UVec2, Vec2};
 use super::painting::premultiplied;
 use super::{Flora, Job, PATTERN};
 use crate::layout::*;
-use crate::terrain::noise::hash;
+use crate::sources::noise::hash;
 
 struct Site<'a> {
     job: &'a Job,
@@ -80,7 +80,7 @@ fn noise(point: UVec2, shift: i32, seed: u32) -> f32 {
         let shifted = skewed.wrapping_add((octave + 1) * UVec2::new(0x9e37, 0x632b));
         let place = shifted.as_dvec2() / f64::from(1 << (shift + 3 - octave as i32).max(1));
         0.3 * 0.6f64.powi(octave as i32)
-            * crate::terrain::noise::flow_noise(place, DVec2::X, |cell| hash(cell, seed.wrapping_add(octave))).0
+            * crate::sources::noise::flow_noise(place, DVec2::X, |cell| hash(cell, seed.wrapping_add(octave))).0
     };
     0.5 + (0..5).map(octave).sum::<f64>() as f32
 }

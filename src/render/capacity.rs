@@ -4,10 +4,10 @@
 //! device's memory allows. None shrinks, since a cache that is made anew has to load everything again.
 
 use super::{FrameReport, View};
-use crate::edits::Terrain;
 use crate::gpu::Adapter;
 use crate::layout::{Diamond, TILE_TEXELS};
 use crate::scene::{Settings, ranges};
+use crate::terrain::Terrain;
 
 /// For a picture of `USUAL_PIXELS`. `ranges` is rough at every distance, and reaches the horizon.
 const USUAL_TILES: f64 = 2048.0;
@@ -69,8 +69,8 @@ impl Capacities {
         let pixels: f64 = views.iter().map(|view| view.camera.size.as_dvec2().element_product()).sum();
         let (share, budget, limits) = (pixels / USUAL_PIXELS, adapter.memory_budget as f64, &adapter.limits);
 
-        let tiles =
-            if terrain.is_ranges() { TILES_OF_RANGES } else { USUAL_TILES } * share.powf(TILES_BY_PIXELS).max(0.5);
+        let tiles = if terrain.source.is_rugged() { TILES_OF_RANGES } else { USUAL_TILES }
+            * share.powf(TILES_BY_PIXELS).max(0.5);
         let in_atlas = (limits.max_image_dimension2_d / TILE_TEXELS as u32).pow(2).min(*ranges::CACHE_TILES.end());
         let most_tiles = (SHARE_FOR_TILES * budget / BYTES_PER_TILE).clamp(256.0, in_atlas.into());
 

@@ -12,10 +12,11 @@ use super::sets::ClassicSet;
 use super::targets::Canvas;
 use super::view::ActiveView;
 use super::{Frame, FrameReport, Pass, View, composite, shading};
-use crate::edits::Terrain;
 use crate::gpu::{Adapter, GraphicsDesc, Set, Shader, Topology};
 use crate::layout::ClassicUniforms;
 use crate::scene::{Scenery, Settings, Spacing};
+use crate::sources::Noise;
+use crate::terrain::Terrain;
 
 /// The highest level that every tessellator has.
 const MAX_LEVEL: u32 = 64;
@@ -79,8 +80,8 @@ impl ClassicFrame {
 
 impl FrameKind for ClassicFrame {
     fn plan(&self, _: &Adapter, frame: &Frame, view: &View) -> Result<Plan> {
-        let ((color, output), reads_grid) = (view.formats(), self.terrain.grid().is_some());
-        let reads_ranges = self.terrain.is_ranges();
+        let ((color, output), reads_grid) = (view.formats(), self.terrain.source.noise().is_none());
+        let reads_ranges = self.terrain.source.noise() == Some(Noise::Ranges);
         let (mut passes, variant) = match color {
             Some(_) => (
                 vec![Pass::Geometry, Pass::Shading],

@@ -13,9 +13,9 @@ use super::temporal::Sampling;
 use super::textures::Textures;
 use super::view::ActiveView;
 use super::{FrameReport, View};
-use crate::edits::Play;
 use crate::gpu::{Adapter, Commands, Set};
 use crate::scene::Settings;
+use crate::terrain::Play;
 
 /// All that a frame depends on, besides the terrain and its views.
 #[derive(Clone)]

@@ -10,10 +10,10 @@ use super::sets::InspectSet;
 use super::targets::{Canvas, WIRE_FORMAT};
 use super::uniforms::contour_interval;
 use super::view::ActiveView;
-use crate::edits::Terrain;
 use crate::gpu::{Area, Attachments, Depth, DepthTest, GraphicsDesc, Pipeline, Set, Shader, Usage};
 use crate::layout::InspectUniforms;
 use crate::scene::Settings;
+use crate::terrain::Terrain;
 
 /// What the geometry's shaders do besides placing vertices. The default is depth and nothing else.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -9,10 +9,10 @@ use super::frame::{Context, Plan};
 use super::sets::{SowSet, TuftSet};
 use super::targets::Canvas;
 use super::view::ActiveView;
-use crate::edits::Terrain;
 use crate::gpu::{Adapter, Buffer, Commands, GraphicsDesc, Memory, Set, Shader, Usage};
 use crate::layout::*;
 use crate::scene::{Grass as Kind, Look};
+use crate::terrain::Terrain;
 
 const INDICES: u32 = 3 * TUFT_BLADES * (BLADE_VERTICES - 2);
 

@@ -79,11 +79,11 @@ pub use self::uniforms::contour_interval;
 use self::view::ActiveView;
 pub use self::view::{ColorOutput, DepthOutput, Target, View};
 use crate::base::Region;
-use crate::edits::Terrain;
 use crate::gpu::{Adapter, Commands, Gpu, ShaderFolder};
 use crate::layout::ViewUniforms;
 use crate::scene::{Path, Scenery, Settings};
-use crate::terrain::CacheFolder;
+use crate::sources::CacheFolder;
+use crate::terrain::Terrain;
 
 pub struct Renderer {
     pub gpu: Arc<Gpu>,
@@ -125,9 +125,9 @@ impl FrameKinds {
 
 /// What `update` would refuse on this terrain, for a caller that wants to know before it records.
 pub fn require_for_terrain(adapter: &Adapter, settings: &Settings, terrain: &Terrain) -> Result<()> {
-    match (settings.path, terrain.grid()) {
-        (Path::Classic, Some(grid)) => textures::require_one_texture(adapter, grid),
-        (Path::Classic, None) => Ok(()),
+    match (settings.path, terrain.source.noise()) {
+        (Path::Classic, None) => textures::require_one_texture(adapter, terrain).map(drop),
+        (Path::Classic, Some(_)) => Ok(()),
         _ if terrain.edits().openings.is_empty() => Ok(()),
         _ => tiled::require_clip_distance(adapter),
     }

@@ -6,9 +6,9 @@
 
 use super::frame::Plan;
 use super::{Frame, View};
-use crate::edits::Terrain;
 use crate::layout::NEAR;
 use crate::lod::Roughness;
+use crate::terrain::Terrain;
 
 /// Metres. No species may be taller.
 const TALLEST_PLANT: f64 = 200.0;

@@ -9,9 +9,9 @@ use glam::{DVec2, USizeVec2, UVec2, Vec3Swizzles};
 
 use super::{Capture, ColorOutput, Desc, Frame, FrameReport, Pace, Pass, Renderer, Sampling, Target, View};
 use crate::base::Plane;
-use crate::edits::{Play, Terrain};
 use crate::gpu::{Area, Buffer, Commands, Gpu, Image, Queue, Usage};
 use crate::scene::{Camera, Look, Scenery, Settings};
+use crate::terrain::{Play, Terrain};
 
 pub const FRAMES_IN_FLIGHT: usize = 2;
 /// Tone-mapped.

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::gpu::{Compiler, Executable, Gpu, GraphicsDesc, Pipeline, PipelineCache, Shader, ShaderFolder};
-use crate::terrain::CacheFolder;
+use crate::sources::CacheFolder;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Desc {

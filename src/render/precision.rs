@@ -2,10 +2,10 @@
 
 use super::Shortfall;
 use super::view::ActiveView;
-use crate::edits::Terrain;
 use crate::layout::{LEAST_USABLE_SHARE, LOD_ERROR};
 use crate::lod::Roughness;
-use crate::terrain::FINEST_LEVEL;
+use crate::sources::FINEST_LEVEL;
+use crate::terrain::Terrain;
 
 /// Metres by which flow's heights may be off, summed in f32.
 const FLOW_ROUNDING: f64 = 2.5e-4;
@@ -21,7 +21,7 @@ pub fn shortfall(terrain: &Terrain, roughness: &Roughness, view: &ActiveView) ->
     }
 
     let eye = view.camera.eye;
-    let summing = if terrain.grid().is_none() { FLOW_ROUNDING } else { 0.0 };
+    let summing = if terrain.source.noise().is_some() { FLOW_ROUNDING } else { 0.0 };
     let rounding = f64::from(f32::EPSILON) * terrain.lattice.over_datum(eye).z.abs();
     // The finest cells are not quite flat either, and tin's triangles span a few of them.
     let uncertainty = summing + rounding + 2.5 * f64::from(roughness.error(FINEST_LEVEL));

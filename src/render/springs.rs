@@ -9,9 +9,10 @@ use super::Frame;
 use super::frame::Context;
 use super::sets::SpringSet;
 use super::view::ActiveView;
-use crate::edits::{Edits, Play};
+use crate::edits::Edits;
 use crate::gpu::{Buffer, Commands, Memory, Shader, Usage};
 use crate::layout::{Pressing, SPRING_SIDE, SPRING_SPACING, Spring};
+use crate::terrain::Play;
 
 #[derive(Default)]
 pub struct Springs {

@@ -7,10 +7,10 @@ use ash::vk::Format;
 use glam::{DVec2, USizeVec2, UVec2};
 
 use crate::base::Plane;
-use crate::edits::Terrain;
 use crate::gpu::{Adapter, Commands, Filter, Image, Unsupported};
-use crate::terrain::Grid;
-use crate::terrain::noise::{flow_noise, hash};
+use crate::sources::noise::{flow_noise, hash};
+use crate::sources::{Source, Survey};
+use crate::terrain::Terrain;
 
 const MAX_SOURCE_SIDE: u32 = 16_384;
 
@@ -20,7 +20,7 @@ pub struct Textures {
     /// One texel, for a binding that the shader's variant does not read.
     pub unused: Image,
     /// A whole grid, for the shaders that evaluate the height function themselves. Made when first needed.
-    source: Option<(Arc<Grid>, Image)>,
+    source: Option<(Arc<dyn Source>, Image)>,
 }
 
 impl Textures {
@@ -31,14 +31,13 @@ impl Textures {
 
     pub fn load_source(&mut self, commands: &Commands, terrain: &Terrain) -> Result<()> {
         let edits = terrain.edits();
-        let Some(grid) = terrain.source_under(&edits).grid() else { return Ok(()) };
-        if self.source.as_ref().is_some_and(|(loaded, _)| Arc::ptr_eq(loaded, grid)) {
+        let source = terrain.source_under(&edits);
+        if source.noise().is_some() || self.source.as_ref().is_some_and(|(loaded, _)| Arc::ptr_eq(loaded, source)) {
             return Ok(());
         }
-        require_one_texture(&commands.gpu.adapter, grid)?;
-        let heights = [grid.all_heights()?];
-        let image = Image::texture(commands, "height texture", grid.size.as_uvec2(), Format::R32_SFLOAT, &heights)?;
-        self.source = Some((grid.clone(), image));
+        let size = require_one_texture(&commands.gpu.adapter, terrain)?.size.as_uvec2();
+        let image = Image::texture(commands, "height texture", size, Format::R32_SFLOAT, &[source.all_heights()?])?;
+        self.source = Some((source.clone(), image));
         Ok(())
     }
 
@@ -47,14 +46,14 @@ impl Textures {
     }
 }
 
-pub fn require_one_texture(adapter: &Adapter, grid: &Grid) -> Result<()> {
+pub fn require_one_texture<'a>(adapter: &Adapter, terrain: &'a Terrain) -> Result<&'a Survey> {
     let most = adapter.limits.max_image_dimension2_d.min(MAX_SOURCE_SIDE);
-    if grid.size.max_element() > most as usize {
+    let Some(survey) = terrain.survey().filter(|survey| survey.size.max_element() <= most as usize) else {
         bail!(Unsupported(format!(
-            "the path classic and the error view need the whole grid in one texture, at most {most} samples a side"
+            "the path classic and the error view need the whole ground in one texture, at most {most} samples a side"
         )));
-    }
-    Ok(())
+    };
+    Ok(survey)
 }
 
 /// A fractal sum, evaluated once into a texture that tiles.

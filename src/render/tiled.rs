@@ -26,11 +26,13 @@ use super::tiles::Tiles;
 use super::view::{ActiveView, PerView};
 use super::{Frame, FrameReport, Pass, View, antialiasing, boxes, composite, overlay, precision, shading};
 use crate::base::Region;
-use crate::edits::{Aspect, Terrain};
+use crate::edits::Aspect;
 use crate::gpu::{Adapter, Set, Unsupported};
 use crate::layout::{BUMP_METRES, EditUniforms};
 use crate::lod::LodQuery;
 use crate::scene::{Path, Scenery, Show};
+use crate::sources::Noise;
+use crate::terrain::Terrain;
 
 /// Each part is made when a plan first needs it, and keeps its caches while no plan does.
 pub struct TiledFrame {
@@ -121,8 +123,12 @@ impl FrameKind for TiledFrame {
 
         let mut variant = if color.is_some() { Variant::shaded(settings) } else { Variant::default() };
         variant.edits = reshapes;
-        variant.reads_grid = variant.inspects && settings.show == Show::Error && self.terrain.grid().is_some();
-        variant.reads_ranges = variant.inspects && settings.show == Show::Error && self.terrain.is_ranges();
+        if variant.inspects && settings.show == Show::Error {
+            let is_one_grid = self.terrain.source.resolutions().len() <= 1;
+            anyhow::ensure!(is_one_grid, crate::gpu::Unsupported("the error view needs one grid (--one-grid)".into()));
+            variant.reads_grid = self.terrain.source.noise().is_none();
+            variant.reads_ranges = self.terrain.source.noise() == Some(Noise::Ranges);
+        }
         // This has the levels refined to follow what moves the vertices, and the boxes grown to hold it.
         let mut bump_height = if variant.displaces { BUMP_METRES / 2.0 } else { 0.0 };
         if let Some(play) = &frame.play

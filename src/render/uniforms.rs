@@ -6,12 +6,12 @@ use glam::{DMat4, DVec2, DVec3, DVec4, I64Vec2, IVec2, UVec2, Vec3Swizzles, Vec4
 
 use super::frame::Plan;
 use super::{Frame, Pass, View, near};
-use crate::edits::Terrain;
 use crate::gpu::Adapter;
 use crate::layout::{self, Light, LodView, NEAR, TerrainUniforms, ViewUniforms};
 use crate::scene::{Date, Lod, Luminaries, Normals, Perspective, Settings};
-use crate::terrain::noise::{Fractal, Octave};
-use crate::terrain::{Fall, Lattice, Resample, SOURCE_LEVEL, Shape};
+use crate::sources::noise::{Fractal, Octave};
+use crate::sources::{Fall, Lattice};
+use crate::terrain::Terrain;
 
 type DateHourAndPlace = (Option<Date>, f64, DVec2);
 
@@ -55,13 +55,8 @@ impl Uniforms {
             let sum = Fractal { first, count, cell_size, lacunarity, gain: 0.7, angle: 0.0 };
             (first, sum.octaves(terrain.settings.seed, unit))
         };
-        let largest_gully = match &terrain.shape {
-            Shape::Unbounded(land) => {
-                sums.push((0, land.octaves().into()));
-                land.finest_landform()
-            }
-            Shape::Grid(grid) => (4.0 * grid.units.spacing.min_element()).clamp(8.0, 2000.0),
-        };
+        let largest_gully = terrain.source.finest_landform();
+        sums.push((0, terrain.source.octaves().into()));
         sums.push(plain(layout::FIRST_GULLY_OCTAVE, layout::GULLY_OCTAVES, largest_gully, 2.3));
         sums.push(plain(layout::FIRST_MOISTURE_OCTAVE, layout::MOISTURE_OCTAVES, 90_000.0, 5.3));
         Self { terrain: terrain.clone(), sums, luminaries: Cell::default() }
@@ -105,18 +100,12 @@ impl Uniforms {
             height_range: DVec2::from(terrain.bounds()).as_vec2(),
             datum: lattice.datum as f32,
             top_level: lattice.top_level(settings.view_distance),
-            source_level: SOURCE_LEVEL,
             seed: terrain.settings.seed,
             ..Default::default()
         };
-        match &terrain.shape {
-            Shape::Unbounded(land) => {
-                uniforms.noise_octaves = land.octaves().len() as i32;
-                uniforms.numeric_normals = (settings.normals == Normals::Numeric).into();
-                land.describe(&mut uniforms);
-            }
-            Shape::Grid(grid) => uniforms.cubic = (grid.resample() == Resample::Cubic).into(),
-        }
+        uniforms.noise_octaves = terrain.source.octaves().len() as i32;
+        uniforms.numeric_normals = (settings.normals == Normals::Numeric).into();
+        terrain.source.describe(&mut uniforms);
         for (first, octaves) in &self.sums {
             for (slot, octave) in uniforms.octaves[*first as usize..].iter_mut().zip(octaves) {
                 *slot = octave.rebased(origin);

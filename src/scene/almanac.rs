@@ -7,8 +7,8 @@ use jiff::tz::Offset;
 use solar_positioning::time::JulianDate;
 use solar_positioning::{Location, RefractionCorrection, SolarPositions, delta_t};
 
-use crate::edits::Terrain;
-use crate::terrain::LatLon;
+use crate::sources::LatLon;
+use crate::terrain::Terrain;
 
 /// Of land that lies nowhere on the globe, in degrees north.
 pub const USUAL_LATITUDE: f64 = 42.0;
@@ -62,7 +62,7 @@ pub struct Bearing {
 pub struct Almanac {
     date: Date,
     place: LatLon,
-    /// See [`crate::terrain::Globe::compass`].
+    /// See [`crate::sources::Globe::compass`].
     compass: DMat2,
 }
 

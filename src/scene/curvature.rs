@@ -1,9 +1,9 @@
 //! Whether the world is round, and how large.
 
 use crate::base::setting::parse_number;
-use crate::edits::Terrain;
 use crate::formats::Ellipsoid;
-use crate::terrain::Fall;
+use crate::sources::Fall;
+use crate::terrain::Terrain;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Curvature {
@@ -32,7 +32,7 @@ impl Curvature {
     }
 
     pub fn on(self, terrain: &Terrain) -> Fall {
-        let body = || terrain.grid()?.georeference.as_ref().map(|place| place.crs.body());
+        let body = || terrain.survey()?.georeference.as_ref().map(|place| place.crs.body());
         match self {
             Self::Flat => Fall::NONE,
             Self::Own => Fall(0.5 / body().unwrap_or(Ellipsoid::EARTH).mean_radius()),

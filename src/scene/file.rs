@@ -12,9 +12,9 @@ use super::keys::{camera_entries, default_entries, options, settings_entries};
 use super::text::read_text;
 use super::versions::{VERSION, converted};
 use super::{Camera, Placement, Scenery, Settings};
-use crate::edits::Terrain;
 use crate::plants::painting::Painting;
-use crate::terrain::{Anchor, Source};
+use crate::sources::{Anchor, SourceName};
+use crate::terrain::Terrain;
 
 /// Room for the most painting, even if it does not pack.
 const MAX_FILE_BYTES: u64 = 384 << 20;
@@ -71,7 +71,7 @@ pub fn scene_text(
     };
     let written = document.get("terrain").and_then(|table| table.get("source")?.as_str());
     let source = match &terrain.settings.source {
-        Source::File(file) => {
+        SourceName::File(file) => {
             let file = file.canonicalize().unwrap_or(file.clone());
             let unchanged = written
                 .map(PathBuf::from)
@@ -111,7 +111,7 @@ pub fn scene_text(
         }
     }
     scenery.content.add_to(&mut document, &folder)?;
-    store_anchor(terrain.grid().map(|grid| grid.anchor()), &mut document)?;
+    store_anchor(terrain.survey().map(|grid| grid.anchor()), &mut document)?;
     store_edits(&terrain.edits().list, &mut document, &folder)?;
     finished(&before, document, &scenery.painting())
 }

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use crate::base::Region;
-use crate::edits::{EditList, Edits, Terrain};
+use crate::edits::{EditList, Edits};
 use crate::plants::painting::{Dab, MapName, Painting, Touched};
+use crate::terrain::Terrain;
 
 const STROKES_KEPT: usize = 200;
 

@@ -6,7 +6,7 @@ use toml_edit::Value;
 use super::open::CameraSettings;
 use super::{Camera, Placement, Scene, Settings};
 use crate::base::setting::{Declared, Form, Setting, as_text};
-use crate::terrain::{LatLon, TerrainSettings};
+use crate::sources::{LatLon, TerrainSettings};
 
 /// A table's name, a key, and its value unless it is unset.
 pub type Entry = (&'static str, &'static str, Option<Value>);

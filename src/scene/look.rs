@@ -2,9 +2,9 @@
 
 use crate::base::choice;
 use crate::base::setting::{Cache, Nested, choice, custom, number, settings, switch};
-use crate::edits::Terrain;
 use crate::plants::Climate;
-use crate::terrain::{HEIGHT_RANGE, Shape};
+use crate::sources::HEIGHT_RANGE;
+use crate::terrain::Terrain;
 
 choice! {
     Materials {
@@ -121,16 +121,14 @@ impl Water {
 
     /// Whether the sea goes on beyond a grid's edge.
     pub fn surrounds(self, terrain: &Terrain) -> bool {
-        self == Self::Auto && terrain.grid().is_some_and(|grid| grid.is_ringed_by_sea())
+        self == Self::Auto && terrain.source.sea().is_some_and(|sea| sea.surrounds)
     }
 
     /// The level, and how many times deeper the water is taken to be than the ground says.
     pub fn on(self, terrain: &Terrain) -> (f64, f32) {
-        match (self, &terrain.shape) {
-            (Self::At(level), _) => (level, 1.0),
-            (Self::Auto, Shape::Unbounded(land)) => (land.water_level(), 1.0),
-            // Most elevation models give the sea a height of zero, and no depth.
-            (Self::Auto, Shape::Grid(grid)) if let Some(level) = grid.sea_level() => (level + 0.5, 50.0),
+        match self {
+            Self::At(level) => (level, 1.0),
+            Self::Auto if let Some(sea) = terrain.source.sea() => (sea.level, sea.deepening),
             _ => (Self::NO_LEVEL, 1.0),
         }
     }

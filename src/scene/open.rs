@@ -17,8 +17,9 @@ use super::{
 };
 use crate::base::setting::{Nested, Setting, custom, list, name, names, number, parse_numbers, settings, switch};
 use crate::base::{Region, input};
-use crate::edits::{EditList, Terrain};
-use crate::terrain::{Grid, TerrainSettings, without_rounding};
+use crate::edits::EditList;
+use crate::sources::{Survey, TerrainSettings, without_rounding};
+use crate::terrain::Terrain;
 
 /// Values that are each valid, yet make no sense together.
 #[derive(Debug)]
@@ -174,7 +175,7 @@ impl Scene {
 
     /// The same for a terrain that is open already.
     pub fn open_on(&self, terrain: Terrain, mut content: Content, notices: &mut Vec<Notice>) -> Result<World> {
-        if let Some(message) = self.undrawn(&content.edits) {
+        if let Some(message) = self.undrawn(&terrain, &content.edits) {
             notices.push(Notice::new(NoticeKind::UnusedContent, message));
         }
         if let Some(file) = &self.drape {
@@ -203,7 +204,7 @@ impl Scene {
             );
             notices.push(Notice::new(NoticeKind::Assumption, message));
         }
-        if terrain.is_ranges() && settings.curvature != Curvature::Flat && !self.gives("view_distance") {
+        if terrain.source.is_rugged() && settings.curvature != Curvature::Flat && !self.gives("view_distance") {
             settings.view_distance = *ranges::VIEW_DISTANCE.end();
         }
         Ok(World { terrain, scenery: scenery.into(), settings, camera, size: self.camera.size })
@@ -220,7 +221,7 @@ impl Scene {
     }
 
     /// How the ground has been stretched since the content was laid on it.
-    fn stretch(&self, content: &Content, grid: &Grid) -> DVec3 {
+    fn stretch(&self, content: &Content, grid: &Survey) -> DVec3 {
         match (content.anchor, self.own_content()) {
             (Some(anchor), _) if grid.units.is_anchored => grid.anchor().stretch_from(&anchor),
             (_, Some(stored)) => {
@@ -238,7 +239,7 @@ impl Scene {
         let mut content = self.content.as_deref().map(read_content).transpose()?.unwrap_or_default();
         let anchor = content.anchor.or(self.terrain.anchor);
         let terrain = Terrain::open(&TerrainSettings { anchor, ..self.terrain.clone() })?;
-        if let Some(grid) = terrain.grid() {
+        if let Some(grid) = terrain.survey() {
             notices.extend(grid.units.notes.iter().map(|note| Notice::new(NoticeKind::Assumption, note)));
             notices.extend(grid.warnings.iter().map(|warning| Notice::new(NoticeKind::DoubtfulSource, warning)));
             if anchor.is_some() && !grid.units.is_anchored {
@@ -251,11 +252,13 @@ impl Scene {
         Ok((terrain, content))
     }
 
-    /// What the settings leave out of the edits.
-    fn undrawn(&self, edits: &EditList) -> Option<&'static str> {
+    /// What the settings leave out.
+    fn undrawn(&self, terrain: &Terrain, edits: &EditList) -> Option<&'static str> {
         let surface_edits = edits.roads.len() + edits.coats.len() + edits.decals.len();
         if self.settings.path == super::Path::Classic && *edits != EditList::default() {
             Some("classic draws the source alone, without the scene's edits")
+        } else if self.settings.path == super::Path::Classic && terrain.source.resolutions().len() > 1 {
+            Some("classic draws one grid, so all of the ground is as coarse as the coarsest")
         } else if self.settings.look.materials == Materials::Direct && surface_edits > 0 {
             Some("--materials direct shows no road surfaces, coats or decals")
         } else {

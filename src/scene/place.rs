@@ -1,7 +1,7 @@
 //! A place as people type it, and as maps, GPS units and word processors spell it.
 
 use super::ranges;
-use crate::terrain::LatLon;
+use crate::sources::LatLon;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Token {

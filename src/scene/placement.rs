@@ -5,8 +5,8 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::{Camera, Contradiction, Site, parse_place, ranges};
 use crate::base::setting::{Syntax, custom, list, number, parse_numbers, settings};
-use crate::edits::Terrain;
-use crate::terrain::{Fall, LatLon};
+use crate::sources::{Fall, LatLon};
+use crate::terrain::Terrain;
 
 const USUAL_HEIGHT: f64 = 2.0;
 

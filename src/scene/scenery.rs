@@ -13,13 +13,14 @@ use super::content::Content;
 use super::decal_image::DecalImage;
 use super::{Notice, NoticeKind, Overlay, overlay};
 use crate::base::Region;
-use crate::edits::{EditList, Terrain};
+use crate::edits::EditList;
 use crate::formats::{read_image, shrunk};
 use crate::layout::LAYER_SIDE;
 use crate::plants::models::Model;
 use crate::plants::painting::Painting;
 use crate::plants::{Biome, Climate, Kind, Planner, Species};
-use crate::terrain::Drape;
+use crate::sources::Drape;
+use crate::terrain::Terrain;
 
 const MAX_SPLAT_SIDE: u32 = 4096;
 /// One may take a gigabyte while it is decoded, so many cores must not mean many files.
@@ -110,7 +111,7 @@ impl Scenery {
             drape: content
                 .drape
                 .as_ref()
-                .map(|drape| Drape::open(&drape.file, drape.region, &terrain.shape, &terrain.settings).map(Arc::new))
+                .map(|drape| Drape::open(&drape.file, drape.region, &*terrain.source, &terrain.settings).map(Arc::new))
                 .transpose()?,
             ..Self::painted(content.clone())?
         };

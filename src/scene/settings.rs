@@ -6,9 +6,9 @@ use super::{Almanac, Contradiction, Curvature, Date, Grass, Look, Materials, Qua
 use crate::base::setting::Group::Picture;
 use crate::base::setting::{Cache, Declared, Nested, Setting, choice, custom, number, settings, switch};
 use crate::base::{Choice, choice};
-use crate::edits::Terrain;
 use crate::layout::MESHLET_CELLS;
 use crate::lod::Scheme;
+use crate::terrain::Terrain;
 
 choice! {
     /// The pipeline that draws the ground.

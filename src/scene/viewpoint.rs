@@ -3,7 +3,7 @@
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::Camera;
-use crate::edits::Terrain;
+use crate::terrain::Terrain;
 
 /// The peak near a terrain's middle that stands tallest over the land before it.
 pub struct Site {
@@ -16,11 +16,13 @@ impl Site {
     /// On unbounded ground, it lies around `near`.
     pub fn find(terrain: &Terrain, near: DVec2) -> Self {
         const SEARCH: i32 = 20;
+        // Where the ground is finest, there is most to see.
+        let region = terrain.source.resolutions().last().map(|finest| finest.region).or(terrain.region());
         let (middle, half_extent) =
-            terrain.region().map_or((near, DVec2::splat(40_000.0)), |region| (region.middle(), region.size() / 2.0));
+            region.map_or((near, DVec2::splat(40_000.0)), |region| (region.middle(), region.size() / 2.0));
         let size = 2.0 * half_extent.min_element().max(half_extent.max_element() / 8.0);
         // Its mountains are too steep and close to be seen from as far as the others.
-        let reliefs_away = if terrain.is_ranges() { 2.4 } else { 4.2 };
+        let reliefs_away = if terrain.source.is_rugged() { 2.4 } else { 4.2 };
         let distance =
             (reliefs_away * terrain.relief()).clamp(0.09 * size, 0.3 * size).min(0.9 * half_extent.max_element());
         let inside = |point: DVec2| point.clamp(middle - 0.98 * half_extent, middle + 0.98 * half_extent);

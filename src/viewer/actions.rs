@@ -6,7 +6,7 @@ use super::tools::{Group, Tool};
 use crate::base::Choice;
 use crate::render::missing_feature;
 use crate::scene::{Path, Recording, Settings};
-use crate::terrain::Source;
+use crate::sources::SourceName;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Action {
@@ -92,7 +92,7 @@ impl State {
             Action::Wireframe => self.change(Settings { wireframe: !settings.wireframe, ..settings }),
             Action::Boxes => self.spec.settings.boxes ^= true,
             Action::NextView => self.change(Settings { show: next_choice(settings.show), ..settings }),
-            Action::Normals if self.terrain.settings.source != Source::Flow => {
+            Action::Normals if self.terrain.settings.source != SourceName::Flow => {
                 self.say("Only flow has analytic normals")
             }
             Action::Normals => self.change(Settings { normals: next_choice(settings.normals), ..settings }),

@@ -6,7 +6,7 @@ use super::landform::Laid;
 use super::state::State;
 use crate::plants::Climate;
 use crate::scene::Water;
-use crate::terrain::TerrainSettings;
+use crate::sources::TerrainSettings;
 
 /// The settings that are the user's work. The camera, the light and the way of drawing are only looking.
 #[derive(Clone, PartialEq)]

@@ -8,10 +8,11 @@ use anyhow::{Result, anyhow};
 use glam::{DVec3, Vec3Swizzles};
 
 use super::state::State;
-use crate::edits::{EditList, Terrain};
+use crate::edits::EditList;
 use crate::plants::painting::Painting;
 use crate::scene::{Camera, Scenery};
-use crate::terrain::{TerrainSettings, without_rounding};
+use crate::sources::{TerrainSettings, without_rounding};
+use crate::terrain::Terrain;
 
 pub const RESHAPING: &str = "The land is being reshaped";
 
@@ -75,7 +76,7 @@ impl State {
 
     /// A grid may change its scale, so its edits cannot change while they are on their way to the next one.
     pub fn is_holding_edits(&self) -> bool {
-        self.terrain.grid().is_some() && self.is_reshaping()
+        self.terrain.region().is_some() && self.is_reshaping()
     }
 
     pub fn laid(&self) -> Laid {
@@ -95,7 +96,7 @@ impl State {
             let [since_laid, since_now] = [scale, present].map(|scale| without_rounding(scale_of(&terrain) / scale));
             edits.stretch(since_laid);
             terrain.edit(edits)?;
-            let painting = terrain.grid().map(|_| painting.stretched(since_laid.xy())).transpose()?;
+            let painting = terrain.region().map(|_| painting.stretched(since_laid.xy())).transpose()?;
             Ok(Reshaped { scenery: scenery.on(&terrain, since_now, painting)?.into(), terrain })
         })
     }
@@ -110,7 +111,7 @@ impl State {
         self.keep_dent();
         Some(reshaped.and_then(|reshaped| {
             // Endless land was edited meanwhile.
-            if reshaped.terrain.grid().is_none() {
+            if reshaped.terrain.region().is_none() {
                 reshaped.terrain.edit(self.terrain.edits().list.clone())?;
             }
             Ok(reshaped)

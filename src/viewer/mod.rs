@@ -31,10 +31,10 @@ use self::opening::Opening;
 use self::screen::{Screen, WaitingScreen};
 pub use self::warnings::overhear;
 use self::window::Viewer;
-use crate::edits::Terrain;
 use crate::gpu::Features;
 use crate::render::{FrameSpec, default_path};
 use crate::scene::{Camera, Fingerprint, Scenery, Settings};
+use crate::terrain::Terrain;
 
 pub struct Launch {
     pub terrain: Terrain,

@@ -16,10 +16,10 @@ use super::tools::{Brush, Tool};
 use super::ui::Layout;
 use super::warnings::Warnings;
 use crate::base::choice;
-use crate::edits::Terrain;
 use crate::gpu::Features;
 use crate::render::{FrameSpec, Pace, missing_feature};
 use crate::scene::{Camera, Grass, Path, Recording, Scenery, Settings, arguments, camera_arguments};
+use crate::terrain::Terrain;
 
 /// Hours per second while the clock runs.
 const CLOCK_RATE: f64 = 0.4;

@@ -131,7 +131,7 @@ fn the_window_saves_a_scene_and_keeps_its_comments() {
     let folder = tempfile::tempdir().unwrap();
     let scene = folder.path().join("mine.toml");
     std::fs::write(folder.path().join("field.r32"), [0.0, 1.0, 2.0, 9.0].map(f32::to_le_bytes).concat()).unwrap();
-    let start = "# Mine.\nversion = 1\n\n[terrain]\nsource = './field.r32'  # surveyed\nspacing = [50, 50]\n\n[settings]\n# The faster one.\n";
+    let start = "# Mine.\nversion = 3\n\n[terrain]\nsource = './field.r32'  # surveyed\nspacing = [50, 50]\n\n[settings]\n# The faster one.\n";
     std::fs::write(&scene, format!("{start}path = \"tin\" # for now\n")).unwrap();
     let Some(mut session) = Session::open(scene.to_str().unwrap()) else { return };
     session.xdotool("key 4 x F2");

@@ -3,13 +3,14 @@
 use glam::{DVec2, DVec3};
 
 use crate::base::Region;
-use crate::edits::{EditId, EditList, Terrain};
+use crate::edits::{EditId, EditList};
 use crate::scene::History;
-use crate::terrain::Resample;
+use crate::sources::Resample;
+use crate::terrain::Terrain;
 use crate::testing::{Random, downs, edit, grid, plain};
 
 fn moved(terrain: &Terrain, point: DVec2) -> f64 {
-    terrain.height(point) - terrain.shape.height(point)
+    terrain.height(point) - terrain.source.height(point)
 }
 
 #[test]
@@ -150,7 +151,7 @@ fn the_errors_of_many_erosion_strokes_are_near_the_truth_and_neighbouring_tiles_
     let levels = (0..30).filter(|&level| (2.0..20.0).contains(&lattice.cell_size(level).x));
     for level in levels {
         let (corner, cell) = (lattice.nearest(DVec2::ZERO) - (6 << level), lattice.cell_size(level));
-        let over = |corner| edits.over(lattice, corner, level, cells, |_, point| terrain.shape.height(point)).samples;
+        let over = |corner| edits.over(lattice, corner, level, cells, |_, point| terrain.source.height(point)).samples;
         let (own, beside) = (over(corner), over(corner + glam::I64Vec2::X * (11 << level)));
         assert!((0..12).all(|y| own.at(23, 2 * y + 1).measure == beside.at(1, 2 * y + 1).measure));
 

@@ -5,10 +5,11 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use glam::{DVec2, I64Vec2, USizeVec2};
 
 use crate::base::Plane;
-use crate::edits::{Aspect, Edits, Terrain};
+use crate::edits::{Aspect, Edits};
 use crate::lod::Roughness;
 use crate::lod::tin::ChunkSource;
-use crate::terrain::{Resample, SOURCE_LEVEL, TileKey};
+use crate::sources::{Resample, SOURCE_LEVEL, TileKey};
+use crate::terrain::Terrain;
 use crate::testing::{Random, downs, edit, flow};
 
 const SPACING: [f64; 2] = [2.0, 3.0];
@@ -32,7 +33,7 @@ fn change(terrain: &Terrain, samples: &mut Plane<f32>, first: [usize; 2], size: 
 }
 
 fn tile_bytes(terrain: &Terrain, edits: &Edits, key: TileKey) -> Vec<u8> {
-    let tile = terrain.source_under(edits).grid().unwrap().tile(key).unwrap();
+    let tile = terrain.source_under(edits).tile(key, crate::sources::Patience::Wait).unwrap().unwrap();
     [bytemuck::cast_slice::<_, u8>(&tile.samples), bytemuck::cast_slice(&tile.cells)].concat()
 }
 
@@ -55,7 +56,7 @@ fn samples_lie_north_row_first_around_the_origin() {
     terrain.set_heights([2, 0], [1, 2], &[900.0, -9.0]).unwrap();
     assert_eq!(corners(), [1.0, 900.0, 4.0, -9.0]);
     let hit = terrain
-        .hit(glam::DVec3::new(2.0, 1.5, 2000.0), glam::DVec3::NEG_Z, 0.0, crate::terrain::Fall::NONE, true)
+        .hit(glam::DVec3::new(2.0, 1.5, 2000.0), glam::DVec3::NEG_Z, 0.0, crate::sources::Fall::NONE, true)
         .unwrap();
     assert!((hit.z - 900.0).abs() < 0.01);
 }
@@ -172,7 +173,7 @@ fn writers_lose_no_change_and_readers_see_none_in_part() {
     let terrain = Terrain::from_heights(SIZE, SPACING, &[0.0; 1600], Resample::Cubic).unwrap();
     let done = AtomicBool::new(false);
     let rows = || {
-        let heights = terrain.source_under(&terrain.edits()).grid().unwrap().all_heights().unwrap();
+        let heights = terrain.source_under(&terrain.edits()).all_heights().unwrap();
         let level = |row: &[f32]| row.iter().all(|&height| height == row[0]).then_some(row[0]);
         Vec::from_iter(heights.chunks(SIZE[0]).map(level))
     };

@@ -4,6 +4,7 @@ mod heights;
 use glam::Vec3Swizzles;
 
 use super::*;
+use crate::terrain::{Play, Soil};
 use crate::testing::{Random, downs, edit, flow, plain};
 
 #[test]
@@ -11,9 +12,9 @@ fn each_brush_does_its_job_within_its_radius_and_nothing_beyond() {
     let (terrain, mut random) = (downs(), Random(0));
     let mut moved = |tool: &str, reach| {
         edit(&terrain, &format!("sculpts = [{{ points = [[0, 0], [0, 10]], radius = 400, {tool} }}]"));
-        assert_eq!(terrain.height(DVec2::X * 400.0), terrain.shape.height(DVec2::X * 400.0));
+        assert_eq!(terrain.height(DVec2::X * 400.0), terrain.source.height(DVec2::X * 400.0));
         Vec::from_iter(
-            (0..200).map(|_| random.point(reach)).map(|point| (terrain.shape.height(point), terrain.height(point))),
+            (0..200).map(|_| random.point(reach)).map(|point| (terrain.source.height(point), terrain.height(point))),
         )
     };
     assert!(
@@ -84,7 +85,7 @@ fn moving_a_roads_last_point_or_adding_to_a_stroke_changes_only_what_is_near() {
 fn a_ball_stops_on_a_plain_and_rolls_on_downhill_and_its_rut_has_rims() {
     let (terrain, slope) = (
         plain(400.0),
-        crate::testing::grid([2, 2], [400.0; 2], crate::terrain::Resample::Bilinear, |x, _| -120.0 * x as f32),
+        crate::testing::grid([2, 2], [400.0; 2], crate::sources::Resample::Bilinear, |x, _| -120.0 * x as f32),
     );
     let [level, downhill] =
         [&terrain, &slope].map(|terrain| Play::ball(terrain, DVec2::ZERO, DVec2::Y * 6.0, 1.0, Soil::Snow, 0.0));
@@ -99,7 +100,7 @@ fn a_ball_stops_on_a_plain_and_rolls_on_downhill_and_its_rut_has_rims() {
 #[test]
 fn the_banks_of_two_roads_on_a_steep_slope_meet_without_a_step() {
     let terrain =
-        crate::testing::grid([2, 2], [600.0; 2], crate::terrain::Resample::Cubic, |_, row| 540.0 * row as f32);
+        crate::testing::grid([2, 2], [600.0; 2], crate::sources::Resample::Cubic, |_, row| 540.0 * row as f32);
     // Banks of 35° cannot span 42°, so walls remain. A step is what the slope before it does not foretell.
     for (first, second) in [(10, 8), (30, 4)] {
         let roads = format!(

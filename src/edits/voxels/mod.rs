@@ -14,7 +14,7 @@ pub use self::chunks::{Chunk, chunks_for};
 pub use self::march::{Mesh, UNITS};
 use super::{Cave, Segment, smoothstep};
 use crate::base::Region;
-use crate::terrain::noise::hash;
+use crate::sources::noise::hash;
 
 /// In radii: the lump, and how far a bore has any say.
 const LUMP: f64 = 2.4;

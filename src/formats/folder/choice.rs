@@ -83,7 +83,7 @@ pub fn by_name(members: Vec<Member>, root: &Path, options: &ReadOptions, listing
     let (mut rasters, others): (Vec<_>, Vec<_>) = members.into_iter().partition(is_raster);
     listing.unused.extend(others.iter().map(|member| (name(member), "it is no raster".into())));
     listing.sift(&mut rasters, name, |member| (member.format() == "vrt").then(|| "it only names other files".into()));
-    if options.encoding.is_some() {
+    if options.encoding.is_some() && options.one_grid {
         let zoom = |member: &Member| WebTile::named(&member.path()).map(|tile| tile.zoom);
         let deepest = rasters.iter().filter_map(zoom).max();
         listing.sift(&mut rasters, name, |member| (zoom(member)? < deepest?).then(|| "a deeper zoom is here".into()));

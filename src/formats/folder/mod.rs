@@ -4,6 +4,8 @@ mod choice;
 mod coverage;
 mod engine_tiles;
 mod mosaic;
+mod sheets;
+mod zooms;
 
 use std::collections::HashSet;
 use std::fs::File;
@@ -14,9 +16,9 @@ use glam::{DVec2, USizeVec2};
 
 use self::choice::Doubt;
 pub use self::choice::{HEIGHTS, OTHER_LAYERS, drop_twins, words_in};
+pub use self::sheets::Sheet;
 use super::file::{Member, check_label};
 use super::gdal::NoGdal;
-use super::web_tiles::{self, WebTile};
 use super::{Georeference, MapUnit, Raster, ReadOptions, Stored, extension};
 use crate::base::input;
 
@@ -32,6 +34,7 @@ pub struct Listing {
 }
 
 /// A file's header. The file itself is closed again.
+#[derive(Clone)]
 pub struct Tile {
     pub member: Member,
     pub name: String,
@@ -40,6 +43,8 @@ pub struct Tile {
     pub bits: u8,
     is_picture: bool,
     doubt: Doubt,
+    /// Of equally fine tiles that overlap, the lower wins.
+    rank: usize,
     pub georeference: Option<Georeference>,
     spacing: Option<DVec2>,
     notes: Vec<String>,
@@ -55,7 +60,21 @@ impl Tile {
         // Whoever names the tiles has no doubts.
         let doubt = if options.tiles.is_empty() { Doubt::of(&name, is_plain && bits <= 8) } else { Doubt::default() };
         let (member, is_picture) = (member.clone(), is_plain && is_colour && bits <= 8);
-        Ok(Self { member, name, size, stored, bits, is_picture, doubt, georeference, spacing, notes, warnings, files })
+        Ok(Self {
+            member,
+            name,
+            size,
+            stored,
+            bits,
+            is_picture,
+            doubt,
+            rank: 0,
+            georeference,
+            spacing,
+            notes,
+            warnings,
+            files,
+        })
     }
 
     /// In square metres. In degrees, as at the equator: cells narrow toward the pole though the grid is the same.
@@ -218,11 +237,15 @@ struct Report {
 pub fn open(path: &Path, options: &ReadOptions) -> Result<Raster> {
     let Some(members) = members_of(path)? else { return Member::plain(path).open(options) };
     let mut report = Report::default();
-    let tiles = match options.tiles[..] {
+    let mut tiles = match options.tiles[..] {
         [] => chosen_tiles(members, path, options, &mut report)?,
         _ => named_tiles(members, path, options, &mut report.listing)?,
     };
     let Report { mut listing, warnings } = report;
+    let turned_over = zooms::orient(&mut tiles, options)?;
+    if options.tiles.is_empty() {
+        zooms::drop_overviews(&mut tiles, options, &mut listing)?;
+    }
     listing.used = tiles.iter().map(|tile| tile.name.clone()).collect();
     listing.used.sort();
     listing.unused.sort();
@@ -233,26 +256,11 @@ pub fn open(path: &Path, options: &ReadOptions) -> Result<Raster> {
         _ => join(tiles, options)?,
     };
     raster.warnings.extend(warnings);
+    raster.notes.extend(turned_over);
     Ok(Raster { listing, ..raster })
 }
 
-/// Web tiles that come with no word on which way y counts are turned over if that is how their edges meet.
-fn orient_web_tiles(tiles: &mut [Tile], options: &ReadOptions) -> Result<Option<String>> {
-    let index_of = |tile: &Tile| WebTile::named(&tile.member.path()).map(|web| web.index.as_usizevec2());
-    let is_undeclared = options.encoding.is_some() && web_tiles::counts_north(&tiles[0].member.path())?.is_none();
-    let indexed: Option<Vec<_>> = tiles.iter().map(|tile| Some((tile, index_of(tile)?))).collect();
-    let is_placed_by_name = tiles.iter().all(|tile| !tile.member.format().starts_with("tif"));
-    let Some(indexed) = indexed.filter(|_| is_undeclared && is_placed_by_name) else { return Ok(None) };
-    if !engine_tiles::seam(&indexed, 1, options)?.is_some_and(|seam| seam.is_reversed) {
-        return Ok(None);
-    }
-    for tile in tiles {
-        tile.georeference = tile.georeference.as_ref().map(|place| web_tiles::mirrored(place, tile.size));
-    }
-    Ok(Some("grid: the tiles' edges meet if y counts from the south, as in TMS, so they are placed so".into()))
-}
-
-fn join(mut tiles: Vec<Tile>, options: &ReadOptions) -> Result<Raster> {
+fn join(tiles: Vec<Tile>, options: &ReadOptions) -> Result<Raster> {
     let (mut notes, mut warnings, mut files) = (Vec::new(), Vec::new(), Vec::new());
     for tile in &tiles {
         notes.extend(tile.notes.iter().cloned());
@@ -260,11 +268,12 @@ fn join(mut tiles: Vec<Tile>, options: &ReadOptions) -> Result<Raster> {
         files.extend(tile.files.iter().cloned());
     }
     let mut raster = if tiles.iter().all(|tile| tile.georeference.is_some()) {
-        notes.extend(orient_web_tiles(&mut tiles, options)?);
-        mosaic::join(
-            tiles.into_iter().filter_map(|tile| tile.georeference.clone().map(|at| (tile, at))).collect(),
-            options,
-        )?
+        let is_web_map = zooms::names(&tiles, options).is_some();
+        let placed = tiles.into_iter().filter_map(|tile| tile.georeference.clone().map(|at| (tile, at))).collect();
+        let raster = sheets::join(placed, is_web_map, options)?;
+        // Web Mercator's scale changes with latitude, and should be true where the detail is.
+        let origin = raster.finer.last().filter(|_| is_web_map).map(|sheet| sheet.raster.extent().middle());
+        Raster { origin, ..raster }
     } else {
         let place = |tile: Tile| match engine_tiles::named(&tile) {
             Some((_, index)) => Ok((tile, index)),

@@ -127,9 +127,12 @@ impl Span {
 }
 
 /// Moves tiles around the globe until the widest gap between them lies outside.
-fn join_across_antimeridian(tiles: &mut [(Tile, Georeference)], crs: &Crs) {
+pub fn join_across_antimeridian(tiles: &mut [(Tile, Georeference)], crs: &Crs) {
     let Some(period) = crs.period() else { return };
     let mut wrapping = Vec::from_iter(tiles.iter_mut().filter(|(_, place)| place.crs.period() == Some(period)));
+    if wrapping.is_empty() {
+        return;
+    }
     wrapping.sort_by(|a, b| a.1.first.x.total_cmp(&b.1.first.x));
     let east_of = |(tile, place): &(Tile, Georeference)| place.at(tile.size.as_dvec2()).x;
     let east = wrapping.iter().map(|tile| east_of(tile)).fold(f64::MIN, f64::max);
@@ -143,19 +146,38 @@ fn join_across_antimeridian(tiles: &mut [(Tile, Georeference)], crs: &Crs) {
     wrapping[..cut].iter_mut().for_each(|(_, place)| place.first.x += period);
 }
 
-/// Of tiles that are equally fine, the earlier wins where they overlap.
-pub fn join(mut tiles: Vec<(Tile, Georeference)>, options: &ReadOptions) -> Result<Raster> {
+/// Tiles that are about equally fine have the same number, and the finest have zero.
+fn coarseness(tiles: &[(Tile, Georeference)]) -> impl Fn(&Tile) -> i64 + use<> {
     let finest = tiles.iter().map(|(tile, _)| tile.cell_area()).fold(f64::MAX, f64::min);
-    let coarseness = |tile: &Tile| (100.0 * (tile.cell_area() / finest).ln()).round() as i64;
-    // A tile of another system must not move the grid to that, if a scene's edits lie on this one.
-    let is_on_wanted_map = |(_, place): &&(Tile, Georeference)| options.map.is_some() && place.crs.code == options.map;
+    move |tile| (100.0 * (tile.cell_area() / finest).ln()).round() as i64
+}
+
+/// The finest tile's. But a new tile must not move the grid to another, if a scene's edits lie on this one.
+pub fn common_map(tiles: &[(Tile, Georeference)], options: &ReadOptions) -> Crs {
+    let coarseness = coarseness(tiles);
+    let is_wanted = |place: &Georeference| options.map.is_some() && place.crs.code == options.map;
+    let model = tiles.iter().min_by_key(|(tile, place)| (!is_wanted(place), coarseness(tile)));
+    model.expect("there are tiles").1.crs.clone()
+}
+
+/// On the map `crs`. Of tiles that are equally fine, the earlier wins where they overlap.
+pub fn join(mut tiles: Vec<(Tile, Georeference)>, crs: &Crs, options: &ReadOptions) -> Result<Raster> {
+    let coarseness = coarseness(&tiles);
     tiles.sort_by_key(|(tile, _)| coarseness(tile));
-    let model = tiles.iter().find(is_on_wanted_map).unwrap_or(&tiles[0]);
-    let (crs, model_name) = (model.1.crs.clone(), model.0.name.clone());
-    let finer = (coarseness(&model.0) > 1).then(|| warp::fitting_grid(&Affine::of(&tiles[0].1), tiles[0].0.size, &crs));
-    join_across_antimeridian(&mut tiles, &crs);
-    let own_grid = tiles.iter().find(|(tile, _)| tile.name == model_name).expect("it is among them").1.clone();
-    let (model, mut grid) = (model_name, finer.flatten().map_or(own_grid, |(grid, _)| grid));
+    let is_on_map =
+        |(_, place): &&(Tile, Georeference)| (place.crs.code, place.crs.checksum) == (crs.code, crs.checksum);
+    let on_map =
+        tiles.iter().find(is_on_map).or(tiles.iter().find(|(tile, place)| place.shares_map_with(tile.size, crs)));
+    let model = on_map.unwrap_or(&tiles[0]).0.name.clone();
+    let mut grid = match on_map {
+        Some((tile, place)) if coarseness(tile) <= 1 => place.clone(),
+        _ => (warp::fitting_grid(&Affine::of(&tiles[0].1), tiles[0].0.size, crs).map(|(grid, _)| grid))
+            .or(on_map.map(|(_, place)| place.clone()))
+            .with_context(|| {
+                format!("{model} is in another coordinate system than the rest, and not both are known")
+            })?,
+    };
+    grid.crs = crs.clone();
 
     let span_of = |(tile, place): &(Tile, Georeference)| {
         let span = Span::of(place, tile.size, &grid).filter(|_| place.crs.body() == crs.body());
@@ -174,7 +196,7 @@ pub fn join(mut tiles: Vec<(Tile, Georeference)>, options: &ReadOptions) -> Resu
         if span.is_resampled {
             NeedsGdal::because(format!("the samples of {} do not line up with those of {model}", piece.tile.name))
                 .library()?;
-            if own.shares_map_with(piece.tile.size, &crs) {
+            if own.shares_map_with(piece.tile.size, crs) {
                 own.crs = crs.clone();
             }
             piece.size = end.saturating_sub(corner);

@@ -1,33 +1,25 @@
-//! Finds and loads GDAL, and confines it to local files.
-//!
-//! A file can name others, by URL too, and GDAL would fetch them or run their Python. So all but a few drivers are
-//! removed, and every file system and fetch that could reach the network is replaced by one that refuses.
+//! Finds and loads GDAL.
 
 use std::ffi::{CStr, CString, OsString, c_char, c_int, c_uint, c_void};
-use std::ptr::{null, null_mut};
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::ptr::null;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use super::removal::remove_all_but_local;
+use super::worker::Worker;
 
 pub type Handle = *mut c_void;
-type Text = *const c_char;
+pub type Text = *const c_char;
 /// Ends in a null pointer.
-type Texts = *const Text;
+pub type Texts = *const Text;
 
 const HOW_TO_INSTALL: &str = "Install GDAL 3.2 or later (apt install gdal-bin, dnf install gdal-libs, conda install \
     libgdal-core, or OSGeo4W), or set OROGEN_GDAL to its library";
 /// Each reads local rasters and nothing else.
-const DRIVERS: &str = "AAIGrid AIG BT DTED EHdr ENVI ERS GPKG GRASSASCIIGrid GS7BG GSAG GSBG GTiff HF2 HFA ISIS3 \
+pub const DRIVERS: &str = "AAIGrid AIG BT DTED EHdr ENVI ERS GPKG GRASSASCIIGrid GS7BG GSAG GSBG GTiff HF2 HFA ISIS3 \
     JP2OpenJPEG JPEG MBTiles PDS PNG RST SAGA SRTMHGT Terragen USGSDEM VRT WEBP XYZ ZMap";
-const LOCAL_FILE_SYSTEMS: [&str; 4] = ["/vsimem/", "/vsizip/", "/vsigzip/", "/vsisubfile/"];
-const SETTINGS: [(&CStr, &CStr); 6] = [
-    (c"GDAL_VRT_ENABLE_PYTHON", c"NO"),
-    // It would leave files beside the user's.
-    (c"CPL_VSIL_GZIP_WRITE_PROPERTIES", c"NO"),
-    (c"GTIFF_REPORT_COMPD_CS", c"YES"),
-    (c"GDAL_CACHEMAX", c"256"),
-    // A file that is cut off is an error, and not flat ground.
-    (c"GDAL_ERROR_ON_LIBJPEG_WARNING", c"YES"),
-    (c"RAW_CHECK_FILE_SIZE", c"YES"),
-];
+
+static OWNS_PROCESS: AtomicBool = AtomicBool::new(false);
 
 /// Declares the functions as `gdal.h` and the headers beside it do.
 macro_rules! functions {
@@ -56,6 +48,9 @@ functions! {
     CPLHTTPSetFetchCallback(Fetch, Handle);
     CPLSetConfigOption(Text, Text);
     CPLSetErrorHandler(unsafe extern "C" fn(c_int, c_int, Text)) -> Handle;
+    CPLPopErrorHandler();
+    CPLPushErrorHandler(unsafe extern "C" fn(c_int, c_int, Text));
+    CPLSetThreadLocalConfigOption(Text, Text);
     CPLQuietErrorHandler(c_int, c_int, Text);
     CSLDestroy(Texts);
     GDALAllRegister();
@@ -66,6 +61,7 @@ functions! {
     GDALGetDataTypeName(c_int) -> Text;
     GDALGetDataTypeSizeBytes(c_int) -> c_int;
     GDALGetDriver(c_int) -> Handle;
+    GDALGetDriverByName(Text) -> Handle;
     GDALGetDriverCount() -> c_int;
     GDALGetDriverShortName(Handle) -> Text;
     GDALGetFileList(Handle) -> Texts;
@@ -109,6 +105,7 @@ functions! {
     OSRGetAuthorityName(Handle, Text) -> Text;
     OSRGetAxis(Handle, Text, c_int, *mut c_int) -> Text;
     OSRGetLinearUnits(Handle, *mut Text) -> f64;
+    OSRGetPROJEnableNetwork() -> c_int;
     OSRGetSemiMajor(Handle, *mut c_int) -> f64;
     OSRGetSemiMinor(Handle, *mut c_int) -> f64;
     OSRGetTargetLinearUnits(Handle, Text, *mut Text) -> f64;
@@ -135,36 +132,26 @@ functions! {
 
 type Fetch = extern "C" fn(Text, Texts, Handle, Handle, Handle, Handle, Handle) -> Handle;
 
-/// Answers every request with a failure. `calloc` is `CPLCalloc`, since GDAL frees the answer.
-extern "C" fn refuse_fetch(_: Text, _: Texts, _: Handle, _: Handle, _: Handle, _: Handle, calloc: Handle) -> Handle {
-    const MORE_THAN_A_RESULT: usize = 256;
-    // SAFETY: `confine` passes that function. A `CPLHTTPResult` starts with its status, and may otherwise be zero.
-    unsafe {
-        let calloc = std::mem::transmute::<Handle, unsafe extern "C" fn(usize, usize) -> Handle>(calloc);
-        let result = calloc(1, MORE_THAN_A_RESULT);
-        result.cast::<c_int>().write(1);
-        result
-    }
-}
-
 /// The start of `VSIFilesystemPluginCallbacksStruct`. GDAL calls `open` unchecked, and does without the others.
 #[repr(C)]
 pub struct FileSystem {
     _user_data_and_folder_callbacks: [Handle; 7],
-    open: Option<extern "C" fn(Handle, Text, Text) -> Handle>,
-}
-
-extern "C" fn refuse_open(_: Handle, _: Text, _: Text) -> Handle {
-    null_mut()
+    pub open: Option<extern "C" fn(Handle, Text, Text) -> Handle>,
 }
 
 pub struct Library {
-    /// Some drivers allow only one thread at a time, whatever the file.
-    functions: Mutex<Functions>,
-    /// The address of netCDF's driver. It has an HTTP client of its own, so it is registered only while a name that we
-    /// chose is opened, and is never there for a name that a file gives.
-    pub(super) netcdf: Option<usize>,
+    pub(in crate::formats) functions: Functions,
+    /// One for all files, since some drivers allow only one thread at a time.
+    worker: Worker,
+    /// See [`remove_all_but_local`].
+    pub(super) removed_netcdf: Option<usize>,
     _loaded: libloading::Library,
+}
+
+/// Says that nobody else in the process uses GDAL, so that the drivers which we do without can be removed.
+#[cfg(feature = "cli")]
+pub fn own_the_process() {
+    OWNS_PROCESS.store(true, Relaxed);
 }
 
 /// GDAL's libraries by their names on this system, the newest first. 28 is version 3.2.
@@ -188,7 +175,7 @@ pub fn library() -> Result<&'static Library, &'static str> {
 /// The same if it knows the coordinate systems.
 pub fn library_with_systems() -> Result<&'static Library, &'static str> {
     const NO_DATABASE: &str = "This GDAL cannot find PROJ's database: set PROJ_DATA to the folder that has proj.db";
-    library().and_then(|library| if library.has_database() { Ok(library) } else { Err(NO_DATABASE) })
+    library().and_then(|library| library.system_of_code(4326).map(|_| library).ok_or(NO_DATABASE))
 }
 
 /// A GDAL that was moved after it was built, as conda's is, looks for PROJ's database where its environment says.
@@ -210,10 +197,7 @@ fn load() -> Result<Library, String> {
     });
     for attempt in attempts {
         match attempt {
-            Ok((functions, loaded)) => {
-                let netcdf = confine(&functions)?;
-                return Ok(Library { functions: functions.into(), netcdf, _loaded: loaded });
-            }
+            Ok((functions, loaded)) => return start(functions, loaded),
             Err(error) if std::env::var_os("OROGEN_GDAL").is_some() => advice += &format!(" (it gives: {error})"),
             Err(_) => {}
         }
@@ -221,46 +205,26 @@ fn load() -> Result<Library, String> {
     Err(advice)
 }
 
-/// Returns netCDF's driver.
-fn confine(gdal: &Functions) -> Result<Option<usize>, String> {
-    // SAFETY: every name is a C string that outlives its use, and the handles are GDAL's own.
+fn start(functions: Functions, loaded: libloading::Library) -> Result<Library, String> {
+    let worker = Worker::start(&functions).map_err(|error| format!("Its thread cannot be started: {error}"))?;
+    let needs_removal = OWNS_PROCESS.load(Relaxed) || !worker.is_confined;
+    // SAFETY: they take nothing.
     unsafe {
-        if (gdal.GDALGetDriverCount)() > 0 {
-            return Err("This program uses GDAL itself, and orogen would have to take most of it away. \
+        if needs_removal && (functions.GDALGetDriverCount)() > 0 {
+            return Err(
+                "This program uses GDAL itself, and on this system orogen would have to take most of it away. \
                 Convert the file to a plain GeoTIFF"
-                .into());
+                    .into(),
+            );
         }
-        (gdal.CPLSetErrorHandler)(gdal.CPLQuietErrorHandler);
-        for (name, value) in SETTINGS {
-            (gdal.CPLSetConfigOption)(name.as_ptr(), value.as_ptr());
-        }
-        point_to_database(gdal);
-        (gdal.GDALAllRegister)();
-        let mut netcdf = None;
-        for index in (0..(gdal.GDALGetDriverCount)()).rev() {
-            let driver = (gdal.GDALGetDriver)(index);
-            let name = text((gdal.GDALGetDriverShortName)(driver));
-            if name == "netCDF" {
-                netcdf = Some(driver.expose_provenance());
-            }
-            if !DRIVERS.split(' ').any(|kept| kept == name) {
-                (gdal.GDALDeregisterDriver)(driver);
-            }
-        }
-
-        let (listed, nothing) = ((gdal.VSIGetFileSystemsPrefixes)(), (gdal.VSIAllocFilesystemPluginCallbacksStruct)());
-        (*nothing).open = Some(refuse_open);
-        // GDAL keeps each prefix, so none is freed.
-        for prefix in texts(listed).into_iter().chain(["/vsicurl?".into()]) {
-            if !LOCAL_FILE_SYSTEMS.contains(&prefix.as_str()) {
-                (gdal.VSIInstallPluginHandler)(c_text(&prefix).into_raw(), nothing);
-            }
-        }
-        (gdal.CSLDestroy)(listed);
-        (gdal.CPLHTTPSetFetchCallback)(refuse_fetch, gdal.CPLCalloc as Handle);
-        (gdal.OSRSetPROJEnableNetwork)(0);
-        Ok(netcdf)
+        (functions.GDALAllRegister)();
     }
+    let removed_netcdf = if needs_removal { remove_all_but_local(&functions) } else { None };
+    let library = Library { functions, worker, removed_netcdf, _loaded: loaded };
+    if !library.has_database() {
+        point_to_database(&library.functions);
+    }
+    Ok(library)
 }
 
 /// Up to any NUL in it.
@@ -291,11 +255,29 @@ pub unsafe fn texts(list: Texts) -> Vec<String> {
 }
 
 impl Library {
-    /// With no error pending.
-    pub(super) fn lock(&self) -> MutexGuard<'_, Functions> {
-        let gdal = self.functions.lock().unwrap_or_else(PoisonError::into_inner);
-        // SAFETY: it takes nothing.
-        unsafe { (gdal.CPLErrorReset)() };
-        gdal
+    /// On GDAL's own thread, with no error pending.
+    pub(super) fn run<R>(&self, work: impl FnOnce(&Functions) -> R) -> R {
+        self.worker.run(|| {
+            // SAFETY: it takes nothing.
+            unsafe { (self.functions.CPLErrorReset)() };
+            work(&self.functions)
+        })
+    }
+
+    /// The same for work that picks a transformation between maps, which must need no grid from the network. That
+    /// switch is the whole process's, so one that a host has turned on is put back.
+    pub(super) fn run_offline<R>(&self, work: impl FnOnce(&Functions) -> R) -> R {
+        // SAFETY: they take a flag, or nothing.
+        self.run(|gdal| unsafe {
+            let is_online = (gdal.OSRGetPROJEnableNetwork)() != 0;
+            if is_online {
+                (gdal.OSRSetPROJEnableNetwork)(0);
+            }
+            let result = work(gdal);
+            if is_online {
+                (gdal.OSRSetPROJEnableNetwork)(1);
+            }
+            result
+        })
     }
 }

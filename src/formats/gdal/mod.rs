@@ -1,17 +1,22 @@
 //! GDAL, for the formats that have no reader here. It is optional, and loaded when a file first needs it.
 //!
-//! Its C functions are declared in `library.rs` and wrapped in `dataset.rs` and `systems.rs`. Nothing else is unsafe.
+//! Its C functions are declared in `library.rs` and wrapped in `dataset.rs` and `systems.rs`. `worker.rs` and
+//! `removal.rs` keep it from the network.
 #![allow(unsafe_code)]
 
 mod damage;
 mod dataset;
 mod library;
 mod raster;
+mod removal;
 mod systems;
+mod worker;
 
 use anyhow::Result;
 
 pub use self::dataset::Dataset;
+#[cfg(feature = "cli")]
+pub use self::library::own_the_process;
 pub use self::library::{Library, library, library_with_systems};
 pub use self::raster::{open, rows_of, system_text};
 pub use self::systems::{Described, Transformation};

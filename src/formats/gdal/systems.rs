@@ -38,14 +38,22 @@ pub struct Described {
 pub struct Transformation {
     library: &'static Library,
     /// The addresses of both directions.
-    directions: [usize; 2],
+    directions: Mutex<[usize; 2]>,
 }
 
 impl Transformation {
     fn apply(&self, direction: usize, DVec2 { mut x, mut y }: DVec2) -> Option<DVec2> {
-        let handle = with_exposed_provenance_mut(self.directions[direction]);
+        // Here, since it reads no file of the user's, and a track has millions of points.
+        let (gdal, directions) =
+            (&self.library.functions, self.directions.lock().unwrap_or_else(PoisonError::into_inner));
+        let handle = with_exposed_provenance_mut(directions[direction]);
         // SAFETY: it lives for ever, and the lock keeps it to one thread. There is one point, with no height.
-        let succeeded = unsafe { (self.library.lock().OCTTransform)(handle, 1, &mut x, &mut y, null_mut()) };
+        let succeeded = unsafe {
+            (gdal.CPLPushErrorHandler)(gdal.CPLQuietErrorHandler);
+            let succeeded = (gdal.OCTTransform)(handle, 1, &mut x, &mut y, null_mut());
+            (gdal.CPLPopErrorHandler)();
+            succeeded
+        };
         (succeeded != 0).then_some(DVec2::new(x, y))
     }
 
@@ -157,7 +165,7 @@ impl<'a> Reference<'a> {
             [(self.handle, globe.handle), (globe.handle, self.handle)]
                 .map(|(from, to)| (gdal.OCTNewCoordinateTransformation)(from, to).expose_provenance())
         };
-        (!directions.contains(&0)).then_some(Transformation { library, directions })
+        (!directions.contains(&0)).then_some(Transformation { library, directions: directions.into() })
     }
 
     fn describe(self, library: &'static Library) -> Described {
@@ -195,7 +203,7 @@ impl Library {
         key: String,
         import: impl for<'a> FnOnce(&'a Functions) -> Option<Reference<'a>>,
     ) -> Option<&'static Described> {
-        let describe = || import(&self.lock()).map(|reference| &*Box::leak(reference.describe(self).into()));
+        let describe = || self.run_offline(|gdal| import(gdal).map(|it| &*Box::leak(it.describe(self).into())));
         *KNOWN.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_insert_with(describe)
     }
 
@@ -209,7 +217,7 @@ impl Library {
     }
 
     /// Without its database, PROJ would take every datum for WGS 84.
-    pub(super) fn has_database(&'static self) -> bool {
-        self.system_of_code(4326).is_some()
+    pub(super) fn has_database(&self) -> bool {
+        self.run(|gdal| Reference::of_code(gdal, 4326).is_some())
     }
 }

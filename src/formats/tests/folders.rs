@@ -166,7 +166,7 @@ fn engine_tiles_are_placed_by_name_whichever_way_y_counts_and_whether_or_not_the
 }
 
 #[test]
-fn web_tiles_are_placed_by_their_path_and_the_deepest_zoom_is_taken() {
+fn web_tiles_are_placed_by_their_path_and_an_overview_that_adds_nothing_is_left_out() {
     let tile = |metres: u8| png_of(::png::ColorType::Rgb, ::png::BitDepth::Eight, &[128, metres, 0].repeat(4));
     let (west, east, coarse) = (tile(1), tile(2), tile(9));
     let files = [("12/2048/2048.png", &west[..]), ("12/2049/2048.png", &east), ("11/1024/1024.png", &coarse)];

@@ -5,7 +5,7 @@ use std::net::TcpListener;
 use super::maps::{VALLEY, hill};
 use super::*;
 use crate::base::Region;
-use crate::terrain::Drape;
+use crate::sources::Drape;
 use crate::testing::gdal;
 
 const SIX: [f32; 6] = [10.0, 20.0, 30.0, 40.0, 50.0, 60.0];
@@ -156,14 +156,37 @@ fn no_file_makes_gdal_reach_the_network_or_run_a_program() {
     assert!(read("a.img", program.as_bytes(), unscaled()).unwrap_err().contains("disabled"));
 }
 
+#[test]
+#[cfg(target_os = "linux")]
+#[allow(unsafe_code)]
+fn a_host_keeps_its_gdal_whole() {
+    gdal!();
+    let tiff = plain_tiff::<colortype::Gray32Float>([3, 2], &SIX);
+    read_all(&[("a.vrt", vrt_of("b.tif").as_bytes()), ("b.tif", &tiff)], "a.vrt", unscaled()).unwrap();
+
+    let server = TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = std::ffi::CString::new(format!("/vsicurl/http://{}/a.tif", server.local_addr().unwrap())).unwrap();
+    let (sender, calls) = std::sync::mpsc::channel();
+    std::thread::spawn(move || server.incoming().try_for_each(|call| sender.send(call.is_ok())));
+    let (gdal, none) = (&gdal_library().unwrap().functions, std::ptr::null());
+    // SAFETY: the names are C strings, and the lists may be null.
+    unsafe {
+        assert!(!(gdal.GDALGetDriverByName)(c"GeoJSON".as_ptr()).is_null());
+        (gdal.CPLPushErrorHandler)(gdal.CPLQuietErrorHandler);
+        assert!((gdal.GDALOpenEx)(url.as_ptr(), 0, none, none, none).is_null());
+    }
+    assert!(calls.try_iter().count() > 0, "the host could not reach its own server");
+}
+
 /// The colours in the middles of the quarters of a picture that lies on the valley, from the south-west, and its region.
 fn draped(files: &[(&str, &[u8])]) -> (Vec<[u8; 4]>, Region) {
     let folder = tempfile::tempdir().unwrap();
     let ground = ("ground.tif", &VALLEY.of(hill)[..]);
     files.iter().chain([&ground]).for_each(|(name, bytes)| std::fs::write(folder.path().join(name), bytes).unwrap());
-    let settings = TerrainSettings { source: Source::File(folder.path().join(ground.0)), ..Default::default() };
-    let drape = Drape::open(&folder.path().join(files[0].0), None, &Terrain::open(&settings).unwrap().shape, &settings)
-        .unwrap();
+    let settings = TerrainSettings { source: SourceName::File(folder.path().join(ground.0)), ..Default::default() };
+    let drape =
+        Drape::open(&folder.path().join(files[0].0), None, &*Terrain::open(&settings).unwrap().source, &settings)
+            .unwrap();
     let quarter =
         |at: DVec2| drape.sample(drape.region.low + at * drape.region.size(), DVec2::splat(0.01), USizeVec2::ONE);
     let middles = [[0.25, 0.25], [0.75, 0.25], [0.25, 0.75], [0.75, 0.75]];

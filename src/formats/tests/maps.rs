@@ -1,7 +1,7 @@
 //! Coordinate systems, units and voids: what a file can be silently wrong about.
 
 use super::*;
-use crate::terrain::LatLon;
+use crate::sources::LatLon;
 use crate::testing::gdal;
 
 pub const UTM_32: [[u16; 2]; 2] = [[1024, 1], [3072, 32632]];
@@ -65,7 +65,7 @@ fn in_version_1(files: &[(&str, &[u8])]) -> (DVec2, Option<f32>) {
         std::fs::write(folder.path().join(name), bytes).unwrap();
     }
     let terrain = Terrain::open(&crate::scene::Scene::named(&folder.path().join("a.toml")).unwrap().terrain).unwrap();
-    (terrain.grid().unwrap().units.spacing, terrain.grid().unwrap().sample(0, 0).unwrap())
+    (terrain.survey().unwrap().units.spacing, terrain.source.sample(0, 0).unwrap())
 }
 
 const ESRI_MERCATOR: &str = r#"PROJCS["WGS_1984_Web_Mercator_Auxiliary_Sphere",GEOGCS["GCS_WGS_1984",DATUM["D_WGS_1984",SPHEROID["WGS_1984",6378137.0,298.257223563]],PRIMEM["Greenwich",0.0],UNIT["Degree",0.0174532925199433]],PROJECTION["Mercator_Auxiliary_Sphere"],UNIT["Meter",1.0]]"#;
@@ -158,7 +158,8 @@ fn a_stray_marker_is_a_void_unless_the_ground_leads_up_to_it() {
 fn opened(name: &str, bytes: &[u8]) -> Terrain {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join(name), bytes).unwrap();
-    Terrain::open(&TerrainSettings { source: Source::File(folder.path().join(name)), ..Default::default() }).unwrap()
+    Terrain::open(&TerrainSettings { source: SourceName::File(folder.path().join(name)), ..Default::default() })
+        .unwrap()
 }
 
 #[test]
@@ -174,15 +175,15 @@ fn a_void_on_a_coast_is_sea_up_every_fjord_and_one_inland_is_filled_with_a_warni
         }
     };
     let island = opened("a.tif", &Map { size: [401; 2], ..VALLEY }.of(height));
-    let grid = island.grid().unwrap();
+    let grid = island.survey().unwrap();
     let at = |column: f64, row: f64| island.height(DVec2::new(column - 200.0, 200.0 - row) * 10.0);
     assert_eq!([at(5.0, 5.0), at(299.0, 190.0)], [0.0; 2]);
-    assert!(at(200.0, 235.0) > 350.0 && grid.sample(5, 5).unwrap().is_none());
+    assert!(at(200.0, 235.0) > 350.0 && island.source.sample(5, 5).unwrap().is_none());
     assert!(grid.warnings.concat().contains("a void of 0.30 km²"), "{:?}", grid.warnings);
-    assert!(grid.sea_level() == Some(0.0) && grid.is_ringed_by_sea());
+    assert!(island.source.sea().is_some_and(|sea| sea.level == 0.5 && sea.surrounds));
 
     let plateau = opened("a.tif", &Map { size: [401; 2], ..VALLEY }.of(|column, row| height(column, row) + 900.0));
-    assert!(plateau.grid().unwrap().sea_level().is_none() && plateau.height(DVec2::splat(1950.0)) > 890.0);
+    assert!(plateau.source.sea().is_none() && plateau.height(DVec2::splat(1950.0)) > 890.0);
 }
 
 #[test]

@@ -9,8 +9,8 @@ use tiff::encoder::{Compression, Predictor, TiffEncoder, colortype};
 use tiff::tags::Tag;
 
 use super::*;
-use crate::edits::Terrain;
-use crate::terrain::{Source, TerrainSettings};
+use crate::sources::{SourceName, TerrainSettings};
+use crate::terrain::Terrain;
 use crate::testing::Random;
 
 /// What `info` would say, with every sample from the north-west.
@@ -31,11 +31,11 @@ fn read_all(files: &[(&str, &[u8])], name: &str, settings: TerrainSettings) -> R
         let path = folder.path().join(name);
         std::fs::create_dir_all(path.parent().unwrap()).and_then(|()| std::fs::write(path, bytes)).unwrap();
     }
-    let terrain = Terrain::open(&TerrainSettings { source: Source::File(folder.path().join(name)), ..settings })
+    let terrain = Terrain::open(&TerrainSettings { source: SourceName::File(folder.path().join(name)), ..settings })
         .map_err(|error| format!("{error:#}"))?;
-    let grid = terrain.grid().unwrap();
+    let grid = terrain.survey().unwrap();
     let samples = (0..grid.size.element_product().min(10_000))
-        .map(|index| grid.sample(index % grid.size.x, index / grid.size.x).unwrap())
+        .map(|index| terrain.source.sample(index % grid.size.x, index / grid.size.x).unwrap())
         .collect();
     Ok(Reading {
         size: grid.size.into(),

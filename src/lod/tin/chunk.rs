@@ -9,11 +9,12 @@ use glam::{I64Vec2, USizeVec2};
 use super::slivers::{error_of_slivers, invites_slivers, longest_fragile};
 use super::{Samples, Triangulation};
 use crate::base::{Plane, Region};
-use crate::edits::{Edits, Terrain};
+use crate::edits::Edits;
 use crate::layout::Slab;
-use crate::layout::{APRON_CELLS, APRON_SAMPLES, CellBounds, NOT_EDITED, TILE_CELLS};
+use crate::layout::{CellBounds, NOT_EDITED, TILE_CELLS};
 use crate::lod::Roughness;
-use crate::terrain::{Grid, Lattice, QUADRANTS, SOURCE_LEVEL, Shape, TileKey};
+use crate::sources::{Lattice, QUADRANTS, SOURCE_LEVEL, TileKey};
+use crate::terrain::Terrain;
 
 pub const CELLS: usize = 2 * TILE_CELLS as usize;
 /// Along one side: the squares whose heights are bounded separately, for culling.
@@ -54,26 +55,6 @@ pub struct Chunk {
     pub triangles: Vec<[u16; 3]>,
 }
 
-/// The heights at a chunk's samples, and the bounds of the cells between them.
-fn cut_from_grid(grid: &Grid, key: TileKey, cells: USizeVec2) -> Result<(Plane<f32>, Plane<CellBounds>)> {
-    let cut = |child| grid.lattice().has_ground_from(TileKey::corner(&child)).then(|| grid.tile(child)).transpose();
-    let tiles = key.children().into_iter().map(cut).collect::<Result<Vec<_>>>()?;
-    let locate = |x: usize, y: usize| {
-        let child = USizeVec2::new(x, y).min(cells - 1) / TILE_CELLS as usize;
-        let tile = tiles[child.x + 2 * child.y].as_ref().expect("a cell has ground");
-        (tile, USizeVec2::new(x, y) - child * TILE_CELLS as usize + 1)
-    };
-    let heights = Plane::from_fn(cells + 1, |x, y| {
-        let (tile, cell) = locate(x, y);
-        tile.samples[2 * (cell.y * APRON_SAMPLES as usize + cell.x)].height
-    });
-    let bounds = Plane::from_fn(cells, |x, y| {
-        let (tile, cell) = locate(x, y);
-        tile.cells[cell.y * APRON_CELLS as usize + cell.x]
-    });
-    Ok((heights, bounds))
-}
-
 /// The samples that openings need, however flat the ground. That depends on the lattice point alone, so
 /// neighbours agree, and a finer chunk has all that a coarser one has.
 fn along_rims(edits: &Edits, lattice: &Lattice, key: TileKey, cells: USizeVec2) -> Vec<USizeVec2> {
@@ -98,11 +79,8 @@ impl Chunk {
         let cells = ((span + (1 << level) - 1) >> level).as_usizevec2();
         let edits = terrain.edits();
         let source = terrain.source_under(&edits);
-        let (mut heights, mut bounds) = match source {
-            Shape::Grid(grid) => cut_from_grid(grid, key, cells)?,
-            Shape::Unbounded(land) => land.sample_square(key.corner(), level, CELLS),
-        };
-        if edits.shape(lattice.around(key)) {
+        let (mut heights, mut bounds) = source.square(key, cells)?;
+        if edits.reshape(lattice.around(key)) {
             let edit = edits.over(lattice, key.corner(), level, cells, |_, point| source.height(point));
             edit.change(&mut bounds.values);
             heights = Plane::from_fn(heights.size, |x, y| {

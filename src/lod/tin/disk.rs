@@ -11,9 +11,10 @@ use rustc_hash::FxHashMap;
 
 use super::Chunk;
 use super::chunk::{Measures, Vertex};
-use crate::edits::{Edits, Terrain};
+use crate::edits::Edits;
 use crate::lod::Roughness;
-use crate::terrain::{CacheFolder, TileKey};
+use crate::sources::{CacheFolder, TileKey};
+use crate::terrain::Terrain;
 
 /// Starts every record. Change it when chunks change: older files are then started afresh.
 const FORMAT: [u8; 4] = *b"TIN5";
@@ -136,7 +137,7 @@ impl ChunkSource {
 
     /// One that the edits touch is not kept.
     pub fn chunk(&self, key: TileKey, edits: &Arc<Edits>) -> Result<Chunk> {
-        if edits.revise_source() || edits.shape(Chunk::surroundings(&self.terrain.lattice, key)) {
+        if edits.revise_source() || edits.reshape(Chunk::surroundings(&self.terrain.lattice, key)) {
             return Chunk::build(&self.terrain.with_edits(edits.clone()), &self.roughness, key);
         }
         let file = self.file.get_or_init(|| self.open()).as_ref();

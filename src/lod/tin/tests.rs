@@ -5,9 +5,9 @@ use std::collections::{HashMap, HashSet};
 use glam::{I64Vec2, USizeVec2};
 
 use super::*;
-use crate::edits::Terrain;
 use crate::lod::Roughness;
-use crate::terrain::{CacheFolder, Resample, TerrainSettings, TileKey};
+use crate::sources::{CacheFolder, Resample, TerrainSettings, TileKey};
+use crate::terrain::Terrain;
 use crate::testing::{Random, cliffs_and_spikes, flow};
 
 #[test]

@@ -11,7 +11,7 @@ use crate::layout::NEAR;
 use crate::lod::horizon::Horizon;
 use crate::lod::metric::Bounds;
 use crate::lod::{LodQuery, SelectionCounts};
-use crate::terrain::{FINEST_LEVEL, Lattice, SIDES, TileKey};
+use crate::sources::{FINEST_LEVEL, Lattice, SIDES, TileKey};
 
 /// A vertex on a border: how far along the lattice it lies, and its index on the GPU.
 type BorderVertex = (i64, u32);

@@ -8,9 +8,9 @@ use glam::{DVec2, Vec3Swizzles};
 use super::bench::{Bench, Pixels, SIZE, bare, barren, every_pixel, overhead, ray};
 use super::lands::Land;
 use super::{Step, judged};
-use crate::edits::{Play, Soil};
 use crate::render::FrameSpec;
 use crate::scene::{Look, Materials, Path};
+use crate::terrain::{Play, Soil};
 
 pub fn steps() -> Vec<Step> {
     vec![

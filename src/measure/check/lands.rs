@@ -7,11 +7,11 @@ use anyhow::Result;
 use glam::UVec2;
 use image::{Rgb, RgbImage};
 
-use crate::edits::Terrain;
 use crate::scene::Scenery;
 use crate::scene::content::Content;
-use crate::terrain::noise::hash;
-use crate::terrain::{Resample, Source, TerrainSettings};
+use crate::sources::noise::hash;
+use crate::sources::{Resample, SourceName, TerrainSettings};
+use crate::terrain::Terrain;
 
 pub const RIDGE_HEIGHT: f32 = 400.0;
 pub const RIDGE_X: f32 = -2000.0;
@@ -107,8 +107,8 @@ impl Land {
         use Resample::{Bilinear, Cubic};
         let open = |source| Terrain::open(&TerrainSettings { source, cache_folder: None, ..Default::default() });
         match self {
-            Self::Flow => open(Source::Flow),
-            Self::Ranges => open(Source::Ranges),
+            Self::Flow => open(SourceName::Flow),
+            Self::Ranges => open(SourceName::Ranges),
             Self::Cliffs => grid([203, 150], [20.0, 31.0], Cubic, cliffs),
             Self::Downs | Self::Earthworks => {
                 grid([101, 101], [20.0; 2], Cubic, |x, y| 10.0 * (x / 3.0).sin() + 10.0 * (y / 4.0 + 1.0).cos())
@@ -129,7 +129,7 @@ impl Land {
             Self::Tracked => {
                 let file = folder.join("N45E007.hgt");
                 std::fs::write(&file, 100i16.to_be_bytes().repeat(1201 * 1201))?;
-                open(Source::File(file))
+                open(SourceName::File(file))
             }
         }
     }

@@ -9,7 +9,7 @@ use glam::UVec2;
 use crate::base::{Progress, interrupt};
 use crate::measure::Interval;
 use crate::measure::stats::mean;
-use crate::terrain::noise::hash;
+use crate::sources::noise::hash;
 
 /// A sample repeats its frame until it is this long, which also averages out coarse timestamps.
 const SAMPLE_MS: f64 = 4.0;

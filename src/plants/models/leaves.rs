@@ -5,7 +5,7 @@ use image::{Rgba, RgbaImage};
 
 use super::Random;
 use crate::base::color::srgb;
-use crate::terrain::tiling_noise::{fractal, noise};
+use crate::sources::tiling_noise::{fractal, noise};
 
 const SIDE: u32 = 256;
 

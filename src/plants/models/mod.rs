@@ -109,7 +109,7 @@ struct Random(u32);
 impl Random {
     fn between(&mut self, low: f32, high: f32) -> f32 {
         self.0 += 1;
-        low + (high - low) * (crate::terrain::noise::hash(glam::UVec2::new(self.0, 17), 3) >> 8) as f32
+        low + (high - low) * (crate::sources::noise::hash(glam::UVec2::new(self.0, 17), 3) >> 8) as f32
             / (1 << 24) as f32
     }
 

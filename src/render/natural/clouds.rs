@@ -13,7 +13,7 @@ use crate::render::frame::Context;
 use crate::render::sets::CloudSet;
 use crate::render::targets::Canvas;
 use crate::render::view::{ActiveView, PerView};
-use crate::terrain::noise::hash;
+use crate::sources::noise::hash;
 
 pub const SHADER: &str = "clouds/march.comp";
 const SIDE: i32 = 64;

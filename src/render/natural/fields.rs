@@ -2,7 +2,7 @@
 
 use glam::{FloatExt, Vec2, Vec3};
 
-use crate::terrain::tiling_noise::{fractal, noise, stones};
+use crate::sources::tiling_noise::{fractal, noise, stones};
 
 pub fn ramp(from: f32, to: f32, value: f32) -> f32 {
     let t = f32::inverse_lerp(from, to, value).clamp(0.0, 1.0);

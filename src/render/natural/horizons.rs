@@ -14,7 +14,7 @@ use crate::render::frame::Context;
 use crate::render::sets::HorizonSet;
 use crate::render::tiles::Tiles;
 use crate::render::view::{ActiveView, PerView};
-use crate::terrain::{Lattice, TileKey};
+use crate::sources::{Lattice, TileKey};
 
 pub const SHADER: &str = "horizons/bake.comp";
 /// Radians that the light moves around the compass before shadows follow. Its height needs no baking.

@@ -37,10 +37,11 @@ use super::view::{ActiveView, PerView};
 use super::{Frame, FrameReport, Pace};
 use crate::base::Region;
 use crate::base::setting::{Cache, Declared};
-use crate::edits::{Aspect, Change, Terrain};
+use crate::edits::{Aspect, Change};
 use crate::gpu::{Commands, Filter, Image, Set, Shader, Usage};
 use crate::layout::{MOST_BAKES, ShadowMapUniforms};
 use crate::scene::{Look, Scenery, Settings};
+use crate::terrain::Terrain;
 
 pub struct Natural {
     terrain: Terrain,

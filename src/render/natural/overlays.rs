@@ -15,7 +15,7 @@ use crate::layout::{MOST_BAKES, TILE_TEXELS};
 use crate::plants::Biome;
 use crate::render::loader::Loader;
 use crate::scene::Scenery;
-use crate::terrain::Lattice;
+use crate::sources::Lattice;
 
 const TEXELS: usize = (TILE_TEXELS * TILE_TEXELS) as usize;
 

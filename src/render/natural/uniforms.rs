@@ -3,12 +3,13 @@
 use glam::{DVec2, DVec3, UVec2, Vec3, Vec3Swizzles};
 
 use super::materials::Materials;
-use crate::edits::Terrain;
 use crate::gpu::Image;
 use crate::layout::*;
+use crate::plants::alpine_share;
 use crate::render::view::ActiveView;
 use crate::render::{Frame, Pass, Sampling};
 use crate::scene::Quality;
+use crate::terrain::Terrain;
 
 /// Metres between the texels of the finest pages, at most.
 const FINEST_TEXEL: f64 = 0.005;
@@ -121,7 +122,7 @@ pub fn materials(
         curvature_level: level_for(120.0),
         altitude_per_metre: look.climate.altitude_per_metre(terrain) as f32,
         snow_line: look.climate.snow_line(terrain) as f32,
-        alpine_relief: (terrain.relief() / terrain.alpine()) as f32,
+        alpine_relief: (terrain.relief() / alpine_share(terrain)) as f32,
         ..materials.uniforms(eye)
     }
 }

@@ -21,7 +21,7 @@ use crate::render::targets::Canvas;
 use crate::render::tiles::Tiles;
 use crate::render::view::{ActiveView, PerView};
 use crate::scene::Scenery;
-use crate::terrain::{Lattice, TileKey};
+use crate::sources::{Lattice, TileKey};
 
 pub const BAKE_SHADER: &str = "materials/bake.comp";
 pub const REQUEST_SHADER: &str = "materials/request.comp";

@@ -10,7 +10,7 @@ use glam::{I64Vec2, IVec2, IVec4, UVec3, UVec4, Vec3Swizzles, Vec4};
 
 use super::{GeometryPath, PathKind, Selection, Stages, pulled};
 use crate::base::Region;
-use crate::edits::{Aspect, Edits, Terrain};
+use crate::edits::{Aspect, Edits};
 use crate::gpu::{Buffer, Commands, Gpu, GraphicsDesc, Memory, Pipeline, Readback, Set, Shader, Usage};
 use crate::layout::*;
 use crate::lod::{LodQuery, SelectionCounts};
@@ -22,8 +22,9 @@ use crate::render::sets::{BintreeSet, RefineSet};
 use crate::render::tiles::Tiles;
 use crate::render::view::ActiveView;
 use crate::scene::Settings;
-use crate::terrain::TileKey;
-use crate::terrain::noise::hash;
+use crate::sources::TileKey;
+use crate::sources::noise::hash;
+use crate::terrain::Terrain;
 
 pub const KIND: PathKind = PathKind {
     stages: Stages { selection: Some("bisection"), ..pulled::STAGES },

@@ -25,11 +25,11 @@ use super::geometry::Variant;
 use super::report::{PendingReport, SELECTION};
 use super::tiles::Tiles;
 use super::view::ActiveView;
-use crate::edits::Terrain;
 use crate::gpu::{Adapter, Commands, Features, GraphicsDesc, Pipeline, Set, Shader, Unsupported};
 use crate::layout::NodeBox;
 use crate::lod::LodQuery;
 use crate::scene::{Grass, Path, Settings};
+use crate::terrain::Terrain;
 
 fn kind(path: Path) -> PathKind {
     match path {

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{GeometryPath, PathKind, Selection, Stages, pulled};
 use crate::base::Region;
-use crate::edits::{Aspect, Edits, Terrain};
+use crate::edits::{Aspect, Edits};
 use crate::gpu::{Buffer, Commands, GraphicsDesc, Memory, Pipeline, Set, Usage};
 use crate::layout::{ChunkDraw, NodeBox};
 use crate::lod::tin::{Chunk, ChunkSelection, ChunkSource, ChunkTree, Resident};
@@ -21,7 +21,8 @@ use crate::render::sets::TinSet;
 use crate::render::tiles::Tiles;
 use crate::render::view::{ActiveView, PerView};
 use crate::scene::Settings;
-use crate::terrain::{Lattice, TileKey};
+use crate::sources::{Lattice, TileKey};
+use crate::terrain::Terrain;
 
 /// In one view.
 const MOST_CHUNKS: usize = 1 << 16;

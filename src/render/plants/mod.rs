@@ -28,12 +28,13 @@ use super::loader::Loader;
 use super::view::{ActiveView, PerView};
 use super::{Frame, FrameReport, Pace, Pass};
 use crate::base::Region;
-use crate::edits::{EditList, Terrain};
+use crate::edits::EditList;
 use crate::gpu::{Buffer, Commands, Memory, Usage};
 use crate::layout::*;
 use crate::lod::Bounds;
 use crate::plants::{Climate, Job, Planner, Plot, Tier};
 use crate::scene::Scenery;
+use crate::terrain::Terrain;
 
 /// Plots in one view, or in one shadow map.
 const MOST_LISTED: usize = 1 << 15;

@@ -4,10 +4,10 @@ use glam::{DVec2, DVec3, I64Vec2, Vec2, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
 use crate::base::Region;
-use crate::edits::Terrain;
 use crate::layout::LodView;
 use crate::lod::Bounds;
-use crate::terrain::QUADRANTS;
+use crate::sources::QUADRANTS;
+use crate::terrain::Terrain;
 
 /// Log2 of the metres to a side of the squares that the search starts from.
 const TOP_SHIFT: u32 = 11;

@@ -12,13 +12,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Which, ball_around, covers_a_pixel};
 use crate::edits::voxels::{Chunk, Mesh, UNITS, chunks_for};
-use crate::edits::{Aspect, Edits, Opening, Terrain};
+use crate::edits::{Aspect, Edits, Opening};
 use crate::gpu::{Buffer, Commands, Gpu, GraphicsDesc, Memory, Set, Usage};
 use crate::render::Pace;
 use crate::render::frame::Context;
 use crate::render::loader::Loader;
 use crate::render::sets::CaveSet;
 use crate::render::view::{ActiveView, PerView};
+use crate::terrain::Terrain;
 
 /// Of four words: a vertex, or four indices. 64 MiB.
 const POOL: u32 = 4 << 20;

@@ -14,10 +14,11 @@ use super::frame::{Context, Plan};
 use super::targets::Canvas;
 use super::view::ActiveView;
 use super::{Frame, Pass, geometry};
-use crate::edits::{Edits, Opening, Terrain};
+use crate::edits::{Edits, Opening};
 use crate::gpu::{DepthTest, GraphicsDesc, Set, Shader};
 use crate::lod::Bounds;
 use crate::scene::{Materials, Scenery, Settings};
+use crate::terrain::Terrain;
 
 pub struct Solids {
     terrain: Terrain,

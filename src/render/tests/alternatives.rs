@@ -5,12 +5,12 @@ use std::collections::HashSet;
 use glam::{DVec3, Vec3Swizzles};
 
 use super::geometry::{assert_watertight, assert_within_bound};
-use crate::edits::Terrain;
 use crate::gpu::Features;
 use crate::layout::Patch;
 use crate::render::{FrameSpec, default_path};
 use crate::scene::{Camera, Lod, Path, Settings, Show};
-use crate::terrain::Resample;
+use crate::sources::Resample;
+use crate::terrain::Terrain;
 use crate::testing::{ALTERNATIVES, Random, difference, flow, gpu, grid, on, renderer, runnable, spec};
 
 /// No power of two, and not square.

@@ -6,9 +6,10 @@ use glam::{DVec2, DVec3};
 
 use super::geometry::{BOUNDED_PATHS, assert_watertight, assert_within_bound};
 use crate::base::Plane;
-use crate::edits::{EditList, Play, Soil, Terrain};
+use crate::edits::EditList;
 use crate::render::{FrameSpec, Offscreen};
 use crate::scene::{Camera, Look, Path, Settings};
+use crate::terrain::{Play, Soil, Terrain};
 use crate::testing::{
     barren, downs, edit, flow, gpu, natural, on, overhead, plain, renderer, renderer_with, runnable, scenery, spec,
 };

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3, I64Vec2, UVec3, Vec3, Vec3Swizzles, Vec4, Vec4Swizzles};
 
-use crate::edits::Terrain;
 use crate::gpu::{Buffer, Gpu, Memory, Shader, Usage};
 use crate::layout::NEAR;
 use crate::lod::Bounds;
@@ -12,7 +11,8 @@ use crate::measure::Screen;
 use crate::render::sets::CallsSet;
 use crate::render::{FrameSpec, uniforms};
 use crate::scene::{Camera, Path};
-use crate::terrain::{Resample, Shape};
+use crate::sources::{Noise, Resample};
+use crate::terrain::Terrain;
 use crate::testing::{Random, cliffs_and_spikes, flow, gpu, on, renderer, spec};
 
 /// In the order of `glsl/tests/functions.comp`.
@@ -41,7 +41,7 @@ fn call<const N: usize>(
     let mut buffer = Buffer::mapped_with(gpu, "calls", &vectors, Memory::GpuToCpu).unwrap();
     let shader = Shader::new("tests/functions.comp")
         .with("GRID", terrain.half_extent().is_some())
-        .with("RANGES", terrain.is_ranges());
+        .with("RANGES", terrain.source.noise() == Some(Noise::Ranges));
     let mut renderer = renderer(gpu, terrain);
     let commands = renderer.compose(spec, |renderer, commands, _| {
         renderer.with_view(commands, 0, |_, context, view, _, _| {
@@ -62,9 +62,9 @@ fn from(eye: DVec3, pitch: f64) -> FrameSpec {
 
 #[test]
 fn noise_on_the_lattice_matches_the_reference_at_any_distance_from_the_origin() {
-    let settings = crate::terrain::TerrainSettings { seed: 77, flow_angle: 25.0, ..Default::default() };
+    let settings = crate::sources::TerrainSettings { seed: 77, flow_angle: 25.0, ..Default::default() };
     let (gpu, terrain, mut random) = (gpu!(), Terrain::open(&settings).unwrap(), Random(0));
-    let Shape::Unbounded(flow) = &terrain.shape else { unreachable!() };
+    let flow = &terrain.source;
     for eye in [DVec3::ZERO, DVec3::new(-1e7, 9e6, 0.0)] {
         let spec = from(eye, 0.0);
         let calls = Vec::from_iter(
@@ -123,7 +123,7 @@ fn a_box_is_culled_only_if_unseen_and_its_scale_bounds_every_visible_point() {
     for pitch in [0.3, 0.0, -0.6, -1.5] {
         let spec = FrameSpec { settings: on(Path::Tess), ..from(DVec3::ZERO, pitch) };
         let (view, screen) = (
-            uniforms::lod_view(&spec.settings, &spec.camera.perspective(spec.size), crate::terrain::Fall::NONE),
+            uniforms::lod_view(&spec.settings, &spec.camera.perspective(spec.size), crate::sources::Fall::NONE),
             Screen::new(&spec),
         );
         let mut vector = |low, high| DVec3::from([(); 3].map(|()| random.between(low, high))).as_vec3();

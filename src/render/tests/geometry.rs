@@ -5,11 +5,11 @@ use std::collections::HashMap;
 use glam::{DVec3, Vec3Swizzles};
 
 use crate::base::Choice;
-use crate::edits::Terrain;
 use crate::measure::{Judge, Verdict};
 use crate::render::{FrameSpec, Offscreen, Shortfall, missing_feature};
 use crate::scene::{Camera, Lod, Path, Settings, Site, Triangulation};
-use crate::terrain::{Resample, TerrainSettings};
+use crate::sources::{Resample, TerrainSettings};
+use crate::terrain::Terrain;
 use crate::testing::{Random, cliffs_and_spikes, edit, flow, gpu, grid, on, renderer, runnable, spec};
 
 const QUADTREE_PATHS: [Path; 2] = [Path::Tess, Path::Mesh];
@@ -156,7 +156,7 @@ fn culling_saves_triangles_and_never_changes_the_picture() {
         let paths = runnable([Path::Tess, Path::Mesh, Path::Classic]);
         for (path, (clearance, pitch)) in paths.into_iter().flat_map(|path| STANCES.map(|stance| (path, stance))) {
             let camera = random.camera(&terrain, 1500.0, clearance, pitch);
-            let [culled, whole] = [true, false].map(|cull| spec(Settings { cull, ..on(path) }, camera));
+            let [culled, whole] = [true, false].map(|culling| spec(Settings { culling, ..on(path) }, camera));
             let [one, other] = [culled, whole].map(|spec| renderer.depth_of(&spec));
             let differing =
                 Vec::from_iter((0..one.values.len()).filter(|&index| one.values[index] != other.values[index]));
@@ -400,7 +400,7 @@ fn the_limits_of_precision_are_reported_and_an_ordinary_view_has_none() {
 fn a_grid_whose_origin_is_far_from_its_middle_keeps_the_bound() {
     let height = |column: usize, row: usize| 90.0 * (column as f32 / 7.0).sin() * (row as f32 / 5.0).cos();
     let raster = crate::formats::Raster::from_fn([120, 90].into(), [20.0; 2].into(), height).unwrap();
-    let mut anchor = crate::terrain::Anchor::in_middle(&raster, [20.0; 2].into());
+    let mut anchor = crate::sources::Anchor::in_middle(&raster, [20.0; 2].into());
     anchor.metres = [3000.0, -9000.0, 3000.0 + 119.0 * 20.0, -9000.0 + 89.0 * 20.0].try_into().unwrap();
     let terrain =
         Terrain::from_raster(raster, &TerrainSettings { anchor: Some(anchor), ..Default::default() }).unwrap();

@@ -4,10 +4,10 @@ use glam::{DVec2, DVec3, USizeVec2};
 use image::{Rgb, RgbImage};
 
 use crate::base::{Plane, Region};
-use crate::edits::Terrain;
 use crate::render::{FrameSpec, Offscreen};
 use crate::scene::{Camera, Look, Materials, Path, Settings};
-use crate::terrain::{Drape, Resample, TerrainSettings};
+use crate::sources::{Drape, Resample, TerrainSettings};
+use crate::terrain::Terrain;
 use crate::testing::{barren, difference, gpu, grid, natural, on, overhead, plain, renderer_with, runnable, scenery};
 
 const PRIMARIES: [[u8; 3]; 3] = [[230, 0, 0], [0, 230, 0], [0, 0, 230]];
@@ -63,11 +63,11 @@ fn a_draped_image_keeps_north_up_and_stays_in_its_region() {
 #[test]
 fn a_drape_streamed_from_the_cache_folder_is_the_one_in_memory_at_every_level() {
     let (folder, terrain) = (images(), plain(400.0));
-    let cache_folder = Some(crate::terrain::CacheFolder { path: folder.path().join("cache"), cap_bytes: 1 << 30 });
+    let cache_folder = Some(crate::sources::CacheFolder { path: folder.path().join("cache"), cap_bytes: 1 << 30 });
     let streaming =
         Terrain { settings: TerrainSettings { stream: true, cache_folder, ..Default::default() }, ..terrain.clone() };
     let [whole, streamed] = [&terrain, &streaming]
-        .map(|terrain| Drape::open(&folder.path().join("map.png"), None, &terrain.shape, &terrain.settings).unwrap());
+        .map(|terrain| Drape::open(&folder.path().join("map.png"), None, &*terrain.source, &terrain.settings).unwrap());
     assert_eq!(whole.region, Region::try_from([-200.0, -200.0, 200.0, 200.0]).unwrap());
     assert!(std::fs::read_dir(folder.path().join("cache")).unwrap().count() > 0);
     for step in [0.3, 3.0, 12.0] {

@@ -14,6 +14,7 @@ mod plants;
 mod ranges;
 mod selection;
 mod soak;
+mod sources;
 mod speed;
 mod submissions;
 mod temporal;

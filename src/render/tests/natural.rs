@@ -3,10 +3,10 @@
 use glam::{DVec2, DVec3, Vec3};
 
 use crate::base::Plane;
-use crate::edits::Terrain;
 use crate::render::{FrameSpec, HDR, Offscreen};
 use crate::scene::{Blend, Camera, Look, Materials, Path, Settings, Site, Water};
-use crate::terrain::Resample;
+use crate::sources::Resample;
+use crate::terrain::Terrain;
 use crate::testing::{
     ALTERNATIVES, Random, barren, difference, downs, flow, gpu, grid, natural, renderer, runnable, scenery,
 };

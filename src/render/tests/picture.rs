@@ -6,7 +6,7 @@ use super::geometry::BOUNDED_PATHS;
 use crate::base::{Choice, Plane};
 use crate::render::FrameSpec;
 use crate::scene::{Camera, Lod, Normals, Path, Settings, Shading, Show, Site, Triangulation};
-use crate::terrain::Resample;
+use crate::sources::Resample;
 use crate::testing::{Random, cliffs_and_spikes, difference, flow, gpu, grid, on, renderer, runnable, spec};
 
 fn mean(picture: &Plane<[u8; 4]>) -> Vec3 {

@@ -6,13 +6,13 @@ use std::sync::Arc;
 use glam::DVec2;
 
 use crate::base::Region;
-use crate::edits::Terrain;
 use crate::gpu::Gpu;
 use crate::layout::RADIUS_UNITS;
 use crate::plants::painting::{Dab, MapName};
 use crate::render::scatter;
 use crate::scene::{History, Scenery};
-use crate::terrain::Resample;
+use crate::sources::Resample;
+use crate::terrain::Terrain;
 use crate::testing::{flow, gpu, grid, plain, scenery};
 
 #[derive(Clone, Copy, Debug, PartialEq)]

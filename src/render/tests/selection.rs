@@ -5,13 +5,13 @@ use std::collections::{HashMap, HashSet};
 use ash::vk::{Format, ImageUsageFlags as Use};
 use glam::{DMat3, DMat4, DVec3, I64Vec2, IVec4, UVec2, Vec3Swizzles, Vec4};
 
-use crate::edits::Terrain;
 use crate::gpu::{Area, Image, Usage};
 use crate::layout::{LodView, TILE_CELLS};
 use crate::lod::{Bounds, Scheme, TileCache};
 use crate::render::{ColorOutput, DepthOutput, Frame, Offscreen, Pace, Pass, SELECTION, Target, View};
 use crate::scene::{Camera, Path, Settings, Triangulation};
-use crate::terrain::{FINEST_LEVEL, QUADRANTS, Resample, TileKey};
+use crate::sources::{FINEST_LEVEL, QUADRANTS, Resample, TileKey};
+use crate::terrain::Terrain;
 use crate::testing::{Random, cliffs_and_spikes, edit, flow, gpu, grid, on, renderer, runnable, spec};
 
 const CELLS: i64 = 8;
@@ -41,7 +41,7 @@ fn reference(terrain: &Terrain, eye: DVec3, view: &LodView, scheme: Scheme) -> H
         let key = TileKey::holding(corner, level);
         cache.want(key);
         for (key, slot) in cache.reserve(1, |_| true) {
-            cache.finish(slot, &terrain.grid().unwrap().tile(key).unwrap().cells);
+            cache.finish(slot, &terrain.source.tile(key, crate::sources::Patience::Wait).unwrap().unwrap().cells);
         }
         let slot = cache.want(key).unwrap();
         let patch = cache.tile(slot).patch(corner);

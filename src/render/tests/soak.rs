@@ -3,6 +3,7 @@
 use glam::{DVec2, UVec2, Vec3Swizzles};
 
 use super::geometry::{BOUNDED_PATHS, assert_within_bound};
+use crate::terrain::{Play, Soil};
 use crate::edits::*;
 use crate::render::FrameSpec;
 use crate::scene::{History, Look, Path, Quality, Settings};

@@ -5,7 +5,7 @@ use glam::DVec3;
 use crate::gpu::Stalls;
 use crate::render::FrameSpec;
 use crate::scene::{Camera, Meshlet, Path, Settings};
-use crate::terrain::Resample;
+use crate::sources::Resample;
 use crate::testing::{ALTERNATIVES, Random, cliffs_and_spikes, flow, gpu, on, renderer, runnable, spec};
 
 #[test]

@@ -4,10 +4,10 @@ use std::io::Write;
 
 use glam::DVec3;
 
-use crate::edits::Terrain;
 use crate::gpu::{CommandCounts, Gpu};
 use crate::render::{Frame, FrameReport, FrameSpec, Pace, Plan};
 use crate::scene::{Camera, Look, Quality};
+use crate::terrain::Terrain;
 use crate::testing::{barren, difference, downs, edit, gpu, natural, renderer};
 
 fn on_foot(terrain: &Terrain) -> FrameSpec {

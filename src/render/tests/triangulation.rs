@@ -5,7 +5,7 @@ use glam::{DVec3, Vec3Swizzles};
 use super::geometry::assert_within_bound;
 use crate::render::FrameSpec;
 use crate::scene::{Camera, Path, Settings, Site, Triangulation};
-use crate::terrain::Resample;
+use crate::sources::Resample;
 use crate::testing::{Random, cliffs_and_spikes, flow, gpu, grid, on, renderer, runnable, spec};
 
 fn as_grid(spec: FrameSpec) -> FrameSpec {

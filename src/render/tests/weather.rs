@@ -5,7 +5,7 @@ use glam::{DVec3, Vec3};
 use crate::base::Plane;
 use crate::plants::{Biome, Climate, Season};
 use crate::scene::{Camera, Look, Water};
-use crate::terrain::Resample;
+use crate::sources::Resample;
 use crate::testing::{barren, difference, gpu, grid, natural, overhead, plain, renderer};
 
 fn mean_of(picture: &Plane<[u8; 4]>, rows: std::ops::Range<usize>) -> Vec3 {

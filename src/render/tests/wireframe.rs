@@ -4,7 +4,7 @@ use glam::{DVec3, UVec2};
 
 use crate::render::{FrameSpec, HDR, Offscreen};
 use crate::scene::{Camera, Path, Settings, Spacing};
-use crate::terrain::Resample;
+use crate::sources::Resample;
 use crate::testing::{gpu, grid, on, runnable};
 
 /// A level field 4096 m across, whose patches are 512 m wide on every path. The patch lines at x = 0 and

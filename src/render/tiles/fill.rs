@@ -1,4 +1,4 @@
-//! The pass that fills missing tiles. Workers cut a grid's; compute shaders sum flow's.
+//! The pass that fills missing tiles. Compute shaders sum those of noise, and workers cut any other source's.
 
 use std::sync::Arc;
 
@@ -6,14 +6,15 @@ use anyhow::Result;
 use glam::{I64Vec2, USizeVec2, UVec2};
 
 use super::Tiles;
-use crate::edits::{Edits, Terrain, TileEdit};
+use crate::edits::{Edits, TileEdit};
 use crate::gpu::{Readback, Shader, Usage};
 use crate::layout::{APRON_CELLS, APRON_SAMPLES, CellBounds, FillUniforms, TILE_TEXELS, TileJob, TileSample};
 use crate::lod::Slot;
 use crate::render::frame::Context;
 use crate::render::sets::FillSet;
 use crate::render::{Frame, Pace};
-use crate::terrain::{Grid, TileData, TileKey};
+use crate::sources::{Noise, Patience, TileData, TileKey};
+use crate::terrain::Terrain;
 
 const TILES_PER_FRAME: usize = 16;
 const SAMPLES_PER_TILE: usize = (APRON_SAMPLES * APRON_SAMPLES) as usize;
@@ -28,24 +29,34 @@ pub(super) struct Cut {
     edit: Option<TileEdit>,
 }
 
+/// A tile that a worker is to cut.
+#[derive(Clone)]
+pub(super) struct Order {
+    pub edits: Arc<Edits>,
+    pub key: TileKey,
+    pub slot: Slot,
+}
+
 impl Cut {
-    fn new(terrain: &Terrain, edits: &Edits, key: TileKey, slot: Slot) -> Result<Self> {
-        let source = terrain.source_under(edits);
-        let mut data = source.grid().map(|grid| grid.tile(key)).transpose()?;
-        if let Some(data) = &mut data {
-            data.allow_for_slivers(terrain.lattice.cell_size(key.level).min_element() as f32);
+    /// `None` while the source's tile is pending.
+    fn new(terrain: &Terrain, order: &Order, patience: Patience) -> Result<Option<Self>> {
+        let Order { ref edits, key, slot } = *order;
+        let (source, lattice, mut data) = (terrain.source_under(edits), &terrain.lattice, None);
+        if source.noise().is_none() {
+            let Some(tile) = source.tile(key, patience)? else { return Ok(None) };
+            data.insert(tile).allow_for_slivers(lattice.cell_size(key.level).min_element() as f32);
         }
         let height = |at: USizeVec2, point| match &data {
-            Some(data) if Grid::has_half_cells(key.level) || (at.x | at.y) & 1 == 0 => {
-                f64::from(data.samples[at.y * APRON_SAMPLES as usize + at.x].height) + terrain.lattice.datum
+            Some(data) if data.has_half_cells || (at.x | at.y) & 1 == 0 => {
+                f64::from(data.samples[at.y * APRON_SAMPLES as usize + at.x].height) + lattice.datum
             }
             _ => source.height(point),
         };
-        let (lattice, cells) = (&terrain.lattice, USizeVec2::splat(APRON_CELLS as usize));
+        let cells = USizeVec2::splat(APRON_CELLS as usize);
         let edit = edits
-            .shape(lattice.around(key))
+            .reshape(lattice.around(key))
             .then(|| edits.over(lattice, key.corner() - (1 << key.level), key.level, cells, height));
-        Ok(Self { slot, data, edit })
+        Ok(Some(Self { slot, data, edit }))
     }
 }
 
@@ -58,9 +69,9 @@ pub(super) struct Measuring {
 /// The compute shaders that fill a tile, each with the side of its work.
 fn steps(terrain: &Terrain, any_edited: bool) -> Vec<(Shader, i32)> {
     let mut steps = Vec::new();
-    if terrain.grid().is_none() {
-        steps.push((Shader::new("tiles/noise_samples.comp").with("RANGES", terrain.is_ranges()), APRON_SAMPLES));
-        steps.push((Shader::new("tiles/noise_cells.comp").with("RANGES", terrain.is_ranges()), APRON_CELLS));
+    if let Some(noise) = terrain.source.noise() {
+        steps.push((Shader::new("tiles/noise_samples.comp").with("RANGES", noise == Noise::Ranges), APRON_SAMPLES));
+        steps.push((Shader::new("tiles/noise_cells.comp").with("RANGES", noise == Noise::Ranges), APRON_CELLS));
     }
     if any_edited {
         steps.push((Shader::new("tiles/edit.comp"), APRON_SAMPLES));
@@ -74,9 +85,9 @@ impl Tiles {
         steps(terrain, true).into_iter().map(|(shader, _)| shader).collect()
     }
 
-    pub(super) fn start(&mut self, edits: Arc<Edits>, key: TileKey, slot: Slot) {
+    pub(super) fn start(&mut self, order: Order, patience: Patience) {
         let terrain = self.terrain.clone();
-        self.loader.start(key, move || Cut::new(&terrain, &edits, key, slot));
+        self.loader.start(order.clone(), move || Cut::new(&terrain, &order, patience));
     }
 
     fn most_tiles(&self, frame: &Frame) -> usize {
@@ -91,27 +102,33 @@ impl Tiles {
 
     /// Records the filling of some missing tiles, which later frames will draw. Returns how many.
     pub fn fill(&mut self, context: &Context) -> Result<usize> {
-        let (most, is_unbounded, lattice) =
-            (self.most_tiles(context.frame), self.terrain.grid().is_none(), self.terrain.lattice);
-        let mut ready = Vec::new();
+        let (most, is_noise, lattice) =
+            (self.most_tiles(context.frame), self.terrain.source.noise().is_some(), self.terrain.lattice);
+        let patience = if context.frame.pace == Pace::Loading { Patience::Wait } else { Patience::Ask };
+        let (mut ready, mut pending) = (Vec::new(), Vec::new());
         while ready.len() < most
-            && let Some((key, cut)) = self.loader.take()
+            && let Some((order, cut)) = self.loader.take()
         {
-            ready.push((key, cut?));
+            match cut? {
+                Some(cut) => ready.push((order.key, cut)),
+                None => pending.push(order),
+            }
         }
 
         let mut room = (2 * most).saturating_sub(self.loader.outstanding());
-        if is_unbounded {
+        if is_noise {
             room = room.min(most - ready.len());
         }
         let is_outdated = |key| self.refresh.as_ref().is_some_and(|refresh| refresh.outdates(&lattice, key));
         for (key, slot) in self.cache.reserve(room, |key| !is_outdated(key)) {
-            if is_unbounded && !self.edits.shape(lattice.around(key)) {
+            if is_noise && !self.edits.reshape(lattice.around(key)) {
                 ready.push((key, Cut { slot, data: None, edit: None }));
             } else {
-                self.start(self.edits.clone(), key, slot);
+                self.start(Order { edits: self.edits.clone(), key, slot }, patience);
             }
         }
+        // After the room was shared out, so that they keep no other tile waiting.
+        pending.into_iter().for_each(|order| self.start(order, patience));
 
         // There is one batch, unless the views lie thousands of kilometres apart.
         let filled = ready.len();
@@ -136,8 +153,8 @@ impl Tiles {
             samples.extend(data.as_ref().map(|data| &data.samples[..]));
             edited_samples.extend(edit.as_ref().map(|edit| &edit.samples.values[..]));
         }
-        let is_unbounded = samples.is_empty();
-        let samples = if is_unbounded {
+        let is_noise = samples.is_empty();
+        let samples = if is_noise {
             commands.scratch::<TileSample>(count * SAMPLES_PER_TILE)?
         } else {
             commands.transfer(&samples)?
@@ -166,7 +183,7 @@ impl Tiles {
         })?;
 
         let cuts = Vec::from_iter(batch.into_iter().map(|(_, cut)| cut));
-        if is_unbounded {
+        if is_noise {
             self.measuring.push_back(Measuring {
                 cuts,
                 cells: commands.read_back(&cells, count * CELLS_PER_TILE, Usage::COMPUTE)?,

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use self::atlas::Atlas;
-use self::fill::{Cut, Measuring};
+use self::fill::{Cut, Measuring, Order};
 use self::refresh::Refresh;
 use super::budget::Budget;
 use super::frame::Context;
@@ -19,12 +19,13 @@ use super::uniforms::{Uniforms, style_scale};
 use super::view::{ActiveView, PerView};
 use super::{FrameReport, Pace};
 use crate::base::setting::{Cache, Declared};
-use crate::edits::{Edits, Terrain};
+use crate::edits::Edits;
 use crate::gpu::{Buffer, Commands, Mirror};
 use crate::layout::TileUniforms;
 use crate::lod::{LodQuery, Roughness, Slot, Tile, TileCache, TileTable};
 use crate::scene::Settings;
-use crate::terrain::TileKey;
+use crate::sources::TileKey;
+use crate::terrain::Terrain;
 
 /// Lighting tiles are chosen as for a picture no taller than this, and for a lens no longer: their
 /// number grows with the square of either.
@@ -45,7 +46,7 @@ pub struct Tiles {
     /// With those edits.
     pub roughness: Roughness,
     refresh: Option<Refresh>,
-    loader: Loader<TileKey, Cut>,
+    loader: Loader<Order, Option<Cut>>,
     /// Oldest first.
     measuring: VecDeque<Measuring>,
     /// The last step of filling a tile, which finds the bounds and errors of its patches.

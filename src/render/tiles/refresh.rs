@@ -6,10 +6,11 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::Tiles;
+use super::fill::Order;
 use crate::edits::{Aspect, Change, Edits};
 use crate::layout::CellBounds;
 use crate::lod::{Roughness, Slot};
-use crate::terrain::{Lattice, TileKey};
+use crate::sources::{Lattice, Patience, TileKey};
 
 pub struct Refresh {
     edits: Arc<Edits>,
@@ -43,7 +44,7 @@ impl Tiles {
             for key in stale {
                 let Some(slot) = self.cache.claim(key) else { break };
                 refresh.replacements.insert(slot, None);
-                self.start(refresh.edits.clone(), key, slot);
+                self.start(Order { edits: refresh.edits.clone(), key, slot }, Patience::Ask);
             }
             self.refresh = Some(refresh);
         }

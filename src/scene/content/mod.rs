@@ -19,7 +19,7 @@ use crate::edits::EditList;
 use crate::plants::models::Model;
 use crate::plants::painting::{MapName, StoredMap};
 use crate::plants::{self, Biome, Community};
-use crate::terrain::Anchor;
+use crate::sources::Anchor;
 
 /// The scene's tables that are read here, and not as options.
 pub fn tables() -> Vec<&'static str> {

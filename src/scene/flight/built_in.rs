@@ -3,8 +3,8 @@
 use glam::{DVec2, Vec3Swizzles};
 
 use super::{FRAME_RATE, Flight};
-use crate::edits::Terrain;
 use crate::scene::{Camera, Site, eye_level};
+use crate::terrain::Terrain;
 
 pub const BUILT_IN: [&str; 5] = ["ground", "low", "high", "zoom", "turn"];
 /// All that `--flight` takes besides files.

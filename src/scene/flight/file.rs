@@ -11,10 +11,10 @@ use serde::Deserialize;
 use super::keyframes::shortest_turn;
 use super::{Curve, Ease, FlightKey, Keyframes};
 use crate::base::Choice;
-use crate::edits::Terrain;
 use crate::scene::text::{check_version, read_text};
 use crate::scene::{Camera, Placement, ranges};
-use crate::terrain::{Fall, LatLon};
+use crate::sources::{Fall, LatLon};
+use crate::terrain::Terrain;
 
 const VERSION: u32 = 2;
 const MAX_FILE_BYTES: u64 = 32 << 20;

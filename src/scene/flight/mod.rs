@@ -19,8 +19,8 @@ use self::keyframes::{Course, between};
 pub use self::keyframes::{Curve, Ease, FlightKey, Keyframes};
 pub use self::recording::Recording;
 use super::Camera;
-use crate::edits::Terrain;
-use crate::terrain::Fall;
+use crate::sources::Fall;
+use crate::terrain::Terrain;
 
 /// A flight's steps in a second.
 pub const FRAME_RATE: f64 = 60.0;

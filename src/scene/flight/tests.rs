@@ -3,7 +3,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use super::*;
 use crate::base::Choice;
 use crate::scene::Site;
-use crate::terrain::Resample;
+use crate::sources::Resample;
 use crate::testing::{cliffs_and_spikes, flow, grid};
 
 const VERSION_1: &str = include_str!("../../../tests/flights/straight-1.flight");

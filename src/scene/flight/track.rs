@@ -6,8 +6,8 @@ use anyhow::{Context, Result};
 use glam::{DVec2, Vec3Swizzles};
 
 use super::{FRAME_RATE, Flight};
-use crate::edits::Terrain;
 use crate::scene::{Camera, overlay};
+use crate::terrain::Terrain;
 
 /// A kilometre of track takes this long, within these limits for the whole.
 const SECONDS_PER_KILOMETRE: f64 = 5.0;

@@ -15,10 +15,10 @@ use self::polyline::{clip_line, clip_ring, densify};
 pub use self::quadtree::Overlay;
 use self::quadtree::{Area, Stroke};
 use crate::base::{Region, color};
-use crate::edits::Terrain;
 use crate::formats::{FeatureStyle, Figure, read_features};
 use crate::layout::WIDEST_STROKE;
-use crate::terrain::{Globe, LatLon};
+use crate::sources::{Globe, LatLon};
+use crate::terrain::Terrain;
 
 /// For the files that name no colours, in turn. sRGB.
 const COLOURS: [[u8; 3]; 4] = [[255, 56, 24], [255, 214, 0], [0, 200, 255], [255, 64, 214]];

@@ -147,7 +147,7 @@ impl Overlay {
                 let areas = square.at_most(|tolerance| square.area_segments(tolerance));
                 let strokes = square.at_most(|tolerance| square.stroke_segments(tolerance));
                 let half = square.side / 2.0;
-                let quadrants = if has_room && square.needs_children() { &crate::terrain::QUADRANTS[..] } else { &[] };
+                let quadrants = if has_room && square.needs_children() { &crate::sources::QUADRANTS[..] } else { &[] };
                 let children =
                     quadrants.iter().map(|quadrant| square.part(square.corner + quadrant.as_dvec2() * half, half));
                 (areas, strokes, Vec::from_iter(children))

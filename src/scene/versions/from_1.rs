@@ -7,14 +7,14 @@ use glam::DVec2;
 use toml_edit::{Array, DocumentMut, Item};
 
 use super::set;
-use crate::edits::Terrain;
 use crate::formats::{
     self, Ellipsoid, Encoding, Georeference, MAP_FORMATS, MapUnit, Member, Raster, ReadOptions, Stored, Voids,
 };
 use crate::plants::{ALPINE_PLANTS, Biome};
 use crate::scene::content::store_anchor;
 use crate::scene::{Scene, Water};
-use crate::terrain::Anchor;
+use crate::sources::Anchor;
+use crate::terrain::Terrain;
 
 /// All that differed in the alpine biome.
 const RULES_OF_WOODS: &str = "noise_size = 2048
@@ -109,6 +109,7 @@ impl Reading {
     fn write_out(self, document: &mut DocumentMut, scene: &Scene) -> Result<()> {
         let mut settings = scene.terrain.clone();
         (settings.voids, settings.sidecars, settings.tiles) = (Voids::Plain, !self.has_sidecars(), self.tiles.clone());
+        settings.one_grid = true;
         set(document, "terrain", "voids", "plain")?;
         if !settings.sidecars {
             set(document, "terrain", "sidecars", false)?;

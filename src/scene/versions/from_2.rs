@@ -1,5 +1,5 @@
-//! Version 2 chose a folder's tiles by their names alone, gave each stroke of erosion knots of its own, and saved the
-//! size of cache that `ranges` needed.
+//! Version 2 chose a folder's tiles by their names alone and made one grid of them, gave each stroke of erosion knots of
+//! its own, and saved the size of cache that `ranges` needed.
 
 use anyhow::Result;
 use toml_edit::{Array, DocumentMut, Item};
@@ -7,7 +7,7 @@ use toml_edit::{Array, DocumentMut, Item};
 use super::{remove, set};
 use crate::formats::{self, HEIGHTS, OTHER_LAYERS, ReadOptions, Tile, words_in};
 use crate::scene::Scene;
-use crate::terrain::Source;
+use crate::sources::SourceName;
 
 /// Unless that leaves none.
 fn keep(tiles: &mut Vec<Tile>, is_kept: impl Fn(&Tile) -> bool) {
@@ -40,11 +40,14 @@ fn give_erosion_its_knots(sculpts: &mut Item) {
 
 pub fn convert(document: &mut DocumentMut, scene: &Scene) -> Result<()> {
     document.as_table_mut().get_mut("sculpts").into_iter().for_each(give_erosion_its_knots);
-    if scene.terrain.source == Source::Ranges && scene.settings.cache_tiles == 5120 {
+    if scene.terrain.source == SourceName::Ranges && scene.settings.cache_tiles == 5120 {
         remove(document, "settings", "cache_tiles");
     }
     let Some(path) = scene.terrain.source.path() else { return Ok(()) };
-    let options = ReadOptions { tiles: Vec::new(), ..scene.terrain.read_options() };
+    if formats::open(path, &scene.terrain.read_options()).is_ok_and(|today| !today.finer.is_empty()) {
+        set(document, "terrain", "one_grid", true)?;
+    }
+    let options = ReadOptions { tiles: Vec::new(), one_grid: true, ..scene.terrain.read_options() };
     // If it cannot be read, opening the scene will say why.
     let Ok(Some(tiles)) = formats::all_tiles(path, &options) else { return Ok(()) };
     let Ok(today) = formats::open(path, &options) else { return Ok(()) };
@@ -56,5 +59,6 @@ pub fn convert(document: &mut DocumentMut, scene: &Scene) -> Result<()> {
         remove(document, "terrain", "tile");
         return Ok(());
     }
+    set(document, "terrain", "one_grid", true)?;
     set(document, "terrain", "tile", Array::from_iter(then))
 }

@@ -9,8 +9,8 @@ use winit::keyboard::{KeyCode, ModifiersState, PhysicalKey};
 
 use super::clicks::Clicks;
 use super::orbit::{Glide, orbited, panned};
-use crate::edits::Terrain;
 use crate::scene::{Camera, eye_level};
+use crate::terrain::Terrain;
 use crate::viewer::keys::is_command;
 use crate::viewer::state::State;
 

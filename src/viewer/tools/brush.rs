@@ -10,9 +10,10 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use super::hold::Hold;
 use super::{Group, Tool};
 use crate::base::{Choice, Region};
-use crate::edits::{EditId, Edits, Play, Soil};
+use crate::edits::{EditId, Edits};
 use crate::plants::painting::{Dab, MapName};
 use crate::scene::{History, Path};
+use crate::terrain::{Play, Soil};
 use crate::viewer::state::{Job, State};
 
 /// Of the radius, between the dabs of a stroke.

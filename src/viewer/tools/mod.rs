@@ -10,7 +10,8 @@ use std::ops::RangeInclusive;
 
 pub use self::brush::Brush;
 use crate::base::choice;
-use crate::edits::{EditList, Play, SculptTool};
+use crate::edits::{EditList, SculptTool};
+use crate::terrain::Play;
 
 choice! {
     Tool {

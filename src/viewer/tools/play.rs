@@ -5,7 +5,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::Tool;
 use super::edit::rounded;
-use crate::edits::Play;
+use crate::terrain::Play;
 use crate::viewer::state::State;
 
 /// Metres a second.

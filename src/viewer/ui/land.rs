@@ -5,9 +5,9 @@ use egui_phosphor::regular as icon;
 
 use super::controls::control;
 use super::widgets::{note, row, slide, slider};
-use crate::edits::Terrain;
 use crate::scene::Water;
-use crate::terrain::{Grid, HEIGHT_RANGE, HEIGHT_SCALE_RANGE, SPACING_RANGE, Source, TerrainSettings};
+use crate::sources::{HEIGHT_RANGE, HEIGHT_SCALE_RANGE, SPACING_RANGE, SourceName, Survey, TerrainSettings};
+use crate::terrain::Terrain;
 use crate::viewer::state::State;
 
 /// A row for a value that is `usual` until it is given. The `control` returns whether it changed the value.
@@ -48,7 +48,7 @@ fn factor(value: &mut f64) -> DragValue<'_> {
     DragValue::new(value).speed(speed).update_while_editing(false)
 }
 
-fn grid(ui: &mut Ui, wanted: &mut TerrainSettings, grid: &Grid) {
+fn grid(ui: &mut Ui, wanted: &mut TerrainSettings, grid: &Survey) {
     // The units have the exaggeration in them, and the settings do not.
     let (units, exaggerated) = (&grid.units, grid.anchor().exaggerate.unwrap_or(1.0));
     optional(
@@ -103,11 +103,11 @@ pub fn shape(ui: &mut Ui, state: &mut State) {
         });
     }
     match terrain.settings.source {
-        Source::Flow => ["octaves", "ridges", "flow_angle"].into_iter().for_each(|key| control(ui, wanted, key)),
-        Source::Perlin => control(ui, wanted, "perlin_size"),
+        SourceName::Flow => ["octaves", "ridges", "flow_angle"].into_iter().for_each(|key| control(ui, wanted, key)),
+        SourceName::Perlin => control(ui, wanted, "perlin_size"),
         _ => {}
     }
-    if let Some(own) = terrain.grid() {
+    if let Some(own) = terrain.survey() {
         grid(ui, wanted, own);
     }
     if state.reshaping.is_busy() {

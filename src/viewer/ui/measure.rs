@@ -11,7 +11,7 @@ use crate::base::Choice;
 use crate::base::setting::Group;
 use crate::render::{contour_interval, missing_feature};
 use crate::scene::{Grass, Lod, Path, Quality, Settings, Show, Triangulation};
-use crate::terrain::Source;
+use crate::sources::SourceName;
 use crate::viewer::actions::Action;
 use crate::viewer::state::State;
 
@@ -107,7 +107,7 @@ fn inspect(ui: &mut Ui, state: &mut State) {
         note(ui, settings.show.help());
     }
     // The others have no derivative of their own.
-    if state.terrain.settings.source == Source::Flow {
+    if state.terrain.settings.source == SourceName::Flow {
         choose(ui, "Normals", "Where the slope comes from  (N)", &mut settings.normals);
     }
     state.change(settings);

@@ -8,8 +8,8 @@ use egui_phosphor::regular as icon;
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use crate::base::setting::parse_numbers;
-use crate::edits::Terrain;
 use crate::scene::{Camera, eye_level, ground_at, parse_place, ranges};
+use crate::terrain::Terrain;
 use crate::viewer::state::State;
 
 /// Finding the ground under the cursor costs more than a frame does, and nobody reads faster.

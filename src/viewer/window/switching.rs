@@ -5,9 +5,9 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::Viewer;
-use crate::edits::Terrain;
 use crate::render::{FrameSpec, Offscreen, require};
 use crate::scene::{Scenery, Settings};
+use crate::terrain::Terrain;
 use crate::viewer::Launch;
 use crate::viewer::files::Backup;
 use crate::viewer::landform::Reshaping;

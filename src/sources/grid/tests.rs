@@ -1,9 +1,9 @@
 use glam::{DVec2, I64Vec2};
 
 use super::*;
-use crate::edits::Terrain;
 use crate::layout::{APRON_CELLS, APRON_SAMPLES};
-use crate::terrain::{Shape, Source, TileKey};
+use crate::sources::{Patience, SourceName, TileKey};
+use crate::terrain::Terrain;
 use crate::testing::{Random, cliffs_and_spikes, grid};
 
 #[test]
@@ -25,11 +25,11 @@ fn tiles_of_every_level_hold_the_true_heights_and_bound_what_lies_between() {
     let mut random = Random(0);
     for resample in [Resample::Cubic, Resample::Bilinear] {
         let terrain = cliffs_and_spikes(resample);
-        let (Shape::Grid(grid), lattice) = (&terrain.shape, terrain.lattice) else { unreachable!() };
+        let (grid, lattice) = (&terrain.source, terrain.lattice);
         for level in SOURCE_LEVEL - 3..=lattice.top_level(0.0) {
             // By the cliff.
             let key = TileKey::holding(I64Vec2::new(140, 92) << SOURCE_LEVEL, level);
-            let tile = grid.tile(key).unwrap();
+            let tile = grid.tile(key, Patience::Wait).unwrap().unwrap();
             for _ in 0..3000 {
                 let cell = (random.point(32.0) + 32.0).as_i64vec2();
                 let corner = (key.corner() + (cell << level)).min(lattice.extent.unwrap());
@@ -51,8 +51,9 @@ fn tiles_of_every_level_hold_the_true_heights_and_bound_what_lies_between() {
 
 /// The furthest that the surface lies from `height`, over the samples of a grid spaced one metre.
 fn furthest(terrain: &Terrain, counted: impl Fn(usize, usize) -> bool, height: impl Fn(usize, usize) -> f32) -> f32 {
-    let grid = terrain.grid().unwrap();
-    let samples = grid
+    let grid = terrain.survey().unwrap();
+    let samples = terrain
+        .source
         .all_heights()
         .unwrap()
         .into_iter()
@@ -107,13 +108,16 @@ fn streamed(folder: &std::path::Path, name: &str, top: f32) -> TerrainSettings {
     std::fs::write(folder.join(name), Vec::from_iter((0..90_000).flat_map(|index| height(index).to_le_bytes())))
         .unwrap();
     let cache_folder = Some(CacheFolder { path: folder.join("cache"), cap_bytes: 1 << 30 });
-    TerrainSettings { source: Source::File(folder.join(name)), stream: true, cache_folder, ..Default::default() }
+    TerrainSettings { source: SourceName::File(folder.join(name)), stream: true, cache_folder, ..Default::default() }
 }
 
 fn contents(settings: &TerrainSettings) -> (Vec<f32>, Vec<u8>) {
     let terrain = Terrain::open(settings).unwrap();
-    let (grid, top) = (terrain.grid().unwrap(), TileKey::holding(I64Vec2::ZERO, terrain.lattice.top_level(0.0)));
-    (grid.all_heights().unwrap(), bytemuck::cast_slice(&grid.tile(top).unwrap().cells).to_vec())
+    let (grid, top) = (&terrain.source, TileKey::holding(I64Vec2::ZERO, terrain.lattice.top_level(0.0)));
+    (
+        grid.all_heights().unwrap(),
+        bytemuck::cast_slice(&grid.tile(top, Patience::Wait).unwrap().unwrap().cells).to_vec(),
+    )
 }
 
 #[test]
@@ -174,7 +178,7 @@ fn a_source_may_vanish_once_prepared_and_is_named_if_it_is_needed_again() {
     let expected = contents(&settings).0;
     let [whole, damaged] = [(); 2].map(|()| Terrain::open(&settings).unwrap());
     std::fs::remove_file(folder.path().join("a.r32")).unwrap();
-    assert!(whole.grid().unwrap().all_heights().unwrap() == expected);
+    assert!(whole.source.all_heights().unwrap() == expected);
 
     std::fs::write(&settings.cache_folder.unwrap().entries()[0].0, "").unwrap();
     damaged.height(DVec2::ZERO);

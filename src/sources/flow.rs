@@ -1,9 +1,10 @@
 //! `flow`: unbounded terrain from a damped fractal sum of flow noise.
 
+use anyhow::Result;
 use glam::{DVec2, DVec4, FloatExt, I64Vec2, USizeVec2};
 
 use super::noise::{Fractal, Octave};
-use super::unbounded::{LATTICE, Unbounded};
+use super::{Lattice, Noise, Sea, Source, TileKey};
 use crate::base::Plane;
 use crate::layout::{
     CellBounds, FLOW_BIAS, FLOW_MOUNTAINS, FLOW_PLAINS, RIDGE_BEND, RIDGE_FOLD, RIDGE_LIFT, RIDGE_ROUNDING,
@@ -37,7 +38,7 @@ impl Flow {
             gain: 0.435,
             angle: angle.to_radians(),
         };
-        Self { octaves: sum.octaves(seed, LATTICE.unit), ridges }
+        Self { octaves: sum.octaves(seed, Lattice::ENDLESS.unit), ridges }
     }
 
     fn sum(&self, point: DVec2) -> f64 {
@@ -83,13 +84,22 @@ impl Flow {
     }
 }
 
-impl Unbounded for Flow {
+impl Source for Flow {
+    fn lattice(&self) -> Lattice {
+        Lattice::ENDLESS
+    }
+
+    fn noise(&self) -> Option<Noise> {
+        Some(Noise::Flow)
+    }
+
     fn height(&self, point: DVec2) -> f64 {
         damp(self.sum(point)).0
     }
 
-    fn worst_error(&self, cell: f64) -> f64 {
-        self.deviation(cell) * steepest_damping()
+    fn typical_error(&self, level: i32) -> f32 {
+        let cell = Lattice::ENDLESS.cell_size(level).x;
+        (self.deviation(cell) * steepest_damping()) as f32
     }
 
     fn steepest_slope(&self) -> f64 {
@@ -97,11 +107,12 @@ impl Unbounded for Flow {
         STEEPEST * 1f64.lerp(RIDGE_FOLD.into(), self.ridges) * squares.sum::<f64>().sqrt() * steepest_damping()
     }
 
-    fn sample_square(&self, corner: I64Vec2, level: i32, cells: usize) -> (Plane<f32>, Plane<CellBounds>) {
-        let point = |x: usize, y: usize| LATTICE.metres(corner + (I64Vec2::new(x as i64, y as i64) << level));
-        let sums = Plane::from_fn(USizeVec2::splat(cells + 1), |x, y| self.sum(point(x, y)));
-        let deviation = self.deviation(LATTICE.cell_size(level).x);
-        let bounds = Plane::from_fn(USizeVec2::splat(cells), |x, y| {
+    fn square(&self, key: TileKey, cells: USizeVec2) -> Result<(Plane<f32>, Plane<CellBounds>)> {
+        let (corner, level) = (key.corner(), key.level - 1);
+        let point = |x: usize, y: usize| Lattice::ENDLESS.metres(corner + (I64Vec2::new(x as i64, y as i64) << level));
+        let sums = Plane::from_fn(cells + 1, |x, y| self.sum(point(x, y)));
+        let deviation = self.deviation(Lattice::ENDLESS.cell_size(level).x);
+        let bounds = Plane::from_fn(cells, |x, y| {
             let corners = DVec4::new(sums.at(x, y), sums.at(x + 1, y), sums.at(x, y + 1), sums.at(x + 1, y + 1));
             let [low, high] =
                 [corners.min_element() - 3.0 * deviation, corners.max_element() + 3.0 * deviation].map(damp);
@@ -114,7 +125,7 @@ impl Unbounded for Flow {
                 twist: 0.0,
             }
         });
-        (Plane::from_fn(sums.size, |x, y| damp(sums.at(x, y)).0 as f32), bounds)
+        Ok((Plane::from_fn(sums.size, |x, y| damp(sums.at(x, y)).0 as f32), bounds))
     }
 
     fn bounds(&self) -> [f64; 2] {
@@ -126,8 +137,8 @@ impl Unbounded for Flow {
         [-0.06 * Self::HEIGHT, 1.6 * Self::HEIGHT]
     }
 
-    fn water_level(&self) -> f64 {
-        -32.0
+    fn sea(&self) -> Option<Sea> {
+        Some(Sea { level: -32.0, deepening: 1.0, surrounds: false })
     }
 
     fn finest_landform(&self) -> f64 {

@@ -21,6 +21,9 @@ pub struct Lattice {
 }
 
 impl Lattice {
+    /// For ground without an edge: 128 units to a metre.
+    pub const ENDLESS: Self = Self { origin: DVec2::ZERO, unit: DVec2::splat(1.0 / 128.0), extent: None, datum: 0.0 };
+
     #[inline]
     pub fn metres(&self, point: I64Vec2) -> DVec2 {
         self.origin + point.as_dvec2() * self.unit

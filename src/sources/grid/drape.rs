@@ -10,8 +10,8 @@ use super::store::{Kind, Store};
 use super::{CacheFolder, prepare};
 use crate::base::{Plane, Progress, Region};
 use crate::formats::{self, Encoding, Georeference, Raster};
-use crate::terrain::units::Summary;
-use crate::terrain::{Shape, Source, TerrainSettings};
+use crate::sources::units::Summary;
+use crate::sources::{Source, SourceName, TerrainSettings};
 
 /// A larger image goes through the cache folder.
 const MOST_PIXELS_IN_MEMORY: usize = 2049 * 2049;
@@ -50,18 +50,17 @@ fn build(store: &Store, rows: formats::Rows, progress: &Progress) -> Result<()> 
     })
 }
 
-fn georeference_of(shape: &Shape) -> Option<&Georeference> {
-    shape.grid()?.georeference.as_ref()
+fn georeference_of(source: &dyn Source) -> Option<&Georeference> {
+    source.survey()?.georeference.as_ref()
 }
 
 /// By its own place on the terrain's map, if both have one. Otherwise it covers the grid.
-fn place(raster: &Raster, shape: &Shape) -> Result<Region> {
-    let lattice = shape.lattice();
-    let whole = lattice.region().context("flow has no edges to stretch it to. Give it a region")?;
-    let Some((own, ground)) = raster.georeference.as_ref().zip(georeference_of(shape)) else { return Ok(whole) };
+fn place(raster: &Raster, source: &dyn Source) -> Result<Region> {
+    let whole = source.lattice().region().context("endless land has no edges to stretch it to. Give it a region")?;
+    let Some((own, ground)) = raster.georeference.as_ref().zip(georeference_of(source)) else { return Ok(whole) };
     let middle = own.middle(raster.size);
     let around_the_globe = ground.crs.unwrapped(middle, ground.first) - middle;
-    let spacing = lattice.cell_size(super::SOURCE_LEVEL);
+    let spacing = source.survey().expect("it has a place").units.spacing;
     let [north_west, south_east] = [DVec2::ZERO, raster.size.as_dvec2()].map(|pixels| {
         let on_map = own.at(pixels - 0.5) + around_the_globe;
         DVec2::new(whole.low.x, whole.high.y) + (on_map - ground.first) / ground.step * spacing
@@ -72,9 +71,9 @@ fn place(raster: &Raster, shape: &Shape) -> Result<Region> {
 }
 
 impl Drape {
-    pub fn open(path: &Path, region: Option<Region>, shape: &Shape, ground: &TerrainSettings) -> Result<Self> {
+    pub fn open(path: &Path, region: Option<Region>, source: &dyn Source, ground: &TerrainSettings) -> Result<Self> {
         let settings = TerrainSettings {
-            source: Source::File(path.to_owned()),
+            source: SourceName::File(path.to_owned()),
             encoding: Some(Encoding::Brightness),
             sidecars: ground.sidecars,
             cache_folder: ground.cache_folder.clone(),
@@ -82,10 +81,10 @@ impl Drape {
         };
         let open = || {
             let mut raster = formats::open_picture(path, &settings.read_options())?;
-            if let (None, Some(ground)) = (region, georeference_of(shape)) {
+            if let (None, Some(ground)) = (region, georeference_of(source)) {
                 raster = formats::picture_on_map(raster, &ground.crs)?;
             }
-            let region = region.map_or_else(|| place(&raster, shape), Ok)?;
+            let region = region.map_or_else(|| place(&raster, source), Ok)?;
             let (start, progress) = (raster.take_rows(), Progress::start(""));
             let fill = |store: &Store| {
                 progress.set_message("reading the draped image");

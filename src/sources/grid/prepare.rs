@@ -9,8 +9,8 @@ use super::store::{BLOCK, Kind, Store};
 use super::{GridRoughness, pyramid, terraces, voids};
 use crate::base::{Plane, Progress};
 use crate::formats::Rows;
-use crate::terrain::TerrainSettings;
-use crate::terrain::units::Summary;
+use crate::sources::TerrainSettings;
+use crate::sources::units::Summary;
 
 pub fn prepare(
     store: &Store,

@@ -8,7 +8,7 @@ use crate::formats::{ByteOrder, Encoding, ReadOptions, Voids};
 use crate::layout::MAX_FLOW_OCTAVES;
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub enum Source {
+pub enum SourceName {
     #[default]
     Flow,
     Ranges,
@@ -19,13 +19,17 @@ pub enum Source {
     Memory,
 }
 
-impl Source {
+impl SourceName {
+    pub fn is_endless(&self) -> bool {
+        matches!(self, Self::Flow | Self::Ranges)
+    }
+
     pub fn path(&self) -> Option<&Path> {
         if let Self::File(path) = self { Some(path) } else { None }
     }
 }
 
-impl From<std::ffi::OsString> for Source {
+impl From<std::ffi::OsString> for SourceName {
     fn from(name: std::ffi::OsString) -> Self {
         match name.to_str() {
             Some("flow") => Self::Flow,
@@ -36,13 +40,13 @@ impl From<std::ffi::OsString> for Source {
     }
 }
 
-impl From<String> for Source {
+impl From<String> for SourceName {
     fn from(name: String) -> Self {
         std::ffi::OsString::from(name).into()
     }
 }
 
-impl std::fmt::Display for Source {
+impl std::fmt::Display for SourceName {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         match self {
             Self::Flow => formatter.write_str("flow"),
@@ -60,7 +64,7 @@ settings! {
     pub struct TerrainSettings in Terrain {
         /// An elevation file (.tif, .hgt, .asc, .png, .exr, .r16, .raw, .r32, and more with GDAL), a folder or .zip of
         /// tiles, `perlin`, `ranges` or `flow`
-        source: Source => name("TERRAIN");
+        source: SourceName => name("TERRAIN");
         /// Seeds flow, ranges, perlin and the style's noise
         seed: u32 => number("N", 0..=u32::MAX);
         /// The sizes of noise in flow's sum
@@ -142,6 +146,7 @@ impl TerrainSettings {
             voids: self.voids,
             sidecars: self.sidecars,
             tiles: self.tiles.clone(),
+            one_grid: self.one_grid,
             map: self.anchor.and_then(|anchor| anchor.epsg),
         }
     }

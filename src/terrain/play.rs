@@ -3,8 +3,9 @@
 
 use glam::{DVec2, DVec3};
 
-use super::{Point, Sculpt, SculptTool, Terrain};
+use super::Terrain;
 use crate::base::choice;
+use crate::edits::{Point, Sculpt, SculptTool};
 use crate::layout::{DENT_REACH, MOST_PRESSES, SPRING_RATE, SPRING_SIDE, SPRING_SPACING};
 
 choice! {

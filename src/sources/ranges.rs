@@ -1,10 +1,11 @@
 //! `ranges`: unbounded chains of eroded mountains, with plains and coasts between them. `glsl/lib/ranges.glsl` is the
 //! same in f32. Edits are stored on these heights, so no number here may change once it is released.
 
+use anyhow::Result;
 use glam::{DVec2, DVec3, DVec4, FloatExt, I64Vec2, USizeVec2, Vec3Swizzles};
 
 use super::noise::{Fractal, Octave};
-use super::unbounded::{LATTICE, Unbounded};
+use super::{Lattice, Noise, Sea, Source, TileKey};
 use crate::base::Plane;
 use crate::layout::{CellBounds, RANGES_BEND, RANGES_DEPTH, RANGES_GULLIES, RANGES_NOISES, TerrainUniforms};
 
@@ -64,7 +65,7 @@ impl Ranges {
 
     fn with_seed(seed: u32) -> Self {
         let sum = |first, count, cell_size, lacunarity, gain| {
-            Fractal { first, count, cell_size, lacunarity, gain, angle: 0.0 }.octaves(seed, LATTICE.unit)
+            Fractal { first, count, cell_size, lacunarity, gain, angle: 0.0 }.octaves(seed, Lattice::ENDLESS.unit)
         };
         let noises =
             [sum(0, RANGES_NOISES - 1, 520_000.0, 2.45, 1.0), sum(RANGES_NOISES - 1, 1, 17_500.0, 1.0, 1.0)].concat();
@@ -134,7 +135,15 @@ impl Ranges {
     }
 }
 
-impl Unbounded for Ranges {
+impl Source for Ranges {
+    fn lattice(&self) -> Lattice {
+        Lattice::ENDLESS
+    }
+
+    fn noise(&self) -> Option<Noise> {
+        Some(Noise::Ranges)
+    }
+
     fn height(&self, point: DVec2) -> f64 {
         self.height_and_ruggedness(point).0
     }
@@ -147,35 +156,43 @@ impl Unbounded for Ranges {
         [0.0, 3400.0]
     }
 
-    fn water_level(&self) -> f64 {
-        0.0
+    fn sea(&self) -> Option<Sea> {
+        Some(Sea { level: 0.0, deepening: 1.0, surrounds: false })
+    }
+
+    fn is_rugged(&self) -> bool {
+        true
     }
 
     fn finest_landform(&self) -> f64 {
         32.0
     }
 
-    fn worst_error(&self, cell: f64) -> f64 {
+    fn typical_error(&self, level: i32) -> f32 {
+        let cell = Lattice::ENDLESS.cell_size(level).x;
         let of_creases = (0.03 * cell * cell).min(0.25 * cell).min(600.0);
-        self.deviation(cell) + of_creases
+        (self.deviation(cell) + of_creases) as f32
     }
 
     fn steepest_slope(&self) -> f64 {
         6.0
     }
 
-    fn sample_square(&self, corner: I64Vec2, level: i32, cells: usize) -> (Plane<f32>, Plane<CellBounds>) {
+    fn square(&self, key: TileKey, cells: USizeVec2) -> Result<(Plane<f32>, Plane<CellBounds>)> {
+        let (corner, level) = (key.corner(), key.level - 1);
         // With a sample more all round, for the bends.
-        let samples = Plane::from_fn(USizeVec2::splat(cells + 3), |x, y| {
-            self.height_and_ruggedness(LATTICE.metres(corner + (I64Vec2::new(x as i64 - 1, y as i64 - 1) << level)))
+        let samples = Plane::from_fn(cells + 3, |x, y| {
+            self.height_and_ruggedness(
+                Lattice::ENDLESS.metres(corner + (I64Vec2::new(x as i64 - 1, y as i64 - 1) << level)),
+            )
         });
         let height = |x: usize, y: usize| samples.at(x, y).0;
-        let bends = Plane::from_fn(USizeVec2::splat(cells + 1), |x, y| {
+        let bends = Plane::from_fn(cells + 1, |x, y| {
             let around = DVec2::new(height(x, y + 1) + height(x + 2, y + 1), height(x + 1, y) + height(x + 1, y + 2));
             (around - 2.0 * height(x + 1, y + 1)).abs().max_element()
         });
-        let deviation = self.deviation(LATTICE.cell_size(level).x);
-        let bounds = Plane::from_fn(USizeVec2::splat(cells), |x, y| {
+        let deviation = self.deviation(Lattice::ENDLESS.cell_size(level).x);
+        let bounds = Plane::from_fn(cells, |x, y| {
             let corners = [(x, y), (x + 1, y), (x, y + 1), (x + 1, y + 1)];
             let heights = DVec4::from(corners.map(|(x, y)| height(x + 1, y + 1)));
             let bend = DVec4::from(corners.map(|(x, y)| bends.at(x, y))).max_element();
@@ -188,7 +205,7 @@ impl Unbounded for Ranges {
                 twist: 0.0,
             }
         });
-        (Plane::from_fn(bends.size, |x, y| height(x + 1, y + 1) as f32), bounds)
+        Ok((Plane::from_fn(bends.size, |x, y| height(x + 1, y + 1) as f32), bounds))
     }
 
     fn octaves(&self) -> &[Octave] {

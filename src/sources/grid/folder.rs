@@ -10,8 +10,8 @@ use anyhow::{Context, Result, ensure};
 use super::store::Store;
 use crate::base::{Progress, input};
 use crate::formats::{Raster, ReadOptions};
-use crate::terrain::units::Summary;
-use crate::terrain::{Source, TerrainSettings};
+use crate::sources::units::Summary;
+use crate::sources::{SourceName, TerrainSettings};
 
 /// Raise it when anything about the files changes: older ones are then stale.
 const FORMAT: u32 = 3;
@@ -59,7 +59,7 @@ fn stamp(raster: &Raster) -> Result<u64> {
 pub fn identity(raster: Option<&Raster>, settings: &TerrainSettings) -> Result<u64> {
     let shape = match &settings.source {
         // The stamp has its full name, and the seed only colours it.
-        Source::File(_) => TerrainSettings { source: Source::Flow, seed: 0, stream: false, ..settings.clone() },
+        SourceName::File(_) => TerrainSettings { source: SourceName::Flow, seed: 0, stream: false, ..settings.clone() },
         _ => settings.clone(),
     };
     Ok(hash((env!("CARGO_PKG_VERSION"), raster.map(stamp).transpose()?, format!("{shape:?}"))))
@@ -154,7 +154,8 @@ impl CacheFolder {
         let stamp = stamp(raster)?;
         let TerrainSettings { source, resample, deterrace, .. } = settings;
         // The map that a folder is joined on is in the stamp.
-        let reading = format!("{:?}", (resample, deterrace, ReadOptions { map: None, ..settings.read_options() }));
+        let reading =
+            format!("{:?}", (raster.part, resample, deterrace, ReadOptions { map: None, ..settings.read_options() }));
         let entry = self
             .path
             .join(format!("{:016x}.orogen-grid", hash((source.path().map(Path::canonicalize).transpose()?, reading))));

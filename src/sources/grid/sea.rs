@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::store::{BLOCK, Kind, Store};
 use crate::base::Plane;
 use crate::formats::{Ellipsoid, Raster, Stored, Voids};
-use crate::terrain::TerrainSettings;
+use crate::sources::TerrainSettings;
 
 /// A void is sea if this much of its rim lies near sea level. The rest may be cliffs, or a border with land.
 const LEAST_COASTAL_SHARE: f64 = 0.25;

@@ -3,7 +3,6 @@
 mod drape;
 mod fine_levels;
 mod folder;
-mod globe;
 mod limits;
 mod memory;
 mod prepare;
@@ -11,11 +10,13 @@ mod pyramid;
 mod resample;
 mod roughness;
 mod sea;
+mod source;
 mod store;
 mod terraces;
 #[cfg(test)]
 mod tests;
 mod tiles;
+mod unaligned;
 mod voids;
 
 use std::sync::atomic::Ordering::Relaxed;
@@ -26,46 +27,46 @@ use glam::{DVec2, I64Vec2, USizeVec2};
 
 pub use self::drape::Drape;
 pub use self::folder::{CacheFolder, identity};
-pub use self::globe::{Globe, LatLon};
-pub use self::limits::Patience;
+pub(super) use self::pyramid::{bulge, measure_cell};
 pub use self::resample::Resample;
 pub use self::roughness::GridRoughness;
 use self::sea::SeaLevel;
 use self::store::{Damaged, Kind, Layer, Store};
-pub use self::tiles::TileData;
+use super::layered::{region_on, spacing_on};
 use super::units::{Summary, Units};
-use super::{Anchor, Lattice, TerrainSettings};
+use super::{Source, Survey, TerrainSettings};
 use crate::base::{Plane, Progress, Region};
-use crate::formats::{self, Ellipsoid, Georeference, Listing, Raster};
+use crate::formats::{self, Ellipsoid, Raster};
 
-/// The samples are the cells of this level. The levels below it resample them, finely enough to stand
+/// The samples are the cells of this level or a higher one. The levels below it resample them, finely enough to stand
 /// on a cliff.
 pub const SOURCE_LEVEL: i32 = 12;
+/// The bits of the lattice's extent: the GPU counts in 32, and the largest grid has this many.
+const LATTICE_BITS: i32 = 29;
 /// A file with more samples goes through the cache folder.
-const MAX_SAMPLES_IN_MEMORY: usize = 2049 * 2049;
+pub(super) const MAX_SAMPLES_IN_MEMORY: usize = 2049 * 2049;
 const GROUND: Layer = (Kind::Ground, 0);
 
+/// Opens a grid's raster again.
+pub type Reopen = Arc<dyn Fn() -> Result<Raster> + Send + Sync>;
+
 pub struct Grid {
+    pub survey: Survey,
     /// Replaced if its file turns out to be damaged.
     store: RwLock<Arc<Store>>,
+    reopen: Reopen,
     repairing: Mutex<()>,
     /// Why a height could not be given.
     failure: OnceLock<String>,
     settings: TerrainSettings,
     bounds: [f64; 2],
-    /// See [`Lattice::datum`]. It stays when heights are changed.
+    /// See [`super::Lattice::datum`]. It stays when heights are changed.
     datum: f64,
-    pub size: USizeVec2,
-    pub units: Units,
-    pub summary: Summary,
-    pub georeference: Option<Georeference>,
-    /// See [`Raster::extent`].
-    extent: Region,
+    /// Of the lattice: the one whose cells are its own.
+    level: i32,
     /// The stored value of sea level, on a map of the Earth.
     sea_level: Option<f32>,
-    is_ringed_by_sea: OnceLock<bool>,
-    pub listing: Listing,
-    pub warnings: Vec<String>,
+    is_ringed_by_sea: bool,
 }
 
 /// What the user should know of the voids.
@@ -96,6 +97,9 @@ fn prepared(raster: &mut Raster, settings: &TerrainSettings, rebuild: bool) -> R
         progress.set_message("reading the terrain");
         let mut summary = prepare::prepare(store, start()?, SeaLevel::of(raster, settings), settings, &progress)?;
         summary.strays = raster.strays.load(Relaxed);
+        if let Some(range) = &raster.range_read {
+            [summary.min, summary.max] = *range.lock().unwrap_or_else(PoisonError::into_inner);
+        }
         Ok(summary)
     };
     if raster.files.is_empty() || raster.size.element_product() <= MAX_SAMPLES_IN_MEMORY && !settings.stream {
@@ -121,34 +125,64 @@ impl Grid {
             let share = 100.0 * summary.sea as f64 / raster.size.element_product() as f64;
             units.notes.push(format!("voids: those that open onto a coast are sea, {share:.1}% of the grid"));
         }
+        let again = settings.clone();
+        let reopen = move || formats::open(again.source.path().context("it is no file")?, &again.read_options());
+        let mut grid = Self::of_store(store, summary, units, raster, settings, Arc::new(reopen))?;
+        grid.datum = datum_for(grid.bounds);
+        grid.is_ringed_by_sea = grid.sea_level().is_some_and(|level| grid.is_ringed_by_water(level));
+        Ok(grid)
+    }
+
+    /// A layer of differences, in the metres and the units of the grid that it lies on.
+    pub(super) fn laid_on(
+        base: &Survey,
+        mut raster: Raster,
+        settings: &TerrainSettings,
+        reopen: Reopen,
+    ) -> Result<Self> {
+        let (store, summary) = prepared(&mut raster, settings, false)?;
+        let units = base.units.of_layer(region_on(base, &raster).low, spacing_on(base, &raster));
+        Self::of_store(store, summary, units, raster, settings, reopen)
+    }
+
+    fn of_store(
+        store: Store,
+        summary: Summary,
+        units: Units,
+        raster: Raster,
+        settings: &TerrainSettings,
+        reopen: Reopen,
+    ) -> Result<Self> {
+        let (extent, sea_level) = (raster.extent(), SeaLevel::of(&raster, settings).map(|sea| sea.level));
+        let Raster { size, georeference, listing, warnings, .. } = raster;
+        let exaggerate = settings.exaggerate;
         let mut grid = Self {
+            survey: Survey { size, units, summary, georeference, extent, exaggerate, listing, warnings },
             store: RwLock::new(store.into()),
+            reopen,
             repairing: Mutex::default(),
             failure: OnceLock::new(),
             settings: settings.clone(),
             bounds: [0.0; 2],
             datum: 0.0,
-            size: raster.size,
-            units,
-            summary,
-            extent: raster.extent(),
-            sea_level: SeaLevel::of(&raster, settings).map(|sea| sea.level),
-            is_ringed_by_sea: OnceLock::new(),
-            listing: raster.listing,
-            georeference: raster.georeference,
-            warnings: raster.warnings,
+            level: SOURCE_LEVEL,
+            sea_level,
+            is_ringed_by_sea: false,
         };
         grid.bounds = grid.measure_bounds()?;
-        grid.datum = datum_for(grid.bounds);
-        // Now, since a frame must not wait for the disk.
-        grid.is_ringed_by_sea();
         Ok(grid)
+    }
+
+    /// With a lattice that is fine enough for layers whose samples are so many times closer.
+    pub(super) fn with_room_for(self, fineness: f64) -> Self {
+        let most = LATTICE_BITS - pyramid::top_level(self.survey.size) as i32;
+        Self { level: (SOURCE_LEVEL + fineness.log2().ceil() as i32).min(most).max(SOURCE_LEVEL), ..self }
     }
 
     /// Those of the one cell that spans it.
     fn measure_bounds(&self) -> Result<[f64; 2]> {
-        let top = |kind| self.window((kind, pyramid::top_level(self.size)), I64Vec2::ZERO, USizeVec2::ONE);
-        Ok(self.units.range(top(Kind::Low)?.values[0], top(Kind::High)?.values[0]).map(f64::from))
+        let top = |kind| self.window((kind, pyramid::top_level(self.survey.size)), I64Vec2::ZERO, USizeVec2::ONE);
+        Ok(self.survey.units.range(top(Kind::Low)?.values[0], top(Kind::High)?.values[0]).map(f64::from))
     }
 
     fn store(&self) -> Arc<Store> {
@@ -173,15 +207,15 @@ impl Grid {
         if !Arc::ptr_eq(damaged, &self.store()) {
             return Ok(());
         }
-        let mut raster =
-            formats::open(self.settings.source.path().context("it is no file")?, &self.settings.read_options())?;
+        let mut raster = (self.reopen)()?;
         // On threads of its own: the usual workers may all be waiting for this.
         let rebuild =
             || rayon::ThreadPoolBuilder::new().build()?.install(|| prepared(&mut raster, &self.settings, true));
         let (store, summary) =
             std::thread::scope(|scope| scope.spawn(rebuild).join()).map_err(|_| anyhow!("preparing it failed"))??;
         ensure!(
-            (store.size, summary.min, summary.max) == (self.size, self.summary.min, self.summary.max),
+            (store.size, summary.min, summary.max)
+                == (self.survey.size, self.survey.summary.min, self.survey.summary.max),
             "it has changed"
         );
         *self.store.write().unwrap_or_else(PoisonError::into_inner) = store.into();
@@ -191,116 +225,65 @@ impl Grid {
     /// In metres. Rows count from the south.
     fn heights(&self, layer: Layer, corner: I64Vec2, size: USizeVec2) -> Result<Plane<f32>> {
         let mut window = self.window(layer, corner, size)?;
-        window.values.iter_mut().for_each(|value| *value = self.units.metres(*value));
+        window.values.iter_mut().for_each(|value| *value = self.survey.units.metres(*value));
         Ok(window)
-    }
-
-    fn last(&self) -> I64Vec2 {
-        self.size.as_i64vec2() - 1
     }
 
     pub fn resample(&self) -> Resample {
         self.settings.resample
     }
 
-    /// Every height, south row first.
-    pub fn all_heights(&self) -> Result<Vec<f32>> {
-        Ok(self.heights(GROUND, I64Vec2::ZERO, self.size)?.values)
-    }
-
-    /// A sample as it was read, with row 0 the northernmost; `None` at a void.
-    pub fn sample(&self, column: usize, row: usize) -> Result<Option<f32>> {
-        let point = I64Vec2::new(column as i64, self.last().y - row as i64);
-        Ok(Some(self.heights((Kind::Raw, 0), point, USizeVec2::ONE)?.values[0]).filter(|height| !height.is_nan()))
-    }
-
-    /// Of the valid samples, in metres.
-    pub fn range(&self) -> [f64; 2] {
-        self.units.range(self.summary.min, self.summary.max).map(f64::from)
-    }
-
     /// In metres, if the map reaches it.
-    pub fn sea_level(&self) -> Option<f64> {
-        let [low, high] = self.range();
-        let is_on_earth = self.georeference.as_ref()?.crs.body() == Ellipsoid::EARTH;
+    fn sea_level(&self) -> Option<f64> {
+        let [low, high] = self.survey.range();
+        let is_on_earth = self.survey.georeference.as_ref()?.crs.body() == Ellipsoid::EARTH;
         match self.sea_level {
-            Some(stored) if self.summary.sea > 0 => Some(self.units.metres(stored).into()),
+            Some(stored) if self.survey.summary.sea > 0 => Some(self.survey.units.metres(stored).into()),
             _ => (is_on_earth && low <= 0.0 && high > 5.0).then_some(0.0),
         }
     }
 
-    /// Whether most of its edge is sea.
-    pub fn is_ringed_by_sea(&self) -> bool {
-        *self.is_ringed_by_sea.get_or_init(|| {
-            let (Some(level), Region { low, high }) = (self.sea_level(), self.region()) else { return false };
-            let is_wet = Vec::from_iter(formats::outline(low, high).map(|point| self.height(point) < level + 0.5));
-            2 * is_wet.iter().filter(|&&is_wet| is_wet).count() > is_wet.len()
-        })
+    pub(super) fn stored_sea_level(&self) -> Option<f32> {
+        self.sea_level
     }
 
-    pub fn globe(&self) -> Option<Globe<'_>> {
-        let place = self.georeference.as_ref().filter(|place| place.crs.system.is_some())?;
-        let origin = place.at(self.units.origin.with_y(self.last().y as f64 - self.units.origin.y));
-        Some(Globe { place, origin, region: self.region(), spacing: self.units.spacing })
-    }
-
-    pub fn region(&self) -> Region {
-        self.lattice().region().expect("a grid has an end")
-    }
-
-    /// What a scene saves, for its edits to find this ground again.
-    pub fn anchor(&self) -> Anchor {
-        let epsg = self.georeference.as_ref().and_then(|place| place.crs.code);
-        let exaggerate = Some(self.settings.exaggerate).filter(|&factor| factor != 1.0);
-        Anchor { map: self.extent, metres: self.region(), epsg, exaggerate }
-    }
-
-    pub fn lattice(&self) -> Lattice {
-        let spacing = self.units.spacing;
-        Lattice {
-            origin: -self.units.origin * spacing,
-            unit: spacing / f64::from(1 << SOURCE_LEVEL),
-            extent: Some(self.last() << SOURCE_LEVEL),
-            datum: self.datum,
-        }
-    }
-
-    /// Counted in samples from the south-west.
-    pub fn position(&self, point: DVec2) -> DVec2 {
-        (point / self.units.spacing + self.units.origin).clamp(DVec2::ZERO, self.last().as_dvec2())
+    /// Whether most of its edge is.
+    fn is_ringed_by_water(&self, level: f64) -> bool {
+        let Region { low, high } = self.survey.region();
+        let is_wet = Vec::from_iter(formats::outline(low, high).map(|point| self.height(point) < level + 0.5));
+        2 * is_wet.iter().filter(|&&is_wet| is_wet).count() > is_wet.len()
     }
 
     /// The true surface at every pair of rising positions.
-    pub fn surface(&self, xs: &[f64], ys: &[f64]) -> Result<Plane<f64>> {
-        let corner = I64Vec2::new(xs[0] as i64, ys[0] as i64) - 1;
-        let size = (I64Vec2::new(xs[xs.len() - 1] as i64, ys[ys.len() - 1] as i64) + 3 - corner).as_usizevec2();
-        Ok(self.resample().over(&self.heights(GROUND, corner, size)?, corner, xs, ys))
+    fn surface(&self, xs: &[f64], ys: &[f64]) -> Result<Plane<f64>> {
+        self.resample().over(xs, ys, |corner, size| self.heights(GROUND, corner, size))
     }
 
-    /// The true surface. Beyond the grid, the height of its nearest edge. If the disk fails, the answer
-    /// is wrong and [`Self::check`] says so.
-    pub fn height(&self, point: DVec2) -> f64 {
-        let position = self.position(point);
-        match self.heights(GROUND, position.as_i64vec2() - 1, USizeVec2::splat(4)) {
-            Ok(samples) => self.resample().at(&samples, position - position.as_i64vec2().as_dvec2()),
-            Err(error) => {
-                self.failure.get_or_init(|| format!("{error:#}"));
-                self.bounds[0]
-            }
-        }
+    /// Beyond the grid, the height of its nearest edge.
+    fn surface_at(&self, point: DVec2) -> Result<f64> {
+        let position = self.survey.position(point);
+        let samples = self.heights(GROUND, position.as_i64vec2() - 1, USizeVec2::splat(4))?;
+        Ok(self.resample().at(&samples, position - position.as_i64vec2().as_dvec2()))
     }
 
-    /// Whether [`Self::height`] can answer without the disk.
-    pub fn is_loaded(&self, point: DVec2) -> bool {
-        self.store().is_loaded(GROUND, self.position(point).as_i64vec2() - 1, USizeVec2::splat(4))
+    /// Adds its surface, in the values that it stores, at points of its map that lie `step` apart eastward from `start`.
+    pub(super) fn add_stored_along(&self, start: DVec2, step: f64, sums: &mut [f64]) -> Result<()> {
+        let (extent, last) = (self.survey.extent, self.survey.last().as_dvec2());
+        let position = |x: usize| {
+            let on_map = start + DVec2::X * step * x as f64;
+            ((on_map - extent.low) / extent.size() * last).clamp(DVec2::ZERO, last)
+        };
+        let xs = Vec::from_iter((0..sums.len()).map(|x| position(x).x));
+        let surface = self.resample().over(&xs, &[position(0).y], |corner, size| self.window(GROUND, corner, size))?;
+        sums.iter_mut().zip(surface.values).for_each(|(sum, value)| *sum += value);
+        Ok(())
     }
 
-    pub fn check(&self) -> Result<()> {
-        self.failure.get().map_or(Ok(()), |failure| Err(anyhow!("{failure}")))
-    }
-
-    /// Heights that no ground can leave, the cubic's overshoot included.
-    pub fn bounds(&self) -> [f64; 2] {
-        self.bounds
+    /// The typical error of cells that are 2^`shift` samples wide.
+    pub(super) fn error_of_cells(&self, shift: i32) -> f32 {
+        let errors = &self.survey.summary.roughness.errors;
+        let stored =
+            usize::try_from(shift).map_or(errors[0] * 4f32.powi(shift), |shift| errors[shift.min(errors.len() - 1)]);
+        stored * self.survey.units.scale.abs() as f32
     }
 }

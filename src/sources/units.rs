@@ -133,7 +133,8 @@ impl Units {
         let is_flat = per_sample == 0.0;
         let (anchored, last) =
             (settings.anchor.and_then(|anchor| anchor.origin_in(raster)), (raster.size - 1).as_dvec2());
-        let origin = anchored.unwrap_or(last / 2.0);
+        let wished = raster.origin.map(|on_map| (on_map - raster.extent().low) / raster.extent().size() * last);
+        let origin = anchored.or(wished).unwrap_or(last / 2.0);
         // At the origin, so that it stays as it is when the grid grows.
         let on_map = |place: &Georeference| place.spacing_at(place.at(origin.with_y(last.y - origin.y)));
         let own_spacing = raster.spacing.or(raster.georeference.as_ref().map(on_map));
@@ -167,6 +168,11 @@ impl Units {
             "its heights run from {low:.3e} to {high:.3e} m, past the limit of {MAX_HEIGHT:e}. Check its format, or set --height-scale or --no-data"
         );
         Ok(units)
+    }
+
+    /// For differences from heights in these units, with samples at this `spacing` from the point `low`.
+    pub fn of_layer(&self, low: DVec2, spacing: DVec2) -> Self {
+        Self { spacing, origin: -low / spacing, offset: 0.0, notes: Vec::new(), ..*self }
     }
 
     pub fn metres(&self, stored: f32) -> f32 {

@@ -6,11 +6,11 @@ use anyhow::{Result, bail, ensure};
 use glam::{DVec2, USizeVec2};
 
 use super::store::Kind;
-use super::{Grid, Resample, SOURCE_LEVEL, pyramid};
+use super::{Grid, Resample, pyramid};
 use crate::base::{Plane, Progress, Region};
 use crate::formats::{MAX_SIDE, Raster};
-use crate::terrain::units::MAX_HEIGHT;
-use crate::terrain::{SPACING_RANGE, Source, TerrainSettings};
+use crate::sources::units::MAX_HEIGHT;
+use crate::sources::{SPACING_RANGE, Source, SourceName, TerrainSettings};
 
 /// `first` is the column and row of the first of them, by which an error names its sample.
 fn check_heights(first: USizeVec2, size: USizeVec2, heights: &[f32]) -> Result<()> {
@@ -50,25 +50,25 @@ impl Grid {
         check_heights(USizeVec2::ZERO, size, heights)?;
         let heights = Plane { size, values: heights.to_vec() };
         let raster = Raster::from_fn(size, spacing, move |column, row| heights.at(column, row))?;
-        Self::new(raster, &TerrainSettings { source: Source::Memory, resample, ..Default::default() })
+        Self::new(raster, &TerrainSettings { source: SourceName::Memory, resample, ..Default::default() })
     }
 
     /// A copy with other heights in a rectangle, whose north-west sample is at the column and row `first`.
     ///
     /// Its surface, tiles and bounds are to the bit those of a grid made from all the samples afresh, and it shares
-    /// the blocks that stay the same. Its [`Self::range`] and its usual errors remain this one's.
-    pub fn with_heights(&self, first: USizeVec2, size: USizeVec2, heights: &[f32]) -> Result<Self> {
-        ensure!(self.settings.source == Source::Memory, "only heights that were given from memory can be changed");
+    /// the blocks that stay the same. Its range and its usual errors remain this one's.
+    pub(super) fn changed(&self, first: USizeVec2, size: USizeVec2, heights: &[f32]) -> Result<Self> {
+        ensure!(self.settings.source == SourceName::Memory, "only heights that were given from memory can be changed");
         ensure!(size.min_element() > 0, "a region of {}x{} samples is empty", size.x, size.y);
         ensure!(
-            first.saturating_add(size).cmple(self.size).all(),
+            first.saturating_add(size).cmple(self.survey.size).all(),
             "{}x{} samples from column {}, row {} do not fit in the terrain's {}x{}",
             size.x,
             size.y,
             first.x,
             first.y,
-            self.size.x,
-            self.size.y
+            self.survey.size.x,
+            self.survey.size.y
         );
         check_heights(first, size, heights)?;
 
@@ -80,19 +80,15 @@ impl Grid {
             Ok(Some([Plane::from_fn(part, |x, y| heights[(size.y - 1 - from.y - y) * size.x + from.x + x])]))
         })?;
         let peaks = pyramid::build(&store, samples, self.resample(), &Progress::start("changing heights"))?;
-        let mut summary = self.summary;
-        summary.roughness.rise = summary.roughness.rise.max(peaks.rise);
+        let mut survey = self.survey.clone();
+        survey.summary.roughness.rise = survey.summary.roughness.rise.max(peaks.rise);
         let mut grid = Self {
+            survey,
             store: RwLock::new(store.into()),
+            reopen: self.reopen.clone(),
             repairing: Mutex::default(),
             failure: OnceLock::new(),
             settings: self.settings.clone(),
-            units: self.units.clone(),
-            warnings: self.warnings.clone(),
-            listing: self.listing.clone(),
-            georeference: None,
-            is_ringed_by_sea: false.into(),
-            summary,
             ..*self
         };
         grid.bounds = grid.measure_bounds()?;
@@ -100,19 +96,19 @@ impl Grid {
     }
 
     /// Where the surface depends on such a rectangle of samples.
-    pub fn region_shaped_by(&self, first: USizeVec2, size: USizeVec2) -> Region {
+    pub(super) fn region_shaped_by(&self, first: USizeVec2, size: USizeVec2) -> Region {
         const CUBIC_REACH: i64 = 2;
         let south_west = self.south_west_of(first, size).as_i64vec2();
         let north_east = south_west + size.as_i64vec2() - 1;
         let lattice = self.lattice();
         Region {
-            low: lattice.metres((south_west - CUBIC_REACH) << SOURCE_LEVEL),
-            high: lattice.metres((north_east + CUBIC_REACH) << SOURCE_LEVEL),
+            low: lattice.metres((south_west - CUBIC_REACH) << self.level),
+            high: lattice.metres((north_east + CUBIC_REACH) << self.level),
         }
     }
 
     /// The store counts its rows from the south.
     fn south_west_of(&self, first: USizeVec2, size: USizeVec2) -> USizeVec2 {
-        USizeVec2::new(first.x, self.size.y - first.y - size.y)
+        USizeVec2::new(first.x, self.survey.size.y - first.y - size.y)
     }
 }

@@ -3,13 +3,12 @@
 //! It leaps over every cell of a grid's pyramid that it passes above. Closer in, it takes steps so short that the
 //! steepest ground there could not reach it. So it misses nothing that it would enter by more than a hair.
 
-use std::sync::Arc;
-
 use glam::{DVec3, Vec3Swizzles};
 
-use super::{Edits, Terrain};
+use super::Terrain;
 use crate::base::Region;
-use crate::terrain::{Fall, Grid, Patience, Shape};
+use crate::edits::Edits;
+use crate::sources::{Fall, Patience, Source};
 
 /// The shortest step, in a grid's spacings.
 const FINEST_SHARE: f64 = 1.0 / 1024.0;
@@ -72,7 +71,9 @@ impl Ray {
 struct March<'a> {
     ray: Ray,
     end: f64,
-    source: &'a Shape,
+    source: &'a dyn Source,
+    /// Metres between the source's closest samples, if it has any.
+    spacing: Option<f64>,
     edits: &'a Edits,
     patience: Patience,
 }
@@ -87,17 +88,19 @@ impl March<'_> {
     }
 
     /// Where it leaves the cell that it is in.
-    fn leaving(&self, cell: Region, along: f64, grid: &Grid) -> f64 {
-        let nudge = NUDGE * grid.units.spacing.min_element() + 1e-14 * (along + self.ray.from.abs().max_element());
+    fn leaving(&self, cell: Region, along: f64) -> f64 {
+        let nudge = NUDGE * self.spacing.unwrap_or(1.0) + 1e-14 * (along + self.ray.from.abs().max_element());
         (self.ray.crossing(cell.grown(nudge))[1].max(along) + nudge).min(self.end)
     }
 
     /// How far it gets over the largest cell that it stays above, or `along` if there is none. `level` is the last leap's.
-    fn leap(&self, grid: &Arc<Grid>, along: f64, level: &mut usize) -> Option<f64> {
-        let (finest, coarsest) = grid.bounded_levels().into_inner();
+    fn leap(&self, along: f64, level: &mut usize) -> Option<f64> {
+        let Some((finest, coarsest)) = self.source.ceiling_levels().map(|levels| levels.into_inner()) else {
+            return Some(along);
+        };
         for tried in (finest..=coarsest.min(*level + 1)).rev() {
-            let (cell, ceiling) = grid.ceiling(self.ray.at(along).xy(), tried, self.patience)?;
-            let (end, mut fills) = (self.leaving(cell, along, grid), self.edits.bores.iter().filter(|bore| bore.fill));
+            let (cell, ceiling) = self.source.ceiling(self.ray.at(along).xy(), tried, self.patience)?;
+            let (end, mut fills) = (self.leaving(cell, along), self.edits.bores.iter().filter(|bore| bore.fill));
             let is_above = self.ray.lowest(along, end) > ceiling + self.edits.rise_within(cell);
             if is_above && !fills.any(|bore| bore.region().touches(cell)) {
                 *level = tried;
@@ -110,17 +113,10 @@ impl March<'_> {
 
     /// The most that the source rises in a metre of the ray, how far that holds, and the shortest step worth taking.
     fn source_ahead(&self, along: f64) -> Option<[f64; 3]> {
-        let heading = self.ray.direction.xy();
-        Some(match self.source {
-            Shape::Unbounded(land) => {
-                [land.steepest_slope() * heading.length(), self.end, SHORTEST_STEP[0] + SHORTEST_STEP[1] * along]
-            }
-            Shape::Grid(grid) => {
-                let (cell, slopes) = grid.steepest(self.ray.at(along).xy(), self.patience)?;
-                let shortest = FINEST_SHARE * grid.units.spacing.min_element();
-                [slopes.dot(heading.abs()), self.leaving(cell, along, grid), shortest]
-            }
-        })
+        let (rise, cell) = self.source.rise_ahead(self.ray.at(along).xy(), self.ray.direction.xy(), self.patience)?;
+        let shortest =
+            self.spacing.map_or(SHORTEST_STEP[0] + SHORTEST_STEP[1] * along, |spacing| FINEST_SHARE * spacing);
+        Some([rise, cell.map_or(self.end, |cell| self.leaving(cell, along)), shortest])
     }
 
     /// The first point in the rock, between one that is clear and one that is not.
@@ -139,12 +135,10 @@ impl March<'_> {
             .map(|bore| bore.line.from.z.max(bore.line.to.z) + 2.0 * bore.radius)
             .fold(self.source.bounds()[1] + self.edits.max_displacement, f64::max);
         while self.ray.lowest(along, self.end) <= top {
-            if let Some(grid) = self.source.grid() {
-                let landed = self.leap(grid, along, &mut level)?;
-                if landed > along {
-                    (clear, along) = (landed, landed);
-                    continue;
-                }
+            let landed = self.leap(along, &mut level)?;
+            if landed > along {
+                (clear, along) = (landed, landed);
+                continue;
             }
             let ([rise, valid_until, shortest], gap) = (self.source_ahead(along)?, self.gap(along));
             if gap <= 0.0 {
@@ -178,7 +172,8 @@ impl Terrain {
             [enters.max(0.0), leaves.min(furthest + from.z.abs() + low.abs() + high.abs() + 2.0 * deepest)]
         });
         let patience = if patient { Patience::Wait } else { Patience::Ask };
-        let march = March { ray, end, source: self.source_under(&edits), edits: &edits, patience };
+        let source = &**self.source_under(&edits);
+        let march = March { ray, end, source, spacing: source.finest_spacing(), edits: &edits, patience };
         if start <= end { march.run(start) } else { None }
     }
 }
@@ -187,7 +182,7 @@ impl Terrain {
 mod tests {
     use super::*;
     use crate::edits::{EditList, Point, Sculpt, SculptTool};
-    use crate::terrain::Resample;
+    use crate::sources::Resample;
     use crate::testing::{Random, cliffs_and_spikes, flow, grid};
 
     fn hit(terrain: &Terrain, from: DVec3, toward: DVec3, fall: Fall) -> Option<DVec3> {

@@ -1,5 +1,6 @@
 //! The surface between a grid's samples.
 
+use anyhow::Result;
 use glam::{DVec2, I64Vec2, USizeVec2};
 
 use crate::base::{Plane, choice};
@@ -42,16 +43,23 @@ impl Resample {
         weigh(self.taps(fraction.y), |y| weigh(across, |x| samples.at((x + 1) as usize, (y + 1) as usize).into()))
     }
 
-    /// The surface at every pair of positions, from a window of samples that starts at `corner` and
-    /// reaches one before them and two after. Each of its rows is weighed once.
-    pub(super) fn over(self, samples: &Plane<f32>, corner: I64Vec2, xs: &[f64], ys: &[f64]) -> Plane<f64> {
+    /// The surface at every pair of rising positions. `window` gives the samples from a corner.
+    pub(super) fn over(
+        self,
+        xs: &[f64],
+        ys: &[f64],
+        window: impl FnOnce(I64Vec2, USizeVec2) -> Result<Plane<f32>>,
+    ) -> Result<Plane<f64>> {
+        let corner = I64Vec2::new(xs[0] as i64, ys[0] as i64) - 1;
+        let end = I64Vec2::new(xs[xs.len() - 1] as i64, ys[ys.len() - 1] as i64) + 3;
+        let samples = window(corner, (end - corner).as_usizevec2())?;
         let [across, up] =
             [xs, ys].map(|positions| Vec::from_iter(positions.iter().map(|&position| self.taps(position))));
         let rows = Plane::from_fn(USizeVec2::new(xs.len(), samples.size.y), |x, y| {
             weigh(across[x], |column| samples.at((column - corner.x) as usize, y).into())
         });
-        Plane::from_fn(USizeVec2::new(xs.len(), ys.len()), |x, y| {
+        Ok(Plane::from_fn(USizeVec2::new(xs.len(), ys.len()), |x, y| {
             weigh(up[y], |row| rows.at(x, (row - corner.y) as usize))
-        })
+        }))
     }
 }

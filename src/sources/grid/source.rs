@@ -1,0 +1,118 @@
+//! A grid as a source of heights.
+
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use anyhow::{Result, anyhow};
+use glam::{DVec2, I64Vec2, USizeVec2};
+
+use super::store::Kind;
+use super::{GROUND, Grid, Resample};
+use crate::base::Region;
+use crate::layout::TerrainUniforms;
+use crate::sources::{Lattice, Patience, Resolution, Sea, Source, Survey, TileData, TileKey};
+
+impl Source for Grid {
+    fn lattice(&self) -> Lattice {
+        Lattice {
+            origin: self.survey.region().low,
+            unit: self.survey.units.spacing / f64::from(1 << self.level),
+            extent: Some(self.survey.last() << self.level),
+            datum: self.datum,
+        }
+    }
+
+    /// If the disk fails, the answer is wrong and [`Self::check`] says so.
+    fn height(&self, point: DVec2) -> f64 {
+        self.surface_at(point).unwrap_or_else(|error| {
+            self.failure.get_or_init(|| format!("{error:#}"));
+            self.bounds[0]
+        })
+    }
+
+    /// With the cubic's overshoot.
+    fn bounds(&self) -> [f64; 2] {
+        self.bounds
+    }
+
+    fn steepest_slope(&self) -> f64 {
+        self.rise_per_unit() / self.lattice().unit.min_element()
+    }
+
+    fn rise_per_unit(&self) -> f64 {
+        // A cubic is steepest between its samples.
+        let steeper = if self.resample() == Resample::Cubic { 1.5 } else { 1.0 };
+        f64::from(self.survey.summary.roughness.rise) * steeper * self.survey.units.scale.abs()
+            / f64::from(1 << self.level)
+    }
+
+    fn typical_error(&self, level: i32) -> f32 {
+        self.error_of_cells(level - self.level)
+    }
+
+    /// The disk is quick enough for a worker to wait for.
+    fn tile(&self, key: TileKey, _: Patience) -> Result<Option<TileData>> {
+        self.cut(key).map(Some)
+    }
+
+    fn resolutions(&self) -> Vec<Resolution> {
+        vec![Resolution { region: self.survey.region(), spacing: self.survey.units.spacing }]
+    }
+
+    fn height_if_loaded(&self, point: DVec2) -> Option<f64> {
+        let position = self.survey.position(point);
+        let samples = self.read(GROUND, position.as_i64vec2() - 1, 4, Patience::Ask)?;
+        Some(self.resample().at(&samples, position - position.as_i64vec2().as_dvec2()))
+    }
+
+    fn heights_along(&self, xs: &[f64], y: f64) -> Result<Vec<f64>> {
+        // Rounded, so that its own samples come out to the bit.
+        let position = |x: f64| (self.survey.position(DVec2::new(x, y)) * 1e6).round() / 1e6;
+        Ok(self.surface(&Vec::from_iter(xs.iter().map(|&x| position(x).x)), &[position(xs[0]).y])?.values)
+    }
+
+    fn sample(&self, column: usize, row: usize) -> Result<Option<f32>> {
+        let point = I64Vec2::new(column as i64, self.survey.last().y - row as i64);
+        Ok(Some(self.heights((Kind::Raw, 0), point, USizeVec2::ONE)?.values[0]).filter(|height| !height.is_nan()))
+    }
+
+    fn check(&self) -> Result<()> {
+        self.failure.get().map_or(Ok(()), |failure| Err(anyhow!("{failure}")))
+    }
+
+    fn ceiling_levels(&self) -> Option<RangeInclusive<usize>> {
+        Some(self.bounded_levels())
+    }
+
+    fn ceiling(&self, point: DVec2, level: usize, patience: Patience) -> Option<(Region, f64)> {
+        self.highest_at(point, level, patience)
+    }
+
+    fn rise_ahead(&self, point: DVec2, heading: DVec2, patience: Patience) -> Option<(f64, Option<Region>)> {
+        let (cell, slopes) = self.steepest(point, patience)?;
+        Some((slopes.dot(heading.abs()), Some(cell)))
+    }
+
+    fn with_heights(&self, first: USizeVec2, size: USizeVec2, heights: &[f32]) -> Result<(Arc<dyn Source>, Region)> {
+        Ok((Arc::new(self.changed(first, size, heights)?), self.region_shaped_by(first, size)))
+    }
+
+    fn usual_range(&self) -> [f64; 2] {
+        let [low, high] = self.survey.range();
+        [low, high.max(low + self.survey.units.spacing.min_element())]
+    }
+
+    /// Most elevation models give the sea a height of zero, and no depth.
+    fn sea(&self) -> Option<Sea> {
+        Some(Sea { level: self.sea_level()? + 0.5, deepening: 50.0, surrounds: self.is_ringed_by_sea })
+    }
+
+    fn survey(&self) -> Option<&Survey> {
+        Some(&self.survey)
+    }
+
+    fn describe(&self, uniforms: &mut TerrainUniforms) {
+        uniforms.cubic = (self.resample() == Resample::Cubic).into();
+        uniforms.source_level = self.level;
+    }
+}

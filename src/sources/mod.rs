@@ -1,0 +1,32 @@
+//! Sources of height, and the lattice on which they are cut into tiles. No Vulkan here.
+
+mod anchor;
+mod fall;
+mod flow;
+mod globe;
+mod grid;
+mod lattice;
+mod layered;
+pub mod noise;
+mod open;
+mod perlin;
+mod ranges;
+mod settings;
+mod source;
+mod stripes;
+mod survey;
+mod tile_data;
+pub mod tiling_noise;
+mod units;
+
+pub use self::anchor::{Anchor, without_rounding};
+pub use self::fall::Fall;
+pub use self::globe::{Globe, LatLon};
+pub use self::grid::{CacheFolder, Drape, Grid, Resample, SOURCE_LEVEL};
+pub use self::lattice::{FINEST_LEVEL, Lattice, QUADRANTS, SIDES, TileKey};
+pub use self::open::open;
+pub use self::settings::{SourceName, TerrainSettings, parse_spacing};
+pub use self::source::{Noise, Patience, Resolution, Sea, Source};
+pub use self::survey::Survey;
+pub use self::tile_data::TileData;
+pub use self::units::{EXAGGERATION_RANGE, HEIGHT_RANGE, HEIGHT_SCALE_RANGE, SPACING_RANGE};
