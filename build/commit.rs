@@ -1,25 +1,20 @@
-//! Tells the program which commit it is built from, for its results to carry.
+//! Tells the program where to read which commit it is built from, for its results to carry.
+//!
+//! Only `src/main.rs` includes that file. Were the build script to read it, each commit would rebuild the library.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
-fn git(arguments: &[&str]) -> Option<String> {
-    let output = Command::new("git").args(arguments).output().ok()?;
-    output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned())
+/// Git's log of `HEAD`, unless this is no checkout. A packaged crate may lie inside somebody else's.
+fn head_log() -> Option<PathBuf> {
+    let mut git = Path::new(".git").exists().then(|| Command::new("git"))?;
+    let output = git.args(["rev-parse", "--git-path", "logs/HEAD"]).output().ok()?;
+    std::path::absolute(String::from_utf8(output.stdout).ok()?.trim()).ok().filter(|log| log.is_file())
 }
 
-/// Sets `OROGEN_COMMIT`, unless this is no checkout. A packaged crate may lie inside somebody else's.
-pub fn announce() {
-    if !Path::new(".git").exists() {
-        return;
-    }
-    if let Some(commit) = git(&["rev-parse", "--short=12", "HEAD"]) {
-        println!("cargo::rustc-env=OROGEN_COMMIT={commit}");
-    }
-    // It grows with every commit and checkout. A file that is missing would have cargo run this every time.
-    if let Some(log) = git(&["rev-parse", "--git-path", "logs/HEAD"])
-        && Path::new(&log).exists()
-    {
-        println!("cargo::rerun-if-changed={log}");
-    }
+pub fn announce(out: &Path) -> std::io::Result<()> {
+    let empty = out.join("no-commits");
+    std::fs::write(&empty, "")?;
+    println!("cargo::rustc-env=OROGEN_HEAD_LOG={}", head_log().unwrap_or(empty).display());
+    Ok(())
 }

@@ -14,7 +14,6 @@ type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
 
 fn main() {
     println!("cargo::rerun-if-changed=glsl");
-    commit::announce();
     if let Err(error) = generate() {
         eprintln!("{error}");
         std::process::exit(1);
@@ -23,6 +22,7 @@ fn main() {
 
 fn generate() -> Result<()> {
     let (root, out) = (Path::new("glsl"), PathBuf::from(env::var("OUT_DIR")?));
+    commit::announce(&out)?;
     let files = glsl::files(root)?;
 
     let (mut structs, mut layouts, mut contents) = (structs::Structs::default(), String::new(), String::new());

@@ -9,7 +9,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use crate::measure::{Results, Run, differences, regressions, runs_page};
 use crate::plants::painting::{Painting, export_png};
 use crate::scene::content::Content;
-use crate::scene::{Flight, Scene, Scenery, poses, read_content};
+use crate::scene::{Flight, OpenContent, Scene, poses, read_content};
 use crate::sources::{Fall, TerrainSettings};
 use crate::terrain::Terrain;
 
@@ -45,7 +45,7 @@ pub fn scene(bytes: &[u8]) -> Result<()> {
     Scene::named(&file)?.settings.check()?;
     let (content, terrain) = (read_content(&file)?, Terrain::open(&TerrainSettings::default())?);
     terrain.edit(content.edits.clone())?;
-    Scenery::painted(content)?.planner(&terrain, Default::default());
+    OpenContent::painted(content)?.planner(&terrain, Default::default());
     Ok(())
 }
 

@@ -55,5 +55,5 @@ mod layout {
 
 pub use api::{Error, ErrorKind, Land, Picture, Renderer, Settings, View, Warning, WarningKind, embed};
 #[cfg(feature = "cli")]
-pub use cli::main;
+pub use cli::{COMMIT, main};
 pub use scene::{Path, Quality, Style};

@@ -10,7 +10,7 @@ use crate::formats::Raster;
 use crate::gpu::{Adapter, Features, Gpu, Instance};
 use crate::render::{FrameSpec, Offscreen, SRGB, missing_feature};
 use crate::scene::content::Content;
-use crate::scene::{Camera, Grass, Look, Path, Scenery, Settings};
+use crate::scene::{Camera, Grass, Look, OpenContent, Path, Settings};
 use crate::sources::noise::hash;
 use crate::sources::{Resample, TerrainSettings};
 use crate::terrain::Terrain;
@@ -190,15 +190,15 @@ pub fn renderer(gpu: &Arc<Gpu>, terrain: &Terrain) -> Offscreen {
     renderer_with(gpu, terrain, &Arc::default())
 }
 
-pub fn renderer_with(gpu: &Arc<Gpu>, terrain: &Terrain, scenery: &Arc<Scenery>) -> Offscreen {
-    Offscreen::new(gpu, terrain, scenery, SRGB).unwrap()
+pub fn renderer_with(gpu: &Arc<Gpu>, terrain: &Terrain, content: &Arc<OpenContent>) -> Offscreen {
+    Offscreen::new(gpu, terrain, content, SRGB).unwrap()
 }
 
 /// From a scene's text, whose files lie in `folder`. The terrain gets its edits.
-pub fn scenery(text: &str, folder: &std::path::Path, terrain: &Terrain) -> Arc<Scenery> {
+pub fn content(text: &str, folder: &std::path::Path, terrain: &Terrain) -> Arc<OpenContent> {
     let content = Content::parse(text, folder).unwrap();
     terrain.edit(content.edits.clone()).unwrap();
-    Scenery::load(&content, terrain).unwrap().into()
+    OpenContent::load(&content, terrain).unwrap().into()
 }
 
 /// In place of those that it had.

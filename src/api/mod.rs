@@ -9,5 +9,5 @@ mod settings;
 
 pub use error::{Error, ErrorKind, Warning, WarningKind};
 pub use land::Land;
-pub use picture::{Picture, Renderer, View, gpu_for, renderer_for};
+pub use picture::{Picture, Renderer, View};
 pub use settings::Settings;

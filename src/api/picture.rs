@@ -1,14 +1,10 @@
 //! Pictures from a device of the library's own.
 
-use std::sync::Arc;
-
 use anyhow::ensure;
-use ash::vk;
 
 use super::{Error, ErrorKind, Land, Settings, Warning};
-use crate::gpu::{Adapter, Gpu, Instance};
-use crate::render::{FrameSpec, Offscreen, SRGB, default_path};
-use crate::scene::{self, Camera, Scene, World, ranges};
+use crate::render::{FrameSpec, Offscreen, SRGB, renderer_for};
+use crate::scene::{self, Camera, ranges};
 
 /// A camera and a time of day. Start from [`Land::view`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -67,7 +63,7 @@ pub struct Renderer {
 impl Renderer {
     /// On the best Vulkan device, or the one that the scene names.
     pub fn new(land: &Land) -> Result<Self, Error> {
-        let made = renderer_for(&land.scene, &land.world, SRGB);
+        let made = renderer_for(&land.scene, &land.opened, SRGB);
         let (offscreen, settings) = made.map_err(|cause| Error::new(ErrorKind::Unsupported, cause))?;
         Ok(Self { offscreen, of_land: settings, settings })
     }
@@ -96,22 +92,4 @@ impl Renderer {
             depth: self.offscreen.depth()?.values,
         })
     }
-}
-
-/// The device that the scene names, or else the best.
-pub fn gpu_for(scene: &Scene) -> anyhow::Result<Arc<Gpu>> {
-    let instance = Instance::new(scene.validate, &[])?;
-    let adapter = Adapter::choose(&instance, scene.device.as_deref(), None)?;
-    Gpu::new(instance, adapter, None)
-}
-
-/// Also returns the settings in force: where the scene names no path, the device decides.
-pub fn renderer_for(scene: &Scene, world: &World, format: vk::Format) -> anyhow::Result<(Offscreen, scene::Settings)> {
-    let gpu = gpu_for(scene)?;
-    let mut settings = world.settings;
-    if scene.path().is_none() {
-        settings.path = default_path(&gpu.adapter.features, settings.has_wire_stage());
-    }
-    let renderer = Offscreen::new(&gpu, &world.terrain, &world.scenery, format)?;
-    Ok((renderer, settings))
 }

@@ -37,9 +37,9 @@ pub struct Settings {
     /// land and the device's memory.
     pub cache_tiles: u32,
     /// The values of the keys that have no field.
-    others: scene::Settings,
+    pub(super) others: scene::Settings,
     /// A bit for each key that has been set, by its place in the table.
-    keys_set: u128,
+    pub(super) keys_set: u128,
 }
 
 impl Settings {

@@ -7,11 +7,11 @@ use anyhow::{Context, Result, bail, ensure};
 use super::check_report::Report;
 use super::given::DeviceOptions;
 use super::{Usage, compare, print};
-use crate::api::gpu_for;
 use crate::base::{Progress, atomic, interrupt};
 use crate::formats::encode;
 use crate::gpu::{Adapter, Unsupported};
 use crate::measure::check::{Checker, Finding, Picture, Scale, steps};
+use crate::render::gpu_for;
 use crate::render::missing_feature;
 use crate::scene::{Path, Scene};
 

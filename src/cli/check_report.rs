@@ -49,7 +49,7 @@ impl Report {
             workarounds: adapter.workarounds(),
             system: format!("{} {}", std::env::consts::OS, std::env::consts::ARCH),
             program: concat!("orogen ", env!("CARGO_PKG_VERSION")),
-            commit: option_env!("OROGEN_COMMIT"),
+            commit: super::COMMIT.get().copied(),
             shader_hash: built_in_hash(),
             partial,
             steps: steps.map(Finding::unfinished).collect(),

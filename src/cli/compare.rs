@@ -155,7 +155,7 @@ fn results(
         version: RESULTS_VERSION,
         name: options.name.clone().or(folder).or(Some(adapter.name.clone())),
         program: concat!("orogen ", env!("CARGO_PKG_VERSION")).into(),
-        commit: option_env!("OROGEN_COMMIT").map(Into::into),
+        commit: super::COMMIT.get().map(|&commit| commit.into()),
         shader_hash: Some(built_in_hash()),
         command: format!("orogen {}", shlex::try_join(words.iter().map(String::as_str))?),
         device: adapter.name.clone(),

@@ -6,17 +6,17 @@ use anyhow::{Result, ensure};
 use glam::{DVec2, DVec3};
 use serde_json::json;
 
+use super::content::ContentOptions;
 use super::given::{DeviceOptions, LookOptions};
 use super::options::TerrainOptions;
 use super::scene::open_terrain;
-use super::scenery::SceneryOptions;
 use super::terminal::with_notices;
 use super::{Usage, print, values};
-use crate::api::renderer_for;
 use crate::base::{Progress, REACH, Region, atomic, grouped};
 use crate::export::{Export, Print, Tolerance, Wanted};
 use crate::formats::{MAX_SIDE, encode, extension};
 use crate::render::SRGB;
+use crate::render::renderer_for;
 use crate::scene::content::Content;
 use crate::scene::{Placement, Scene, Settings};
 
@@ -56,7 +56,7 @@ pub struct Options {
     #[command(flatten)]
     look: LookOptions,
     #[command(flatten)]
-    scenery: SceneryOptions,
+    content: ContentOptions,
     #[command(flatten)]
     device: DeviceOptions,
 }
@@ -64,7 +64,7 @@ pub struct Options {
 pub fn run(options: &Options) -> Result<()> {
     let mut scene = options.terrain.scene()?;
     options.look.overlay(&mut scene);
-    options.scenery.overlay(&mut scene);
+    options.content.overlay(&mut scene);
     options.device.overlay(&mut scene);
     let path = &options.output;
     let extension = extension(path);
@@ -162,8 +162,8 @@ fn texture(options: &Options, scene: &Scene, content: Content, export: &Export) 
             ..scene.clone()
         };
         scene.camera.placement = placement;
-        let world = with_notices(|notices| scene.open_on(export.terrain.clone(), content, notices))?;
-        let (mut renderer, settings) = renderer_for(&scene, &world, SRGB)?;
+        let opened = with_notices(|notices| scene.open_on(export.terrain.clone(), content, notices))?;
+        let (mut renderer, settings) = renderer_for(&scene, &opened, SRGB)?;
         let texture = export.texture(&mut renderer, settings, longest)?;
         renderer.gpu.instance.check_validation()?;
         encode::png(&texture)

@@ -8,13 +8,13 @@ use glam::{DVec2, Vec3Swizzles};
 
 use super::Usage;
 use crate::formats::holds_features;
-use crate::scene::{BUILT_IN, FLIGHT_NAMES, Flight, Scene, Site, World};
+use crate::scene::{BUILT_IN, FLIGHT_NAMES, Flight, OpenScene, Scene, Site};
 
 const MIX: [&str; 3] = ["low", "high", "zoom"];
 
 /// The scene's, or else those of the name `default`. On flow, the built-in ones keep near a camera that was placed.
-pub fn flights(scene: &Scene, world: &World, default: &str) -> Result<Vec<Flight>> {
-    let World { terrain, camera, .. } = world;
+pub fn flights(scene: &Scene, opened: &OpenScene, default: &str) -> Result<Vec<Flight>> {
+    let OpenScene { terrain, camera, .. } = opened;
     let site =
         LazyCell::new(|| Site::find(terrain, if scene.camera.is_placed() { camera.eye.xy() } else { DVec2::ZERO }));
     let names =
@@ -29,7 +29,7 @@ pub fn flights(scene: &Scene, world: &World, default: &str) -> Result<Vec<Flight
         let mut flight = match Flight::built_in(name, terrain, &site, camera.fov) {
             Some(flight) => flight,
             None if name == "view" => Flight::still(*camera),
-            None => recorded(name, scene, world)?,
+            None => recorded(name, scene, opened)?,
         };
         flight.roll_if_level(camera.roll);
         flights.push(flight);
@@ -37,7 +37,7 @@ pub fn flights(scene: &Scene, world: &World, default: &str) -> Result<Vec<Flight
     Ok(flights)
 }
 
-fn recorded(name: &str, scene: &Scene, World { terrain, settings, camera, .. }: &World) -> Result<Flight> {
+fn recorded(name: &str, scene: &Scene, OpenScene { terrain, settings, camera, .. }: &OpenScene) -> Result<Flight> {
     let neither = Usage(format!("--flight {name} is neither a file nor one of {}", FLIGHT_NAMES.join(", ")));
     ensure!(name.contains(['.', '/']) || Path::new(name).exists(), neither);
     let flight = match Path::new(name) {

@@ -6,6 +6,7 @@ mod check;
 mod check_report;
 mod compare;
 mod comparison_text;
+mod content;
 mod devices;
 mod export;
 mod flights;
@@ -20,7 +21,6 @@ mod render;
 mod results;
 mod scatter;
 mod scene;
-mod scenery;
 mod shaders;
 #[cfg(unix)]
 mod signals;
@@ -126,6 +126,10 @@ impl Display for Usage {
         formatter.write_str(&self.0)
     }
 }
+
+/// The one that the program was built from. `src/main.rs` sets it.
+#[doc(hidden)]
+pub static COMMIT: std::sync::OnceLock<&str> = std::sync::OnceLock::new();
 
 /// Runs the `orogen` program on the process's arguments.
 ///

@@ -5,8 +5,8 @@ use std::ffi::OsString;
 use anyhow::Result;
 use clap::Args;
 
+use super::content::ContentOptions;
 use super::given::{DeviceOptions, GroupOptions, LookOptions};
-use super::scenery::SceneryOptions;
 use crate::base::setting::Group;
 use crate::scene::{Path, Scene};
 
@@ -48,7 +48,7 @@ pub struct SceneOptions {
     #[command(flatten)]
     look: LookOptions,
     #[command(flatten)]
-    scenery: SceneryOptions,
+    content: ContentOptions,
     #[command(flatten)]
     device: DeviceOptions,
 }
@@ -81,7 +81,7 @@ impl SceneOptions {
         self.drawing.overlay(&mut scene);
         self.picture.overlay(&mut scene);
         self.look.overlay(&mut scene);
-        self.scenery.overlay(&mut scene);
+        self.content.overlay(&mut scene);
         self.device.overlay(&mut scene);
         Ok(scene)
     }

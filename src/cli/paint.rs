@@ -12,7 +12,7 @@ use super::{Usage, print, values};
 use crate::base::{Region, atomic};
 use crate::formats::remember_files;
 use crate::plants::painting::{MapName, export_png, import_png};
-use crate::scene::{Scene, Scenery, read_content, text_with_painting};
+use crate::scene::{OpenContent, Scene, read_content, text_with_painting};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -61,10 +61,10 @@ pub fn run(options: &Options) -> Result<()> {
 
 /// Returns the region that the image shows.
 fn export(scene: &Scene, scene_file: &Path, name: &MapName, image: &Path, region: Option<Region>) -> Result<Region> {
-    let scenery = Scenery::painted(read_content(scene_file)?)?;
-    let map = scenery.painting().maps.get(name).cloned();
+    let content = OpenContent::painted(read_content(scene_file)?)?;
+    let map = content.painting().maps.get(name).cloned();
     if map.is_none() {
-        scenery.content.check_map(name, scene.settings.look.climate.biome)?;
+        content.stored.check_map(name, scene.settings.look.climate.biome)?;
     }
     let map = map.unwrap_or_default();
     let region = region
@@ -73,7 +73,7 @@ fn export(scene: &Scene, scene_file: &Path, name: &MapName, image: &Path, region
     let (bytes, region) = export_png(&map, region)?;
     // The terrain stays unopened, but its files are the scene's inputs all the same.
     scene.terrain.source.path().into_iter().for_each(remember_files);
-    scenery.content.remember_model_parts();
+    content.stored.remember_model_parts();
     atomic::write(image, bytes)?;
     Ok(region)
 }
@@ -92,9 +92,9 @@ fn import(scene: &Scene, scene_file: &Path, name: &MapName, image: &Path, region
     let (anchor, mut painted) = (terrain.survey().map(|grid| grid.anchor().before(stretch)), None);
     atomic::update(scene_file, || {
         // Read anew, since another orogen may have painted while this one opened the terrain.
-        let scenery = Scenery::painted(read_content(scene_file)?)?;
-        painted = Some(import_png(&mut scenery.painting_mut(), name.clone(), image, region, whole)?);
-        text_with_painting(scene_file, &scenery.painting(), anchor)
+        let content = OpenContent::painted(read_content(scene_file)?)?;
+        painted = Some(import_png(&mut content.painting_mut(), name.clone(), image, region, whole)?);
+        text_with_painting(scene_file, &content.painting(), anchor)
     })?;
     Ok(painted.expect("the update has run").scaled(stretch.truncate()))
 }

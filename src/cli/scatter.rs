@@ -9,13 +9,13 @@ use super::given::{DeviceOptions, Given, Selection};
 use super::options::TerrainOptions;
 use super::scene::open_terrain;
 use super::{Usage, print, values};
-use crate::api::gpu_for;
 use crate::base::setting::Setting;
 use crate::base::{Progress, Region, atomic, grouped};
 use crate::formats::encode;
 use crate::layout::RADIUS_UNITS;
+use crate::render::gpu_for;
 use crate::render::scatter;
-use crate::scene::{Scene, Scenery};
+use crate::scene::{OpenContent, Scene};
 
 const MOST_PLOTS: f64 = 4e6;
 
@@ -62,12 +62,12 @@ pub fn run(options: &Options) -> Result<()> {
     options.device.overlay(&mut scene);
     let (terrain, content) = open_terrain(&scene)?;
     atomic::check_writable(&options.output)?;
-    let (scenery, climate) = (Scenery::painted(content)?, scene.settings.look.climate);
-    scenery.read_objects_of(&scenery.content.edits)?;
-    for notice in scenery.notices(climate.biome) {
+    let (content, climate) = (OpenContent::painted(content)?, scene.settings.look.climate);
+    content.read_objects_of(&content.stored.edits)?;
+    for notice in content.notices(climate.biome) {
         super::warn(notice.message);
     }
-    let (planner, region) = (scenery.planner(&terrain, climate), options.region);
+    let (planner, region) = (content.planner(&terrain, climate), options.region);
     let (flora, ground) = (&planner.flora, terrain.region().unwrap_or(region));
     ensure!(
         ground.touches(region),

@@ -4,14 +4,14 @@ use anyhow::Result;
 
 use super::flights::flights;
 use super::terminal::with_notices;
-use crate::api::renderer_for;
 use crate::measure::Route;
+use crate::render::renderer_for;
 use crate::render::{FrameSpec, Offscreen, SRGB};
 use crate::scene::content::Content;
-use crate::scene::{Scene, Style, World};
+use crate::scene::{OpenScene, Scene, Style};
 use crate::terrain::Terrain;
 
-pub fn open(scene: &Scene) -> Result<World> {
+pub fn open(scene: &Scene) -> Result<OpenScene> {
     with_notices(|notices| scene.open(notices))
 }
 
@@ -22,12 +22,12 @@ pub fn open_terrain(scene: &Scene) -> Result<(Terrain, Content)> {
 }
 
 pub fn open_for_measuring(scene: &Scene, default_frames: usize, default_style: Style) -> Result<(Offscreen, Route)> {
-    let mut world = open(scene)?;
+    let mut opened = open(scene)?;
     if !scene.gives("style") {
-        world.settings.style = default_style;
+        opened.settings.style = default_style;
     }
-    let flights = flights(scene, &world, if scene.camera.is_placed() { "view" } else { "mix" })?;
-    let (renderer, settings) = renderer_for(scene, &world, SRGB)?;
-    let spec = FrameSpec::new(settings, world.camera, world.size);
+    let flights = flights(scene, &opened, if scene.camera.is_placed() { "view" } else { "mix" })?;
+    let (renderer, settings) = renderer_for(scene, &opened, SRGB)?;
+    let spec = FrameSpec::new(settings, opened.camera, opened.size);
     Ok((renderer, Route::new(spec, flights, scene.frames.map_or(default_frames, |frames| frames as usize))))
 }

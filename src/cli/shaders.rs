@@ -9,10 +9,10 @@ use super::options::SceneOptions;
 use super::scene::open;
 use super::table::{row, table};
 use super::{print, warn};
-use crate::api::renderer_for;
 use crate::base::{Choice, Progress};
 use crate::gpu::{Adapter, Executable, ShaderFolder};
 use crate::measure::{NO_STATISTICS, Renderers, Setup, executables, key_statistics};
+use crate::render::renderer_for;
 use crate::render::{FrameSpec, SRGB, missing_feature, require};
 use crate::scene::{Path, Settings};
 
@@ -68,15 +68,15 @@ pub fn paths_to_run(mut named: Vec<Path>, adapter: &Adapter, settings: &Settings
 
 pub fn run(options: &Options) -> Result<()> {
     let (scene, folders) = (options.scene.scene()?, options.against.compile()?);
-    let world = open(&scene)?;
-    let (renderer, settings) = renderer_for(&scene, &world, SRGB)?;
+    let opened = open(&scene)?;
+    let (renderer, settings) = renderer_for(&scene, &opened, SRGB)?;
     let mut renderers = Renderers::new(renderer, settings);
     renderers.folders = folders;
     let adapter = &renderers.gpu.adapter;
     let paths = paths_to_run(Vec::from_iter(options.scene.path()), adapter, &settings)?;
     let setups = Vec::from_iter(paths.into_iter().map(|path| Setup::from(Settings { path, ..settings })));
 
-    let executables = executables(&renderers, &FrameSpec::new(settings, world.camera, world.size), &setups)?;
+    let executables = executables(&renderers, &FrameSpec::new(settings, opened.camera, opened.size), &setups)?;
     if !adapter.has_executable_statistics {
         warn(NO_STATISTICS);
     }

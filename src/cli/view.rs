@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::flights::flights;
 use super::options::SceneOptions;
-use super::{scene, scenery};
+use super::{content, scene};
 use crate::formats::extension;
 use crate::render::FrameSpec;
 use crate::scene::{Camera, Curvature, Flight, Scene};
@@ -19,13 +19,13 @@ fn steps(flight: Flight) -> impl Iterator<Item = (Camera, Option<f64>)> {
 }
 
 fn launch(scene: Scene) -> Result<Launch> {
-    let world = scene::open(&scene)?;
-    let flights = flights(&scene, &world, "view")?;
+    let opened = scene::open(&scene)?;
+    let flights = flights(&scene, &opened, "view")?;
     Ok(Launch {
-        spec: FrameSpec::new(world.settings, world.camera, world.size),
-        terrain: world.terrain,
-        scenery: world.scenery,
-        scenery_arguments: scenery::arguments(&scene),
+        spec: FrameSpec::new(opened.settings, opened.camera, opened.size),
+        terrain: opened.terrain,
+        content: opened.content,
+        content_arguments: content::arguments(&scene),
         replay: flights.into_iter().flat_map(steps).collect(),
         flight: scene.flights.iter().map(PathBuf::from).find(|file| extension(file) == "flight"),
         path_named: scene.gives("path"),

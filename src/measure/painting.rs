@@ -37,8 +37,8 @@ pub struct PaintingCost {
 
 /// It paints the first community, and takes that back.
 pub fn painting(renderer: &mut Offscreen, spec: &FrameSpec, progress: &Progress) -> Result<PaintingCost> {
-    let (scenery, camera) = (Arc::clone(&renderer.scenery), spec.camera);
-    let community = match scenery.content.communities(spec.settings.look.climate.biome).first() {
+    let (content, camera) = (Arc::clone(&renderer.content), spec.camera);
+    let community = match content.stored.communities(spec.settings.look.climate.biome).first() {
         Some(first) if spec.settings.has_plants() => first,
         _ => anyhow::bail!("--painting needs the natural style, with plants"),
     };
@@ -65,7 +65,7 @@ pub fn painting(renderer: &mut Offscreen, spec: &FrameSpec, progress: &Progress)
             let middle = middle.xy() + DVec2::from_angle(0.1 * step as f64) * 3.0 * BRUSH_RADIUS;
             let dab =
                 Dab { middle, radius: BRUSH_RADIUS, strength: 1.0, falloff: 0.5, value: Some((step / 20 % 2) as f32) };
-            history.dab(&mut scenery.painting_mut(), &name, dab)?;
+            history.dab(&mut content.painting_mut(), &name, dab)?;
             renderer.repaint(&name.community, dab.region());
             dabs.push(started.elapsed().as_secs_f64() * 1e3);
         }
@@ -88,7 +88,7 @@ pub fn painting(renderer: &mut Offscreen, spec: &FrameSpec, progress: &Progress)
     }
     let plots_per_dab = following.iter().map(|plants| plants.plots_placed).sum();
     ensure!(plots_per_dab > 0, "--painting needs the middle of the view within the plants' range. Move closer");
-    let repainted = history.step(&mut scenery.painting_mut(), &renderer.terrain, true)?;
+    let repainted = history.step(&mut content.painting_mut(), &renderer.terrain, true)?;
     for (community, region) in repainted {
         renderer.repaint(&community, region);
     }

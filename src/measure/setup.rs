@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::base::Choice;
 use crate::gpu::{Gpu, ShaderFolder};
 use crate::render::{Offscreen, SRGB, meshlet};
-use crate::scene::{Lod, Path, Scenery, Settings, Triangulation};
+use crate::scene::{Lod, OpenContent, Path, Settings, Triangulation};
 use crate::terrain::Terrain;
 
 /// One way to draw.
@@ -81,7 +81,7 @@ impl TryFrom<String> for Contender {
 pub struct Renderers {
     pub gpu: Arc<Gpu>,
     pub terrain: Terrain,
-    scenery: Arc<Scenery>,
+    content: Arc<OpenContent>,
     /// Each with its name.
     pub folders: Vec<(String, Arc<ShaderFolder>)>,
     made: Vec<(Setup, Offscreen)>,
@@ -90,13 +90,13 @@ pub struct Renderers {
 impl Renderers {
     /// `first` will draw with these settings.
     pub fn new(first: Offscreen, settings: Settings) -> Self {
-        let (gpu, terrain, scenery) = (first.gpu.clone(), first.terrain.clone(), first.scenery.clone());
-        Self { gpu, terrain, scenery, folders: Vec::new(), made: vec![(settings.into(), first)] }
+        let (gpu, terrain, content) = (first.gpu.clone(), first.terrain.clone(), first.content.clone());
+        Self { gpu, terrain, content, folders: Vec::new(), made: vec![(settings.into(), first)] }
     }
 
     /// One that no setup uses.
     pub fn spare(&self) -> Result<Offscreen> {
-        Offscreen::new(&self.gpu, &self.terrain, &self.scenery, SRGB)
+        Offscreen::new(&self.gpu, &self.terrain, &self.content, SRGB)
     }
 
     pub fn of(&mut self, setup: &Setup) -> Result<&mut Offscreen> {

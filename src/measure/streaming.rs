@@ -45,7 +45,7 @@ pub fn streaming(loaded: &mut Offscreen, route: &Route, rounds: usize, progress:
     let steps: usize = route.flights.iter().map(|flight| flight.cameras.len().min(STREAMED_STEPS)).sum();
     progress.set_length((rounds * steps) as u64);
     for flight in (0..rounds).flat_map(|_| &route.flights) {
-        let mut flying = Offscreen::new(&loaded.gpu, &loaded.terrain, &loaded.scenery, SRGB)?;
+        let mut flying = Offscreen::new(&loaded.gpu, &loaded.terrain, &loaded.content, SRGB)?;
         let specs = Vec::from_iter(route.steps(flight).take(STREAMED_STEPS));
         flying.still(&specs[0])?;
         for stretch in specs.chunks(STRETCH) {

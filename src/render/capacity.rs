@@ -3,7 +3,7 @@
 //! They start at what such views of such land usually need. One that then overflows is made larger, as far as the
 //! device's memory allows. None shrinks, since a cache that is made anew has to load everything again.
 
-use super::{FrameReport, View};
+use super::{FrameReport, ViewSpec};
 use crate::gpu::Adapter;
 use crate::layout::{Diamond, TILE_TEXELS};
 use crate::scene::{Settings, ranges};
@@ -65,7 +65,7 @@ impl Capacities {
     }
 
     /// The settings with both sizes filled in.
-    pub fn fit(&mut self, settings: Settings, views: &[View], terrain: &Terrain, adapter: &Adapter) -> Settings {
+    pub fn fit(&mut self, settings: Settings, views: &[ViewSpec], terrain: &Terrain, adapter: &Adapter) -> Settings {
         let pixels: f64 = views.iter().map(|view| view.camera.size.as_dvec2().element_product()).sum();
         let (share, budget, limits) = (pixels / USUAL_PIXELS, adapter.memory_budget as f64, &adapter.limits);
 

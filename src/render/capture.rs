@@ -4,7 +4,7 @@ use anyhow::Result;
 use glam::Vec3;
 
 use super::sets::CaptureSet;
-use super::{FrameSpec, Offscreen, Renderer};
+use super::{FrameSpec, Offscreen, Recorder};
 use crate::gpu::{Buffer, Commands, Gpu, Memory, Queue, Usage};
 use crate::layout::CaptureUniforms;
 
@@ -60,7 +60,7 @@ impl Offscreen {
     }
 }
 
-impl Renderer {
+impl Recorder {
     /// In place of drawing a view, stores its triangles. Returns whether the device can.
     pub(super) fn store_triangles(&mut self, commands: &Commands, view: usize, captured: &Buffer) -> Result<bool> {
         commands.barrier(Usage::NOTHING, Usage::COPY_TO);

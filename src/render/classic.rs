@@ -11,10 +11,10 @@ use super::report::PendingReport;
 use super::sets::ClassicSet;
 use super::targets::Canvas;
 use super::view::ActiveView;
-use super::{Frame, FrameReport, Pass, View, composite, shading};
+use super::{Frame, FrameReport, Pass, ViewSpec, composite, shading};
 use crate::gpu::{Adapter, GraphicsDesc, Set, Shader, Topology};
 use crate::layout::ClassicUniforms;
-use crate::scene::{Scenery, Settings, Spacing};
+use crate::scene::{OpenContent, Settings, Spacing};
 use crate::sources::Noise;
 use crate::terrain::Terrain;
 
@@ -51,8 +51,8 @@ fn describe(settings: &Settings, variant: &Variant) -> GraphicsDesc {
 }
 
 impl ClassicFrame {
-    pub fn new(terrain: &Terrain, scenery: &Scenery) -> Self {
-        Self { terrain: terrain.clone(), has_overlay: scenery.overlay.is_some() }
+    pub fn new(terrain: &Terrain, content: &OpenContent) -> Self {
+        Self { terrain: terrain.clone(), has_overlay: content.overlay.is_some() }
     }
 
     /// Lays the patches over a whole grid, or around the camera on unbounded ground. There they move a whole patch at
@@ -79,7 +79,7 @@ impl ClassicFrame {
 }
 
 impl FrameKind for ClassicFrame {
-    fn plan(&self, _: &Adapter, frame: &Frame, view: &View) -> Result<Plan> {
+    fn plan(&self, _: &Adapter, frame: &Frame, view: &ViewSpec) -> Result<Plan> {
         let ((color, output), reads_grid) = (view.formats(), self.terrain.source.noise().is_none());
         let reads_ranges = self.terrain.source.noise() == Some(Noise::Ranges);
         let (mut passes, variant) = match color {

@@ -12,7 +12,7 @@ use super::targets::Canvas;
 use super::temporal::Sampling;
 use super::textures::Textures;
 use super::view::ActiveView;
-use super::{FrameReport, View};
+use super::{FrameReport, ViewSpec};
 use crate::gpu::{Adapter, Commands, Set};
 use crate::scene::Settings;
 use crate::terrain::Play;
@@ -117,9 +117,9 @@ pub struct Context<'a> {
     pub frame: &'a Frame,
 }
 
-/// A way to make a frame. The first four methods are the steps of [`super::Renderer::update`], in their order.
+/// A way to make a frame. The first four methods are the steps of [`super::Recorder::update`], in their order.
 pub trait FrameKind {
-    fn plan(&self, adapter: &Adapter, frame: &Frame, view: &View) -> Result<Plan>;
+    fn plan(&self, adapter: &Adapter, frame: &Frame, view: &ViewSpec) -> Result<Plan>;
 
     /// Those that a plan runs, to be made all at once. Any other is made when it is first used.
     fn pipelines(&mut self, context: &Context, plan: &Plan) -> Result<Vec<Desc>>;

@@ -1,5 +1,5 @@
-//! The renderer. It records, and its caller submits: [`Renderer::update`] once a frame, which fills the caches, and
-//! [`Renderer::draw`] once for each view, which reads them.
+//! The renderer. It records, and its caller submits: [`Recorder::update`] once a frame, which fills the caches, and
+//! [`Recorder::draw`] once for each view, which reads them.
 //!
 //! There are two kinds of frame: `tiled.rs`, for the paths that draw from the tile cache, and `classic.rs`. Read one of
 //! those for the passes in their order.
@@ -18,6 +18,7 @@ mod loader;
 mod models;
 mod natural;
 mod near;
+mod of_scene;
 mod offscreen;
 mod openings;
 mod overlay;
@@ -60,6 +61,7 @@ use self::classic::ClassicFrame;
 use self::frame::{Context, FrameKind, Plan};
 pub use self::frame::{Frame, Pace, Pass};
 pub use self::grass::uses_mesh_shader;
+pub use self::of_scene::{gpu_for, renderer_for};
 pub use self::offscreen::{FRAMES_IN_FLIGHT, FrameSpec, HDR, Offscreen, PHOTOGRAPH_SAMPLES, SRGB};
 use self::overlay::OverlayBuffers;
 #[cfg(test)]
@@ -77,18 +79,18 @@ use self::tiled::TiledFrame;
 use self::uniforms::Uniforms;
 pub use self::uniforms::contour_interval;
 use self::view::ActiveView;
-pub use self::view::{ColorOutput, DepthOutput, Target, View};
+pub use self::view::{ColorOutput, DepthOutput, Target, ViewSpec};
 use crate::base::Region;
 use crate::gpu::{Adapter, Commands, Gpu, ShaderFolder};
 use crate::layout::ViewUniforms;
-use crate::scene::{Path, Scenery, Settings};
+use crate::scene::{OpenContent, Path, Settings};
 use crate::sources::CacheFolder;
 use crate::terrain::Terrain;
 
-pub struct Renderer {
+pub struct Recorder {
     pub gpu: Arc<Gpu>,
     pub terrain: Terrain,
-    pub scenery: Arc<Scenery>,
+    pub content: Arc<OpenContent>,
     pipelines: Pipelines,
     uniforms: Uniforms,
     capacities: Capacities,
@@ -114,8 +116,8 @@ struct FrameKinds {
 }
 
 impl FrameKinds {
-    fn new(terrain: &Terrain, scenery: &Arc<Scenery>) -> Self {
-        Self { classic: ClassicFrame::new(terrain, scenery), tiled: TiledFrame::new(terrain, scenery) }
+    fn new(terrain: &Terrain, content: &Arc<OpenContent>) -> Self {
+        Self { classic: ClassicFrame::new(terrain, content), tiled: TiledFrame::new(terrain, content) }
     }
 
     fn of(&mut self, frame: &Frame) -> &mut dyn FrameKind {
@@ -133,20 +135,20 @@ pub fn require_for_terrain(adapter: &Adapter, settings: &Settings, terrain: &Ter
     }
 }
 
-impl Renderer {
+impl Recorder {
     /// It takes no memory yet: each cache is made by the first frame that needs it.
-    pub fn new(gpu: &Arc<Gpu>, terrain: &Terrain, scenery: &Arc<Scenery>) -> Result<Self> {
+    pub fn new(gpu: &Arc<Gpu>, terrain: &Terrain, content: &Arc<OpenContent>) -> Result<Self> {
         let cache_folder = if terrain.identity.is_some() { CacheFolder::of(&terrain.settings).ok() } else { None };
         Ok(Self {
             gpu: gpu.clone(),
             terrain: terrain.clone(),
-            scenery: scenery.clone(),
+            content: content.clone(),
             pipelines: Pipelines::new(gpu, cache_folder)?,
             uniforms: Uniforms::new(terrain),
             capacities: Capacities::default(),
             textures: None,
             overlay: None,
-            kinds: FrameKinds::new(terrain, scenery),
+            kinds: FrameKinds::new(terrain, content),
             targets: Vec::new(),
             current: None,
             awaits_pipelines: false,
@@ -157,7 +159,7 @@ impl Renderer {
 
     /// Selects what each view will draw from the tiles that are ready, asks for the rest, and records the filling of
     /// caches. It never waits for the caller's commands.
-    pub fn update(&mut self, commands: &Commands, frame: &Frame, views: &[View]) -> Result<()> {
+    pub fn update(&mut self, commands: &Commands, frame: &Frame, views: &[ViewSpec]) -> Result<()> {
         ensure!(!views.is_empty(), "a frame needs a view");
         self.begin(commands, frame)?;
         self.collect()?;
@@ -190,7 +192,7 @@ impl Renderer {
         Ok(())
     }
 
-    fn with_capacities(&mut self, frame: &Frame, views: &[View]) -> Frame {
+    fn with_capacities(&mut self, frame: &Frame, views: &[ViewSpec]) -> Frame {
         Frame {
             settings: self.capacities.fit(frame.settings, views, &self.terrain, &self.gpu.adapter),
             ..frame.clone()
@@ -212,7 +214,7 @@ impl Renderer {
         &mut self,
         commands: &Commands,
         frame: &Frame,
-        views: &[View],
+        views: &[ViewSpec],
         before: Option<(Frame, Vec<ActiveView>)>,
     ) -> Result<(Frame, Vec<Plan>)> {
         let (adapter, kind) = (&self.gpu.adapter, self.kinds.of(frame));
@@ -254,14 +256,14 @@ impl Renderer {
         if plans.iter().any(|plan| plan.variant.reads_grid) {
             textures.load_source(commands, &self.terrain)?;
         }
-        if let (None, Some(overlay)) = (&self.overlay, &self.scenery.overlay) {
+        if let (None, Some(overlay)) = (&self.overlay, &self.content.overlay) {
             self.overlay = Some(OverlayBuffers::new(commands, overlay)?);
         }
         self.kinds.of(frame).provide(&Context { commands, pipelines: &self.pipelines, textures, frame }, plans)
     }
 
     /// The pipelines that a view would run. None is made.
-    fn describe_pipelines(&mut self, commands: &Commands, frame: &Frame, view: View) -> Result<Vec<Desc>> {
+    fn describe_pipelines(&mut self, commands: &Commands, frame: &Frame, view: ViewSpec) -> Result<Vec<Desc>> {
         self.begin(commands, frame)?;
         let frame = &self.with_capacities(frame, std::slice::from_ref(&view));
         let plans = [self.kinds.of(frame).plan(&self.gpu.adapter, frame, &view)?];
@@ -367,7 +369,7 @@ impl Renderer {
         self.kinds.tiled.wait_for_workers();
     }
 
-    /// The scenery's painting of a community has changed there.
+    /// The content's painting of a community has changed there.
     pub fn repaint(&mut self, community: &str, region: Region) {
         self.kinds.tiled.repaint(community, region);
     }
@@ -379,7 +381,7 @@ impl Renderer {
     /// Makes every pipeline again, and empties the caches that they fill. If one fails, all stay as they were.
     pub fn replace_shaders(&mut self, folder: Arc<ShaderFolder>) -> Result<()> {
         self.pipelines.remake(folder)?;
-        self.kinds = FrameKinds::new(&self.terrain, &self.scenery);
+        self.kinds = FrameKinds::new(&self.terrain, &self.content);
         self.current = None;
         Ok(())
     }

@@ -5,7 +5,7 @@
 //! With a near plane of 1 mm, all that lies beyond 16 m would share its lowest step, and it could reject nothing there.
 
 use super::frame::Plan;
-use super::{Frame, View};
+use super::{Frame, ViewSpec};
 use crate::layout::NEAR;
 use crate::lod::Roughness;
 use crate::terrain::Terrain;
@@ -16,7 +16,7 @@ const TALLEST_PLANT: f64 = 200.0;
 const AMONG_THINGS: f64 = 0.04;
 
 /// In metres: [`NEAR`] times a power of two, so that it changes only the exponents of depths.
-pub fn plane(terrain: &Terrain, frame: &Frame, view: &View, plan: &Plan) -> f32 {
+pub fn plane(terrain: &Terrain, frame: &Frame, view: &ViewSpec, plan: &Plan) -> f32 {
     let (eye, edits) = (view.camera.eye, terrain.edits());
     let ground = terrain.height_if_loaded(eye.truncate());
     // Boxes and springs leave the ground, and a cave may have taken it away.

@@ -7,10 +7,10 @@ use anyhow::{Context, Result};
 use ash::vk::{Format, ImageUsageFlags as Use};
 use glam::{DVec2, USizeVec2, UVec2, Vec3Swizzles};
 
-use super::{Capture, ColorOutput, Desc, Frame, FrameReport, Pace, Pass, Renderer, Sampling, Target, View};
+use super::{Capture, ColorOutput, Desc, Frame, FrameReport, Pace, Pass, Recorder, Sampling, Target, ViewSpec};
 use crate::base::Plane;
 use crate::gpu::{Area, Buffer, Commands, Gpu, Image, Queue, Usage};
-use crate::scene::{Camera, Look, Scenery, Settings};
+use crate::scene::{Camera, Look, OpenContent, Settings};
 use crate::terrain::{Play, Terrain};
 
 pub const FRAMES_IN_FLIGHT: usize = 2;
@@ -62,7 +62,7 @@ impl FrameSpec {
 /// It derefs to its renderer.
 pub struct Offscreen {
     pub queue: Queue,
-    renderer: Renderer,
+    renderer: Recorder,
     /// The ball or the impact that moves the ground now.
     pub play: Option<Arc<Play>>,
     /// Between frames, it is ready to be copied from.
@@ -76,15 +76,15 @@ pub struct Offscreen {
 }
 
 impl std::ops::Deref for Offscreen {
-    type Target = Renderer;
+    type Target = Recorder;
 
-    fn deref(&self) -> &Renderer {
+    fn deref(&self) -> &Recorder {
         &self.renderer
     }
 }
 
 impl std::ops::DerefMut for Offscreen {
-    fn deref_mut(&mut self) -> &mut Renderer {
+    fn deref_mut(&mut self) -> &mut Recorder {
         &mut self.renderer
     }
 }
@@ -95,10 +95,10 @@ fn picture(gpu: &Arc<Gpu>, size: UVec2, format: Format) -> Result<Image> {
 
 impl Offscreen {
     /// `format` is [`SRGB`], [`HDR`], or a window's.
-    pub fn new(gpu: &Arc<Gpu>, terrain: &Terrain, scenery: &Arc<Scenery>, format: Format) -> Result<Self> {
+    pub fn new(gpu: &Arc<Gpu>, terrain: &Terrain, content: &Arc<OpenContent>, format: Format) -> Result<Self> {
         Ok(Self {
             queue: Queue::for_frames(gpu, FRAMES_IN_FLIGHT)?,
-            renderer: Renderer::new(gpu, terrain, scenery)?,
+            renderer: Recorder::new(gpu, terrain, content)?,
             play: None,
             picture: picture(gpu, UVec2::ONE, format)?,
             interval_ms: 0.0,
@@ -107,7 +107,7 @@ impl Offscreen {
         })
     }
 
-    fn frame_and_view(&self, spec: &FrameSpec) -> (Frame, View) {
+    fn frame_and_view(&self, spec: &FrameSpec) -> (Frame, ViewSpec) {
         let FrameSpec { mut settings, camera, size, frozen, seconds, pace, heightfield_only, counts } = *spec;
         let scale = if settings.accumulates() { settings.look.render_scale } else { 1.0 };
         // The bound and the edges stay as they are in the pixels of the finished picture.
@@ -120,8 +120,11 @@ impl Offscreen {
         let (play, interval_ms, sampling) = (self.play.clone(), self.interval_ms, self.sampling);
         let frame = Frame { settings, seconds, pace, interval_ms, play, heightfield_only, counts, sampling };
         let color = ColorOutput { format: self.picture.format(), tone_mapped: self.picture.format() != HDR };
-        let view =
-            View { frozen: frozen.map(perspective), area: Area::of_size(size), ..View::of(perspective(camera), color) };
+        let view = ViewSpec {
+            frozen: frozen.map(perspective),
+            area: Area::of_size(size),
+            ..ViewSpec::of(perspective(camera), color)
+        };
         (frame, view)
     }
 
@@ -156,11 +159,11 @@ impl Offscreen {
         Ok(commands)
     }
 
-    /// Records a frame in which `draw` takes the place of [`Renderer::draw`]. The caller submits it.
+    /// Records a frame in which `draw` takes the place of [`Recorder::draw`]. The caller submits it.
     pub fn compose(
         &mut self,
         spec: &FrameSpec,
-        draw: impl FnOnce(&mut Renderer, &Commands, &Target) -> Result<()>,
+        draw: impl FnOnce(&mut Recorder, &Commands, &Target) -> Result<()>,
     ) -> Result<Commands> {
         if self.picture.size() != spec.size {
             self.picture = picture(&self.gpu, spec.size, self.picture.format())?;

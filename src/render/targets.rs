@@ -8,7 +8,7 @@ use glam::UVec2;
 
 use super::frame::Plan;
 use super::view::ActiveView;
-use super::{Target, View};
+use super::{Target, ViewSpec};
 use crate::gpu::{Area, Attachments, Color, Commands, Depth, Image, Usage};
 
 /// Coverage by triangles' edges and by patches' edges.
@@ -45,7 +45,7 @@ fn provide(
 }
 
 impl Targets {
-    pub fn provide(&mut self, commands: &Commands, view: &View, plan: &Plan) -> Result<()> {
+    pub fn provide(&mut self, commands: &Commands, view: &ViewSpec, plan: &Plan) -> Result<()> {
         let (Some(color), size) = (plan.color, view.camera.size) else { return Ok(()) };
         let depth_usage = Use::DEPTH_STENCIL_ATTACHMENT | Use::TRANSFER_SRC;
         if provide(&mut self.depth, commands, "depth buffer", size, Format::D32_SFLOAT, depth_usage)? {

@@ -24,20 +24,20 @@ use super::targets::Canvas;
 use super::temporal::{self, History, Sampling};
 use super::tiles::Tiles;
 use super::view::{ActiveView, PerView};
-use super::{Frame, FrameReport, Pass, View, antialiasing, boxes, composite, overlay, precision, shading};
+use super::{Frame, FrameReport, Pass, ViewSpec, antialiasing, boxes, composite, overlay, precision, shading};
 use crate::base::Region;
 use crate::edits::Aspect;
 use crate::gpu::{Adapter, Set, Unsupported};
 use crate::layout::{BUMP_METRES, EditUniforms};
 use crate::lod::LodQuery;
-use crate::scene::{Path, Scenery, Show};
+use crate::scene::{OpenContent, Path, Show};
 use crate::sources::Noise;
 use crate::terrain::Terrain;
 
 /// Each part is made when a plan first needs it, and keeps its caches while no plan does.
 pub struct TiledFrame {
     terrain: Terrain,
-    scenery: Arc<Scenery>,
+    content: Arc<OpenContent>,
     tiles: Option<Tiles>,
     pub(super) paths: FxHashMap<Path, Box<dyn GeometryPath>>,
     pub(super) solids: Solids,
@@ -80,7 +80,7 @@ fn any_has(views: &[ActiveView], pass: Pass) -> bool {
 }
 
 impl FrameKind for TiledFrame {
-    fn plan(&self, adapter: &Adapter, frame: &Frame, view: &View) -> Result<Plan> {
+    fn plan(&self, adapter: &Adapter, frame: &Frame, view: &ViewSpec) -> Result<Plan> {
         let (settings, (color, mut output), edits) = (&frame.settings, view.formats(), self.terrain.edits());
         let shows_edits = !frame.heightfield_only;
         // The tiles go on showing an opening for a few frames after it is undone.
@@ -93,7 +93,7 @@ impl FrameKind for TiledFrame {
 
         let has_caves = shows_edits && (!edits.bores.is_empty() || self.solids.has_caves());
         let has_objects = shows_edits && Solids::has_objects(&edits, frame);
-        let has_species = !self.scenery.content.communities(settings.look.climate.biome).is_empty();
+        let has_species = !self.content.stored.communities(settings.look.climate.biome).is_empty();
         let accumulates = settings.accumulates() && frame.sampling != Sampling::Single;
         // Accumulation is then the last pass, and can draw anywhere in the caller's image.
         let is_placed = accumulates && view.needs_only_placing();
@@ -109,7 +109,7 @@ impl FrameKind for TiledFrame {
                 (Pass::PageRequests, settings.has_pages()),
                 (Pass::Clouds, settings.is_natural() && settings.look.has_cloud_volume()),
                 (Pass::Shading, true),
-                (Pass::Overlay, (shows_edits || settings.look.albedo_only) && self.scenery.overlay.is_some()),
+                (Pass::Overlay, (shows_edits || settings.look.albedo_only) && self.content.overlay.is_some()),
                 (Pass::Caves, has_caves),
                 (Pass::Objects, has_objects),
                 (Pass::Plants, settings.has_plants() && has_species),
@@ -154,22 +154,22 @@ impl FrameKind for TiledFrame {
         if settings.is_natural() && is_needed(Pass::Shading) {
             match &mut self.natural {
                 Some(natural) if natural.suits(settings) => {
-                    natural.fit_pages(commands, &self.scenery, &settings.look)?
+                    natural.fit_pages(commands, &self.content, &settings.look)?
                 }
                 other => {
-                    *other = Some(Natural::new(commands, terrain, &self.scenery, provided(&mut self.tiles), settings)?)
+                    *other = Some(Natural::new(commands, terrain, &self.content, provided(&mut self.tiles), settings)?)
                 }
             }
         }
         let climate = settings.look.climate;
         if is_needed(Pass::Plants) && !self.plants.as_ref().is_some_and(|plants| plants.suit(climate)) {
-            self.plants = Some(Plants::new(commands, terrain, &self.scenery, climate)?);
+            self.plants = Some(Plants::new(commands, terrain, &self.content, climate)?);
         }
         if is_needed(Pass::Grass) && self.grass.is_none() {
             self.grass = Some(Grass::new(commands)?);
         }
         if !context.frame.heightfield_only {
-            self.solids.provide(context, &self.scenery)?;
+            self.solids.provide(context, &self.content)?;
         }
         Ok(())
     }
@@ -364,10 +364,10 @@ fn lod_query<'a>(terrain: &'a Terrain, frame: &Frame, view: &'a ActiveView, open
 }
 
 impl TiledFrame {
-    pub fn new(terrain: &Terrain, scenery: &Arc<Scenery>) -> Self {
+    pub fn new(terrain: &Terrain, content: &Arc<OpenContent>) -> Self {
         Self {
             terrain: terrain.clone(),
-            scenery: scenery.clone(),
+            content: content.clone(),
             tiles: None,
             paths: FxHashMap::default(),
             solids: Solids::new(terrain),
@@ -438,7 +438,7 @@ impl TiledFrame {
             plants.repaint(community, region);
         }
         if let Some(natural) = &mut self.natural {
-            natural.repaint(&self.scenery, community, region);
+            natural.repaint(&self.content, community, region);
         }
     }
 }

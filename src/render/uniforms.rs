@@ -5,7 +5,7 @@ use std::cell::Cell;
 use glam::{DMat4, DVec2, DVec3, DVec4, I64Vec2, IVec2, UVec2, Vec3Swizzles, Vec4};
 
 use super::frame::Plan;
-use super::{Frame, Pass, View, near};
+use super::{Frame, Pass, ViewSpec, near};
 use crate::gpu::Adapter;
 use crate::layout::{self, Light, LodView, NEAR, TerrainUniforms, ViewUniforms};
 use crate::scene::{Date, Lod, Luminaries, Normals, Perspective, Settings};
@@ -118,7 +118,7 @@ impl Uniforms {
         &self,
         frame: &Frame,
         adapter: &Adapter,
-        view: &View,
+        view: &ViewSpec,
         origin: I64Vec2,
         plan: &Plan,
     ) -> ViewUniforms {

@@ -18,7 +18,7 @@ use crate::scene::Perspective;
 /// | Frozen | `camera` | `frozen` | `frozen` |
 /// | With depth alone | `depth` | `depth` | `camera`, which may be another view's |
 #[derive(Clone, Copy, Debug)]
-pub struct View {
+pub struct ViewSpec {
     pub camera: Perspective,
     pub frozen: Option<Perspective>,
     /// In the target's images. With colour, its size is the camera's, or larger if the frame is scaled up.
@@ -75,7 +75,7 @@ impl ColorOutput {
     }
 }
 
-impl View {
+impl ViewSpec {
     /// All of a picture of the camera's size.
     pub fn of(camera: Perspective, color: ColorOutput) -> Self {
         Self { camera, frozen: None, area: Area::of_size(camera.size), color: Some(color), depth: None }
@@ -118,7 +118,7 @@ impl View {
 pub struct ActiveView {
     /// Its place among the frame's views. Passes keep what belongs to a view by it, from frame to frame.
     pub index: usize,
-    pub given: View,
+    pub given: ViewSpec,
     pub plan: Plan,
     /// The given one, turned upside down if that undoes a mirror.
     pub camera: Perspective,
@@ -136,11 +136,11 @@ pub struct ActiveView {
 }
 
 impl ActiveView {
-    pub fn new(context: &Context, source: &Uniforms, index: usize, view: &View, plan: Plan) -> Result<Self> {
+    pub fn new(context: &Context, source: &Uniforms, index: usize, view: &ViewSpec, plan: Plan) -> Result<Self> {
         let (Context { commands, textures, frame, .. }, settings) = (context, &context.frame.settings);
         let camera = if view.camera.is_mirrored() { view.camera.upside_down() } else { view.camera };
         let origin = source.lattice().nearest(camera.eye.xy());
-        let uniforms = source.for_view(frame, &commands.gpu.adapter, &View { camera, ..*view }, origin, &plan);
+        let uniforms = source.for_view(frame, &commands.gpu.adapter, &ViewSpec { camera, ..*view }, origin, &plan);
         let (terrain, light) = (source.for_terrain(settings, origin), source.light(frame, camera.eye));
         Ok(Self {
             index,
@@ -167,8 +167,8 @@ impl ActiveView {
     }
 
     /// Whether another view could be drawn by its plan.
-    pub fn plan_suits(&self, view: &View) -> bool {
-        let is_scaled = |view: &View| view.color.is_some() && view.camera.size != view.area.size;
+    pub fn plan_suits(&self, view: &ViewSpec) -> bool {
+        let is_scaled = |view: &ViewSpec| view.color.is_some() && view.camera.size != view.area.size;
         self.given.formats() == view.formats() && (is_scaled(&self.given) || !is_scaled(view))
     }
 

@@ -11,7 +11,7 @@ use super::content::{Content, store_anchor, store_edits};
 use super::keys::{camera_entries, default_entries, options, settings_entries};
 use super::text::read_text;
 use super::versions::{VERSION, converted};
-use super::{Camera, Placement, Scenery, Settings};
+use super::{Camera, OpenContent, Placement, Settings};
 use crate::plants::painting::Painting;
 use crate::sources::{Anchor, SourceName};
 use crate::terrain::Terrain;
@@ -59,7 +59,7 @@ pub fn scene_text(
     path: Option<&Path>,
     template: Option<&Path>,
     terrain: &Terrain,
-    scenery: &Scenery,
+    content: &OpenContent,
     settings: &Settings,
     camera: &Camera,
     size: UVec2,
@@ -110,10 +110,10 @@ pub fn scene_text(
             (None, _) => _ = table.remove(key),
         }
     }
-    scenery.content.add_to(&mut document, &folder)?;
+    content.stored.add_to(&mut document, &folder)?;
     store_anchor(terrain.survey().map(|grid| grid.anchor()), &mut document)?;
     store_edits(&terrain.edits().list, &mut document, &folder)?;
-    finished(&before, document, &scenery.painting())
+    finished(&before, document, &content.painting())
 }
 
 /// The same with new painting alone, which lies on the ground that `anchor` describes.

@@ -12,8 +12,8 @@ use super::content::{Content, DrapeFile};
 use super::overlay::OverlayFile;
 use super::read::read_scene;
 use super::{
-    Camera, Curvature, Fingerprint, Look, Materials, Notice, NoticeKind, Placement, Scenery, Settings, Water, is_scene,
-    ranges, read_content,
+    Camera, Curvature, Fingerprint, Look, Materials, Notice, NoticeKind, OpenContent, Placement, Settings, Water,
+    is_scene, ranges, read_content,
 };
 use crate::base::setting::{Nested, Setting, custom, list, name, names, number, parse_numbers, settings, switch};
 use crate::base::{Region, input};
@@ -133,9 +133,9 @@ impl CameraSettings {
 }
 
 /// An opened [`Scene`]: all that drawing it takes.
-pub struct World {
+pub struct OpenScene {
     pub terrain: Terrain,
-    pub scenery: Arc<Scenery>,
+    pub content: Arc<OpenContent>,
     pub settings: Settings,
     pub camera: Camera,
     pub size: UVec2,
@@ -167,14 +167,14 @@ impl Scene {
     }
 
     /// Adds to `notices` as it goes, since they may explain a failure that follows.
-    pub fn open(&self, notices: &mut Vec<Notice>) -> Result<World> {
+    pub fn open(&self, notices: &mut Vec<Notice>) -> Result<OpenScene> {
         self.settings.check()?;
         let (terrain, content) = self.open_terrain(notices)?;
         self.open_on(terrain, content, notices)
     }
 
     /// The same for a terrain that is open already.
-    pub fn open_on(&self, terrain: Terrain, mut content: Content, notices: &mut Vec<Notice>) -> Result<World> {
+    pub fn open_on(&self, terrain: Terrain, mut content: Content, notices: &mut Vec<Notice>) -> Result<OpenScene> {
         if let Some(message) = self.undrawn(&terrain, &content.edits) {
             notices.push(Notice::new(NoticeKind::UnusedContent, message));
         }
@@ -188,10 +188,10 @@ impl Scene {
             content.overlays =
                 self.overlays.iter().map(|file| OverlayFile { file: file.clone(), ..Default::default() }).collect();
         }
-        let scenery = Scenery::load(&content, &terrain)?;
-        notices.extend(scenery.notices(self.settings.look.climate.biome));
+        let (stretch, content) = (content.stretch, OpenContent::load(&content, &terrain)?);
+        notices.extend(content.notices(self.settings.look.climate.biome));
         let (mut settings, mut camera) = (self.settings, self.camera);
-        if let Some((stored, stretch)) = self.own_content().zip(content.stretch) {
+        if let Some((stored, stretch)) = self.own_content().zip(stretch) {
             stored.stretch(stretch, &mut camera.placement, &mut settings.look);
         }
         let camera = camera.camera(&terrain, &settings, notices)?;
@@ -207,7 +207,7 @@ impl Scene {
         if terrain.source.is_rugged() && settings.curvature != Curvature::Flat && !self.gives("view_distance") {
             settings.view_distance = *ranges::VIEW_DISTANCE.end();
         }
-        Ok(World { terrain, scenery: scenery.into(), settings, camera, size: self.camera.size })
+        Ok(OpenScene { terrain, content: content.into(), settings, camera, size: self.camera.size })
     }
 
     /// Makes inputs of the files that it names, so that none is written over by a command that does not read it.

@@ -102,7 +102,7 @@ fn roll_is_saved_and_copied_only_when_there_is_some() {
     let level = Camera::looking_at(DVec3::Z * 9e3, DVec3::Y, 60.0);
     let rolled = Camera { roll: -12.3f64.to_radians(), ..level };
     let saved = |camera| {
-        scene_text(Some(&file), Some(&file), &flow(), &Scenery::default(), &Settings::default(), camera, UVec2::ONE)
+        scene_text(Some(&file), Some(&file), &flow(), &OpenContent::default(), &Settings::default(), camera, UVec2::ONE)
             .unwrap()
     };
     assert!(!saved(&level).contains("roll"));

@@ -84,7 +84,8 @@ impl State {
         match action {
             Action::Path(index) => self.change(Settings { path: Path::ALL[index], ..settings }),
             Action::Split => {
-                let runs = |path: &Path| missing_feature(&self.features, *path, settings.has_wire_stage()).is_none();
+                let runs =
+                    |path: &Path| missing_feature(&self.display.features, *path, settings.has_wire_stage()).is_none();
                 let other = Path::ALL.iter().copied().filter(runs).find(|&path| path != settings.path);
                 self.rival = self.rival.xor(other.or(Some(settings.path)));
             }
@@ -93,25 +94,25 @@ impl State {
             Action::Boxes => self.spec.settings.boxes ^= true,
             Action::NextView => self.change(Settings { show: next_choice(settings.show), ..settings }),
             Action::Normals if self.terrain.settings.source != SourceName::Flow => {
-                self.say("Only flow has analytic normals")
+                self.outbox.say("Only flow has analytic normals")
             }
             Action::Normals => self.change(Settings { normals: next_choice(settings.normals), ..settings }),
             Action::Freeze => self.spec.frozen = self.spec.frozen.xor(Some(self.spec.camera)),
-            Action::Vsync => self.vsync ^= true,
+            Action::Vsync => self.display.vsync ^= true,
 
-            Action::Home => self.move_to(self.home),
+            Action::Home => self.move_to(self.steering.home),
             Action::GoTo => (self.layout.is_shown, self.layout.focuses_place) = (true, true),
-            Action::RunClock => self.clock_runs ^= true,
-            Action::Record if self.recording.is_some() => self.save_recording(),
-            Action::Record => _ = self.recording.insert(Recording::default()).add(self.spec.camera, 0.0),
+            Action::RunClock => self.steering.clock_runs ^= true,
+            Action::Record if self.steering.recording.is_some() => self.save_recording(),
+            Action::Record => _ = self.steering.recording.insert(Recording::default()).add(self.spec.camera, 0.0),
             Action::AddKey => self.add_key(),
             Action::Play => self.play_or_pause(),
 
-            Action::NextTool(group) => self.take_next_tool(group),
+            Action::NextTool(group) => self.tools().take_next_tool(group),
             Action::EndRoad => self.brush.end_road(),
             Action::Resize(factor) => self.brush.resize(factor),
             Action::Delete if self.shows_timeline() => self.timeline.remove_selected(),
-            Action::Delete => self.delete_selected(),
+            Action::Delete => self.tools().delete_selected(),
             Action::Undo | Action::Redo if self.shows_timeline() => self.timeline.step(action == Action::Undo),
             Action::Undo | Action::Redo => self.step_history(action == Action::Undo),
 
@@ -119,20 +120,20 @@ impl State {
             Action::Save => self.save_then(Next::Stay),
             Action::SaveAs => self.ask_for_file(Purpose::SaveAs(Next::Stay)),
             Action::QuickSave => self.quick_save(),
-            Action::Screenshot => self.wants_screenshot = true,
-            Action::CopyView => self.copy(self.view_arguments(), "The view is on the clipboard, as options"),
+            Action::Screenshot => self.outbox.wants_screenshot = true,
+            Action::CopyView => self.outbox.copy(self.view_arguments(), "The view is on the clipboard, as options"),
             Action::Quit => self.leave_for(Next::Quit),
             Action::Answer(answer) => self.answer(answer),
 
             Action::Job(job) => self.take_job(job),
             Action::Panel => self.layout.is_shown ^= true,
             Action::Magnify(steps) => self.layout.magnify(steps),
-            Action::Fullscreen => self.fullscreen ^= true,
+            Action::Fullscreen => self.display.fullscreen ^= true,
             Action::Help => self.layout.shows_help ^= true,
             Action::Back if self.layout.shows_help => self.layout.shows_help = false,
             Action::Back if self.timeline.is_playing => self.timeline.is_playing = false,
-            Action::Back if self.brush.tool != Tool::Fly => self.take_tool(Tool::Fly),
-            Action::Back if self.fullscreen => self.fullscreen = false,
+            Action::Back if self.brush.tool != Tool::Fly => self.tools().take_tool(Tool::Fly),
+            Action::Back if self.display.fullscreen => self.display.fullscreen = false,
             Action::Back => self.leave_for(Next::Quit),
         }
     }

@@ -34,20 +34,22 @@ impl State {
 
     /// For a change that is not the user's, and so is no step.
     pub fn accept_land_settings(&mut self) {
-        self.land_history.noted = Some(self.land_settings());
+        self.reshaping.history.noted = Some(self.land_settings());
     }
 
     /// All that a control does until it is let go is one step.
     fn note_land_settings(&mut self) {
         let now = self.land_settings();
-        let Some(before) = self.land_history.noted.replace(now.clone()).filter(|before| *before != now) else { return };
-        self.keep_dent();
+        let Some(before) = self.reshaping.history.noted.replace(now.clone()).filter(|before| *before != now) else {
+            return;
+        };
+        self.tools().keep_dent();
         if !std::mem::replace(&mut self.brush.is_adjusting, true) {
             self.brush.let_go();
         }
         let (laid, history) = (self.laid(), &mut self.brush.history);
-        self.land_history.steps.entry(history.mark()).or_insert((before, laid.clone()));
-        self.land_history.steps.retain(|&number, _| history.holds(number));
+        self.reshaping.history.steps.entry(history.mark()).or_insert((before, laid.clone()));
+        self.reshaping.history.steps.retain(|&number, _| history.holds(number));
         self.reshaping.laid = Some(laid);
     }
 
@@ -58,25 +60,25 @@ impl State {
             self.reshaping.laid = None;
         }
         while !self.is_reshaping()
-            && let Some(back) = self.land_history.waiting.pop_front()
+            && let Some(back) = self.reshaping.history.waiting.pop_front()
         {
             self.take_step(back);
         }
     }
 
     pub fn step_history(&mut self, back: bool) {
-        self.land_history.waiting.push_back(back);
+        self.reshaping.history.waiting.push_back(back);
         self.follow_land_settings();
     }
 
     fn take_step(&mut self, back: bool) {
-        self.keep_dent();
+        self.tools().keep_dent();
         let Some(number) = self.brush.history.next(back) else {
-            return self.say(if back { "There is nothing to undo" } else { "There is nothing to redo" });
+            return self.outbox.say(if back { "There is nothing to undo" } else { "There is nothing to redo" });
         };
         self.reshaping.laid = None;
-        if let Some((settings, laid)) = self.land_history.steps.remove(&number) {
-            self.land_history.steps.insert(number, (self.land_settings(), self.laid()));
+        if let Some((settings, laid)) = self.reshaping.history.steps.remove(&number) {
+            self.reshaping.history.steps.insert(number, (self.land_settings(), self.laid()));
             let look = &mut self.spec.settings.look;
             (look.water, look.climate) = (settings.water, settings.climate);
             self.reshaping.wanted = settings.terrain;
@@ -86,8 +88,8 @@ impl State {
         let brush = &mut self.brush;
         brush.end_road();
         (brush.play, brush.selected, brush.is_adjusting) = (None, None, false);
-        let repainted = brush.history.step(&mut self.scenery.painting_mut(), &self.terrain, back);
+        let repainted = brush.history.step(&mut self.content.painting_mut(), &self.terrain, back);
         let stepped = repainted.map(|repainted| brush.changed.extend(repainted));
-        self.mention(stepped);
+        self.outbox.mention(stepped);
     }
 }

@@ -7,10 +7,11 @@ use std::thread::JoinHandle;
 use anyhow::{Result, anyhow};
 use glam::{DVec3, Vec3Swizzles};
 
+use super::land_history::LandHistory;
 use super::state::State;
 use crate::edits::EditList;
 use crate::plants::painting::Painting;
-use crate::scene::{Camera, Scenery};
+use crate::scene::{Camera, OpenContent};
 use crate::sources::{TerrainSettings, without_rounding};
 use crate::terrain::Terrain;
 
@@ -31,7 +32,7 @@ pub struct Laid {
 
 pub struct Reshaped {
     pub terrain: Terrain,
-    pub scenery: Arc<Scenery>,
+    pub content: Arc<OpenContent>,
 }
 
 pub struct Reshaping {
@@ -40,11 +41,12 @@ pub struct Reshaping {
     /// What to lay on the next terrain. All the steps of one drag start from it, since stretching a painting blurs it.
     pub laid: Option<Laid>,
     work: Option<JoinHandle<Result<Reshaped>>>,
+    pub history: LandHistory,
 }
 
 impl Reshaping {
     pub fn of(terrain: &Terrain) -> Self {
-        Self { wanted: terrain.settings.clone(), laid: None, work: None }
+        Self { wanted: terrain.settings.clone(), laid: None, work: None, history: LandHistory::default() }
     }
 
     pub fn is_busy(&self) -> bool {
@@ -83,21 +85,21 @@ impl State {
         self.reshaping.laid.clone().unwrap_or_else(|| Laid {
             scale: scale_of(&self.terrain),
             edits: self.terrain.edits().list.clone(),
-            painting: self.scenery.painting().clone(),
+            painting: self.content.painting().clone(),
         })
     }
 
     fn start_reshaping(&self) -> JoinHandle<Result<Reshaped>> {
         let settings = self.reshaping.wanted.clone();
-        let (Laid { scale, mut edits, painting }, scenery, present) =
-            (self.laid(), self.scenery.clone(), scale_of(&self.terrain));
+        let (Laid { scale, mut edits, painting }, content, present) =
+            (self.laid(), self.content.clone(), scale_of(&self.terrain));
         std::thread::spawn(move || {
             let terrain = Terrain::open(&settings)?;
             let [since_laid, since_now] = [scale, present].map(|scale| without_rounding(scale_of(&terrain) / scale));
             edits.stretch(since_laid);
             terrain.edit(edits)?;
             let painting = terrain.region().map(|_| painting.stretched(since_laid.xy())).transpose()?;
-            Ok(Reshaped { scenery: scenery.on(&terrain, since_now, painting)?.into(), terrain })
+            Ok(Reshaped { content: content.on(&terrain, since_now, painting)?.into(), terrain })
         })
     }
 
@@ -108,7 +110,7 @@ impl State {
         }
         let finished = self.reshaping.work.take_if(|work| work.is_finished() && !self.brush.is_down())?;
         let reshaped = finished.join().unwrap_or_else(|_| Err(anyhow!("reshaping the terrain failed")));
-        self.keep_dent();
+        self.tools().keep_dent();
         Some(reshaped.and_then(|reshaped| {
             // Endless land was edited meanwhile.
             if reshaped.terrain.region().is_none() {
@@ -120,10 +122,10 @@ impl State {
 
     pub fn take_reshaped(&mut self, reshaped: Reshaped) {
         self.spec.camera = reshaped.carry(self.spec.camera, &self.terrain);
-        self.home = reshaped.carry(self.home, &self.terrain);
+        self.steering.home = reshaped.carry(self.steering.home, &self.terrain);
         self.timeline.follow_ground(without_rounding(scale_of(&reshaped.terrain) / scale_of(&self.terrain)));
-        (self.terrain, self.scenery) = (reshaped.terrain, reshaped.scenery);
-        (self.spec.frozen, self.glide, self.brush.play) = (None, None, None);
+        (self.terrain, self.content) = (reshaped.terrain, reshaped.content);
+        (self.spec.frozen, self.steering.glide, self.brush.play) = (None, None, None);
         self.brush.history.change_terrain();
     }
 }

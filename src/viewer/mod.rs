@@ -7,9 +7,11 @@ mod keys;
 mod land_history;
 mod landform;
 mod opening;
+mod outbox;
 #[cfg(feature = "hot-reload")]
 mod reload;
 mod screen;
+mod sight;
 mod state;
 mod timeline;
 mod tools;
@@ -33,14 +35,14 @@ pub use self::warnings::overhear;
 use self::window::Viewer;
 use crate::gpu::Features;
 use crate::render::{FrameSpec, default_path};
-use crate::scene::{Camera, Fingerprint, Scenery, Settings};
+use crate::scene::{Camera, Fingerprint, OpenContent, Settings};
 use crate::terrain::Terrain;
 
 pub struct Launch {
     pub terrain: Terrain,
-    pub scenery: Arc<Scenery>,
+    pub content: Arc<OpenContent>,
     /// The options that gave it.
-    pub scenery_arguments: Vec<String>,
+    pub content_arguments: Vec<String>,
     pub spec: FrameSpec,
     /// Flown one a frame before the user takes over, each with its time of day if it has one.
     pub replay: Vec<(Camera, Option<f64>)>,
@@ -181,7 +183,7 @@ impl ApplicationHandler for Application {
             }
             Stage::Viewing(viewer) => {
                 viewer.handle(&event);
-                viewer.state.quit
+                viewer.state.outbox.quit
             }
             _ => return,
         };

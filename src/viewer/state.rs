@@ -1,24 +1,24 @@
 //! All that the user can change in the window. No Vulkan and no winit here.
 
 use std::sync::Arc;
-use std::time::Instant;
 
-use glam::{DVec2, DVec3, UVec2};
+use glam::UVec2;
 
 use super::Launch;
 use super::actions::Action;
 use super::camera::Glide;
 use super::files::{Document, Files};
-use super::land_history::LandHistory;
 use super::landform::Reshaping;
+use super::outbox::Outbox;
+use super::sight::Sight;
 use super::timeline::Timeline;
-use super::tools::{Brush, Tool};
+use super::tools::{Brush, Tool, Tools, outlines};
 use super::ui::Layout;
-use super::warnings::Warnings;
 use crate::base::choice;
+use crate::edits::EditId;
 use crate::gpu::Features;
 use crate::render::{FrameSpec, Pace, missing_feature};
-use crate::scene::{Camera, Grass, Path, Recording, Scenery, Settings, arguments, camera_arguments};
+use crate::scene::{Camera, Grass, OpenContent, Path, Recording, Settings, arguments, camera_arguments};
 use crate::terrain::Terrain;
 
 /// Hours per second while the clock runs.
@@ -36,43 +36,45 @@ choice! {
     }
 }
 
-pub struct State {
-    pub terrain: Terrain,
-    pub scenery: Arc<Scenery>,
-    scenery_arguments: Vec<String>,
+/// The window and its device.
+pub struct Display {
     pub features: Features,
-    /// Of the picture, which fills what the panels leave of the window.
-    pub spec: FrameSpec,
-    /// The pixel of the window at which that begins.
+    /// The pixel of the window at which the picture begins.
     pub picture_corner: UVec2,
     /// Scenes, screenshots and copied views have this size.
     pub window_size: UVec2,
+    pub vsync: bool,
+    pub fullscreen: bool,
+}
+
+/// What moves the camera and the sun, besides the user's hand and the timeline.
+pub struct Steering {
     pub home: Camera,
     /// Flown one a frame before the user takes over, each with its time of day if it has one.
     replay: std::vec::IntoIter<(Camera, Option<f64>)>,
     pub glide: Option<Glide>,
     /// Of flying, in heights above the ground per second.
     pub speed: f64,
+    pub clock_runs: bool,
+    pub recording: Option<Recording>,
+}
+
+pub struct State {
+    pub terrain: Terrain,
+    pub content: Arc<OpenContent>,
+    /// Of the picture, which fills what the panels leave of the window.
+    pub spec: FrameSpec,
     /// The path on the right of a split screen.
     pub rival: Option<Path>,
-    pub clock_runs: bool,
-    pub vsync: bool,
-    pub fullscreen: bool,
-    pub job: Job,
+    pub display: Display,
+    pub steering: Steering,
+    pub timeline: Timeline,
     pub layout: Layout,
     pub brush: Brush,
-    pub timeline: Timeline,
-    pub recording: Option<Recording>,
     pub reshaping: Reshaping,
-    pub land_history: LandHistory,
     pub document: Document,
     pub files: Files,
-    pub warnings: Warnings,
-    pub message: Option<(String, Instant)>,
-    pub shader_error: Option<String>,
-    pub wants_screenshot: bool,
-    pub to_copy: Option<String>,
-    pub quit: bool,
+    pub outbox: Outbox,
 }
 
 impl State {
@@ -80,38 +82,34 @@ impl State {
         let spec = FrameSpec { settings: launch.settings_on(&features), counts: true, pace: Pace::Live, ..launch.spec };
         let mut state = Self {
             terrain: launch.terrain.clone(),
-            scenery: launch.scenery.clone(),
-            scenery_arguments: Vec::new(),
-            features,
+            content: launch.content.clone(),
             spec,
-            picture_corner: UVec2::ZERO,
-            window_size: spec.size,
-            home: spec.camera,
-            replay: Default::default(),
-            glide: None,
-            speed: 1.0,
             rival: None,
-            clock_runs: false,
-            vsync: true,
-            fullscreen: false,
-            job: Job::Explore,
+            display: Display {
+                features,
+                picture_corner: UVec2::ZERO,
+                window_size: spec.size,
+                vsync: true,
+                fullscreen: false,
+            },
+            steering: Steering {
+                home: spec.camera,
+                replay: Default::default(),
+                glide: None,
+                speed: 1.0,
+                clock_runs: false,
+                recording: None,
+            },
+            timeline: Timeline::default(),
             layout: Layout::default(),
             brush: Brush::default(),
-            timeline: Timeline::default(),
-            recording: None,
             reshaping: Reshaping::of(&launch.terrain),
-            land_history: LandHistory::default(),
             document: Document::default(),
             files,
-            warnings: Warnings::default(),
-            message: None,
-            shader_error: None,
-            wants_screenshot: false,
-            to_copy: None,
-            quit: false,
+            outbox: Outbox::default(),
         };
         state.go_over_to(launch, spec.settings);
-        state.say("Drag to look, W A S D to fly, double click to go there. F1 lists all keys");
+        state.outbox.say("Drag to look, W A S D to fly, double click to go there. F1 lists all keys");
         state.offer_recovery();
         state
     }
@@ -119,33 +117,22 @@ impl State {
     /// Forgets all that belonged to the terrain before.
     pub fn go_over_to(&mut self, launch: Launch, settings: Settings) {
         self.spec = FrameSpec { settings, camera: launch.spec.camera, frozen: None, ..self.spec };
-        (self.home, self.glide, self.rival) = (launch.spec.camera, None, None);
-        (self.brush, self.timeline, self.land_history) = Default::default();
+        (self.steering.home, self.steering.glide, self.rival) = (launch.spec.camera, None, None);
+        (self.brush, self.timeline) = Default::default();
         self.reshaping = Reshaping::of(&launch.terrain);
         self.terrain = launch.terrain;
-        self.scenery = launch.scenery;
-        self.scenery_arguments = launch.scenery_arguments;
-        self.replay = launch.replay.into_iter();
+        self.content = launch.content;
+        self.steering.replay = launch.replay.into_iter();
         self.accept_land_settings();
         self.begin_document(launch.scene, launch.scene_fingerprint, launch.flight);
-    }
-
-    pub fn say(&mut self, message: impl Into<String>) {
-        self.message = Some((message.into(), Instant::now()));
-    }
-
-    /// Says what went wrong, if anything did.
-    pub fn mention(&mut self, outcome: anyhow::Result<()>) {
-        if let Err(error) = outcome {
-            self.say(format!("{error:#}"));
-        }
+        self.document.content_arguments = launch.content_arguments;
     }
 
     /// Moves the camera, if something other than the user's hand does. Returns whether it did.
     pub fn fly_by_itself(&mut self, seconds: f64) -> bool {
-        let gliding = self.glide.as_mut().map(|glide| (glide.advance(seconds), None));
-        self.glide.take_if(|glide| glide.has_arrived());
-        let Some(shot) = self.replay.next().or_else(|| self.timeline.advance(seconds)).or(gliding) else {
+        let gliding = self.steering.glide.as_mut().map(|glide| (glide.advance(seconds), None));
+        self.steering.glide.take_if(|glide| glide.has_arrived());
+        let Some(shot) = self.steering.replay.next().or_else(|| self.timeline.advance(seconds)).or(gliding) else {
             return false;
         };
         self.show_shot(shot);
@@ -160,48 +147,44 @@ impl State {
 
     /// At once. It ends whatever else was moving the camera.
     pub fn move_to(&mut self, camera: Camera) {
-        (self.glide, self.timeline.is_playing, self.replay) = Default::default();
+        (self.steering.glide, self.timeline.is_playing, self.steering.replay) = Default::default();
         self.spec.camera = camera;
     }
 
     pub fn advance(&mut self, seconds: f64) {
         self.spec.seconds += seconds;
-        self.advance_play();
-        if self.recording.as_mut().is_some_and(|recording| !recording.add(self.spec.camera, seconds)) {
+        self.tools().advance_play();
+        if self.steering.recording.as_mut().is_some_and(|recording| !recording.add(self.spec.camera, seconds)) {
             self.act(Action::Record);
         }
-        if self.clock_runs {
+        if self.steering.clock_runs {
             self.spec.settings.time = (self.spec.settings.time + CLOCK_RATE * seconds) % 24.0;
         }
     }
 
     pub fn take_job(&mut self, job: Job) {
-        (self.job, self.layout.is_shown) = (job, true);
+        (self.layout.job, self.layout.is_shown) = (job, true);
         if job != Job::Edit {
-            self.take_tool(Tool::Fly);
+            self.tools().take_tool(Tool::Fly);
         }
     }
 
-    /// The direction through a pixel of the window.
-    pub fn ray(&self, pixel: DVec2) -> DVec3 {
-        self.spec.camera.ray(self.spec.size, pixel - self.picture_corner.as_dvec2()).normalize()
+    pub fn sight(&self) -> Sight {
+        Sight::new(&self.spec, self.display.picture_corner)
     }
 
-    /// What a pixel of the window shows of `terrain`, as far as is known without waiting.
-    pub fn hit(&self, terrain: &Terrain, pixel: DVec2) -> Option<DVec3> {
-        let (FrameSpec { camera, settings, .. }, ray) = (&self.spec, self.ray(pixel));
-        terrain.hit(camera.eye, ray, settings.view_distance, settings.curvature.on(terrain), false)
+    pub fn tools(&mut self) -> Tools<'_> {
+        let (sight, is_holding_edits) = (self.sight(), self.is_holding_edits());
+        let Self { terrain, content, spec, brush, outbox, layout, .. } = self;
+        Tools { terrain, content, spec, sight, is_holding_edits, brush, outbox, job: &mut layout.job }
     }
 
-    /// Where a point of the land is drawn: on a round world, far ones lie lower.
-    pub fn as_drawn(&self, point: DVec3) -> DVec3 {
-        let eye = self.spec.camera.eye;
-        eye + self.spec.settings.curvature.on(&self.terrain).curved(point - eye)
-    }
-
-    /// The width of a pixel there.
-    pub fn metres_per_pixel(&self, point: DVec3) -> f64 {
-        point.distance(self.spec.camera.eye) / self.spec.camera.focal(self.spec.size)
+    pub fn glide_to(&mut self, edit: EditId) {
+        let outline = outlines(&self.terrain, &self.content, edit).swap_remove(0);
+        let middle = outline.middle();
+        let extent = outline.points.iter().map(|point| point.xy().distance(middle)).fold(0.0, f64::max) + outline.reach;
+        self.steering.glide =
+            Some(Glide::toward(self.spec.camera, middle.extend(self.terrain.height(middle)), 3.0 * extent));
     }
 
     /// One spec, or two from left to right.
@@ -212,26 +195,22 @@ impl State {
 
     /// Takes new settings, unless the device cannot draw them.
     pub fn change(&mut self, settings: Settings) {
-        if settings.has_grass() && settings.look.grass == Grass::Mesh && !self.features.mesh_shader {
-            return self.say("This device lacks mesh shaders, which that grass needs");
+        if settings.has_grass() && settings.look.grass == Grass::Mesh && !self.display.features.mesh_shader {
+            return self.outbox.say("This device lacks mesh shaders, which that grass needs");
         }
         let mut paths = [settings.path].into_iter().chain(self.rival);
-        match paths.find_map(|path| Some((path, missing_feature(&self.features, path, settings.has_wire_stage())?))) {
-            Some((path, feature)) => self.say(format!("This device lacks {feature}, which {path} needs")),
+        match paths
+            .find_map(|path| Some((path, missing_feature(&self.display.features, path, settings.has_wire_stage())?)))
+        {
+            Some((path, feature)) => self.outbox.say(format!("This device lacks {feature}, which {path} needs")),
             None => self.spec.settings = settings,
         }
     }
 
     /// The terrain and the options that give this picture on the command line.
     pub fn view_arguments(&self) -> String {
-        let (FrameSpec { settings, camera, .. }, size) = (self.spec, self.window_size);
+        let (FrameSpec { settings, camera, .. }, size) = (self.spec, self.display.window_size);
         let terrain = arguments(&self.terrain.settings, &settings);
-        [terrain, self.scenery_arguments.clone(), camera_arguments(&camera, Some(size))].concat().join(" ")
-    }
-
-    /// To the clipboard and to standard output.
-    pub fn copy(&mut self, text: String, message: &str) {
-        self.to_copy = Some(text);
-        self.say(message);
+        [terrain, self.document.content_arguments.clone(), camera_arguments(&camera, Some(size))].concat().join(" ")
     }
 }

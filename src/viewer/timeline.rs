@@ -207,7 +207,7 @@ impl Timeline {
 impl State {
     /// While it does, Delete and Undo are about its keys.
     pub fn shows_timeline(&self) -> bool {
-        self.timeline.is_shown && self.job == Job::Explore
+        self.timeline.is_shown && self.layout.job == Job::Explore
     }
 
     pub fn show_timeline(&mut self) {
@@ -220,15 +220,17 @@ impl State {
         self.show_timeline();
         self.timeline.is_playing = false;
         match self.timeline.add(self.spec.camera, self.spec.settings.time) {
-            Ok(()) => self.say(format!("A key at {:.1} s. Fly on, and press K for the next", self.timeline.playhead)),
-            Err(why) => self.say(why),
+            Ok(()) => {
+                self.outbox.say(format!("A key at {:.1} s. Fly on, and press K for the next", self.timeline.playhead))
+            }
+            Err(why) => self.outbox.say(why),
         }
     }
 
     pub fn play_or_pause(&mut self) {
         let timeline = &mut self.timeline;
         if timeline.keys().len() < 2 {
-            return self.say("A flight needs two keys. K adds this view as one");
+            return self.outbox.say("A flight needs two keys. K adds this view as one");
         }
         if timeline.playhead >= timeline.end() {
             timeline.playhead = timeline.start();

@@ -45,7 +45,7 @@ fn keys_panel_and_resizes_work_and_the_copied_view_renders_the_screenshot() {
     until("fullscreen", || session.view().contains("--size=800x600"));
     session.xdotool("key F11");
     until("the window again", || session.view().contains("--size=480x360"));
-    session.xdotool("windowminimize --sync WINDOW sleep 0.5 windowactivate --sync WINDOW windowsize WINDOW 333 201");
+    session.xdotool("windowminimize --sync WINDOW windowactivate --sync WINDOW windowsize WINDOW 333 201");
     until("the resize", || session.view().contains("--size=333x201"));
 
     session.xdotool("key F12");
@@ -77,11 +77,11 @@ fn flight_follows_keys_and_mouse_and_stays_above_the_ground() {
     let eye = session.point("--eye=");
     assert_eq!((eye[0], eye[2]), (0.0, 502.0));
 
-    session
-        .xdotool("mousemove --window WINDOW 180 200 sleep 0.5 mousedown 1 mousemove_relative 60 0 sleep 0.2 mouseup 1");
+    session.drag_slowly([180, 200], &["60 0"]);
     until("the turn to the right", || session.point("--target=")[0] > 200.0);
 
-    session.xdotool("sleep 0.3 key r");
+    session.settle();
+    session.xdotool("key r");
     session.wait_for_file("orogen-001.flight");
     let replay = session
         .desk
@@ -168,9 +168,8 @@ species = [{ name = 'fir', kind = 'conifer', radius = 4 }]
     };
     session.xdotool("key Tab p");
     session.view();
-    session.xdotool(
-        "mousemove --window WINDOW 300 180 sleep 0.5 mousedown 1 mousemove_relative 80 0 sleep 0.2 mouseup 1 key z F2",
-    );
+    session.drag_slowly([300, 180], &["80 0"]);
+    session.xdotool("key z F2");
     session.view();
     assert_eq!(trees(&session, "-300,-300,300,300"), 0);
     // The first Esc puts the brush down, the second asks, and the third goes back.
@@ -184,15 +183,16 @@ species = [{ name = 'fir', kind = 'conifer', radius = 4 }]
     let (saved, mut session) = (painted(), Session::open(scene.to_str().unwrap()).unwrap());
     std::fs::write(&scene, text).unwrap();
     // Somebody else has changed the file, so saving asks. The answers: cancel, overwrite, and save a copy.
-    session.xdotool("key F2 sleep 0.5 key Escape");
-    session.view();
+    let save_and_answer = |key: &str| {
+        session.xdotool(&format!("key F2 {key}"));
+        session.settle();
+    };
+    save_and_answer("Escape");
     assert_eq!(std::fs::read_to_string(&scene).unwrap(), text);
-    session.xdotool("key F2 sleep 0.5 key Delete");
-    session.view();
+    save_and_answer("Delete");
     assert_eq!(painted(), saved);
     std::fs::write(&scene, text).unwrap();
-    session.xdotool("key F2 sleep 0.5 key Return");
-    session.view();
+    save_and_answer("Return");
     session.quit();
     assert_eq!(std::fs::read_to_string(&scene).unwrap(), text);
     assert!(std::fs::read_to_string(folder.path().join("wood-001.toml")).unwrap().ends_with(&saved));
@@ -310,9 +310,13 @@ fn the_window_goes_to_a_typed_place_and_saves_it_as_one() {
     .unwrap();
     let Some(mut session) = Session::open(&format!("{} --bare", scene.display())) else { return };
     assert_eq!(session.point("--eye="), [0.0, 0.0, 1002.0]);
-    session.xdotool("key slash sleep 2 type 46.75,7.25");
-    session.xdotool("key Return sleep 2 key F2");
-    until("the place to be saved", || std::fs::read_to_string(&scene).unwrap().contains("from = [46.75, 7.25]"));
+    session.xdotool("key slash type 46.75,7.25");
+    session.xdotool("key Return");
+    // Until the field has let go of the keys, it takes F2 too.
+    until("the place to be saved", || {
+        session.xdotool("key F2");
+        std::fs::read_to_string(&scene).unwrap().contains("from = [46.75, 7.25]")
+    });
     assert!(std::fs::read_to_string(&scene).unwrap().contains("heading = 90\n"));
     session.quit();
 }

@@ -41,11 +41,8 @@ pub fn desktop() -> Option<(String, [Process; 2])> {
         skip("needs a driver with Xlib surfaces");
         return None;
     }
-    if ["Xvfb", "openbox", "xdotool", "zenity"]
-        .iter()
-        .any(|program| Command::new(program).arg("--version").output().is_err())
-    {
-        skip("needs Xvfb, openbox, xdotool and zenity");
+    if ["Xvfb", "openbox", "xdotool"].iter().any(|program| Command::new(program).arg("--version").output().is_err()) {
+        skip("needs Xvfb, openbox and xdotool");
         return None;
     }
     let (server, lines) = spawn(
@@ -80,8 +77,16 @@ impl Session {
         let (orogen, views) = spawn(
             desk.command(&format!("{arguments} --size 480x360 --max-error 4 --validate"))
                 .env("DISPLAY", &display)
-                // Without a bus, dialogs are zenity's, and open on this display and not on the user's desktop.
+                // Without a bus, a dialog is a run of zenity, and so of our stand-in for it.
                 .env("DBUS_SESSION_BUS_ADDRESS", format!("unix:path={}", desk.0.path().join("no-bus").display()))
+                .env(
+                    "PATH",
+                    format!(
+                        "{}:{}",
+                        concat!(env!("CARGO_MANIFEST_DIR"), "/tests/window/programs"),
+                        std::env::var("PATH").unwrap()
+                    ),
+                )
                 .envs(variables.iter().copied()),
         );
         let mut session = Self { orogen, views, window: String::new(), display, _desktop: desktop.into(), desk };
@@ -125,6 +130,16 @@ impl Session {
         self.settle();
     }
 
+    /// The same with the left button, and a frame after every step. Each of the `moves` is pixels right and down.
+    pub fn drag_slowly(&self, [x, y]: [i32; 2], moves: &[&str]) {
+        let start = [format!("mousemove --window WINDOW {x} {y}"), "mousedown 1".into()];
+        let moves = moves.iter().map(|by| format!("mousemove_relative -- {by}"));
+        for step in start.into_iter().chain(moves).chain(["mouseup 1".into()]) {
+            self.xdotool(&step);
+            self.settle();
+        }
+    }
+
     /// The panels need a frame to see the mouse, and one for each half of the click.
     pub fn click_panel(&self, [x, y]: [i32; 2]) {
         for step in [&format!("mousemove --window WINDOW {x} {y}"), "click 1"] {
@@ -133,30 +148,12 @@ impl Session {
         }
     }
 
-    /// Presses `keys`, and types a file's name into the system's dialog that they open.
-    pub fn choose_file(&self, keys: &str, file: &std::path::Path) {
-        // On a busy machine the dialog sometimes misses what is typed, and it gives no sign of being ready.
-        assert!((0..3).any(|_| self.try_dialog(keys, file)), "the dialog never took {}", file.display());
-    }
-
-    /// Returns whether the dialog took the name. If not, it is closed without one.
-    fn try_dialog(&self, keys: &str, file: &std::path::Path) -> bool {
+    /// Presses `keys`, and chooses a file in the system's dialog that they open. Returns the dialog's options.
+    pub fn choose_file(&self, keys: &str, file: &std::path::Path) -> String {
+        self.desk.write("dialog-answer", file.to_str().unwrap());
         self.xdotool(&format!("key {keys}"));
-        let dialog = self.xdotool("search --sync --onlyvisible --name ^zenity");
-        self.xdotool(&format!("windowactivate --sync {dialog} sleep 1 key ctrl+l ctrl+a type {}", file.display()));
-        let if_still_open = |step: [&str; 2]| {
-            let mut xdotool = Command::new("xdotool");
-            xdotool.args(["sleep", "1", "getwindowname", &dialog]).args(step).env("DISPLAY", &self.display);
-            xdotool.output().unwrap().status.success()
-        };
-        // The dialog ignores Enter while it is still looking into the folder.
-        let is_stuck = (0..15).all(|_| if_still_open(["key", "Return"])) && if_still_open(["windowkill", &dialog]);
-        if is_stuck {
-            self.xdotool("sleep 2");
-        }
-        self.xdotool("windowactivate --sync WINDOW");
-        self.settle();
-        !is_stuck
+        until("the dialog", || !self.desk.0.path().join("dialog-answer").exists());
+        self.desk.read("dialog-options")
     }
 
     pub fn wait_for_title(&self, name: &str) {

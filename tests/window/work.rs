@@ -40,7 +40,7 @@ fn a_file_is_opened_sculpted_given_a_road_saved_under_a_new_name_and_all_there_w
     let original = std::fs::read_to_string(&scene).unwrap();
     let open = || Session::open_with("perlin --perlin-size 65 --bare", &[("OROGEN_STATE", &state)]);
     let Some(mut session) = open() else { return };
-    session.choose_file("ctrl+o", &scene);
+    assert!(session.choose_file("ctrl+o", &scene).contains("*.toml"));
     session.wait_for_title("field.toml");
 
     session.xdotool("key g");
@@ -55,7 +55,7 @@ fn a_file_is_opened_sculpted_given_a_road_saved_under_a_new_name_and_all_there_w
     session.xdotool("key ctrl+shift+z ctrl+y");
     session.wait_for_title("field.toml *");
     let eye = session.point("--eye=");
-    session.choose_file("ctrl+shift+s", &copy.with_extension(""));
+    assert!(session.choose_file("ctrl+shift+s", &copy.with_extension("")).contains("--save"));
     session.wait_for_title("hill.toml");
     let edits = saved(&session, &copy);
     assert_eq!(session.point("--eye="), eye, "Ctrl+S must not fly");
@@ -148,12 +148,14 @@ fn a_held_brush_goes_on_and_an_edit_is_selected_moved_and_deleted() {
     session.drag(1, [240, 180], [0, 0]);
     saved(&session, &scene);
     let clicked = summit();
-    // Time counts by frames, so it waits for those too.
     session.xdotool("key ctrl+z mousedown 1");
-    for _ in 0..10 {
-        session.xdotool("sleep 0.2");
+    // Here the time is the input. A slow frame counts for less than it takes, so the frames count too.
+    let (pressed, mut frames) = (std::time::Instant::now(), 0);
+    until("the hold", || {
         session.settle();
-    }
+        frames += 1;
+        frames >= 10 && pressed.elapsed().as_secs() >= 2
+    });
     session.xdotool("mouseup 1");
     assert!(count(&saved(&session, &scene), "sculpts") == 1 && summit() > 2.0 * clicked, "{} {clicked}", summit());
     session.xdotool("key ctrl+z");
@@ -189,11 +191,7 @@ fn a_selected_edits_slider_changes_it_and_its_whole_drag_is_one_step_of_undo() {
     session.settle();
     session.drag(1, [182, 180], [0, 0]);
     // The handle of its radius, over several frames.
-    let further = "mousemove_relative 4 0";
-    for step in ["mousemove --window WINDOW 395 110", "mousedown 1", further, further, further, "mouseup 1"] {
-        session.xdotool(step);
-        session.settle();
-    }
+    session.drag_slowly([395, 110], &["4 0"; 3]);
     assert!((40.0..400.0).contains(&radius()), "{}", radius());
     session.xdotool("key ctrl+z");
     assert_eq!(radius(), 10.0);
@@ -232,16 +230,7 @@ fn keys_are_set_moved_and_played_on_the_timeline_and_come_back_with_the_scene() 
     session.xdotool("key k mousemove --window WINDOW 200 100 click 4 click 4 key k");
     let last = session.point("--eye=");
     // The second key, from 5 s to about 1.
-    for step in [
-        "mousemove --window WINDOW 159 318",
-        "mousedown 1",
-        "mousemove_relative -- -100 0",
-        "mousemove_relative -- -19 0",
-        "mouseup 1",
-    ] {
-        session.xdotool(step);
-        session.settle();
-    }
+    session.drag_slowly([159, 318], &["-100 0", "-19 0"]);
     saved(&session, &scene);
     let time = read(&scene.with_extension("flight"))["keys"][1]["time"].as_f64().unwrap();
     assert!((0.7..1.3).contains(&time), "{time}");
@@ -251,6 +240,5 @@ fn keys_are_set_moved_and_played_on_the_timeline_and_come_back_with_the_scene() 
     session.xdotool("key ctrl+p");
     until("the flight's end", || (session.point("--eye=")[2] - last[2]).abs() < 0.01);
     assert!(first[2] > last[2] + 10.0);
-    session.xdotool("sleep 0.3");
     session.quit();
 }

@@ -52,14 +52,14 @@ pub struct Renderer {
     frames: VecDeque<Commands>,
     frames_in_flight: usize,
     transients: Arc<Transients>,
-    renderer: render::Renderer,
+    renderer: render::Recorder,
     of_land: scene::Settings,
     settings: scene::Settings,
     eager: bool,
     /// What the last eager frame showed.
     eager_for: Option<(scene::Settings, Vec<View>)>,
     /// The current frame's.
-    views: Vec<render::View>,
+    views: Vec<render::ViewSpec>,
     /// In a row, that found nothing missing.
     settled_frames: usize,
     pass_times: Vec<PassTime>,
@@ -89,15 +89,15 @@ impl Renderer {
         }
         // SAFETY: the caller's promises are the same.
         let gpu = unsafe { enabled.borrow(entry, instance, device) }.map_err(Error::invalid)?;
-        let settings = land.settings().over(&land.world.settings, &gpu.adapter)?;
-        render::require_for_terrain(&gpu.adapter, &settings, &land.world.terrain).map_err(Error::other)?;
+        let settings = land.settings().over(&land.opened.settings, &gpu.adapter)?;
+        render::require_for_terrain(&gpu.adapter, &settings, &land.opened.terrain).map_err(Error::other)?;
         Ok(Self {
             frames: VecDeque::new(),
             frames_in_flight,
-            of_land: land.world.settings,
+            of_land: land.opened.settings,
             settings,
             transients: Transients::new(&gpu, frames_in_flight).map_err(Error::other)?,
-            renderer: render::Renderer::new(&gpu, &land.world.terrain, &land.world.scenery).map_err(Error::other)?,
+            renderer: render::Recorder::new(&gpu, &land.opened.terrain, &land.opened.content).map_err(Error::other)?,
             eager: false,
             eager_for: None,
             views: Vec::new(),

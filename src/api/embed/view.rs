@@ -126,7 +126,7 @@ impl View {
         own: Option<Perspective>,
         cameras: &[Option<Perspective>],
         adapter: &Adapter,
-    ) -> Result<render::View> {
+    ) -> Result<render::ViewSpec> {
         let area = Area { corner: self.offset.into(), size: self.size.into() };
         let most = UVec2::new(adapter.limits.max_framebuffer_width, adapter.limits.max_framebuffer_height);
         ensure!(
@@ -159,11 +159,11 @@ impl View {
             }),
             format => bail!("{format:?} is no depth format"),
         };
-        Ok(render::View { camera, frozen: None, area, color, depth })
+        Ok(render::ViewSpec { camera, frozen: None, area, color, depth })
     }
 }
 
-pub fn resolve(views: &[View], adapter: &Adapter) -> Result<Vec<render::View>> {
+pub fn resolve(views: &[View], adapter: &Adapter) -> Result<Vec<render::ViewSpec>> {
     ensure!((1..=MAX_VIEWS).contains(&views.len()), "a frame has 1 to {MAX_VIEWS} views");
     let mut cameras = Vec::new();
     for (index, view) in views.iter().enumerate() {

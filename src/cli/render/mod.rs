@@ -17,10 +17,10 @@ use super::options::SceneOptions;
 use super::terminal::note;
 use super::values::{ending_in, frame_rate, number};
 use super::{Usage, print, warn};
-use crate::api::renderer_for;
 use crate::base::grouped;
 use crate::formats::mp4::Ffmpeg;
 use crate::measure::Route;
+use crate::render::renderer_for;
 use crate::render::{FrameReport, FrameSpec, HDR, PHOTOGRAPH_SAMPLES, SRGB};
 use crate::scene::{Scene, poses};
 
@@ -87,9 +87,9 @@ pub fn run(options: &Options) -> Result<()> {
     options.check(&scene)?;
     let ffmpeg = options.writes("mp4").then(Ffmpeg::find).transpose()?;
 
-    let world = super::scene::open(&scene)?;
-    let flights = flights(&scene, &world, "view")?;
-    let (renderer, settings) = renderer_for(&scene, &world, if options.writes("exr") { HDR } else { SRGB })?;
+    let opened = super::scene::open(&scene)?;
+    let flights = flights(&scene, &opened, "view")?;
+    let (renderer, settings) = renderer_for(&scene, &opened, if options.writes("exr") { HDR } else { SRGB })?;
     let poses = poses(&flights, scene.frames.map_or(usize::MAX, |frames| frames as usize), options.fps());
     let count = poses.len();
     let files = Files {
@@ -100,7 +100,7 @@ pub fn run(options: &Options) -> Result<()> {
     files.check_writable()?;
     let mut shoot = Shoot {
         renderer,
-        route: Route { base: FrameSpec::new(settings, world.camera, world.size), flights, poses },
+        route: Route { base: FrameSpec::new(settings, opened.camera, opened.size), flights, poses },
         supersample: options.supersample,
         samples: options.samples.unwrap_or(if options.fps().is_some() { FILM_SAMPLES } else { PHOTOGRAPH_SAMPLES }),
         takes_depth: options.depth.is_some(),
@@ -111,7 +111,7 @@ pub fn run(options: &Options) -> Result<()> {
 
     let mut warning = None;
     let last_frame = if let Some((ffmpeg, fps)) = ffmpeg.zip(options.fps()) {
-        let mut film = ffmpeg.begin(&options.output, world.size, fps)?;
+        let mut film = ffmpeg.begin(&options.output, opened.size, fps)?;
         let last_frame = shoot.take(&Vec::from_iter(0..count), |frame| {
             let Picture::Srgb(picture) = &frame.picture else { unreachable!("only .exr is drawn in linear light") };
             film.add(picture)?;

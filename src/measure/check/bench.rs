@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use glam::{DVec2, DVec3, UVec2, Vec3};
 
-use super::lands::Land;
+use super::specimens::Specimen;
 use crate::base::{Plane, interrupt};
 use crate::gpu::{Gpu, Unsupported};
 use crate::render::{FrameSpec, Offscreen, SRGB, default_path, missing_feature, require};
@@ -24,7 +24,7 @@ pub struct Picture {
 pub struct Bench {
     pub gpu: Arc<Gpu>,
     /// The last that was used. More would fill a small device.
-    renderer: Option<(Land, Offscreen)>,
+    renderer: Option<(Specimen, Offscreen)>,
     pictures: Vec<Picture>,
 }
 
@@ -33,28 +33,28 @@ impl Bench {
         Self { gpu, renderer: None, pictures: Vec::new() }
     }
 
-    pub fn on(&mut self, land: Land) -> Result<&mut Offscreen> {
+    pub fn on(&mut self, specimen: Specimen) -> Result<&mut Offscreen> {
         interrupt::check()?;
-        self.renderer.take_if(|(last, _)| *last != land);
+        self.renderer.take_if(|(last, _)| *last != specimen);
         if self.renderer.is_none() {
-            let (terrain, scenery) = land.open()?;
-            self.renderer = Some((land, Offscreen::new(&self.gpu, &terrain, &scenery, SRGB)?));
+            let (terrain, content) = specimen.open()?;
+            self.renderer = Some((specimen, Offscreen::new(&self.gpu, &terrain, &content, SRGB)?));
         }
         Ok(&mut self.renderer.as_mut().expect("it was just made").1)
     }
 
     /// Draws a fully loaded frame, and keeps its picture for the folder.
-    pub fn draw(&mut self, name: impl ToString, land: Land, spec: &FrameSpec) -> Result<(Pixels, Plane<f32>)> {
+    pub fn draw(&mut self, name: impl ToString, specimen: Specimen, spec: &FrameSpec) -> Result<(Pixels, Plane<f32>)> {
         require(&self.gpu.adapter, &spec.settings)?;
-        let renderer = self.on(land)?;
+        let renderer = self.on(specimen)?;
         renderer.still(spec)?;
         let (pixels, depth) = (renderer.picture()?, renderer.depth()?);
         self.keep(name, pixels.clone());
         Ok((pixels, depth))
     }
 
-    pub fn picture(&mut self, name: impl ToString, land: Land, spec: &FrameSpec) -> Result<Pixels> {
-        Ok(self.draw(name, land, spec)?.0)
+    pub fn picture(&mut self, name: impl ToString, specimen: Specimen, spec: &FrameSpec) -> Result<Pixels> {
+        Ok(self.draw(name, specimen, spec)?.0)
     }
 
     pub fn keep(&mut self, name: impl ToString, pixels: Pixels) {

@@ -6,7 +6,7 @@ use anyhow::Result;
 use glam::{DVec2, Vec3Swizzles};
 
 use super::bench::{Bench, Pixels, SIZE, bare, barren, every_pixel, overhead, ray};
-use super::lands::Land;
+use super::specimens::Specimen;
 use super::{Step, judged};
 use crate::render::FrameSpec;
 use crate::scene::{Look, Materials, Path};
@@ -45,15 +45,15 @@ fn hue(picture: &Pixels, (x, y): (usize, usize)) -> &'static str {
 
 /// An impact makes a dent with a rim, which turf then evens out.
 fn springs(bench: &mut Bench) -> Result<String> {
-    bench.on(Land::Scree)?.play = Some(Arc::new(Play::impact(DVec2::ZERO, 2.0, Soil::Turf, 0.0)));
+    bench.on(Specimen::Scree)?.play = Some(Arc::new(Play::impact(DVec2::ZERO, 2.0, Soil::Turf, 0.0)));
     let spec = FrameSpec::new(bare(bench.runnable(&[Path::Tess, Path::Cdlod], false)?[0]), overhead(0.08), SIZE);
     let mut extremes = |seconds: f64, name| {
-        let (_, depth) = bench.draw(name, Land::Scree, &FrameSpec { seconds, ..spec })?;
+        let (_, depth) = bench.draw(name, Specimen::Scree, &FrameSpec { seconds, ..spec })?;
         let heights = depth.values.iter().map(|depth| spec.camera.eye.z as f32 - depth);
         anyhow::Ok(heights.fold([0f32; 2], |[low, high], height| [low.min(height), high.max(height)]))
     };
     let (struck, later) = (extremes(0.2, "struck"), extremes(3.0, "later"));
-    bench.on(Land::Scree)?.play = None;
+    bench.on(Specimen::Scree)?.play = None;
     let ([dent, rim], [low, high]) = (struck?, later?);
     judged(
         (-1.5..-0.7).contains(&dent) && (0.2..0.6).contains(&rim) && high - low < 0.02,
@@ -68,7 +68,7 @@ fn layers(bench: &mut Bench) -> Result<String> {
     for (materials, name) in [(Materials::Virtual, "virtual"), (Materials::Direct, "direct")] {
         let picture = bench.picture(
             name,
-            Land::Painted,
+            Specimen::Painted,
             &bench.natural(Look { materials, ..barren() }, 12.0, overhead(PIXEL)),
         )?;
         let hues = [[0.0, 60.0], [-60.0, -60.0], [60.0, -60.0]].map(|place| hue(&picture, pixel_of(place, PIXEL)));
@@ -83,7 +83,7 @@ fn layers(bench: &mut Bench) -> Result<String> {
 fn marks(bench: &mut Bench) -> Result<String> {
     const PIXEL: f64 = 0.2;
     let spec = bench.natural(Look { displacement: false, ..barren() }, 12.0, overhead(PIXEL));
-    let (picture, depth) = bench.draw("marked", Land::Marked, &spec)?;
+    let (picture, depth) = bench.draw("marked", Specimen::Marked, &spec)?;
     let [road, decal, coat] =
         [[-12.0, 1.5], [-10.0, 7.0], [10.0, 8.0]].map(|place| hue(&picture, pixel_of(place, PIXEL)));
     let (x, y) = pixel_of([10.4, -7.4], PIXEL);
@@ -100,7 +100,7 @@ fn openings(bench: &mut Bench) -> Result<String> {
     let paths = bench.runnable(&[Path::Tess, Path::Mesh, Path::Cdlod, Path::Bintree, Path::Tin], false)?;
     for &path in &paths {
         let spec = FrameSpec::new(bare(path), overhead(PIXEL), SIZE);
-        let ((_, depth), eye) = (bench.draw(path, Land::Opened, &spec)?, spec.camera.eye);
+        let ((_, depth), eye) = (bench.draw(path, Specimen::Opened, &spec)?, spec.camera.eye);
         let is_wrong = |&(x, y): &(usize, usize)| {
             let outside = (ray(&spec, x, y).xy() * eye.z).distance(DVec2::new(-40.0, 4.0)) - 15.0;
             outside.abs() > PIXEL && depth.at(x, y).is_finite() != (outside > 0.0)
@@ -116,7 +116,7 @@ fn openings(bench: &mut Bench) -> Result<String> {
 
 fn overlay(bench: &mut Bench) -> Result<String> {
     let spec = FrameSpec::new(bare(Path::Cdlod), overhead(100.0), SIZE);
-    let picture = bench.picture("track", Land::Tracked, &spec)?;
+    let picture = bench.picture("track", Specimen::Tracked, &spec)?;
     let (on_line, astray): (Vec<_>, Vec<_>) = every_pixel()
         .filter(|&at| hue(&picture, at) == "magenta")
         .partition(|&(_, y)| y.abs_diff(SIZE.y as usize / 2) <= 4);

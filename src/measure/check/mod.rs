@@ -3,8 +3,8 @@
 mod bench;
 mod edits;
 mod ground;
-mod lands;
 mod plants;
+mod specimens;
 mod style;
 #[cfg(test)]
 mod tests;

@@ -6,7 +6,7 @@ use anyhow::Result;
 use glam::{DVec2, DVec3};
 
 use super::bench::{Bench, barren, difference, every_pixel, ray};
-use super::lands::{Land, TREE_HEIGHT};
+use super::specimens::{Specimen, TREE_HEIGHT};
 use super::{Step, judged};
 use crate::base::Region;
 use crate::render::scatter;
@@ -23,8 +23,8 @@ pub fn steps() -> Vec<Step> {
 
 fn placement(bench: &mut Bench) -> Result<String> {
     const FAR_BELOW: f32 = -1000.0;
-    let (terrain, scenery) = Land::Stones.open()?;
-    let (planner, region) = (scenery.planner(&terrain, Default::default()), Region::around(DVec2::ZERO, 70.0));
+    let (terrain, content) = Specimen::Stones.open()?;
+    let (planner, region) = (content.planner(&terrain, Default::default()), Region::around(DVec2::ZERO, 70.0));
     let plots = Vec::from_iter((0..planner.flora.tiers.len()).flat_map(|tier| planner.flora.plots(tier, region)));
     let place = |gpu| {
         let mut placed = BTreeSet::new();
@@ -47,8 +47,8 @@ fn placement(bench: &mut Bench) -> Result<String> {
 fn trees(bench: &mut Bench) -> Result<String> {
     let camera = Camera::looking_at(DVec3::new(0.0, -150.0, 32.0), DVec3::new(0.0, -50.0, 8.0), 25.0);
     let spec = bench.natural(Look { plants: true, ..barren() }, 15.0, camera);
-    let (_, depth) = bench.draw("wood", Land::Wood, &spec)?;
-    let counts = bench.on(Land::Wood)?.draw_and_wait(&spec)?.plants;
+    let (_, depth) = bench.draw("wood", Specimen::Wood, &spec)?;
+    let counts = bench.on(Specimen::Wood)?.draw_and_wait(&spec)?.plants;
     let height = |(x, y)| (camera.eye.z + ray(&spec, x, y).z * f64::from(depth.at(x, y))) as f32;
     let tallest = every_pixel().map(height).filter(|height| height.is_finite()).fold(0.0, f32::max);
     let (meshes, impostors) = (counts.meshes, counts.impostors);
@@ -64,7 +64,7 @@ fn trees(bench: &mut Bench) -> Result<String> {
 fn between(bench: &mut Bench, kinds: [(Grass, &str); 2]) -> Result<f64> {
     let camera = Camera::looking_at(DVec3::Z * 0.8, DVec3::Y * 2.0, 60.0);
     let [one, other] = kinds.map(|(grass, name)| {
-        bench.picture(name, Land::Plain, &bench.natural(Look { grass, ..barren() }, 12.0, camera))
+        bench.picture(name, Specimen::Plain, &bench.natural(Look { grass, ..barren() }, 12.0, camera))
     });
     Ok(difference(&one?, &other?))
 }

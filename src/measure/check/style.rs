@@ -4,7 +4,7 @@ use anyhow::Result;
 use glam::{DVec2, DVec3, USizeVec2, Vec3Swizzles};
 
 use super::bench::{Bench, Pixels, SIZE, bare, barren, difference, every_pixel, mean_color, overhead, ray};
-use super::lands::{Land, RIDGE_HEIGHT, RIDGE_X};
+use super::specimens::{RIDGE_HEIGHT, RIDGE_X, Specimen};
 use super::{Step, judged};
 use crate::base::color::shrink_srgb;
 use crate::layout::Light;
@@ -41,10 +41,10 @@ enum Viewpoint {
 }
 
 impl Viewpoint {
-    fn find(self, bench: &mut Bench) -> Result<(Land, Camera)> {
+    fn find(self, bench: &mut Bench) -> Result<(Specimen, Camera)> {
         const NEAR: DVec2 = DVec2::new(1924.3215261782352, -9106.721819636114);
-        let land = if matches!(self, Self::OverForest) { Land::Plain } else { Land::Flow };
-        let terrain = &bench.on(land)?.terrain;
+        let specimen = if matches!(self, Self::OverForest) { Specimen::Plain } else { Specimen::Flow };
+        let terrain = &bench.on(specimen)?.terrain;
         let camera = match self {
             Self::Far => Site::find(terrain, DVec2::ZERO).camera(terrain, Camera::DEFAULT_FOV),
             Self::Near => {
@@ -53,7 +53,7 @@ impl Viewpoint {
             }
             Self::OverForest => overhead(4.0),
         };
-        Ok((land, camera))
+        Ok((specimen, camera))
     }
 }
 
@@ -82,8 +82,8 @@ fn blurred_difference(one: &Pixels, other: &Pixels) -> f64 {
 
 fn like_reference(bench: &mut Bench, time: f64, viewpoint: Viewpoint, png: &[u8]) -> Result<String> {
     const MOST: f64 = 4.0;
-    let (land, camera) = viewpoint.find(bench)?;
-    let drawn = bench.picture("drawn", land, &bench.natural(Look::default(), time, camera))?;
+    let (specimen, camera) = viewpoint.find(bench)?;
+    let drawn = bench.picture("drawn", specimen, &bench.natural(Look::default(), time, camera))?;
     let image = image::load_from_memory(png)?.into_rgba8();
     let reference = Pixels::from_fn(SIZE.as_usizevec2(), |x, y| image.get_pixel(x as u32, y as u32).0);
     let off = blurred_difference(&drawn, &reference);
@@ -92,11 +92,11 @@ fn like_reference(bench: &mut Bench, time: f64, viewpoint: Viewpoint, png: &[u8]
 }
 
 fn switched(bench: &mut Bench, viewpoint: Viewpoint, switch: Switch, most: f64) -> Result<String> {
-    let ((land, camera), usual) = (viewpoint.find(bench)?, Look { clouds: 0.3, ..barren() });
+    let ((specimen, camera), usual) = (viewpoint.find(bench)?, Look { clouds: 0.3, ..barren() });
     let mut look = usual;
     switch(&mut look);
-    let before = bench.picture("usual", land, &bench.natural(usual, 15.0, camera))?;
-    let after = bench.picture("switched", land, &bench.natural(look, 15.0, camera))?;
+    let before = bench.picture("usual", specimen, &bench.natural(usual, 15.0, camera))?;
+    let after = bench.picture("switched", specimen, &bench.natural(look, 15.0, camera))?;
     let change = blurred_difference(&before, &after);
     let finding = format!("it changes the picture by {change:.3} in 255, of {most} allowed");
     judged(before != after, "it changes nothing in the picture".into())?;
@@ -105,9 +105,9 @@ fn switched(bench: &mut Bench, viewpoint: Viewpoint, switch: Switch, most: f64) 
 
 fn virtual_texture(bench: &mut Bench) -> Result<String> {
     const MOST: f64 = 4.0;
-    let (land, camera) = Viewpoint::Far.find(bench)?;
+    let (specimen, camera) = Viewpoint::Far.find(bench)?;
     let mut picture = |materials: Materials, name| {
-        bench.picture(name, land, &bench.natural(Look { materials, displacement: false, ..barren() }, 15.0, camera))
+        bench.picture(name, specimen, &bench.natural(Look { materials, displacement: false, ..barren() }, 15.0, camera))
     };
     let off = difference(&picture(Materials::Virtual, "virtual")?, &picture(Materials::Direct, "direct")?);
     judged(off < MOST, format!("its pages differ from direct blending by {off:.2} in 255, of {MOST} allowed"))
@@ -119,7 +119,7 @@ fn shadows(bench: &mut Bench) -> Result<String> {
     let mut picture = |shadows, name| {
         bench.picture(
             name,
-            Land::Ridge,
+            Specimen::Ridge,
             &bench.natural(Look { shadows, detail: false, ..barren() }, TIME, overhead(PIXEL)),
         )
     };
@@ -144,8 +144,8 @@ fn water(bench: &mut Bench) -> Result<String> {
     let climate = Climate { biome: Biome::Desert, ..Default::default() };
     let look = Look { climate, water: Water::At(LEVEL), antialiasing: false, shadows: false, ..barren() };
     let spec = bench.natural(look, 12.0, Camera::looking_at(DVec3::new(0.0, -700.0, 1300.0), DVec3::ZERO, 40.0));
-    let picture = bench.picture("lake", Land::Bowl, &spec)?;
-    let terrain = &bench.on(Land::Bowl)?.terrain;
+    let picture = bench.picture("lake", Specimen::Bowl, &spec)?;
+    let terrain = &bench.on(Specimen::Bowl)?.terrain;
     let (mut judged_pixels, mut wrong) = (0, 0);
     for (x, y) in every_pixel() {
         let (eye, ray) = (spec.camera.eye, ray(&spec, x, y));
@@ -168,7 +168,7 @@ fn reflections(bench: &mut Bench) -> Result<String> {
     let climate = Climate { biome: Biome::Desert, ..Default::default() };
     let mut redness = |reflections, name| {
         let look = Look { reflections, climate, water: Water::At(30.0), antialiasing: false, ..barren() };
-        let color = mean_color(&bench.picture(name, Land::Shore, &bench.natural(look, 12.0, camera))?.values);
+        let color = mean_color(&bench.picture(name, Specimen::Shore, &bench.natural(look, 12.0, camera))?.values);
         anyhow::Ok(color.x - color.z)
     };
     let (with, without) = (redness(true, "with")?, redness(false, "without")?);
@@ -180,7 +180,11 @@ fn reflections(bench: &mut Bench) -> Result<String> {
 fn mist(bench: &mut Bench) -> Result<String> {
     let camera = Camera::looking_at(DVec3::Z * 9000.0, DVec3::ZERO, 40.0);
     let mut picture = |mist, name| {
-        bench.picture(name, Land::Valley, &bench.natural(Look { mist, antialiasing: false, ..barren() }, 7.0, camera))
+        bench.picture(
+            name,
+            Specimen::Valley,
+            &bench.natural(Look { mist, antialiasing: false, ..barren() }, 7.0, camera),
+        )
     };
     let (misty, clear) = (picture(1.0, "with")?, picture(0.0, "without")?);
     let [floor, crest] = [SIZE.y as usize / 2, 2].map(|y| (mean_color(misty.row(y)) - mean_color(clear.row(y))).z);
@@ -194,7 +198,7 @@ fn clouds(bench: &mut Bench) -> Result<String> {
     let mut looking_down = |clouds: f64, height: f64, name| {
         let look = Look { clouds, cloud_base: Some(2000.0), antialiasing: false, ..barren() };
         let camera = Camera { eye: DVec3::Z * height, ..overhead(1.0) };
-        anyhow::Ok(mean_color(&bench.picture(name, Land::Plain, &bench.natural(look, 12.0, camera))?.values))
+        anyhow::Ok(mean_color(&bench.picture(name, Specimen::Plain, &bench.natural(look, 12.0, camera))?.values))
     };
     let shade = looking_down(0.0, 1000.0, "none")?.y - looking_down(1.0, 1000.0, "under")?.y;
     let tops = looking_down(1.0, 6000.0, "above")?.min_element();
@@ -210,7 +214,7 @@ fn displacement(bench: &mut Bench) -> Result<String> {
     let mut findings = Vec::new();
     for path in bench.runnable(&[Path::Tess, Path::Mesh], false)? {
         let spec = FrameSpec::new(Settings { bare: false, look: barren(), ..bare(path) }, camera, 2 * SIZE);
-        let (_, depth) = bench.draw(path, Land::Scree, &spec)?;
+        let (_, depth) = bench.draw(path, Specimen::Scree, &spec)?;
         let rise = |(x, y)| (camera.eye.z + ray(&spec, x, y).z * f64::from(depth.at(x, y))).abs();
         // A crack shows the sky, which is infinitely far down.
         let rises = Vec::from_iter((0..depth.values.len()).map(|at| rise((at % depth.size.x, at / depth.size.x))));

@@ -5,20 +5,20 @@ use glam::{DVec2, IVec4, USizeVec2, Vec2};
 use crate::base::{Plane, Region};
 use crate::layout::{self, BY_NOISE, TILE_TEXELS};
 use crate::plants::{Biome, Community};
-use crate::scene::Scenery;
+use crate::scene::OpenContent;
 
 /// Texels of a page to each sample of the painting.
 const STRIDE: usize = 4;
 
 /// The first two that have trees.
-pub fn forests(scenery: &Scenery, biome: Biome) -> impl Iterator<Item = &Community> {
-    scenery.content.communities(biome).iter().filter(|community| community.canopy().next().is_some()).take(2)
+pub fn forests(content: &OpenContent, biome: Biome) -> impl Iterator<Item = &Community> {
+    content.stored.communities(biome).iter().filter(|community| community.canopy().next().is_some()).take(2)
 }
 
 /// Adds each forest's own rules and then its trees'. Returns where each starts, and how many trees it has.
-pub fn add_rules(scenery: &Scenery, biome: Biome, seed: u32, rules: &mut Vec<layout::Rules>) -> IVec4 {
+pub fn add_rules(content: &OpenContent, biome: Biome, seed: u32, rules: &mut Vec<layout::Rules>) -> IVec4 {
     let mut places = IVec4::ZERO;
-    for (index, forest) in forests(scenery, biome).enumerate() {
+    for (index, forest) in forests(content, biome).enumerate() {
         (places[2 * index], places[2 * index + 1]) = (rules.len() as i32, forest.canopy().count() as i32);
         rules.push(forest.rules.for_shaders(&forest.name, seed));
         // Noise only shifts a forest from one tree to another, and would cost every page as much again.
@@ -32,11 +32,11 @@ pub fn add_rules(scenery: &Scenery, biome: Biome, seed: u32, rules: &mut Vec<lay
 
 /// For each texel of a page, and for each forest: the cover that painting adds, and the share of its own that
 /// it takes away. `None` if nothing is painted there.
-pub fn painted(scenery: &Scenery, biome: Biome, page: Region) -> Option<Plane<[u8; 4]>> {
-    let (painting, side) = (scenery.painting(), TILE_TEXELS as usize / STRIDE + 2);
+pub fn painted(content: &OpenContent, biome: Biome, page: Region) -> Option<Plane<[u8; 4]>> {
+    let (painting, side) = (content.painting(), TILE_TEXELS as usize / STRIDE + 2);
     let map = |forest: &Community, tree: Option<&str>| painting.map(&forest.name, tree).filter(|map| map.touches(page));
     let maps =
-        Vec::from_iter(forests(scenery, biome).map(|forest| {
+        Vec::from_iter(forests(content, biome).map(|forest| {
             (map(forest, None), Vec::from_iter(forest.canopy().map(|tree| map(forest, Some(&tree.name)))))
         }));
     maps.iter().flat_map(|(placement, cleans)| cleans.iter().chain([placement])).flatten().next()?;

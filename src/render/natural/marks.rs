@@ -6,7 +6,7 @@ use super::textures::layer_index;
 use crate::base::{Plane, Region};
 use crate::edits::{Coat, DASH_PERIOD, Decal, Edits, Piece, Segment, VERGE, faded, smoothstep};
 use crate::layout::TILE_TEXELS;
-use crate::scene::Scenery;
+use crate::scene::OpenContent;
 
 const SIZE: USizeVec2 = USizeVec2::splat(TILE_TEXELS as usize);
 /// sRGB.
@@ -164,15 +164,15 @@ impl Canvas {
     }
 }
 
-pub fn draw(scenery: &Scenery, edits: &Edits, page: Region) -> Plane<Mark> {
+pub fn draw(content: &OpenContent, edits: &Edits, page: Region) -> Plane<Mark> {
     let mut canvas =
         Canvas { page, step: page.size() / (SIZE - 1).as_dvec2(), marks: Plane::from_fn(SIZE, |_, _| Mark::default()) };
     for coat in edits.list.coats.iter() {
-        canvas.coat(coat, layer_index(scenery, &coat.layer));
+        canvas.coat(coat, layer_index(content, &coat.layer));
     }
-    canvas.roads(edits.road_pieces(), layer_index(scenery, "scree"));
+    canvas.roads(edits.road_pieces(), layer_index(content, "scree"));
     for decal in edits.list.decals.iter().filter(|decal| decal.region().touches(page)) {
-        if let Some(image) = scenery.decal_image(&decal.image) {
+        if let Some(image) = content.decal_image(&decal.image) {
             canvas.decal(decal, &image.mips);
         }
     }

@@ -13,7 +13,7 @@ use crate::base::{Plane, Region};
 use crate::gpu::{Buffer, Commands, Filter, Image, by_level};
 use crate::layout::*;
 use crate::plants::Climate;
-use crate::scene::Scenery;
+use crate::scene::OpenContent;
 
 /// By biome and season.
 static BUILT_IN: [[OnceLock<Textures>; 4]; 5] = [const { [const { OnceLock::new() }; 4] }; 5];
@@ -22,7 +22,7 @@ static BUILT_IN: [[OnceLock<Textures>; 4]; 5] = [const { [const { OnceLock::new(
 const MAX_OVERVIEW_SIDE: usize = 2048;
 
 pub struct Materials {
-    scenery: Arc<Scenery>,
+    content: Arc<OpenContent>,
     /// Only its biome and its season matter here.
     pub climate: Climate,
     pub layer_colors: Image,
@@ -39,11 +39,11 @@ fn byte_mips(plane: Plane<[u8; 4]>) -> Vec<Vec<[u8; 4]>> {
     plane.byte_mips().into_iter().map(|mip| mip.values).collect()
 }
 
-fn splat_array(commands: &Commands, scenery: &Scenery) -> Result<Image> {
+fn splat_array(commands: &Commands, content: &OpenContent) -> Result<Image> {
     let side =
-        scenery.splats.iter().map(|(image, _)| image.width().max(image.height())).fold(1, u32::max).next_power_of_two();
+        content.splats.iter().map(|(image, _)| image.width().max(image.height())).fold(1, u32::max).next_power_of_two();
     let size = USizeVec2::splat(side as usize);
-    let mut maps = Vec::from_iter(scenery.splats.iter().map(|(image, _)| {
+    let mut maps = Vec::from_iter(content.splats.iter().map(|(image, _)| {
         byte_mips(Plane {
             size,
             values: resize(image, side, side, FilterType::Triangle).pixels().map(|pixel| pixel.0).collect(),
@@ -54,8 +54,8 @@ fn splat_array(commands: &Commands, scenery: &Scenery) -> Result<Image> {
     Image::texture(commands, "splat maps", UVec2::splat(side), Format::R8G8B8A8_UNORM, &by_level(&maps))
 }
 
-fn overview(commands: &Commands, scenery: &Scenery) -> Result<Image> {
-    let plane = match &scenery.drape {
+fn overview(commands: &Commands, content: &OpenContent) -> Result<Image> {
+    let plane = match &content.drape {
         Some(drape) => {
             let size = USizeVec2::splat(drape.size().max_element().next_power_of_two().min(MAX_OVERVIEW_SIDE));
             let step = drape.region.size() / size.as_dvec2();
@@ -67,47 +67,47 @@ fn overview(commands: &Commands, scenery: &Scenery) -> Result<Image> {
 }
 
 impl Materials {
-    pub fn new(commands: &Commands, scenery: &Arc<Scenery>, seed: u32, climate: Climate) -> Result<Self> {
+    pub fn new(commands: &Commands, content: &Arc<OpenContent>, seed: u32, climate: Climate) -> Result<Self> {
         let palette = &Palette::of(climate.biome, climate.season);
-        let own = (!scenery.content.layers.is_empty()).then(|| Textures::new(scenery, palette));
+        let own = (!content.stored.layers.is_empty()).then(|| Textures::new(content, palette));
         let textures = own.as_ref().unwrap_or_else(|| {
-            BUILT_IN[climate.biome as usize][climate.season as usize].get_or_init(|| Textures::new(scenery, palette))
+            BUILT_IN[climate.biome as usize][climate.season as usize].get_or_init(|| Textures::new(content, palette))
         });
         let array = |name, format, mips| Image::texture(commands, name, UVec2::splat(textures.side), format, mips);
-        let mut rules = Vec::from_iter(scenery.content.layers.iter().filter_map(|layer| {
+        let mut rules = Vec::from_iter(content.stored.layers.iter().filter_map(|layer| {
             Some(Rules {
-                layer: layer_index(scenery, &layer.name) as i32,
+                layer: layer_index(content, &layer.name) as i32,
                 ..layer.rules.as_ref()?.for_shaders(&layer.name, seed)
             })
         }));
         let mut uniforms = MaterialUniforms {
             layer_lod: (textures.side as f32 / LAYER_SIDE as f32).log2(),
             layer_rules: rules.len() as i32,
-            splats: scenery.splats.len() as i32,
+            splats: content.splats.len() as i32,
             dryness: palette.dryness,
             strata: palette.strata,
             flowers: palette.flowers,
             leaf_tint: climate.leaf_tint().into(),
             ..Default::default()
         };
-        for (layers, splat) in uniforms.splat_layers.iter_mut().zip(&scenery.content.splats) {
+        for (layers, splat) in uniforms.splat_layers.iter_mut().zip(&content.stored.splats) {
             let name = |channel: usize| splat.layers.get(channel).filter(|name| !name.is_empty());
             *layers = IVec4::from(
-                [0, 1, 2, 3].map(|channel| name(channel).map_or(-1, |name| layer_index(scenery, name) as i32)),
+                [0, 1, 2, 3].map(|channel| name(channel).map_or(-1, |name| layer_index(content, name) as i32)),
             );
         }
-        uniforms.forests = super::canopy::add_rules(scenery, climate.biome, seed, &mut rules);
+        uniforms.forests = super::canopy::add_rules(content, climate.biome, seed, &mut rules);
         // A buffer cannot be empty.
         rules.push(Rules::default());
         Ok(Self {
-            scenery: scenery.clone(),
+            content: content.clone(),
             climate,
             layer_colors: array("layer colours", Format::R8G8B8A8_SRGB, &textures.colors)?.filtered(Filter::Trilinear),
             layer_shapes: array("layer shapes", Format::R8G8B8A8_UNORM, &textures.shapes)?.filtered(Filter::Trilinear),
             properties: Buffer::holding(commands, "layer properties", &textures.properties)?,
             rules: Buffer::holding(commands, "layer rules", &rules)?,
-            splats: splat_array(commands, scenery)?.filtered(Filter::Mipmapped),
-            overview: overview(commands, scenery)?.filtered(Filter::Mipmapped),
+            splats: splat_array(commands, content)?.filtered(Filter::Mipmapped),
+            overview: overview(commands, content)?.filtered(Filter::Mipmapped),
             uniforms,
         })
     }
@@ -117,18 +117,18 @@ impl Materials {
     }
 
     pub fn has_drape(&self) -> bool {
-        self.scenery.drape.is_some()
+        self.content.drape.is_some()
     }
 
     /// Its part of the uniforms, for a camera there.
     pub fn uniforms(&self, eye: DVec2) -> MaterialUniforms {
         let place = |region: Region| Vec4::from(((region.low - eye).as_vec2(), region.size().recip().as_vec2()));
         let mut uniforms = self.uniforms;
-        for (slot, (_, region)) in uniforms.map_places.iter_mut().zip(&self.scenery.splats) {
+        for (slot, (_, region)) in uniforms.map_places.iter_mut().zip(&self.content.splats) {
             *slot = place(*region);
         }
         uniforms.map_places[MOST_SPLATS as usize] =
-            self.scenery.drape.as_ref().map_or(Vec4::ZERO, |drape| place(drape.region));
+            self.content.drape.as_ref().map_or(Vec4::ZERO, |drape| place(drape.region));
         uniforms
     }
 }

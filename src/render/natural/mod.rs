@@ -40,7 +40,7 @@ use crate::base::setting::{Cache, Declared};
 use crate::edits::{Aspect, Change};
 use crate::gpu::{Commands, Filter, Image, Set, Shader, Usage};
 use crate::layout::{MOST_BAKES, ShadowMapUniforms};
-use crate::scene::{Look, Scenery, Settings};
+use crate::scene::{Look, OpenContent, Settings};
 use crate::terrain::Terrain;
 
 pub struct Natural {
@@ -96,17 +96,17 @@ impl Natural {
     pub fn new(
         commands: &Commands,
         terrain: &Terrain,
-        scenery: &Arc<Scenery>,
+        content: &Arc<OpenContent>,
         tiles: &Tiles,
         settings: &Settings,
     ) -> Result<Self> {
         Ok(Self {
             terrain: terrain.clone(),
-            materials: Materials::new(commands, scenery, terrain.settings.seed, settings.look.climate)?,
+            materials: Materials::new(commands, content, terrain.settings.seed, settings.look.climate)?,
             pages: VirtualTexture::new(
                 commands,
                 terrain.lattice,
-                scenery,
+                content,
                 settings.look.climate.biome,
                 settings.look.quality.pages(),
             )?,
@@ -123,10 +123,10 @@ impl Natural {
     }
 
     /// Starts the virtual texture afresh if the quality has another size for it. The materials take far longer to make.
-    pub fn fit_pages(&mut self, commands: &Commands, scenery: &Arc<Scenery>, look: &Look) -> Result<()> {
+    pub fn fit_pages(&mut self, commands: &Commands, content: &Arc<OpenContent>, look: &Look) -> Result<()> {
         let capacity = look.quality.pages();
         if self.pages.cache.capacity != capacity as usize {
-            self.pages = VirtualTexture::new(commands, self.terrain.lattice, scenery, look.climate.biome, capacity)?;
+            self.pages = VirtualTexture::new(commands, self.terrain.lattice, content, look.climate.biome, capacity)?;
         }
         Ok(())
     }
@@ -215,8 +215,8 @@ impl Natural {
     }
 
     /// Has the pages baked again that show a community's trees there.
-    pub fn repaint(&mut self, scenery: &Scenery, community: &str, region: Region) {
-        if canopy::forests(scenery, self.materials.climate.biome).any(|forest| forest.name == community) {
+    pub fn repaint(&mut self, content: &OpenContent, community: &str, region: Region) {
+        if canopy::forests(content, self.materials.climate.biome).any(|forest| forest.name == community) {
             self.pages.invalidate(region.grown(crate::plants::painting::TEXEL));
         }
     }

@@ -14,7 +14,7 @@ use crate::edits::Edits;
 use crate::layout::{MOST_BAKES, TILE_TEXELS};
 use crate::plants::Biome;
 use crate::render::loader::Loader;
-use crate::scene::Scenery;
+use crate::scene::OpenContent;
 use crate::sources::Lattice;
 
 const TEXELS: usize = (TILE_TEXELS * TILE_TEXELS) as usize;
@@ -31,7 +31,7 @@ struct Entry {
 }
 
 pub struct Overlays {
-    scenery: Arc<Scenery>,
+    content: Arc<OpenContent>,
     biome: Biome,
     lattice: Lattice,
     loader: Loader<Page, Vec<Texel>>,
@@ -43,16 +43,16 @@ fn region_of(lattice: &Lattice, page: Page) -> Region {
     Region { low, high: low + lattice.cell_size(page.level) }
 }
 
-fn make(scenery: &Scenery, edits: &Edits, region: Region) -> Result<Vec<Texel>> {
+fn make(content: &OpenContent, edits: &Edits, region: Region) -> Result<Vec<Texel>> {
     let (side, mut texels) = (TILE_TEXELS as usize, vec![Texel::default(); TEXELS]);
-    if let Some(drape) = scenery.drape.as_ref().filter(|drape| drape.region.touches(region)) {
+    if let Some(drape) = content.drape.as_ref().filter(|drape| drape.region.touches(region)) {
         let draped = drape.sample(region.low, region.size() / (side - 1) as f64, USizeVec2::splat(side))?;
         for (texel, color) in texels.iter_mut().zip(draped.values) {
             texel[0] = color;
         }
     }
     if marks::lie_on(edits, region) {
-        let marks = marks::draw(scenery, edits, region).values;
+        let marks = marks::draw(content, edits, region).values;
         for (texel, mark) in texels.iter_mut().zip(marks) {
             [texel[1], texel[3]] = mark.bytes();
         }
@@ -61,8 +61,8 @@ fn make(scenery: &Scenery, edits: &Edits, region: Region) -> Result<Vec<Texel>> 
 }
 
 impl Overlays {
-    pub fn new(scenery: &Arc<Scenery>, biome: Biome, lattice: Lattice) -> Self {
-        Self { scenery: scenery.clone(), biome, lattice, loader: Loader::default(), known: FxHashMap::default() }
+    pub fn new(content: &Arc<OpenContent>, biome: Biome, lattice: Lattice) -> Self {
+        Self { content: content.clone(), biome, lattice, loader: Loader::default(), known: FxHashMap::default() }
     }
 
     /// Takes in what the workers have made, and drops what the last frame did not ask for.
@@ -88,15 +88,15 @@ impl Overlays {
             return entry.texels.is_some();
         }
         let (region, is_busy) = (region_of(&self.lattice, page), self.known.len() >= 2 * MOST_BAKES as usize);
-        if !self.scenery.drape.as_ref().is_some_and(|drape| drape.region.touches(region))
+        if !self.content.drape.as_ref().is_some_and(|drape| drape.region.touches(region))
             && !marks::lie_on(edits, region)
         {
             return true;
         }
         if !is_busy {
             self.known.insert(page, Entry { texels: None, asked: true, outdated: false });
-            let (scenery, edits) = (self.scenery.clone(), edits.clone());
-            self.loader.start(page, move || make(&scenery, &edits, region));
+            let (content, edits) = (self.content.clone(), edits.clone());
+            self.loader.start(page, move || make(&content, &edits, region));
         }
         false
     }
@@ -105,7 +105,7 @@ impl Overlays {
     pub fn take(&mut self, page: Page) -> (Option<Vec<Texel>>, bool) {
         let (mut texels, outdated) =
             self.known.remove(&page).map_or((None, false), |entry| (entry.texels, entry.outdated));
-        if let Some(painted) = super::canopy::painted(&self.scenery, self.biome, region_of(&self.lattice, page)) {
+        if let Some(painted) = super::canopy::painted(&self.content, self.biome, region_of(&self.lattice, page)) {
             let texels = texels.get_or_insert_with(|| vec![Texel::default(); TEXELS]);
             for (texel, trees) in texels.iter_mut().zip(painted.values) {
                 texel[2] = trees;

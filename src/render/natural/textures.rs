@@ -12,7 +12,7 @@ use crate::base::color::{linear, srgb};
 use crate::base::{Plane, Within};
 use crate::gpu::by_level;
 use crate::layout::{BUMP_METRES, LAYER_SIDE, LayerProperties, MATERIAL_PERIOD, STEEPEST_TEXEL};
-use crate::scene::Scenery;
+use crate::scene::OpenContent;
 use crate::scene::content::{self, BUILT_IN_LAYERS};
 
 /// By mip level, each with every layer in turn.
@@ -26,9 +26,9 @@ pub struct Textures {
 }
 
 /// The place in the arrays of a layer that exists.
-pub fn layer_index(scenery: &Scenery, name: &str) -> usize {
+pub fn layer_index(content: &OpenContent, name: &str) -> usize {
     let own =
-        scenery.content.layers.iter().map(|layer| layer.name.as_str()).filter(|own| !BUILT_IN_LAYERS.contains(own));
+        content.stored.layers.iter().map(|layer| layer.name.as_str()).filter(|own| !BUILT_IN_LAYERS.contains(own));
     BUILT_IN_LAYERS
         .iter()
         .position(|known| *known == name)
@@ -107,8 +107,8 @@ fn properties(built_in: Option<&Layer>, own: Option<&content::Layer>, palette: &
 }
 
 impl Textures {
-    pub fn new(scenery: &Scenery, palette: &Palette) -> Self {
-        let large = scenery
+    pub fn new(content: &OpenContent, palette: &Palette) -> Self {
+        let large = content
             .layer_images
             .iter()
             .flatten()
@@ -119,12 +119,7 @@ impl Textures {
             Fields::at(Vec2::new(x as f32, y as f32) / side as f32)
         });
         let own = Vec::from_iter(
-            scenery
-                .content
-                .layers
-                .iter()
-                .zip(&scenery.layer_images)
-                .map(|own| (layer_index(scenery, &own.0.name), own)),
+            content.stored.layers.iter().zip(&content.layer_images).map(|own| (layer_index(content, &own.0.name), own)),
         );
         let count = own.iter().map(|(index, _)| index + 1).fold(LAYERS.len(), usize::max);
 

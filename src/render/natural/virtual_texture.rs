@@ -20,7 +20,7 @@ use crate::render::sets::{PageBakeSet, PageRequestSet};
 use crate::render::targets::Canvas;
 use crate::render::tiles::Tiles;
 use crate::render::view::{ActiveView, PerView};
-use crate::scene::Scenery;
+use crate::scene::OpenContent;
 use crate::sources::{Lattice, TileKey};
 
 pub const BAKE_SHADER: &str = "materials/bake.comp";
@@ -66,7 +66,7 @@ impl VirtualTexture {
     pub fn new(
         commands: &Commands,
         lattice: Lattice,
-        scenery: &Arc<Scenery>,
+        content: &Arc<OpenContent>,
         biome: Biome,
         capacity: u32,
     ) -> Result<Self> {
@@ -76,7 +76,7 @@ impl VirtualTexture {
             shapes: baked_image(commands, "page shapes", size, Format::R8G8B8A8_UNORM)?,
             lattice,
             cache: PageCache::new(capacity as usize),
-            overlays: Overlays::new(scenery, biome, lattice),
+            overlays: Overlays::new(content, biome, lattice),
             budget: BakeBudget::default(),
             requests: VecDeque::new(),
             bakes: PerView::default(),

@@ -13,7 +13,7 @@ use crate::layout::*;
 use crate::plants::models::Model;
 use crate::plants::{self, Flora, Kind};
 use crate::render::models::Models;
-use crate::scene::Scenery;
+use crate::scene::OpenContent;
 
 /// Crowns reach this far, over the radius that they keep to themselves, and so close above a forest.
 const CROWN_SPREAD: f32 = 1.45;
@@ -44,9 +44,9 @@ fn scale(species: &plants::Species, model: &Model) -> Vec2 {
 }
 
 impl Library {
-    pub fn new(commands: &Commands, flora: &Flora, scenery: &Scenery) -> Result<Self> {
+    pub fn new(commands: &Commands, flora: &Flora, content: &OpenContent) -> Result<Self> {
         let named = Vec::from_iter(flora.named().map(|(_, species)| species));
-        let own: Vec<_> = named.par_iter().with_max_len(1).map(|species| scenery.model(species)).collect();
+        let own: Vec<_> = named.par_iter().with_max_len(1).map(|species| content.model(species)).collect();
         let (mut models, mut species) = (Vec::<Arc<Model>>::new(), flora.species.clone());
         for ((drawn, named), model) in species.iter_mut().zip(named).zip(own) {
             (drawn.scale, drawn.model_size, drawn.leafy) =

@@ -33,7 +33,7 @@ use crate::gpu::{Buffer, Commands, Memory, Usage};
 use crate::layout::*;
 use crate::lod::Bounds;
 use crate::plants::{Climate, Job, Planner, Plot, Tier};
-use crate::scene::Scenery;
+use crate::scene::OpenContent;
 use crate::terrain::Terrain;
 
 /// Plots in one view, or in one shadow map.
@@ -104,10 +104,10 @@ fn plant_focal(view: &ActiveView) -> f32 {
 }
 
 impl Plants {
-    /// The scenery has at least one species.
-    pub fn new(commands: &Commands, terrain: &Terrain, scenery: &Arc<Scenery>, climate: Climate) -> Result<Self> {
-        let (gpu, planner) = (&commands.gpu, scenery.planner(terrain, climate));
-        let library = Library::new(commands, &planner.flora, scenery)?;
+    /// The content has at least one species.
+    pub fn new(commands: &Commands, terrain: &Terrain, content: &Arc<OpenContent>, climate: Climate) -> Result<Self> {
+        let (gpu, planner) = (&commands.gpu, content.planner(terrain, climate));
+        let library = Library::new(commands, &planner.flora, content)?;
         let most_visible = library.impostor_list() * MESHES_PER_LIST + MOST_IMPOSTORS;
         Ok(Self {
             climate,

@@ -17,7 +17,7 @@ use super::{Frame, Pass, geometry};
 use crate::edits::{Edits, Opening};
 use crate::gpu::{DepthTest, GraphicsDesc, Set, Shader};
 use crate::lod::Bounds;
-use crate::scene::{Materials, Scenery, Settings};
+use crate::scene::{Materials, OpenContent, Settings};
 use crate::terrain::Terrain;
 
 pub struct Solids {
@@ -103,14 +103,14 @@ impl Solids {
         !edits.list.objects.is_empty() || frame.play.as_ref().is_some_and(|play| play.has_ball)
     }
 
-    pub fn provide(&mut self, context: &Context, scenery: &Scenery) -> Result<()> {
+    pub fn provide(&mut self, context: &Context, content: &OpenContent) -> Result<()> {
         let edits = self.terrain.edits();
         if self.caves.is_none() && !edits.bores.is_empty() {
             self.caves = Some(Caves::new(&context.commands.gpu)?);
         }
         let has_models = self.objects.as_ref().is_some_and(|objects| objects.has_models_for(&edits));
         if Self::has_objects(&edits, context.frame) && !has_models {
-            self.objects = Some(Objects::new(context.commands, scenery, &edits)?);
+            self.objects = Some(Objects::new(context.commands, content, &edits)?);
         }
         Ok(())
     }

@@ -16,7 +16,7 @@ use crate::render::frame::Context;
 use crate::render::models::Models;
 use crate::render::sets::ObjectSet;
 use crate::render::view::{ActiveView, PerView};
-use crate::scene::Scenery;
+use crate::scene::OpenContent;
 
 pub struct Objects {
     /// With their radii. `None` is the built-in boulder, and the ball comes after them all.
@@ -38,9 +38,9 @@ struct Listed {
 }
 
 impl Objects {
-    pub fn new(commands: &Commands, scenery: &Scenery, edits: &Edits) -> Result<Self> {
+    pub fn new(commands: &Commands, content: &OpenContent, edits: &Edits) -> Result<Self> {
         let files = BTreeSet::from_iter(edits.list.objects.iter().map(|object| object.model.clone()));
-        let mut models = Vec::from_iter(files.iter().map(|file| scenery.object_model(file.as_deref())));
+        let mut models = Vec::from_iter(files.iter().map(|file| content.object_model(file.as_deref())));
         let radius = |model: &Arc<Model>| {
             model.meshes[0].vertices.iter().map(|vertex| vertex.position.length()).fold(0.0, f32::max).into()
         };

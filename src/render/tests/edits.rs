@@ -11,7 +11,7 @@ use crate::render::{FrameSpec, Offscreen};
 use crate::scene::{Camera, Look, Path, Settings};
 use crate::terrain::{Play, Soil, Terrain};
 use crate::testing::{
-    barren, downs, edit, flow, gpu, natural, on, overhead, plain, renderer, renderer_with, runnable, scenery, spec,
+    barren, content, downs, edit, flow, gpu, natural, on, overhead, plain, renderer, renderer_with, runnable, spec,
 };
 
 const EARTHWORKS: &str = "roads = [{ width = 12, points = [[-400, -300], [0, 0], [400, 250]] }]
@@ -209,7 +209,7 @@ fn roads_coats_decals_and_objects_show_where_they_lie_clear_the_plants_and_go_wi
         coats = [{ layer = 'snow', points = [[10, 8]], radius = 3 }]
         objects = [{ center = [10, -7], scale = 2 }]
         communities = [{ name = 'c', species = [{ name = 's', kind = 'rock', radius = 1.2, rules = { density = 0.4 } }] }]";
-    let mut renderer = renderer_with(&gpu!(), &terrain, &scenery(text, folder.path(), &terrain));
+    let mut renderer = renderer_with(&gpu!(), &terrain, &content(text, folder.path(), &terrain));
     let spec = natural(Look { displacement: false, ..barren() }, 12.0, overhead(0.2));
     let (edits, picture) = (terrain.edits(), renderer.picture_of(&spec));
     let at = |x: f64, y: f64| picture.at((96.0 + 5.0 * x) as usize, (54.0 - 5.0 * y) as usize).map(i32::from);
@@ -258,7 +258,7 @@ fn roads_coats_decals_and_objects_show_where_they_lie_clear_the_plants_and_go_wi
 fn objects_and_added_rock_cast_shadows_from_off_screen_which_go_when_they_do() {
     let terrain = plain(400.0);
     let bald = "communities = [{ name = 'c', species = [{ name = 's', kind = 'rock', radius = 1, rules = { density = 0 } }] }]";
-    let mut renderer = renderer_with(&gpu!(), &terrain, &scenery(bald, "".as_ref(), &terrain));
+    let mut renderer = renderer_with(&gpu!(), &terrain, &content(bald, "".as_ref(), &terrain));
     // The sun is in the west, and the picture ends at x = -19.
     let spec = natural(Look { plants: true, ..barren() }, 17.0, overhead(0.2));
     let mut green = |text: &str| {

@@ -8,7 +8,7 @@ use crate::render::{FrameSpec, Offscreen};
 use crate::scene::{Camera, Look, Materials, Path, Settings};
 use crate::sources::{Drape, Resample, TerrainSettings};
 use crate::terrain::Terrain;
-use crate::testing::{barren, difference, gpu, grid, natural, on, overhead, plain, renderer_with, runnable, scenery};
+use crate::testing::{barren, content, difference, gpu, grid, natural, on, overhead, plain, renderer_with, runnable};
 
 const PRIMARIES: [[u8; 3]; 3] = [[230, 0, 0], [0, 230, 0], [0, 0, 230]];
 
@@ -48,16 +48,16 @@ fn the_last_of_32_layers_lie_where_their_splat_map_and_their_rules_say() {
     let text = format!(
         "{layers}rules = {{ height = [[3.9, 0], [4.1, 1]] }}\n[[splats]]\nfile = 'map.png'\nlayers = ['l29', 'l30', '']"
     );
-    let mut renderer = renderer_with(&gpu!(), &ramp, &scenery(&text, folder.path(), &ramp));
+    let mut renderer = renderer_with(&gpu!(), &ramp, &content(&text, folder.path(), &ramp));
     assert_both_ways(&mut renderer, [Some(2), Some(0), None, Some(1)]);
 }
 
 #[test]
 fn a_draped_image_keeps_north_up_and_stays_in_its_region() {
     let (folder, terrain) = (images(), plain(400.0));
-    let scenery = scenery("[drape]\nfile = 'map.png'\nregion = [-300, -30, 300, 200]", folder.path(), &terrain);
+    let content = content("[drape]\nfile = 'map.png'\nregion = [-300, -30, 300, 200]", folder.path(), &terrain);
     // Its middle is at y = 85, so the picture's north shows its south: blue, and black.
-    assert_both_ways(&mut renderer_with(&gpu!(), &terrain, &scenery), [Some(2), None, None, None]);
+    assert_both_ways(&mut renderer_with(&gpu!(), &terrain, &content), [Some(2), None, None, None]);
 }
 
 #[test]
@@ -80,7 +80,7 @@ fn a_drape_streamed_from_the_cache_folder_is_the_one_in_memory_at_every_level() 
 #[test]
 fn displacement_moves_the_ground_within_its_reach_and_opens_no_crack() {
     let (folder, terrain) = (tempfile::tempdir().unwrap(), plain(400.0));
-    let stones = scenery("[[layers]]\nname = 'scree'\nrules = {}", folder.path(), &terrain);
+    let stones = content("[[layers]]\nname = 'scree'\nrules = {}", folder.path(), &terrain);
     let mut renderer = renderer_with(&gpu!(), &terrain, &stones);
     let camera = Camera::looking_at(DVec3::Z * 1.5, DVec3::Y * 1.5, 60.0);
     for path in runnable([Path::Tess, Path::Mesh]) {

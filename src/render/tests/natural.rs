@@ -8,7 +8,7 @@ use crate::scene::{Blend, Camera, Look, Materials, Path, Settings, Site, Water};
 use crate::sources::Resample;
 use crate::terrain::Terrain;
 use crate::testing::{
-    ALTERNATIVES, Random, barren, difference, downs, flow, gpu, grid, natural, renderer, runnable, scenery,
+    ALTERNATIVES, Random, barren, content, difference, downs, flow, gpu, grid, natural, renderer, runnable,
 };
 
 fn overview(terrain: &Terrain) -> Camera {
@@ -72,7 +72,7 @@ fn a_ridge_off_screen_casts_its_shadow_as_far_as_the_sun_says_and_no_speckle_bey
     // Under a low sun, a texture's bumps would pass for speckle.
     let folder = tempfile::tempdir().unwrap();
     image::RgbImage::from_pixel(2, 2, [128; 3].into()).save(folder.path().join("grey.png")).unwrap();
-    let smooth = scenery("layers = [{ name = 'grey', color = 'grey.png', rules = {} }]", folder.path(), &ridge);
+    let smooth = content("layers = [{ name = 'grey', color = 'grey.png', rules = {} }]", folder.path(), &ridge);
     let mut renderer = Offscreen::new(&gpu!(), &ridge, &smooth, HDR).unwrap();
     // The crest is at x = -2000, and the picture runs from -1026 to 1026.
     let camera = Camera::looking_at(DVec3::Z * 1000.0, DVec3::ZERO, 60.0);

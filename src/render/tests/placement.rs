@@ -10,10 +10,10 @@ use crate::gpu::Gpu;
 use crate::layout::RADIUS_UNITS;
 use crate::plants::painting::{Dab, MapName};
 use crate::render::scatter;
-use crate::scene::{History, Scenery};
+use crate::scene::{History, OpenContent};
 use crate::sources::Resample;
 use crate::terrain::Terrain;
-use crate::testing::{flow, gpu, grid, plain, scenery};
+use crate::testing::{content, flow, gpu, grid, plain};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Placed {
@@ -35,8 +35,14 @@ fn around(middle: DVec2, reach: f64) -> Region {
     Region { low: middle, high: middle }.grown(reach)
 }
 
-fn place(gpu: Option<&Arc<Gpu>>, terrain: &Terrain, scenery: &Arc<Scenery>, water: f32, region: Region) -> Vec<Placed> {
-    let (planner, mut placed) = (scenery.planner(terrain, Default::default()), Vec::new());
+fn place(
+    gpu: Option<&Arc<Gpu>>,
+    terrain: &Terrain,
+    content: &Arc<OpenContent>,
+    water: f32,
+    region: Region,
+) -> Vec<Placed> {
+    let (planner, mut placed) = (content.planner(terrain, Default::default()), Vec::new());
     let plots = Vec::from_iter((0..planner.flora.tiers.len()).flat_map(|tier| planner.flora.plots(tier, region)));
     scatter(gpu, &planner, water, &plots, |plot, plants| {
         placed.extend(plants.iter().map(|plant| Placed {
@@ -60,10 +66,10 @@ fn no_two_plants_overlap_across_plots_and_the_cpu_places_the_same() {
     let (gpu, terrain) = (gpu!(), plain(1000.0));
     let species =
         [(14.0, "density = 0.3"), (5.0, "density = 0.5"), (4.9, ""), (1.6, "density = 0.6"), (0.9, ""), (0.45, "")];
-    let scenery = scenery(&community(&species), "".as_ref(), &terrain);
+    let content = content(&community(&species), "".as_ref(), &terrain);
     // Plots of every size meet at the origin.
     let [mut plants, reference] =
-        [Some(&gpu), None].map(|gpu| place(gpu, &terrain, &scenery, -9.0, around(DVec2::ZERO, 70.0)));
+        [Some(&gpu), None].map(|gpu| place(gpu, &terrain, &content, -9.0, around(DVec2::ZERO, 70.0)));
     assert!(
         (0..species.len()).all(|species| plants.iter().any(|plant| plant.species == species)) && plants.len() > 4000
     );
@@ -80,9 +86,9 @@ fn no_two_plants_overlap_across_plots_and_the_cpu_places_the_same() {
 #[test]
 fn a_plant_does_not_depend_on_the_region_asked_for_even_far_from_the_origin() {
     let (gpu, terrain, middle) = (gpu!(), flow(), DVec2::new(-9e6, 7e6));
-    let scenery =
-        scenery(&community(&[(6.0, "noise = [[0.3, 0.2], [0.7, 1]]"), (1.5, "density = 0.5")]), "".as_ref(), &terrain);
-    let (inner, find) = (around(middle + 90.0, 100.0), |region| place(Some(&gpu), &terrain, &scenery, -1e4, region));
+    let content =
+        content(&community(&[(6.0, "noise = [[0.3, 0.2], [0.7, 1]]"), (1.5, "density = 0.5")]), "".as_ref(), &terrain);
+    let (inner, find) = (around(middle + 90.0, 100.0), |region| place(Some(&gpu), &terrain, &content, -1e4, region));
     let (small, mut large) = (find(inner), find(around(middle, 400.0)));
     large.retain(|plant| inner.touches(around(plant.place, 0.0)));
     assert!(small.len() > 300 && keys(&small) == keys(&large), "{} {}", small.len(), large.len());
@@ -95,7 +101,7 @@ fn density_is_the_share_that_is_kept_and_the_pattern_does_not_repeat() {
         place(
             Some(&gpu),
             &terrain,
-            &scenery(&community(&[(1.0, rules)]), "".as_ref(), &terrain),
+            &content(&community(&[(1.0, rules)]), "".as_ref(), &terrain),
             -9.0,
             around(DVec2::ZERO, 300.0),
         )
@@ -117,8 +123,8 @@ fn nothing_grows_under_water_or_on_a_cliff_and_reeds_line_the_shore() {
     let height = |x: f32| 0.05 * x + 2.0 * (x - 96.0).clamp(0.0, 48.0);
     let terrain = grid([51, 21], [8.0; 2], Resample::Bilinear, move |column, _| height(8.0 * column as f32 - 200.0));
     let reed = "water_distance = [[-6.1, 0], [-6, 1], [3, 1], [3.1, 0]], above_water = [[0, 1]]";
-    let scenery = scenery(&community(&[(2.0, ""), (0.5, reed)]), "".as_ref(), &terrain);
-    let plants = place(Some(&gpu!()), &terrain, &scenery, 0.0, around(DVec2::ZERO, 250.0));
+    let content = content(&community(&[(2.0, ""), (0.5, reed)]), "".as_ref(), &terrain);
+    let plants = place(Some(&gpu!()), &terrain, &content, 0.0, around(DVec2::ZERO, 250.0));
     let count = |species, from, to| {
         plants.iter().filter(|plant| plant.species == species && (from..to).contains(&plant.place.x)).count()
     };
@@ -137,13 +143,13 @@ fn nothing_grows_under_water_or_on_a_cliff_and_reeds_line_the_shore() {
 fn paint_adds_and_erases_where_it_lies_and_leaves_the_rest_as_it_was() {
     let (gpu, terrain, region) = (gpu!(), plain(1000.0), around(DVec2::ZERO, 120.0));
     let text = community(&[(3.0, ""), (1.0, "")]).replacen("name = 'c'", "name = 'c'\nrules = { density = 0.1 }", 1);
-    let scenery = scenery(&text, "".as_ref(), &terrain);
-    let (before, mut history) = (place(Some(&gpu), &terrain, &scenery, -9.0, region), History::default());
+    let content = content(&text, "".as_ref(), &terrain);
+    let (before, mut history) = (place(Some(&gpu), &terrain, &content, -9.0, region), History::default());
     for (species, x) in [(None, -60.0), (Some("s0".into()), 60.0)] {
         let dab = Dab { middle: DVec2::X * x, radius: 50.0, strength: 1.0, falloff: 0.5, value: Some(1.0) };
-        history.dab(&mut scenery.painting_mut(), &MapName { community: "c".into(), species }, dab).unwrap();
+        history.dab(&mut content.painting_mut(), &MapName { community: "c".into(), species }, dab).unwrap();
     }
-    let after = place(Some(&gpu), &terrain, &scenery, -9.0, region);
+    let after = place(Some(&gpu), &terrain, &content, -9.0, region);
     let count = |plants: &[Placed], species, x: f64| {
         plants.iter().filter(|plant| plant.species == species && plant.place.distance(DVec2::X * x) < 23.0).count()
     };

@@ -6,7 +6,7 @@ use crate::plants::painting::{Dab, MapName};
 use crate::render::FrameSpec;
 use crate::render::plants::draw::{CRAMPED_LISTS, Cramped};
 use crate::scene::{Camera, Grass, History, Look};
-use crate::testing::{barren, difference, gpu, natural, overhead, plain, renderer, renderer_with, scenery};
+use crate::testing::{barren, content, difference, gpu, natural, overhead, plain, renderer, renderer_with};
 
 const WOOD: &str = "[[communities]]
 name = 'wood'
@@ -27,11 +27,11 @@ fn dab(middle: DVec2, radius: f64) -> (MapName, Dab) {
 #[test]
 fn a_painted_wood_comes_up_in_a_few_frames_casts_shadows_and_goes_with_undo() {
     let terrain = plain(2000.0);
-    let scenery = scenery(WOOD, "".as_ref(), &terrain);
-    let (mut renderer, spec) = (renderer_with(&gpu!(), &terrain, &scenery), natural(planted(), 16.0, overhead(1.5)));
+    let content = content(WOOD, "".as_ref(), &terrain);
+    let (mut renderer, spec) = (renderer_with(&gpu!(), &terrain, &content), natural(planted(), 16.0, overhead(1.5)));
     let (before, mut history, (name, dab)) =
         (renderer.picture_of(&spec), History::default(), dab(DVec2::new(-40.0, 40.0), 24.0));
-    history.dab(&mut scenery.painting_mut(), &name, dab).unwrap();
+    history.dab(&mut content.painting_mut(), &name, dab).unwrap();
     renderer.repaint("wood", dab.region());
     let steps = renderer.settle(&spec).unwrap();
     let placed: usize = steps.iter().map(|step| step.plants.plots_placed).sum();
@@ -44,7 +44,7 @@ fn a_painted_wood_comes_up_in_a_few_frames_casts_shadows_and_goes_with_undo() {
     let green = |picture: &crate::base::Plane<[u8; 4]>| (90..100).map(|x| u32::from(picture.at(x, 20)[1])).sum::<u32>();
     assert!(green(&after) * 10 < green(&before) * 9, "{} {}", green(&after), green(&before));
 
-    for (community, region) in history.step(&mut scenery.painting_mut(), &terrain, true).unwrap() {
+    for (community, region) in history.step(&mut content.painting_mut(), &terrain, true).unwrap() {
         renderer.repaint(&community, region);
     }
     assert!(renderer.picture_of(&spec) == before);
@@ -53,10 +53,10 @@ fn a_painted_wood_comes_up_in_a_few_frames_casts_shadows_and_goes_with_undo() {
 #[test]
 fn shadow_maps_are_drawn_again_in_slices_and_none_is_seen_half_drawn() {
     let terrain = plain(2000.0);
-    let scenery = scenery(WOOD, "".as_ref(), &terrain);
+    let content = content(WOOD, "".as_ref(), &terrain);
     let (name, dab) = dab(DVec2::new(-40.0, 40.0), 40.0);
-    History::default().dab(&mut scenery.painting_mut(), &name, dab).unwrap();
-    let mut renderer = renderer_with(&gpu!(), &terrain, &scenery);
+    History::default().dab(&mut content.painting_mut(), &name, dab).unwrap();
+    let mut renderer = renderer_with(&gpu!(), &terrain, &content);
     let [morning, evening] =
         [8.0, 16.0].map(|time| natural(Look { antialiasing: false, ..planted() }, time, overhead(1.5)));
     let still = renderer.picture_of(&evening);
@@ -83,10 +83,10 @@ fn shadow_maps_are_drawn_again_in_slices_and_none_is_seen_half_drawn() {
 #[test]
 fn trees_go_from_meshes_to_impostors_to_a_tint_and_sway() {
     let terrain = plain(8000.0);
-    let scenery = scenery(WOOD, "".as_ref(), &terrain);
+    let content = content(WOOD, "".as_ref(), &terrain);
     let (name, dab) = dab(DVec2::ZERO, 25.0);
-    History::default().dab(&mut scenery.painting_mut(), &name, dab).unwrap();
-    let mut renderer = renderer_with(&gpu!(), &terrain, &scenery);
+    History::default().dab(&mut content.painting_mut(), &name, dab).unwrap();
+    let mut renderer = renderer_with(&gpu!(), &terrain, &content);
     let from = |metres: f64| {
         natural(planted(), 12.0, Camera::looking_at(DVec3::new(0.0, -metres, 0.3 * metres), DVec3::Z * 8.0, 30.0))
     };
@@ -112,10 +112,10 @@ fn grass_from_the_mesh_shader_and_from_instances_is_the_same_grass() {
 #[test]
 fn full_lists_keep_the_largest_plants_in_whatever_order_they_come() {
     let terrain = plain(2000.0);
-    let scenery = scenery(WOOD, "".as_ref(), &terrain);
+    let content = content(WOOD, "".as_ref(), &terrain);
     let (name, dab) = dab(DVec2::ZERO, 60.0);
-    History::default().dab(&mut scenery.painting_mut(), &name, dab).unwrap();
-    let mut renderer = renderer_with(&gpu!(), &terrain, &scenery);
+    History::default().dab(&mut content.painting_mut(), &name, dab).unwrap();
+    let mut renderer = renderer_with(&gpu!(), &terrain, &content);
     let camera = Camera::looking_at(DVec3::new(0.0, -90.0, 30.0), DVec3::Z * 10.0, 12.0);
     let spec = natural(Look { antialiasing: false, ..planted() }, 12.0, camera);
     let wanted = renderer.still(&spec).unwrap().plants.meshes;

@@ -8,7 +8,7 @@ use glam::{DMat3, DMat4, DVec3, I64Vec2, IVec4, UVec2, Vec3Swizzles, Vec4};
 use crate::gpu::{Area, Image, Usage};
 use crate::layout::{LodView, TILE_CELLS};
 use crate::lod::{Bounds, Scheme, TileCache};
-use crate::render::{ColorOutput, DepthOutput, Frame, Offscreen, Pace, Pass, SELECTION, Target, View};
+use crate::render::{ColorOutput, DepthOutput, Frame, Offscreen, Pace, Pass, SELECTION, Target, ViewSpec};
 use crate::scene::{Camera, Path, Settings, Triangulation};
 use crate::sources::{FINEST_LEVEL, QUADRANTS, Resample, TileKey};
 use crate::terrain::Terrain;
@@ -86,7 +86,7 @@ fn the_gpu_selects_what_a_plain_recursion_does() {
 fn selected_for(renderer: &mut Offscreen, settings: Settings, camera: Camera, volume: DMat4) -> HashMap<Square, IVec4> {
     let (size, format) = (UVec2::splat(16), Format::D32_SFLOAT);
     let image = Image::new(&renderer.gpu, "shadow map", size, format, Use::DEPTH_STENCIL_ATTACHMENT).unwrap();
-    let view = View {
+    let view = ViewSpec {
         camera: camera.perspective(UVec2::new(320, 180)),
         frozen: None,
         area: Area::of_size(size),
@@ -199,7 +199,7 @@ fn all_views_are_selected_in_one_pass_and_each_as_it_would_be_alone() {
 
         let frame = renderer.current.as_ref().unwrap().0.clone();
         let color = ColorOutput { format: renderer.picture.format(), tone_mapped: true };
-        let views = specs.map(|spec| View::of(spec.camera.perspective(spec.size), color));
+        let views = specs.map(|spec| ViewSpec::of(spec.camera.perspective(spec.size), color));
         let picture = renderer.picture.clone();
         let commands = renderer.queue.begin().unwrap();
         renderer.update(&commands, &frame, &views).unwrap();

@@ -3,10 +3,10 @@
 use glam::{DVec2, UVec2, Vec3Swizzles};
 
 use super::geometry::{BOUNDED_PATHS, assert_within_bound};
-use crate::terrain::{Play, Soil};
 use crate::edits::*;
 use crate::render::FrameSpec;
 use crate::scene::{History, Look, Path, Quality, Settings};
+use crate::terrain::{Play, Soil};
 use crate::testing::{Random, downs, gpu, on, renderer, runnable, spec};
 
 fn add_one(list: &mut EditList, kind: usize, place: glam::DVec3, random: &mut Random) {

@@ -7,12 +7,12 @@ use crate::base::Plane;
 use crate::gpu::{Image, Usage};
 use crate::render::{FrameSpec, HDR, Offscreen, SRGB};
 use crate::scene::{Camera, Look, Quality};
-use crate::testing::{barren, difference, downs, gpu, natural, plain, renderer, renderer_with, scenery};
+use crate::testing::{barren, content, difference, downs, gpu, natural, plain, renderer, renderer_with};
 
 fn forest() -> Option<Offscreen> {
     let (terrain, trees) = (plain(600.0), "{ name = 'fir', kind = 'conifer', radius = 3, height = 20 }");
     let text = format!("communities = [{{ name = 'wood', species = [{trees}] }}]");
-    Some(renderer_with(&crate::testing::limited_gpu(|_| ())?, &terrain, &scenery(&text, ".".as_ref(), &terrain)))
+    Some(renderer_with(&crate::testing::limited_gpu(|_| ())?, &terrain, &content(&text, ".".as_ref(), &terrain)))
 }
 
 fn over_the_trees(look: Look, heading: f64) -> FrameSpec {
@@ -102,7 +102,7 @@ fn half_the_scale_draws_a_quarter_of_the_pixels_and_nearly_the_same_picture() {
     let Some(mut renderer) = forest() else { return };
     let full = renderer.picture_of(&over_the_trees(barren(), 0.0));
     let aliased = renderer.picture_of(&over_the_trees(Look { antialiasing: false, ..barren() }, 0.0));
-    let mut renderer = renderer_with(&renderer.gpu, &renderer.terrain, &renderer.scenery);
+    let mut renderer = renderer_with(&renderer.gpu, &renderer.terrain, &renderer.content);
     let scaled = renderer.picture_of(&over_the_trees(Look { render_scale: 0.5, ..barren() }, 0.0));
     assert_eq!(renderer.targets[0].depth.as_ref().unwrap().size().to_array(), [96, 54]);
     assert_eq!((scaled.size, renderer.depth().unwrap().size), (full.size, full.size));

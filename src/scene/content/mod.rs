@@ -2,6 +2,7 @@
 
 mod edits;
 mod materials;
+mod open;
 
 use std::path::{Path, PathBuf};
 
@@ -12,6 +13,7 @@ use toml_edit::{DocumentMut, Item, TableLike};
 
 pub use self::edits::store_edits;
 pub use self::materials::{BUILT_IN_LAYERS, DrapeFile, Layer, Splat};
+pub use self::open::OpenContent;
 use super::overlay::OverlayFile;
 use super::text::to_document;
 use crate::base::{Region, input};
@@ -85,7 +87,7 @@ pub struct Content {
     pub overlays: Vec<OverlayFile>,
     /// `None` leaves the biome's.
     communities: Option<Vec<Community>>,
-    /// Until [`super::Scenery`] takes it over.
+    /// Until [`OpenContent`] takes it over.
     #[serde(skip_serializing)]
     pub painted: Vec<StoredMap>,
     /// Until the terrain takes them over.

@@ -87,8 +87,11 @@ impl Pilot {
     /// Over the sky, it is a point in the air a few of the camera's heights away.
     fn point_under_cursor(&self, state: &State) -> DVec3 {
         let camera = state.spec.camera;
-        let in_air = camera.eye + state.ray(self.cursor) * 4.0 * self.height(camera, &state.terrain);
-        state.hit(&state.terrain, self.cursor).map_or(in_air, |point| state.as_drawn(point))
+        let in_air = camera.eye + state.sight().ray(self.cursor) * 4.0 * self.height(camera, &state.terrain);
+        state
+            .sight()
+            .hit(&state.terrain, self.cursor)
+            .map_or(in_air, |point| state.sight().as_drawn(&state.terrain, point))
     }
 
     fn press(&mut self, button: MouseButton, state: &mut State) -> Drag {
@@ -98,13 +101,13 @@ impl Pilot {
             let point = self.point_under_cursor(state);
             return if self.modifiers.shift_key() { Drag::Pan(point) } else { Drag::Orbit(point) };
         }
-        if is_left && state.paints() {
+        if is_left && state.tools().paints() {
             return Drag::Paint;
         }
         if self.clicks.add(self.cursor, Instant::now())
-            && let Some(point) = state.hit(&state.terrain, self.cursor)
+            && let Some(point) = state.sight().hit(&state.terrain, self.cursor)
         {
-            state.glide = Some(Glide::toward(state.spec.camera, point, 10.0 * eye_level(&state.terrain)));
+            state.steering.glide = Some(Glide::toward(state.spec.camera, point, 10.0 * eye_level(&state.terrain)));
         }
         Drag::Look
     }
@@ -127,8 +130,8 @@ impl Pilot {
 
     fn roll_wheel(&mut self, notches: f64, state: &mut State) {
         if self.direction(state.spec.camera) != DVec3::ZERO || matches!(self.drag, Some((_, Drag::Look))) {
-            state.speed = (state.speed * 1.2f64.powf(notches)).clamp(0.01, 100.0);
-            state.say(format!("Speed: {:.2}", state.speed));
+            state.steering.speed = (state.steering.speed * 1.2f64.powf(notches)).clamp(0.01, 100.0);
+            state.outbox.say(format!("Speed: {:.2}", state.steering.speed));
         } else {
             let (camera, point) = (state.spec.camera, self.point_under_cursor(state));
             self.go(state, Camera { eye: point.lerp(camera.eye, WHEEL_STEP.powf(notches)), ..camera });
@@ -194,7 +197,7 @@ impl Pilot {
             let (mut camera, seconds) = (state.spec.camera, seconds.min(longest_step));
             let turn = arrows * seconds * camera.fov.to_radians();
             camera.turn(turn.x, turn.y);
-            let speed = state.speed * if self.modifiers.shift_key() { 5.0 } else { 1.0 };
+            let speed = state.steering.speed * if self.modifiers.shift_key() { 5.0 } else { 1.0 };
             camera.eye +=
                 self.direction(camera).normalize_or_zero() * self.height(camera, &state.terrain) * speed * seconds;
             self.go(state, camera);

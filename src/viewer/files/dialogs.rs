@@ -75,7 +75,7 @@ impl State {
 
     pub fn ask_for_file(&mut self, purpose: Purpose) {
         if self.files.dialog.is_some() {
-            return self.say("A file dialog is open already");
+            return self.outbox.say("A file dialog is open already");
         }
         let dialog = self.dialog_for(&purpose);
         let show = match purpose {
@@ -93,8 +93,8 @@ impl State {
             return;
         };
         match (dialog.thread.join().ok().flatten(), dialog.purpose) {
-            (Some(path), purpose) => self.use_chosen(path, purpose).unwrap_or_else(|error| self.fail(error)),
-            (None, Purpose::SaveAs(_)) => self.say("Nothing is saved. F2 saves without a dialog"),
+            (Some(path), purpose) => self.use_chosen(path, purpose).unwrap_or_else(|error| self.outbox.fail(error)),
+            (None, Purpose::SaveAs(_)) => self.outbox.say("Nothing is saved. F2 saves without a dialog"),
             (None, _) => {}
         }
     }

@@ -28,6 +28,8 @@ pub struct Document {
     /// The timeline's file, and its own.
     pub flight: Option<PathBuf>,
     pub(super) flight_fingerprint: Option<Fingerprint>,
+    /// The options that lay the same on the ground again.
+    pub content_arguments: Vec<String>,
     /// `None` for recovered work, which no file of the user's has.
     pub(super) saved: Option<Work>,
 }
@@ -89,7 +91,7 @@ impl State {
                 self.timeline.replace(flight);
                 self.flight_is_now(file);
             }
-            Err(error) => self.fail(error),
+            Err(error) => self.outbox.fail(error),
         }
     }
 
@@ -134,7 +136,7 @@ impl State {
 
     /// It replaces only the `expected` contents, and asks about any others.
     pub(super) fn save_to(&mut self, path: PathBuf, expected: Option<Fingerprint>, next: Next) {
-        self.keep_dent();
+        self.tools().keep_dent();
         self.brush.let_go();
         let (spec, terrain, mut conflict, mut written) = (&self.spec, self.terrain_to_save(), None, None);
         let saved = atomic::update(&path, || {
@@ -145,10 +147,10 @@ impl State {
                 Some(&path),
                 template,
                 &terrain,
-                &self.scenery,
+                &self.content,
                 &spec.settings,
                 &spec.camera,
-                self.window_size,
+                self.display.window_size,
             );
             let text = text.with_context(|| format!("cannot update {}", path.display()))?;
             written = Some(Fingerprint::of_text(&text));
@@ -169,7 +171,7 @@ impl State {
                 self.document.saved = Some(self.work());
                 self.go_on(next);
             }
-            Err(error) => self.fail(error),
+            Err(error) => self.outbox.fail(error),
         }
     }
 
@@ -182,7 +184,8 @@ impl State {
         }
         if self.timeline.keys().is_empty() {
             if let Some(old) = self.document.flight.take() {
-                self.say(format!("The scene is saved. The flight has no keys, so {} is as it was", short_name(&old)));
+                self.outbox
+                    .say(format!("The scene is saved. The flight has no keys, so {} is as it was", short_name(&old)));
             }
             return Ok(());
         }
@@ -191,7 +194,7 @@ impl State {
             file = unused_name(&file);
         }
         self.write_flight(&file)?;
-        self.say(format!("Saved {} and {}", scene.display(), short_name(&file)));
+        self.outbox.say(format!("Saved {} and {}", scene.display(), short_name(&file)));
         Ok(())
     }
 

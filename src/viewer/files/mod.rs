@@ -20,7 +20,6 @@ use self::recovery::Recovery;
 use super::actions::Answer;
 use super::opening::Opening;
 use super::state::State;
-use super::warnings::Warning;
 use super::{Launch, Opener};
 use crate::base::atomic;
 use crate::formats::extension;
@@ -91,20 +90,14 @@ pub fn short_name(path: &Path) -> String {
 }
 
 impl State {
-    /// It stays in the window until it is dismissed.
-    pub fn fail(&mut self, error: anyhow::Error) {
-        eprintln!("{error:#}");
-        self.warnings.add(Warning { text: format!("{error:#}"), is_note: false });
-    }
-
     /// Returns whether the file was saved.
     fn report(&mut self, path: &Path, saved: Result<()>) -> bool {
         if let Err(error) = saved {
-            self.fail(error);
+            self.outbox.fail(error);
             return false;
         }
         eprintln!("Saved {}", path.display());
-        self.say(format!("Saved {}", path.display()));
+        self.outbox.say(format!("Saved {}", path.display()));
         true
     }
 
@@ -115,7 +108,7 @@ impl State {
     }
 
     pub fn save_recording(&mut self) {
-        if let Some(recording) = self.recording.take() {
+        if let Some(recording) = self.steering.recording.take() {
             self.save_numbered("flight", recording.to_toml());
         }
     }
@@ -132,7 +125,7 @@ impl State {
 
     /// Asks first, if that would lose work.
     pub fn leave_for(&mut self, next: Next) {
-        self.keep_dent();
+        self.tools().keep_dent();
         self.brush.let_go();
         if self.is_saved() {
             self.go_on(next);
@@ -144,7 +137,7 @@ impl State {
     fn go_on(&mut self, next: Next) {
         let (name, path, backup) = match next {
             Next::Stay => return,
-            Next::Quit => return self.quit = true,
+            Next::Quit => return self.outbox.quit = true,
             Next::Open(path) => (short_name(&path), path, None),
             Next::Recover(backup) => (backup.about.name.clone(), backup.scene(), Some(backup)),
         };

@@ -112,7 +112,7 @@ impl State {
     /// The backup's scene has been opened. It stands in for the user's own, and stays until that is saved.
     pub fn adopt(&mut self, backup: Backup) {
         let About { scene, fingerprint, flight, flight_fingerprint, .. } = backup.about.clone();
-        self.document = Document { scene, fingerprint, flight, flight_fingerprint, saved: None };
+        self.document = Document { scene, fingerprint, flight, flight_fingerprint, saved: None, ..Default::default() };
         self.files.recovery.own = Some(backup);
     }
 
@@ -133,7 +133,7 @@ impl State {
         if let Err(error) = outcome
             && !std::mem::replace(&mut self.files.recovery.has_failed, true)
         {
-            self.fail(error.context("unsaved changes would not survive a crash"));
+            self.outbox.fail(error.context("unsaved changes would not survive a crash"));
         }
     }
 
@@ -151,8 +151,8 @@ impl State {
         let Document { fingerprint, flight_fingerprint, .. } = self.document;
         let (scene, flight) = (whole(&self.document.scene)?, whole(&self.document.flight)?);
         let about = About { name: self.name(), scene, fingerprint, flight, flight_fingerprint };
-        let (terrain, scenery, spec) = (self.terrain_to_save(), self.scenery.clone(), self.spec);
-        let (keys, work, size) = (self.timeline.flight().clone(), self.work(), self.window_size);
+        let (terrain, content, spec) = (self.terrain_to_save(), self.content.clone(), self.spec);
+        let (keys, work, size) = (self.timeline.flight().clone(), self.work(), self.display.window_size);
 
         let recovery = &mut self.files.recovery;
         recovery.kept = Some((work, Instant::now()));
@@ -164,7 +164,7 @@ impl State {
         let path = recovery.own.insert(backup).scene();
         // Its files have their whole names, since the scene that is recovered from it outlives this folder.
         recovery.writing = Some(std::thread::spawn(move || {
-            atomic::update(&path, || scene_text(None, None, &terrain, &scenery, &spec.settings, &spec.camera, size))?;
+            atomic::update(&path, || scene_text(None, None, &terrain, &content, &spec.settings, &spec.camera, size))?;
             if keys.keys.is_empty() {
                 _ = fs::remove_file(flight_beside(&path));
             } else {

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
+use super::Tools;
 use super::hold::Hold;
 use super::{Group, Tool};
 use crate::base::{Choice, Region};
@@ -14,7 +15,7 @@ use crate::edits::{EditId, Edits};
 use crate::plants::painting::{Dab, MapName};
 use crate::scene::{History, Path};
 use crate::terrain::{Play, Soil};
-use crate::viewer::state::{Job, State};
+use crate::viewer::state::Job;
 
 /// Of the radius, between the dabs of a stroke.
 const SPACING: f64 = 0.3;
@@ -133,10 +134,11 @@ impl Brush {
     }
 }
 
-impl State {
+impl Tools<'_> {
     pub fn take_tool(&mut self, tool: Tool) {
-        let middle = self.hit(&self.terrain, (self.picture_corner + self.spec.size / 2).as_dvec2());
-        let picture_height = middle.map_or(0.0, |middle| self.metres_per_pixel(middle) * f64::from(self.spec.size.y));
+        let middle = self.sight.hit(self.terrain, self.sight.middle());
+        let picture_height =
+            middle.map_or(0.0, |middle| self.sight.metres_per_pixel(middle) * f64::from(self.spec.size.y));
         let brush = &mut self.brush;
         if tool.has_radius() {
             brush.radii.insert(brush.sized_for.shares_radius_with(), brush.radius);
@@ -151,7 +153,7 @@ impl State {
         brush.end_road();
         brush.selected.take_if(|_| tool != Tool::Select);
         if tool != Tool::Fly {
-            self.job = Job::Edit;
+            *self.job = Job::Edit;
         }
     }
 
@@ -160,13 +162,13 @@ impl State {
         let next = group.tools().iter().position(|&tool| tool == self.brush.tool).map_or(0, |index| index + 1);
         let tool = group.tools().get(next).copied().unwrap_or(Tool::Fly);
         self.take_tool(tool);
-        self.say(format!("{}: {}", tool.name(), self.hindrance(tool).unwrap_or(tool.help())));
+        self.outbox.say(format!("{}: {}", tool.name(), self.hindrance(tool).unwrap_or(tool.help())));
     }
 
     /// Why a tool can do nothing now.
     pub fn hindrance(&self, tool: Tool) -> Option<&'static str> {
         let settings = &self.spec.settings;
-        let grows_nothing = self.scenery.content.communities(settings.look.climate.biome).is_empty();
+        let grows_nothing = self.content.stored.communities(settings.look.climate.biome).is_empty();
         if tool.paints_plants() && (!settings.has_plants() || grows_nothing) {
             Some("Painting needs the natural style, with plants")
         } else if matches!(tool, Tool::Coat | Tool::Decal) && !settings.has_pages() {
@@ -192,13 +194,13 @@ impl State {
             Some(press) => self.terrain.with_edits(press.before.clone()),
             None => self.terrain.clone(),
         };
-        self.brush.cursor = pixel.filter(|_| self.paints()).and_then(|pixel| self.hit(&ground, pixel));
-        if let (true, Some(pixel), Some(to)) = (pressed && !self.is_holding_edits(), pixel, self.brush.cursor) {
+        self.brush.cursor = pixel.filter(|_| self.paints()).and_then(|pixel| self.sight.hit(&ground, pixel));
+        if let (true, Some(pixel), Some(to)) = (pressed && !self.is_holding_edits, pixel, self.brush.cursor) {
             let done = if self.brush.is_down() { self.drag_to(to, pixel) } else { self.press_at(to, pixel) };
             match done {
                 // Then it is the file that is wrong, which may take a while to read.
-                Err(error) if self.brush.files.contains_key(&self.brush.tool) => self.fail(error),
-                done => self.mention(done),
+                Err(error) if self.brush.files.contains_key(&self.brush.tool) => self.outbox.fail(error),
+                done => self.outbox.mention(done),
             }
         }
     }
@@ -212,7 +214,7 @@ impl State {
 
     fn drag_to(&mut self, to: DVec3, pixel: DVec2) -> Result<()> {
         let (tool, radius) = (self.brush.tool, self.brush.radius);
-        let step = if tool.draws_strokes() { SPACING * radius } else { DRAG_PIXELS * self.metres_per_pixel(to) };
+        let step = if tool.draws_strokes() { SPACING * radius } else { DRAG_PIXELS * self.sight.metres_per_pixel(to) };
         let Some(press) = &mut self.brush.press else { return Ok(()) };
         press.hold.follow(pixel);
         let (from, steps) = (press.last_dab, (press.last_dab.distance(to) / step).floor());
@@ -234,7 +236,7 @@ impl State {
     /// Paints plants.
     pub(super) fn dab(&mut self, middle: DVec3, strength: f64) -> Result<()> {
         let brush = &mut self.brush;
-        let communities = self.scenery.content.communities(self.spec.settings.look.climate.biome);
+        let communities = self.content.stored.communities(self.spec.settings.look.climate.biome);
         // Another biome may have fewer.
         let community = &communities[brush.community.min(communities.len() - 1)];
         let species = |index: usize| Some(community.species[index.min(community.species.len() - 1)].name.clone());
@@ -248,7 +250,7 @@ impl State {
         brush.changed.push((community.name.clone(), dab.region()));
         for species in maps {
             let map = MapName { community: community.name.clone(), species };
-            brush.history.dab(&mut self.scenery.painting_mut(), &map, dab)?;
+            brush.history.dab(&mut self.content.painting_mut(), &map, dab)?;
         }
         Ok(())
     }

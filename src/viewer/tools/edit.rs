@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
+use super::Tools;
 use super::select::HANDLE_PIXELS;
 use super::{Brush, Tool};
 use crate::edits::{Cave, Coat, Decal, EditId, EditList, Hole, Object, Point, Road, Sculpt, SculptTool};
 use crate::viewer::landform::RESHAPING;
-use crate::viewer::state::State;
 
 /// To the centimetre or the hundredth, which keeps a scene readable.
 pub fn rounded(number: f64) -> f64 {
@@ -52,13 +52,13 @@ impl Brush {
     }
 }
 
-impl State {
+impl Tools<'_> {
     /// Changes a copy of the list, which then becomes the terrain's as part of the present stroke.
     pub(super) fn edit_list<T>(&mut self, change: impl FnOnce(&mut Self, &mut EditList) -> Result<T>) -> Result<T> {
-        ensure!(!self.is_holding_edits(), RESHAPING);
+        ensure!(!self.is_holding_edits, RESHAPING);
         let mut list = self.terrain.edits().list.clone();
         let outcome = change(self, &mut list)?;
-        self.brush.history.edit(&self.terrain, list)?;
+        self.brush.history.edit(self.terrain, list)?;
         Ok(outcome)
     }
 
@@ -92,7 +92,7 @@ impl State {
         }
         Ok(match brush.tool {
             Tool::Coat => {
-                let layer = self.scenery.content.layer_names()[brush.layer].into();
+                let layer = self.content.stored.layer_names()[brush.layer].into();
                 let (strength, falloff) = (Some(rounded(brush.strength)), Some(rounded(brush.falloff())));
                 added(
                     &mut list.coats,
@@ -114,8 +114,8 @@ impl State {
     fn decal(&self, center: Point<2>, radius: f64) -> Result<Decal> {
         let (image, size) = (self.brush.file("an image")?, Point([2.0 * radius; 2]));
         let mut decal = Decal { image, center, size, rotation: None, clears_plants: None };
-        self.scenery.read_files_of(&EditList { decals: vec![decal.clone()].into(), ..Default::default() })?;
-        let shape = self.scenery.decal_image(&decal.image).map_or(1.0, |image| image.shape);
+        self.content.read_files_of(&EditList { decals: vec![decal.clone()].into(), ..Default::default() })?;
+        let shape = self.content.decal_image(&decal.image).map_or(1.0, |image| image.shape);
         decal.size.0[1] = rounded(2.0 * radius * shape).max(0.01);
         Ok(decal)
     }
@@ -125,8 +125,8 @@ impl State {
         // In a cave or on added rock, it stands where it was put.
         let height = ((point.z - self.terrain.height(point.xy())).abs() > 0.1).then_some(rounded(point.z));
         let object = Object { model, center: Point::near(point), height, rotation: None, scale: None };
-        self.scenery.read_files_of(&EditList { objects: vec![object.clone()].into(), ..Default::default() })?;
-        let scale = radius / f64::from(self.scenery.object_model(object.model.as_deref()).size.x);
+        self.content.read_files_of(&EditList { objects: vec![object.clone()].into(), ..Default::default() })?;
+        let scale = radius / f64::from(self.content.object_model(object.model.as_deref()).size.x);
         Ok(Object { scale: Some((scale * 1e4).round() / 1e4), ..object })
     }
 
@@ -157,7 +157,7 @@ impl State {
 
     /// Takes hold of a road's point that is there, or else adds one.
     fn lay_road(&mut self, point: DVec3) -> Result<()> {
-        let reach = (HANDLE_PIXELS * self.metres_per_pixel(point)).max(self.brush.radius);
+        let reach = (HANDLE_PIXELS * self.sight.metres_per_pixel(point)).max(self.brush.radius);
         let under_cursor = |road: &Road| road.points.iter().position(|place| place.xy().distance(point.xy()) < reach);
         let edits = self.terrain.edits();
         let mut held =

@@ -6,9 +6,9 @@ use anyhow::Result;
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::Tool;
+use super::Tools;
 use super::edit::rounded;
 use crate::edits::{EditId, EditList, SculptTool};
-use crate::viewer::state::State;
 
 /// A hand that strays no more pixels than this is still.
 const TREMBLE: f64 = 4.0;
@@ -37,7 +37,7 @@ impl Hold {
     }
 }
 
-impl State {
+impl Tools<'_> {
     /// The mouse has stayed where it is for these `seconds`.
     pub fn hold(&mut self, seconds: f64) {
         let (tool, cursor) = (self.brush.tool, self.brush.cursor);
@@ -53,12 +53,12 @@ impl State {
             Tool::Dig | Tool::Fill => self.bore_on(pixel),
             _ => self.grow_dab(point, seconds),
         };
-        self.mention(done);
+        self.outbox.mention(done);
     }
 
     /// At the rock face as it is now. Added rock stops short of the eye.
     fn bore_on(&mut self, pixel: DVec2) -> Result<()> {
-        let Some(face) = self.hit(&self.terrain, pixel) else { return Ok(()) };
+        let Some(face) = self.sight.hit(self.terrain, pixel) else { return Ok(()) };
         if self.brush.tool == Tool::Fill && face.distance(self.spec.camera.eye) < 3.0 * self.brush.radius {
             return Ok(());
         }

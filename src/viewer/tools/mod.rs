@@ -9,9 +9,28 @@ mod select;
 use std::ops::RangeInclusive;
 
 pub use self::brush::Brush;
+pub use self::select::outlines;
+use super::outbox::Outbox;
+use super::sight::Sight;
+use super::state::Job;
 use crate::base::choice;
 use crate::edits::{EditList, SculptTool};
-use crate::terrain::Play;
+use crate::render::FrameSpec;
+use crate::scene::OpenContent;
+use crate::terrain::{Play, Terrain};
+
+/// All of the window's state that a tool may see, and the little that it may change. Edits go through the terrain.
+pub struct Tools<'a> {
+    pub terrain: &'a Terrain,
+    pub content: &'a OpenContent,
+    pub spec: &'a FrameSpec,
+    pub sight: Sight,
+    /// While the terrain is being reshaped.
+    pub is_holding_edits: bool,
+    pub brush: &'a mut Brush,
+    pub outbox: &'a mut Outbox,
+    pub job: &'a mut Job,
+}
 
 choice! {
     Tool {

@@ -6,28 +6,28 @@ use anyhow::Result;
 use glam::{DVec3, Vec3Swizzles};
 
 use super::Tool;
+use super::Tools;
 use crate::edits::{EditId, EditList, Outline};
-use crate::viewer::camera::Glide;
-use crate::viewer::state::State;
+use crate::scene::OpenContent;
+use crate::terrain::Terrain;
 
 /// Around a small thing, in which a click takes hold of it.
 pub const HANDLE_PIXELS: f64 = 14.0;
 
-impl State {
-    /// One for each of its parts.
-    pub fn outlines(&self, edit: EditId) -> Vec<Outline> {
-        let (edits, model_radius) =
-            (self.terrain.edits(), |model: Option<&Path>| self.scenery.object_model(model).size.x.into());
-        edits.list.parts(edit).into_iter().map(|part| edits.list.outline(part, model_radius)).collect()
-    }
+/// One for each of its parts.
+pub fn outlines(terrain: &Terrain, content: &OpenContent, edit: EditId) -> Vec<Outline> {
+    let (edits, model_radius) = (terrain.edits(), |model: Option<&Path>| content.object_model(model).size.x.into());
+    edits.list.parts(edit).into_iter().map(|part| edits.list.outline(part, model_radius)).collect()
+}
 
+impl Tools<'_> {
     /// The narrowest of those that are there, since the wider ones can be reached beside it. One that is selected
     /// already comes first, so that whatever was picked from the list can be dragged.
     pub(super) fn edit_under(&self, point: DVec3) -> Option<EditId> {
-        let least_reach = HANDLE_PIXELS * self.metres_per_pixel(point);
+        let least_reach = HANDLE_PIXELS * self.sight.metres_per_pixel(point);
         let reach_if_there = |edit: EditId| {
             let is_there = |outline: &Outline| outline.distance(point.xy()) < outline.reach.max(least_reach);
-            self.outlines(edit).into_iter().find(is_there).map(|outline| (edit, outline.reach))
+            outlines(self.terrain, self.content, edit).into_iter().find(is_there).map(|outline| (edit, outline.reach))
         };
         let edits = self.terrain.edits();
         let narrowest = || edits.list.ids().rev().filter_map(reach_if_there).min_by(|a, b| a.1.total_cmp(&b.1));
@@ -47,7 +47,7 @@ impl State {
         let middle = list.outline(edit, |_| 0.0).middle();
         let [from, to] = [middle, middle + by].map(|place| self.terrain.height_under(&press.before, place));
         list.shift(edit, by.extend(to - from));
-        self.brush.history.edit(&self.terrain, list)
+        self.brush.history.edit(self.terrain, list)
     }
 
     /// `list` has the selected edit with other settings.
@@ -58,7 +58,7 @@ impl State {
             *present = list;
             Ok(())
         });
-        self.mention(adjusted);
+        self.outbox.mention(adjusted);
     }
 
     pub(super) fn delete_selected_within_stroke(&mut self) -> Result<()> {
@@ -73,13 +73,6 @@ impl State {
         self.brush.end_road();
         let deleted = self.delete_selected_within_stroke();
         self.brush.let_go();
-        self.mention(deleted);
-    }
-
-    pub fn glide_to(&mut self, edit: EditId) {
-        let outline = self.outlines(edit).swap_remove(0);
-        let middle = outline.middle();
-        let extent = outline.points.iter().map(|point| point.xy().distance(middle)).fold(0.0, f64::max) + outline.reach;
-        self.glide = Some(Glide::toward(self.spec.camera, middle.extend(self.terrain.height(middle)), 3.0 * extent));
+        self.outbox.mention(deleted);
     }
 }

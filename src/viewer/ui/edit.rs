@@ -33,8 +33,8 @@ fn tool(ui: &mut Ui, state: &mut State) {
         );
     }
     ui.label(RichText::new(format!("{} {}", toolbar::icon(tool), tool.name())).size(15.0).color(theme::ACCENT));
-    note(ui, state.hindrance(tool).unwrap_or(tool.help()));
-    if state.paints() {
+    note(ui, state.tools().hindrance(tool).unwrap_or(tool.help()));
+    if state.tools().paints() {
         subject(ui, state);
         shape(ui, state);
     }
@@ -47,7 +47,7 @@ fn pick(ui: &mut Ui, name: &str, help: &str, index: &mut usize, names: Vec<&str>
 
 /// What the tool lays or takes away.
 fn subject(ui: &mut Ui, state: &mut State) {
-    let (brush, content) = (&mut state.brush, &state.scenery.content);
+    let (brush, content) = (&mut state.brush, &state.content.stored);
     let communities = content.communities(state.spec.settings.look.climate.biome);
     if brush.tool.paints_plants() {
         let names = communities.iter().map(|community| &*community.name).collect();
@@ -142,7 +142,7 @@ fn edits(ui: &mut Ui, state: &mut State) {
             let item = Button::selectable(state.brush.selected == Some(edit), edits.list.describe(edit)).right_text("");
             let item = ui.add(item.truncate().min_size(egui::vec2(ui.available_width(), height)));
             if item.clicked() {
-                state.select(edit);
+                state.tools().select(edit);
             }
             if item.double_clicked() {
                 state.glide_to(edit);

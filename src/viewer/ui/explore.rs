@@ -46,7 +46,7 @@ fn weather(ui: &mut Ui, state: &mut State) {
         }
         control(ui, look, "exposure");
     }
-    toggle(ui, state, state.clock_runs, "Run the day and night", "A day in a minute", Action::RunClock);
+    toggle(ui, state, state.steering.clock_runs, "Run the day and night", "A day in a minute", Action::RunClock);
 }
 
 fn camera(ui: &mut Ui, state: &mut State) {
@@ -58,7 +58,7 @@ fn camera(ui: &mut Ui, state: &mut State) {
     {
         camera.roll = roll.to_radians();
     }
-    let speed = slider(&mut state.speed, 0.01..=100.0).logarithmic(true).max_decimals(2);
+    let speed = slider(&mut state.steering.speed, 0.01..=100.0).logarithmic(true).max_decimals(2);
     slide(ui, "Speed", "Of flying, in heights above the ground per second", speed);
     let curvature = &mut state.spec.settings.curvature;
     let mut is_round = *curvature != Curvature::Flat;
@@ -71,7 +71,7 @@ fn flight(ui: &mut Ui, state: &mut State) {
     ui.horizontal_wrapped(|ui| {
         button(ui, state, &format!("{} Add a key", icon::DIAMOND), "Add this view to the flight", Action::AddKey);
         ui.toggle_value(&mut state.timeline.is_shown, format!("{} Timeline", icon::FILM_STRIP));
-        let label = if state.recording.is_some() { "Stop" } else { "Record" };
+        let label = if state.steering.recording.is_some() { "Stop" } else { "Record" };
         button(ui, state, label, "Record your own flying into a file", Action::Record);
     });
     if state.shows_timeline() {

@@ -32,8 +32,10 @@ fn circle(middle: DVec2, radius: f64) -> impl Iterator<Item = DVec2> {
 impl Canvas<'_> {
     /// `None` behind the camera.
     fn project(&self, point: DVec3) -> Option<Pos2> {
-        let clip =
-            self.clip_from_world * (self.state.as_drawn(point) - self.state.spec.camera.eye).as_vec3().extend(1.0);
+        let clip = self.clip_from_world
+            * (self.state.sight().as_drawn(&self.state.terrain, point) - self.state.spec.camera.eye)
+                .as_vec3()
+                .extend(1.0);
         (clip.w > 0.1).then(|| self.screen.lerp_inside((0.5 * clip.xy() / clip.w + 0.5).to_array()))
     }
 
@@ -155,7 +157,9 @@ pub fn draw(painter: &Painter, screen: Rect, state: &State, pivot: Option<DVec3>
     let canvas = Canvas { painter, state, screen, clip_from_world };
     let (brush, eye) = (&state.brush, state.spec.camera.eye);
     if let Some(edit) = brush.selected {
-        state.outlines(edit).iter().for_each(|outline| canvas.selection(outline));
+        crate::viewer::tools::outlines(&state.terrain, &state.content, edit)
+            .iter()
+            .for_each(|outline| canvas.selection(outline));
     }
     if brush.tool == Tool::Road {
         canvas.road_points();

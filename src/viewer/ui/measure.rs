@@ -34,7 +34,7 @@ pub fn show(ui: &mut Ui, state: &mut State, Sights { history, device, .. }: &Sig
 }
 
 fn paths(ui: &mut Ui, state: &mut State) {
-    let (features, has_wire_stage) = (state.features, state.spec.settings.has_wire_stage());
+    let (features, has_wire_stage) = (state.display.features, state.spec.settings.has_wire_stage());
     let lacks = |path| missing_feature(&features, path, has_wire_stage);
     let size = vec2((ui.available_width() - 2.0 * ui.spacing().item_spacing.x) / 3.0, 22.0).floor();
     for (line, three) in Path::ALL.chunks(3).enumerate() {
@@ -87,13 +87,13 @@ fn levels(ui: &mut Ui, state: &mut State) {
 
 fn timing(ui: &mut Ui, state: &mut State) {
     ui.horizontal(|ui| {
-        toggle(ui, state, state.vsync, "Vsync", "Wait for the display", Action::Vsync);
+        toggle(ui, state, state.display.vsync, "Vsync", "Wait for the display", Action::Vsync);
         let help = "Times here are rough. This command compares the paths on this view, and writes a report";
         if ui.button(format!("{} Compare command", icon::COPY)).on_hover_text(help).clicked() {
             let view = state.view_arguments();
             let options = view.split(' ').filter(|option| !option.starts_with("--path="));
             let command = format!("orogen compare {} -o report", Vec::from_iter(options).join(" "));
-            state.copy(command, "The command is on the clipboard");
+            state.outbox.copy(command, "The command is on the clipboard");
         }
     });
 }
@@ -123,7 +123,7 @@ fn inspect(ui: &mut Ui, state: &mut State) {
 
 /// Each can be left out, to see what it costs.
 fn features(ui: &mut Ui, state: &mut State) {
-    let (has_mesh_shader, settings) = (state.features.mesh_shader, &mut state.spec.settings);
+    let (has_mesh_shader, settings) = (state.display.features.mesh_shader, &mut state.spec.settings);
     let (has_pages, displaces) = (settings.has_pages(), matches!(settings.path, Path::Tess | Path::Mesh));
     let look = &mut settings.look;
     control(ui, look, "materials");

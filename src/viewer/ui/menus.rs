@@ -43,7 +43,7 @@ fn file_menu(ui: &mut Ui, state: &mut State) {
         }
     });
     if ui.button("Recover unsaved work…").clicked() && !state.offer_recovery() {
-        state.say("No crash has left any work");
+        state.outbox.say("No crash has left any work");
     }
     ui.separator();
     item(ui, state, "Save", Action::Save);
@@ -66,7 +66,7 @@ fn view_menu(ui: &mut Ui, state: &mut State) {
 
 fn jobs(ui: &mut Ui, state: &mut State) {
     for (&job, icon) in Job::ALL.iter().zip([icon::COMPASS, icon::PENCIL_SIMPLE, icon::GAUGE]) {
-        let tab = ui.add(Button::selectable(state.job == job, format!("{icon} {}", job.name())));
+        let tab = ui.add(Button::selectable(state.layout.job == job, format!("{icon} {}", job.name())));
         if tab.on_hover_text(tooltip(job.help(), Action::Job(job))).clicked() {
             state.act(Action::Job(job));
         }
@@ -74,7 +74,7 @@ fn jobs(ui: &mut Ui, state: &mut State) {
 }
 
 fn warnings_button(ui: &mut Ui, state: &mut State) {
-    let warnings = &mut state.warnings;
+    let warnings = &mut state.outbox.warnings;
     if warnings.list.is_empty() {
         return;
     }

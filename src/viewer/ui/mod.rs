@@ -42,6 +42,7 @@ pub fn zoom_for(window: Vec2, magnification: f32) -> f32 {
 }
 
 pub struct Layout {
+    pub job: Job,
     pub is_shown: bool,
     pub shows_help: bool,
     /// Has the field for a place take the keyboard.
@@ -57,6 +58,7 @@ pub struct Layout {
 impl Default for Layout {
     fn default() -> Self {
         Self {
+            job: Job::Explore,
             is_shown: true,
             shows_help: false,
             focuses_place: false,
@@ -101,7 +103,7 @@ pub struct Sights<'a> {
 /// Gives the picture all of the `room`, and returns where it lies. Over the timeline it keeps the shape of the whole
 /// window instead, and so shows just what a film of that size will.
 fn place_picture(state: &mut State, room: Rect, pixels_per_point: f32) -> Rect {
-    let window = state.window_size;
+    let window = state.display.window_size;
     let pixel = |point: Pos2| glam::Vec2::new(point.x, point.y) * pixels_per_point;
     let corner = pixel(room.min).floor().as_uvec2().min(window - 1);
     let whole = pixel(room.max).ceil().as_uvec2().clamp(corner + 1, window) - corner;
@@ -110,9 +112,9 @@ fn place_picture(state: &mut State, room: Rect, pixels_per_point: f32) -> Rect {
         let fitting = window.as_vec2() * (whole.as_vec2() / window.as_vec2()).min_element();
         size = fitting.round().as_uvec2().clamp(UVec2::ONE, whole);
     }
-    (state.picture_corner, state.spec.size) = (corner + (whole - size) / 2, size);
+    (state.display.picture_corner, state.spec.size) = (corner + (whole - size) / 2, size);
     let points = |pixels: UVec2| Vec2::from(pixels.as_vec2().to_array()) / pixels_per_point;
-    Rect::from_min_size(points(state.picture_corner).to_pos2(), points(size))
+    Rect::from_min_size(points(state.display.picture_corner).to_pos2(), points(size))
 }
 
 /// Covers all of the window but the picture.
@@ -157,13 +159,15 @@ fn panels(root: &mut Ui, state: &mut State, sights: &Sights) {
     Panel::top("menus").resizable(false).frame(theme::bar()).show(root, |ui| menus::show(ui, state, sights.history));
     Panel::bottom("status").resizable(false).frame(theme::bar()).show(root, |ui| status::show(ui, state));
     Panel::right("job").resizable(false).exact_size(PANEL_WIDTH).frame(theme::panel()).show(root, |ui| {
-        ScrollArea::vertical().id_salt(state.job.name()).auto_shrink(false).show(ui, |ui| match state.job {
-            Job::Explore => explore::show(ui, state),
-            Job::Edit => edit::show(ui, state),
-            _ => measure::show(ui, state, sights),
+        ScrollArea::vertical().id_salt(state.layout.job.name()).auto_shrink(false).show(ui, |ui| {
+            match state.layout.job {
+                Job::Explore => explore::show(ui, state),
+                Job::Edit => edit::show(ui, state),
+                _ => measure::show(ui, state, sights),
+            }
         });
     });
-    if state.job == Job::Edit {
+    if state.layout.job == Job::Edit {
         toolbar::show(root, state);
     }
     if state.shows_timeline() {

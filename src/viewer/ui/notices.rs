@@ -41,30 +41,30 @@ fn warnings(ui: &mut Ui, warnings: &mut Warnings) {
 }
 
 pub fn show(context: &Context, view: Rect, state: &mut State, history: &FrameHistory) {
-    let shows_warnings = state.warnings.are_shown && !state.warnings.list.is_empty();
-    if shows_warnings || state.shader_error.is_some() {
+    let shows_warnings = state.outbox.warnings.are_shown && !state.outbox.warnings.list.is_empty();
+    if shows_warnings || state.outbox.shader_error.is_some() {
         Area::new("warnings".into()).fixed_pos(view.left_top() + vec2(MARGIN, MARGIN)).show(context, |ui| {
             theme::card().show(ui, |ui| {
                 let room = (0.5 * view.height()).max(1.0);
                 ui.set_width((view.width() - 4.0 * MARGIN).clamp(1.0, 460.0));
                 ui.set_max_height(room);
                 ScrollArea::vertical().max_height(room).show(ui, |ui| {
-                    if let Some(error) = &state.shader_error {
+                    if let Some(error) = &state.outbox.shader_error {
                         ui.label(RichText::new(error.trim_end()).monospace().color(Color32::LIGHT_RED));
                         if ui.small_button("Dismiss").clicked() {
-                            state.shader_error = None;
+                            state.outbox.shader_error = None;
                         }
                     }
                     if shows_warnings {
-                        warnings(ui, &mut state.warnings);
+                        warnings(ui, &mut state.outbox.warnings);
                     }
                 });
             });
         });
     }
 
-    let recording = state.recording.is_some().then_some("Recording a flight: R saves it");
-    let recent = state.message.as_ref().filter(|(_, since)| since.elapsed().as_secs_f32() < MESSAGE_SECONDS);
+    let recording = state.steering.recording.is_some().then_some("Recording a flight: R saves it");
+    let recent = state.outbox.message.as_ref().filter(|(_, since)| since.elapsed().as_secs_f32() < MESSAGE_SECONDS);
     let shortfall = history.latest(state.spec.settings.path).and_then(|frame| Some(frame.shortfall()?.to_string()));
     if let Some(text) = recording.or(recent.map(|(text, _)| text.as_str())).or(shortfall.as_deref()) {
         card_at(context, "message", Align2::CENTER_BOTTOM, view.center_bottom() - vec2(0.0, MARGIN), view, text);

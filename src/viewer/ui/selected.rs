@@ -13,7 +13,7 @@ pub fn show(ui: &mut Ui, state: &mut State, edit: EditId) {
     let has_changed = match edit {
         EditId::Sculpt(index) => adjust(&mut list.sculpts, index, |item| sculpt(ui, item)),
         EditId::Coat(index) => {
-            adjust(&mut list.coats, index, |item| coat(ui, item, state.scenery.content.layer_names()))
+            adjust(&mut list.coats, index, |item| coat(ui, item, state.content.stored.layer_names()))
         }
         EditId::Road(index) => adjust(&mut list.roads, index, |item| road(ui, item)),
         EditId::Decal(index) => adjust(&mut list.decals, index, |item| decal(ui, item)),
@@ -24,7 +24,7 @@ pub fn show(ui: &mut Ui, state: &mut State, edit: EditId) {
         }
     };
     if has_changed {
-        state.adjust_selected(list);
+        state.tools().adjust_selected(list);
     }
 }
 

@@ -51,7 +51,7 @@ fn go_to_typed_place(state: &mut State) {
             state.move_to(Camera { eye, pitch: 0.0, ..state.spec.camera });
             state.layout.readout.typed.clear();
         }
-        Err(error) => state.say(format!("Cannot go there: {error:#}")),
+        Err(error) => state.outbox.say(format!("Cannot go there: {error:#}")),
     }
 }
 
@@ -59,7 +59,7 @@ fn under_cursor(ui: &Ui, state: &mut State) -> Option<DVec3> {
     if state.layout.readout.last_pick.is_none_or(|last| last.elapsed() > BETWEEN_PICKS) {
         let pointer = ui.ctx().pointer_hover_pos().filter(|&at| state.layout.view.contains(at));
         let pixel = pointer.map(|at| DVec2::new(at.x.into(), at.y.into()) * f64::from(ui.pixels_per_point()));
-        state.layout.readout.under_cursor = pixel.and_then(|pixel| state.hit(&state.terrain, pixel));
+        state.layout.readout.under_cursor = pixel.and_then(|pixel| state.sight().hit(&state.terrain, pixel));
         state.layout.readout.last_pick = Some(Instant::now());
     }
     state.layout.readout.under_cursor
@@ -67,18 +67,14 @@ fn under_cursor(ui: &Ui, state: &mut State) -> Option<DVec3> {
 
 fn place_field(ui: &mut Ui, state: &mut State) {
     let hint = if state.terrain.globe().is_some() { "Go to latitude, longitude" } else { "Go to x, y" };
-    let field = ui
-        .add(
-            TextEdit::singleline(&mut state.layout.readout.typed)
-                .hint_text(hint)
-                .desired_width(160.0)
-                .background_color(super::theme::PANEL),
-        )
-        .on_hover_text("Press / to type here");
-    if std::mem::take(&mut state.layout.focuses_place) {
-        field.request_focus();
+    let (id, is_asked_for) = (egui::Id::new("place"), std::mem::take(&mut state.layout.focuses_place));
+    // Before it is drawn, so that it takes what was typed since the last frame.
+    if is_asked_for {
+        ui.memory_mut(|memory| memory.request_focus(id));
     }
-    if field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter)) {
+    let field = TextEdit::singleline(&mut state.layout.readout.typed).id(id).hint_text(hint).desired_width(160.0);
+    let field = ui.add(field.background_color(super::theme::PANEL)).on_hover_text("Press / to type here");
+    if (field.lost_focus() || is_asked_for) && ui.input(|input| input.key_pressed(egui::Key::Enter)) {
         go_to_typed_place(state);
     }
 }

@@ -174,8 +174,8 @@ pub fn files(ui: &mut Ui, state: &mut State) {
         let copy = ui.add_enabled(has_keys, Button::new(format!("{} Film command", icon::COPY)));
         if copy.on_hover_text("Copy the command that renders this flight as a film").clicked() {
             match state.film_command() {
-                Some(command) => state.copy(command.clone(), &format!("On the clipboard: {command}")),
-                None => state.say("Save first (Ctrl+S), since the film is rendered from the files"),
+                Some(command) => state.outbox.copy(command.clone(), &format!("On the clipboard: {command}")),
+                None => state.outbox.say("Save first (Ctrl+S), since the film is rendered from the files"),
             }
         }
     });

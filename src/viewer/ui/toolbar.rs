@@ -46,14 +46,14 @@ pub fn icon(tool: Tool) -> &'static str {
 fn tool_button(ui: &mut Ui, state: &mut State, tool: Tool, key: &str, side: f32) {
     let face = RichText::new(icon(tool)).size(0.62 * side);
     let button = Button::selectable(state.brush.tool == tool, face).min_size(Vec2::splat(side));
-    let hindrance = state.hindrance(tool);
+    let hindrance = state.tools().hindrance(tool);
     let explain = |ui: &mut Ui| {
         ui.strong(format!("{}  ({key})", tool.name()));
         note(ui, hindrance.unwrap_or(tool.help()));
     };
     let button = ui.add_enabled_ui(hindrance.is_none(), |ui| ui.add_sized(Vec2::splat(side), button)).inner;
     if button.on_hover_ui(explain).on_disabled_hover_ui(explain).clicked() {
-        state.take_tool(tool);
+        state.tools().take_tool(tool);
     }
 }
 

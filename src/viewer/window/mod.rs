@@ -48,7 +48,7 @@ fn refresh_interval_ms(window: &Window) -> f64 {
 
 impl Viewer {
     pub fn new(screen: Screen, launch: Launch, opener: Opener) -> Result<Self> {
-        let renderer = Offscreen::new(&screen.gpu, &launch.terrain, &launch.scenery, screen.swapchain.format())?;
+        let renderer = Offscreen::new(&screen.gpu, &launch.terrain, &launch.content, screen.swapchain.format())?;
         let mut state = State::new(launch, screen.gpu.adapter.features, Files::new(opener, screen.window.clone()));
         state.remember();
         Ok(Self {
@@ -71,7 +71,7 @@ impl Viewer {
     pub fn handle(&mut self, event: &WindowEvent) {
         // The panels get keys only while something is being typed into them: they would take Tab for themselves.
         let is_key = matches!(event, WindowEvent::KeyboardInput { .. });
-        let is_typing = self.screen.egui.egui_ctx().egui_wants_keyboard_input();
+        let is_typing = self.screen.egui.egui_ctx().egui_wants_keyboard_input() || self.state.layout.focuses_place;
         if is_typing || !is_key {
             _ = self.screen.egui.on_window_event(&self.screen.window, event);
         }
@@ -83,7 +83,7 @@ impl Viewer {
             WindowEvent::CloseRequested => state.act(Action::Quit),
             WindowEvent::DroppedFile(path) if state.brush.tool.takes_file() => {
                 state.brush.files.insert(state.brush.tool, path.clone());
-                state.say(format!("A click now places {}", short_name(path)));
+                state.outbox.say(format!("A click now places {}", short_name(path)));
             }
             WindowEvent::DroppedFile(path) if !state.files.is_waiting() => state.take_file(path.clone()),
             WindowEvent::Moved(_) | WindowEvent::Resized(_) | WindowEvent::ScaleFactorChanged { .. } => {
@@ -133,9 +133,9 @@ impl Viewer {
             // With the driver's caches cold, the first frame takes seconds.
             self.screen.announce(&mut self.renderer.queue, "Preparing shaders…")?;
         }
-        let Some(mut acquired) = self.screen.swapchain.acquire(self.state.vsync)? else { return Ok(false) };
+        let Some(mut acquired) = self.screen.swapchain.acquire(self.state.display.vsync)? else { return Ok(false) };
         let target = acquired.image.clone();
-        self.state.window_size = target.size();
+        self.state.display.window_size = target.size();
         self.pilot.fly(&mut self.state, seconds, MAX_STEP_SECONDS);
         self.state.advance(seconds.min(MAX_STEP_SECONDS));
         #[cfg(feature = "hot-reload")]
@@ -143,12 +143,12 @@ impl Viewer {
         self.history.add(self.renderer.take_reports(), seconds);
         self.paint();
         let (shapes, scale) = self.run_panels()?;
-        self.state.hold(seconds.min(MAX_STEP_SECONDS));
+        self.state.tools().hold(seconds.min(MAX_STEP_SECONDS));
         self.follow_brush();
 
         let specs = self.state.specs();
         self.renderer.interval_ms = self.interval_ms / specs.len() as f64;
-        let corner = self.state.picture_corner;
+        let corner = self.state.display.picture_corner;
         let mut commands = self.renderer.record_into(&specs[0], &target, corner)?;
         if let Some(rival) = specs.get(1) {
             self.renderer.queue.submit_with(commands, acquired.semaphores(false))?;
@@ -163,13 +163,13 @@ impl Viewer {
         commands.transition(&target, Usage::COLOR_TARGET, Usage::PRESENT);
         self.renderer.queue.submit_with(commands, acquired.semaphores(true))?;
         // Under Wayland this holds the next frame back until the compositor wants it.
-        if self.state.vsync {
+        if self.state.display.vsync {
             self.screen.window.pre_present_notify();
         }
         self.screen.swapchain.present(acquired)?;
 
-        if std::mem::take(&mut self.state.wants_screenshot) {
-            self.renderer.photograph(&FrameSpec { size: self.state.window_size, ..self.state.spec })?;
+        if std::mem::take(&mut self.state.outbox.wants_screenshot) {
+            self.renderer.photograph(&FrameSpec { size: self.state.display.window_size, ..self.state.spec })?;
             self.state.save_numbered("png", encode::png(&self.renderer.picture()?)?);
         }
         Ok(true)
@@ -177,7 +177,7 @@ impl Viewer {
 
     /// The window's title and mode.
     fn follow_state(&mut self) {
-        if std::mem::replace(&mut self.fullscreen, self.state.fullscreen) != self.state.fullscreen {
+        if std::mem::replace(&mut self.fullscreen, self.state.display.fullscreen) != self.state.display.fullscreen {
             self.screen.window.set_fullscreen(self.fullscreen.then_some(Fullscreen::Borderless(None)));
         }
         let title = format!("orogen: {}{}", self.state.name(), if self.state.is_saved() { "" } else { " *" });
@@ -195,9 +195,10 @@ impl Viewer {
             .chunk_by(|a, b| a.1 == b.1)
             .flat_map(|run| run.iter().step_by(run.len().div_ceil(8)).chain(run.last()));
         for &(pixel, pressed) in kept {
-            self.state.point_at(Some(pixel), pressed);
+            self.state.tools().point_at(Some(pixel), pressed);
         }
-        self.state.point_at((pressed || !self.is_over_panels()).then_some(self.pilot.cursor), pressed);
+        let cursor = (pressed || !self.is_over_panels()).then_some(self.pilot.cursor);
+        self.state.tools().point_at(cursor, pressed);
     }
 
     /// Tells the renderer what the tools, undo and redo have changed.
@@ -213,11 +214,11 @@ impl Viewer {
     fn reload_shaders(&mut self) {
         let Ok(compiled) = self.reloaded.try_recv() else { return };
         let reload = compiled.and_then(|folder| self.renderer.replace_shaders(folder.into()));
-        self.state.shader_error = reload.err().map(|error| format!("{error:#}"));
+        self.state.outbox.shader_error = reload.err().map(|error| format!("{error:#}"));
         let _ = writeln!(
             std::io::stdout(),
             "{}",
-            self.state.shader_error.as_deref().unwrap_or("Shaders reloaded").trim_end()
+            self.state.outbox.shader_error.as_deref().unwrap_or("Shaders reloaded").trim_end()
         );
     }
 
@@ -228,7 +229,7 @@ impl Viewer {
         let shapes = self.screen.lay_out(&mut self.renderer.queue, magnification, |root| {
             ui::show(root, &mut self.state, &sights);
         })?;
-        if let Some(text) = self.state.to_copy.take() {
+        if let Some(text) = self.state.outbox.to_copy.take() {
             // A closed standard output is no reason to close the window.
             let _ = writeln!(std::io::stdout(), "{text}");
             self.screen.egui.set_clipboard_text(text);
@@ -238,10 +239,10 @@ impl Viewer {
 
     pub fn close(mut self) -> Result<()> {
         self.state.save_recording();
-        if self.state.quit {
+        if self.state.outbox.quit {
             self.state.files.recovery.discard();
         } else if let Err(error) = self.state.finish_backup() {
-            self.state.fail(error);
+            self.state.outbox.fail(error);
         }
         let instance = self.renderer.gpu.instance.clone();
         drop(self);

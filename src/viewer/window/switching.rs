@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::Viewer;
 use crate::render::{FrameSpec, Offscreen, require};
-use crate::scene::{Scenery, Settings};
+use crate::scene::{OpenContent, Settings};
 use crate::terrain::Terrain;
 use crate::viewer::Launch;
 use crate::viewer::files::Backup;
@@ -19,26 +19,26 @@ impl Viewer {
         if let Some((launch, backup)) = self.state.take_opened() {
             self.renderer.wait()?;
             if let Err(error) = launch.and_then(|launch| self.open(launch, backup)) {
-                self.state.fail(error);
+                self.state.outbox.fail(error);
             }
         }
         if let Some(reshaped) = self.state.reshape() {
             self.renderer.wait()?;
             let shown = reshaped.and_then(|reshaped| {
                 let camera = reshaped.carry(self.state.spec.camera, &self.state.terrain);
-                self.draw_instead(&reshaped.terrain, &reshaped.scenery, FrameSpec { camera, ..self.state.spec })?;
+                self.draw_instead(&reshaped.terrain, &reshaped.content, FrameSpec { camera, ..self.state.spec })?;
                 self.state.take_reshaped(reshaped);
                 Ok(())
             });
             if let Err(error) = shown {
                 self.state.reshaping = Reshaping::of(&self.state.terrain);
                 self.state.accept_land_settings();
-                self.state.fail(error);
+                self.state.outbox.fail(error);
             }
         }
         // Those of a file that is being opened would be cleared with the old one's.
         if self.state.files.opening.is_none() {
-            self.state.warnings.take_overheard();
+            self.state.outbox.warnings.take_overheard();
         }
         self.state.keep_backup();
         Ok(())
@@ -46,19 +46,19 @@ impl Viewer {
 
     fn open(&mut self, launch: Launch, backup: Option<Backup>) -> Result<()> {
         let settings = self.settings_for(&launch);
-        self.draw_instead(&launch.terrain, &launch.scenery, FrameSpec { settings, ..launch.spec })?;
+        self.draw_instead(&launch.terrain, &launch.content, FrameSpec { settings, ..launch.spec })?;
         let state = &mut self.state;
         state.files.recovery.discard();
-        state.warnings = Default::default();
+        state.outbox.warnings = Default::default();
         state.go_over_to(launch, settings);
         match backup {
             Some(backup) => {
                 state.adopt(backup);
-                state.say(format!("Recovered {}. It is not saved yet", state.name()));
+                state.outbox.say(format!("Recovered {}. It is not saved yet", state.name()));
             }
             None => {
                 state.remember();
-                state.say(format!("Opened {}", state.name()));
+                state.outbox.say(format!("Opened {}", state.name()));
             }
         }
         Ok(())
@@ -66,7 +66,7 @@ impl Viewer {
 
     /// A scene brings its own. A bare terrain is drawn as the last one was, but for what depends on the land.
     fn settings_for(&self, launch: &Launch) -> Settings {
-        let (own, mut kept) = (launch.settings_on(&self.state.features), self.state.spec.settings);
+        let (own, mut kept) = (launch.settings_on(&self.state.display.features), self.state.spec.settings);
         if launch.scene.is_some() {
             return own;
         }
@@ -77,9 +77,9 @@ impl Viewer {
     }
 
     /// Goes over to a renderer of another terrain. On a failure, the old one goes on drawing.
-    fn draw_instead(&mut self, terrain: &Terrain, scenery: &Arc<Scenery>, spec: FrameSpec) -> Result<()> {
+    fn draw_instead(&mut self, terrain: &Terrain, content: &Arc<OpenContent>, spec: FrameSpec) -> Result<()> {
         require(&self.renderer.gpu.adapter, &spec.settings)?;
-        let mut renderer = Offscreen::new(&self.renderer.gpu, terrain, scenery, self.screen.swapchain.format())?;
+        let mut renderer = Offscreen::new(&self.renderer.gpu, terrain, content, self.screen.swapchain.format())?;
         renderer.trade_pipelines(&mut self.renderer);
         // Makes its caches now, which is where it may fail, and spares the user a frame without ground.
         let spec = FrameSpec { frozen: None, size: self.state.spec.size, ..spec };

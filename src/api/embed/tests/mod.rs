@@ -74,7 +74,7 @@ fn every_path_gives_a_host_our_own_picture_and_the_depth_of_its_own_projection()
 fn a_live_host_gets_the_whole_natural_style_without_a_wait_and_learns_its_timings() {
     let (gpu, mut land) = (gpu!(), hills());
     // A host's frames stand alone, where the reference would be the mean of several.
-    land.world.settings.look.antialiasing = false;
+    land.opened.settings.look.antialiasing = false;
     let (eye, settings) = (DVec3::new(40.0, -300.0, 110.0), Settings { cache_tiles: 1024, ..land.settings() });
     let (picture, _) = reference(&land, &settings, eye, DVec3::ZERO);
     let (bald, _) = reference(&land, &Settings { plants: false, ..settings }, eye, DVec3::ZERO);

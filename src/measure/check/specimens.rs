@@ -7,7 +7,7 @@ use anyhow::Result;
 use glam::UVec2;
 use image::{Rgb, RgbImage};
 
-use crate::scene::Scenery;
+use crate::scene::OpenContent;
 use crate::scene::content::Content;
 use crate::sources::noise::hash;
 use crate::sources::{Resample, SourceName, TerrainSettings};
@@ -39,7 +39,7 @@ const TRACK: &str = r##"{"type": "Feature", "properties": {"stroke": "#ff00ff", 
     "geometry": {"type": "LineString", "coordinates": [[6, 45.5], [9, 45.5]]}}"##;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Land {
+pub enum Specimen {
     Flow,
     Ranges,
     /// Hills, a round cliff and one-sample spikes, on a grid that is no power of two and not square.
@@ -91,16 +91,16 @@ fn write_files(folder: &Path) -> Result<()> {
     Ok(std::fs::write(folder.join("track.geojson"), TRACK)?)
 }
 
-impl Land {
-    pub fn open(self) -> Result<(Terrain, Arc<Scenery>)> {
+impl Specimen {
+    pub fn open(self) -> Result<(Terrain, Arc<OpenContent>)> {
         let folder = tempfile::tempdir()?;
         write_files(folder.path())?;
         // Without a name, nothing that is built from it goes into the user's cache folder.
         let terrain = Terrain { identity: None, ..self.terrain(folder.path())? };
         let content = Content::parse(&self.scene(), folder.path())?;
         terrain.edit(content.edits.clone())?;
-        let scenery = Scenery::load(&content, &terrain)?;
-        Ok((terrain, scenery.into()))
+        let content = OpenContent::load(&content, &terrain)?;
+        Ok((terrain, content.into()))
     }
 
     fn terrain(self, folder: &Path) -> Result<Terrain> {

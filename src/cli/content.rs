@@ -8,7 +8,7 @@ use crate::scene::Scene;
 
 #[derive(clap::Args, Clone, Debug)]
 #[command(next_help_heading = "On the ground")]
-pub struct SceneryOptions {
+pub struct ContentOptions {
     /// Lay a colour image over the ground: .png, .jpg, .tif, and more with GDAL. One on a map finds its own place
     #[arg(long, value_name = "FILE")]
     drape: Option<PathBuf>,
@@ -23,7 +23,7 @@ pub struct SceneryOptions {
     content: Option<PathBuf>,
 }
 
-impl SceneryOptions {
+impl ContentOptions {
     pub fn overlay(&self, scene: &mut Scene) {
         (scene.drape, scene.drape_region) = (self.drape.clone(), self.drape_region);
         scene.content = self.content.clone().or(scene.content.take());

@@ -9,9 +9,7 @@ use glam::DVec3;
 use image::RgbaImage;
 use rayon::prelude::*;
 
-use super::content::Content;
-use super::decal_image::DecalImage;
-use super::{Notice, NoticeKind, Overlay, overlay};
+use super::Content;
 use crate::base::Region;
 use crate::edits::EditList;
 use crate::formats::{read_image, shrunk};
@@ -19,6 +17,8 @@ use crate::layout::LAYER_SIDE;
 use crate::plants::models::Model;
 use crate::plants::painting::Painting;
 use crate::plants::{Biome, Climate, Kind, Planner, Species};
+use crate::scene::decal_image::DecalImage;
+use crate::scene::{Notice, NoticeKind, Overlay, overlay};
 use crate::sources::Drape;
 use crate::terrain::Terrain;
 
@@ -32,8 +32,8 @@ const MOST_SPREAD: f32 = 10.0;
 type Known<T> = Arc<RwLock<HashMap<PathBuf, Arc<T>>>>;
 
 #[derive(Default)]
-pub struct Scenery {
-    pub content: Content,
+pub struct OpenContent {
+    pub stored: Content,
     /// For each of the content's layers: colour, normal, roughness and height.
     pub layer_images: Vec<[Option<RgbaImage>; 4]>,
     pub splats: Vec<(RgbaImage, Region)>,
@@ -78,7 +78,7 @@ fn object_model(models: &Known<Model>, file: Option<&Path>) -> Arc<Model> {
     file.and_then(|file| find(models, file)).unwrap_or_else(|| Model::generated(Kind::Rock))
 }
 
-impl Scenery {
+impl OpenContent {
     pub fn load(content: &Content, terrain: &Terrain) -> Result<Self> {
         let layer_images =
             content.layers.par_iter().with_min_len(content.layers.len().div_ceil(FILES_AT_ONCE)).map(|layer| {
@@ -103,7 +103,7 @@ impl Scenery {
             Ok((shrunk(image, MAX_SPLAT_SIDE), region))
         });
         let mut warnings = Vec::new();
-        let scenery = Self {
+        let open = Self {
             overlay: overlay::lay(&content.overlays, terrain, &mut warnings)?.map(Arc::new),
             warnings,
             layer_images: layer_images.collect::<Result<_>>()?,
@@ -117,9 +117,9 @@ impl Scenery {
         };
         // Only a scene's own plants have files, and those are the same in every biome.
         let species = content.communities(Biome::Bare).iter().flat_map(|community| &community.species);
-        scenery.read_models(species.clone().flat_map(|species| &species.model))?;
+        open.read_models(species.clone().flat_map(|species| &species.model))?;
         for (species, file) in species.filter_map(|species| Some((species, species.model.as_ref()?))) {
-            let size = scenery.model(species).size;
+            let size = open.model(species).size;
             let wide = 2.0 * size.x * species.height.map_or(1.0, |height| height.get() / size.y);
             ensure!(
                 wide <= MOST_SPREAD * 2.0 * species.radius.get(),
@@ -128,8 +128,8 @@ impl Scenery {
                 species.name
             );
         }
-        scenery.read_files_of(&content.edits)?;
-        Ok(scenery)
+        open.read_files_of(&content.edits)?;
+        Ok(open)
     }
 
     pub fn read_files_of(&self, edits: &EditList) -> Result<()> {
@@ -146,7 +146,7 @@ impl Scenery {
     /// The same laid on another terrain, which is the last one stretched. The two share their decals and models, and
     /// unless another is given, their painting.
     pub fn on(&self, terrain: &Terrain, stretch: DVec3, painting: Option<Painting>) -> Result<Self> {
-        let mut content = self.content.clone();
+        let mut content = self.stored.clone();
         content.edits = EditList::default();
         content.stretch(stretch);
         let painting = painting.map_or(self.painting.clone(), |painting| Arc::new(painting.into()));
@@ -178,20 +178,20 @@ impl Scenery {
     pub fn painted(mut content: Content) -> Result<Self> {
         let stretch = content.stretch.take().unwrap_or(DVec3::ONE);
         let painting = Painting::from_stored(&std::mem::take(&mut content.painted))?.stretched(stretch.truncate())?;
-        Ok(Self { painting: Arc::new(painting.into()), content, ..Default::default() })
+        Ok(Self { painting: Arc::new(painting.into()), stored: content, ..Default::default() })
     }
 
     /// What places its plants on a terrain. It follows the painting as that changes.
     pub fn planner(&self, terrain: &Terrain, climate: Climate) -> Planner {
         let models = self.models.clone();
         let model_sizes = Box::new(move |file: Option<&Path>| object_model(&models, file).size);
-        Planner::new(terrain, self.content.communities(climate.biome), climate, self.painting.clone(), model_sizes)
+        Planner::new(terrain, self.stored.communities(climate.biome), climate, self.painting.clone(), model_sizes)
     }
 
     pub fn notices(&self, biome: Biome) -> Vec<Notice> {
         let mut notices = Vec::from_iter(self.warnings.iter().map(|text| Notice::new(NoticeKind::UnusedContent, text)));
         for name in self.painting().maps.keys() {
-            if let Err(error) = self.content.check_map(name, biome) {
+            if let Err(error) = self.stored.check_map(name, biome) {
                 let message = format!("what is painted of `{name}` is kept, but has no effect: {error}");
                 notices.push(Notice::new(NoticeKind::UnusedContent, message));
             }
