@@ -34,7 +34,8 @@ fn generate() -> Result<()> {
             let set = sets::Set::parse(name, text).map_err(in_file)?;
             let only_tests = if file.starts_with(root.join("tests")) { "#[cfg(test)]" } else { "" };
             writeln!(layouts, "{only_tests} {}", set.layout())?;
-            writeln!(contents, "{only_tests} {}\n{only_tests} {}", set.fields(), set.contents())?;
+            let gate = if name == "capture_set" { "#[cfg(feature = \"cli\")]" } else { only_tests };
+            writeln!(contents, "{gate} {}\n{gate} {}", set.fields(), set.contents())?;
         }
     }
     fs::write(out.join("layout.rs"), structs.finish())?;
@@ -43,6 +44,7 @@ fn generate() -> Result<()> {
     let (sources, compiled) = (source_table(root, &files)?, compiled_table(root, &out)?);
     let shaders = format!(
         "pub mod set_layouts {{ {layouts} }}
+        #[cfg(feature = \"cli\")]
         pub(super) static SOURCES: &[Source] = &[{sources}];
         pub(super) static COMPILED: &[Compiled] = &[{compiled}];"
     );

@@ -29,6 +29,23 @@ fn furnish(desk: Desk) -> Desk {
 }
 
 #[test]
+fn an_export_spares_what_it_does_not_read_and_reads_back_as_it_was_written() {
+    let desk = furnish(Desk::new());
+    desk.write("a.vrt", "<VRTDataset><SourceFilename relativeToVRT='1'>mask.png</SourceFilename></VRTDataset>");
+    desk.write("old.tif.aux.xml", "<PAMDataset><Scale>0.1</Scale></PAMDataset>");
+    fs::create_dir(desk.0.path().join("tiles")).unwrap();
+    desk.json("export a.toml -o tiles/a.tif");
+    for (arguments, cause) in [
+        ("a.toml --drape a.vrt -o mask.png", "is the input"),
+        ("perlin --perlin-size 9 --content a.toml -o ground.png", "is the input"),
+        ("a.toml -o old.tif", "old.tif.aux.xml would be taken"),
+        ("tiles -o tiles/b.tif", "would become a tile"),
+    ] {
+        assert_fails(desk.run(&format!("export {arguments}")), 2, cause);
+    }
+}
+
+#[test]
 fn no_command_writes_over_an_input_by_any_spelling_or_link() {
     let Some(desk) = Desk::with_gpu().map(furnish) else { return };
     let folder = desk.0.path();

@@ -2,16 +2,19 @@
 
 pub mod atomic;
 mod checks;
+#[cfg(feature = "cli")]
 pub mod child;
 mod choice;
 pub mod color;
 pub mod input;
+#[cfg(feature = "cli")]
 pub mod interrupt;
 mod plane;
 mod progress;
 mod region;
 pub mod setting;
 mod sparse_table;
+#[cfg(feature = "cli")]
 mod text;
 
 pub use self::checks::{Within, check_names};

@@ -37,6 +37,7 @@ impl Progress {
     }
 
     /// Has `watcher` told of all work that this thread starts from now on.
+    #[cfg(feature = "viewer")]
     pub fn watch_this_thread(watcher: ProgressSink) {
         WATCHER.set(Some(watcher));
     }

@@ -32,6 +32,7 @@ impl ContentOptions {
 }
 
 /// The options that give the same again.
+#[cfg(feature = "viewer")]
 pub fn arguments(scene: &Scene) -> Vec<String> {
     let file = |option, file: &Option<PathBuf>| {
         Some(format!("--{option}={}", shlex::try_quote(file.as_ref()?.to_str()?).ok()?))

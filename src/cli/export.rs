@@ -1,8 +1,8 @@
 //! `orogen export`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use glam::{DVec2, DVec3};
 use serde_json::json;
 
@@ -14,6 +14,7 @@ use super::terminal::with_notices;
 use super::{Usage, print, values};
 use crate::base::{Progress, REACH, Region, atomic, grouped};
 use crate::export::{Export, Print, Tolerance, Wanted};
+use crate::formats::Member;
 use crate::formats::{MAX_SIDE, encode, extension};
 use crate::render::SRGB;
 use crate::render::renderer_for;
@@ -61,6 +62,21 @@ pub struct Options {
     device: DeviceOptions,
 }
 
+/// Refuses heights that would change the terrain, or that would be read as something else later.
+fn check_reads_back(path: &Path, scene: &Scene) -> Result<()> {
+    let (name, folder) = (path.display(), std::path::absolute(path)?.with_file_name("").canonicalize()?);
+    if let Some(terrain) = scene.terrain.source.path().filter(|_| scene.terrain.tiles.is_empty()) {
+        let is_inside = folder.starts_with(terrain.canonicalize()?);
+        ensure!(!is_inside, Usage(format!("{name} would become a tile of {}: write it elsewhere", terrain.display())));
+    }
+    if let Some(sidecar) = Member::plain(path).sidecar_that_matters(extension(path).starts_with("tif")) {
+        bail!(Usage(format!(
+            "{sidecar} would be taken to describe the new {name}: move it away, or give another name"
+        )));
+    }
+    Ok(())
+}
+
 pub fn run(options: &Options) -> Result<()> {
     let mut scene = options.terrain.scene()?;
     options.look.overlay(&mut scene);
@@ -79,6 +95,12 @@ pub fn run(options: &Options) -> Result<()> {
     let exaggeration = if is_endless { std::mem::replace(&mut scene.terrain.exaggerate, 1.0) } else { 1.0 };
     let (terrain, content) = open_terrain(&scene)?;
     atomic::check_writable(path)?;
+    if !is_mesh {
+        check_reads_back(path, &scene)?;
+    }
+    if extension.starts_with("tif") && scene.terrain.spacing.is_some() && terrain.globe().is_some() {
+        super::warn("with a spacing of its own the terrain fits no map, so the file has no coordinate system");
+    }
     if scene.drape.is_some() && !has_colours {
         super::warn("--drape goes into the texture of a .glb, so this file has none of it");
     }

@@ -53,7 +53,8 @@ fn describe_grid(options: &Options, terrain: &Terrain, grid: &Survey) -> Result<
     let located = options.locate.iter().map(|&place| located(place, terrain)).collect::<Result<Vec<_>>>()?;
     let crs = grid.georeference.as_ref().and_then(|place| place.crs.name());
     let bounds = grid.globe().and_then(|globe| globe.bounds());
-    let Listing { used, unused } = &grid.listing;
+    let Listing { mut used, unused } = grid.listing.clone();
+    used.sort();
     let unused_with_reasons =
         Vec::from_iter(unused.iter().map(|(file, reason)| json!({ "file": file, "reason": reason })));
     let finer = terrain.source.resolutions().split_off(1);

@@ -74,6 +74,7 @@ fn export(scene: &Scene, scene_file: &Path, name: &MapName, image: &Path, region
     // The terrain stays unopened, but its files are the scene's inputs all the same.
     scene.terrain.source.path().into_iter().for_each(remember_files);
     content.stored.remember_model_parts();
+    super::scene::remember_unread_inputs(scene)?;
     atomic::write(image, bytes)?;
     Ok(region)
 }

@@ -4,6 +4,8 @@ use anyhow::Result;
 
 use super::flights::flights;
 use super::terminal::with_notices;
+use crate::base::input;
+use crate::formats::{remember_files, remember_sources};
 use crate::measure::Route;
 use crate::render::renderer_for;
 use crate::render::{FrameSpec, Offscreen, SRGB};
@@ -12,12 +14,24 @@ use crate::scene::{OpenScene, Scene, Style};
 use crate::terrain::Terrain;
 
 pub fn open(scene: &Scene) -> Result<OpenScene> {
-    with_notices(|notices| scene.open(notices))
+    let opened = with_notices(|notices| scene.open(notices))?;
+    remember_unread_inputs(scene)?;
+    Ok(opened)
+}
+
+/// So that no output replaces the terrain of a `--content` scene, or a source of a VRT that the command does not read.
+pub fn remember_unread_inputs(scene: &Scene) -> Result<()> {
+    if let Some(other) = scene.content.as_deref().filter(|_| scene.content != scene.file) {
+        Scene::named(other)?.terrain.source.path().into_iter().for_each(remember_files);
+    }
+    input::remembered().iter().for_each(|file| remember_sources(file));
+    Ok(())
 }
 
 pub fn open_terrain(scene: &Scene) -> Result<(Terrain, Content)> {
     let (terrain, content) = with_notices(|notices| scene.open_terrain(notices))?;
     content.remember_model_parts();
+    remember_unread_inputs(scene)?;
     Ok((terrain, content))
 }
 

@@ -26,6 +26,7 @@ pub struct Outline {
     pub reach: f64,
 }
 
+#[cfg(feature = "viewer")]
 impl Outline {
     pub fn distance(&self, point: DVec2) -> f64 {
         Segment::along(&self.points, f64::MAX).iter().map(|line| line.on_map(point).1).fold(f64::MAX, f64::min)
@@ -37,10 +38,12 @@ impl Outline {
     }
 }
 
+#[cfg(feature = "viewer")]
 fn file_name(file: &Path) -> String {
     file.file_name().unwrap_or_default().display().to_string()
 }
 
+#[cfg(feature = "viewer")]
 fn shift<const N: usize>(points: &mut [Point<N>], by: DVec3) {
     for point in points {
         *point = Point::near(point.xyz() + by);
@@ -71,6 +74,7 @@ impl EditList {
     }
 
     /// The first part of an edit has other settings than it had `before`. Its other parts follow.
+    #[cfg(feature = "viewer")]
     pub fn spread_settings(&mut self, first: EditId, before: &Self) {
         // A dab that grew while the brush was held still has its own height and strength.
         let in_step = |own: Option<f64>, old: Option<f64>, new: Option<f64>| match (own, old, new) {
@@ -122,6 +126,7 @@ impl EditList {
     }
 
     /// Its tool, and what tells it from others of that tool.
+    #[cfg(feature = "viewer")]
     pub fn describe(&self, id: EditId) -> String {
         match id {
             EditId::Sculpt(index) => {
@@ -165,10 +170,12 @@ impl EditList {
     }
 
     /// With all its parts. `by.z` moves only the heights that an edit states. The others follow the ground.
+    #[cfg(feature = "viewer")]
     pub fn shift(&mut self, id: EditId, by: DVec3) {
         self.parts(id).into_iter().for_each(|part| self.shift_part(part, by));
     }
 
+    #[cfg(feature = "viewer")]
     fn shift_part(&mut self, id: EditId, by: DVec3) {
         let lift = |height: &mut Option<f64>| *height = height.map(|height| ((height + by.z) * 100.0).round() / 100.0);
         match id {
@@ -193,10 +200,12 @@ impl EditList {
     }
 
     /// With all its parts.
+    #[cfg(feature = "viewer")]
     pub fn remove(&mut self, id: EditId) {
         self.parts(id).into_iter().rev().for_each(|part| self.remove_part(part));
     }
 
+    #[cfg(feature = "viewer")]
     fn remove_part(&mut self, id: EditId) {
         match id {
             EditId::Sculpt(index) => _ = self.sculpts.remove(index),

@@ -2,6 +2,7 @@
 //! whoever caches anything asks what differs from the one that it last saw.
 
 mod erosion;
+#[cfg(feature = "cli")]
 mod handles;
 mod knots;
 mod lines;
@@ -25,6 +26,7 @@ use anyhow::Result;
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
+#[cfg(feature = "viewer")]
 pub use self::handles::{EditId, Outline};
 pub use self::lines::{Segment, faded, smoothstep};
 #[cfg(feature = "viewer")]

@@ -30,7 +30,7 @@ impl Export<'_> {
 
         let too_narrow = Vec::from_iter(within.iter().filter(|bump| bump.width < self.step.max_element()));
         if let Some(Region { low, high }) = too_narrow.iter().map(|bump| bump.region).reduce(Region::and) {
-            let needed = too_narrow.iter().map(|bump| bump.width / 2.0).fold(f64::INFINITY, f64::min);
+            let needed = too_narrow.iter().map(|bump| bump.width / 2.0).fold(f64::INFINITY, f64::min) as f32;
             let (step, low, high) = (self.step.max_element(), low.floor(), high.ceil());
             warnings.push(format!(
                 "samples {step:.3} m apart lose or blur some of the sculpting and roads. \

@@ -1,4 +1,4 @@
-//! ESRI ASCII grids.
+//! ASCII grids, with ESRI's header or with GRASS's.
 
 use std::collections::HashMap;
 use std::fs::File;
@@ -12,7 +12,7 @@ use super::georeference::FEET_NOTE;
 use super::prj::Prj;
 use super::{Crs, Georeference, MapUnit, Raster, ReadOptions, Stored, Unparsed};
 
-const KEYS: [&str; 11] = [
+const KEYS: [&str; 17] = [
     "ncols",
     "nrows",
     "xllcorner",
@@ -24,9 +24,15 @@ const KEYS: [&str; 11] = [
     "dy",
     "nodata_value",
     "byteorder",
+    "north",
+    "south",
+    "east",
+    "west",
+    "type",
+    "multiplier",
 ];
 /// What GRASS, R and Microsoft's C library write for no data.
-const VOIDS: [&str; 6] = ["*", "null", "na", "1.#qnan", "-1.#qnan", "-1.#ind"];
+const VOIDS: [&str; 8] = ["*", "null", "na", "nan(ind)", "-nan(ind)", "1.#qnan", "-1.#qnan", "-1.#ind"];
 const MAX_WORD: usize = 400;
 
 /// The file word by word: rows need not be lines.
@@ -92,6 +98,10 @@ impl Words {
 fn key_named(word: &[u8]) -> Option<&'static str> {
     let word = word.to_ascii_lowercase();
     match word.strip_suffix(b":").unwrap_or(&word) {
+        b"rows" => Some("nrows"),
+        b"cols" => Some("ncols"),
+        // Without its colon, this is a void.
+        b"null" if word.ends_with(b":") => Some("nodata_value"),
         b"xllcentre" => Some("xllcenter"),
         b"yllcentre" => Some("yllcenter"),
         b"nodata" | b"no_data" | b"nodatavalue" => Some("nodata_value"),
@@ -104,17 +114,41 @@ pub fn starts_like_a_grid(path: &Path) -> bool {
     Words::open(path).is_ok_and(|words| key_named(&words.word).is_some() || words.word.starts_with(b"north:"))
 }
 
+/// Whether its second and third lines are three numbers each, as those of an XYZ file are.
+pub fn starts_like_points(path: &Path) -> bool {
+    let Ok(file) = File::open(path) else { return false };
+    let is_point = |line: &String| {
+        let words = line.split([' ', '\t', ',', ';']).filter(|word| !word.is_empty());
+        words.map(|word| word.parse::<f64>().is_ok()).eq([true; 3])
+    };
+    BufReader::new(file.take(1024)).lines().map_while(Result::ok).skip(1).take(2).filter(is_point).count() == 2
+}
+
 pub fn open(path: &Path, options: &ReadOptions) -> Result<Raster> {
     let (mut words, mut header) = (Words::open(path)?, HashMap::new());
     while let Some(key) = key_named(&words.word) {
         let line = words.line;
         words.advance()?;
-        if key == "byteorder" {
-            // Left over from the header of a binary grid.
+        if key == "byteorder" || key == "type" {
+            // They say nothing of numbers that are text.
             words.advance()?;
             continue;
         }
-        ensure!(header.insert(key, words.number()?).is_none(), "line {line}: {key} is given twice");
+        // GRASS may give degrees, minutes and seconds.
+        let is_edge = ["north", "south", "east", "west"].contains(&key);
+        let number =
+            words.number().map_err(|error| if is_edge { Unparsed(error.to_string()).into() } else { error })?;
+        ensure!(header.insert(key, number).is_none(), "line {line}: {key} is given twice");
+    }
+    if let [Some(north), Some(south), Some(east), Some(west), Some(rows), Some(columns)] =
+        ["north", "south", "east", "west", "nrows", "ncols"].map(|key| header.get(key).copied())
+    {
+        header.extend([
+            ("xllcorner", west),
+            ("yllcorner", south),
+            ("dx", (east - west) / columns),
+            ("dy", (north - south) / rows),
+        ]);
     }
     let value = |keys: &[&str]| {
         let found = keys.iter().find_map(|key| header.get(key).copied()).filter(|value| value.is_finite());
@@ -165,6 +199,9 @@ pub fn open(path: &Path, options: &ReadOptions) -> Result<Raster> {
         (Some(scale), _) => raster.stored = Stored::Heights { scale, offset: 0.0 },
         (None, MapUnit::Length(..1.0)) => raster.notes.push(FEET_NOTE.into()),
         _ => {}
+    }
+    if let (Some(factor), Stored::Heights { scale, .. }) = (header.get("multiplier"), &mut raster.stored) {
+        *scale *= factor;
     }
     Ok(Raster { georeference: Some(place), no_data: header.get("nodata_value").map(|&value| value as f32), ..raster })
 }

@@ -7,10 +7,17 @@ use anyhow::Result;
 use crate::base::Plane;
 
 pub fn png(picture: &Plane<[u8; 4]>) -> Result<Vec<u8>> {
+    png_with(picture, None)
+}
+
+pub fn png_with(picture: &Plane<[u8; 4]>, comment: Option<&str>) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, picture.size.x as u32, picture.size.y as u32);
     encoder.set_color(png::ColorType::Rgb);
     encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
+    if let Some(comment) = comment {
+        encoder.add_text_chunk("Comment".into(), comment.into())?;
+    }
     let mut writer = encoder.write_header()?;
     writer.write_image_data(&Vec::from_iter(
         picture.values.iter().flat_map(|&[red, green, blue, _]| [red, green, blue]),
@@ -20,14 +27,16 @@ pub fn png(picture: &Plane<[u8; 4]>) -> Result<Vec<u8>> {
 }
 
 /// Linear light.
-pub fn exr(picture: &Plane<[f32; 4]>) -> Result<Vec<u8>> {
+pub fn exr(picture: &Plane<[f32; 4]>, comment: Option<&str>) -> Result<Vec<u8>> {
     use exr::prelude::{Image, SpecificChannels, Vec2, WritableImage};
     let channels = SpecificChannels::rgb(|Vec2(x, y)| {
         let [red, green, blue, _] = picture.at(x, y);
         (red, green, blue)
     });
     let mut bytes = Cursor::new(Vec::new());
-    Image::from_channels((picture.size.x, picture.size.y), channels).write().to_buffered(&mut bytes)?;
+    let mut image = Image::from_channels((picture.size.x, picture.size.y), channels);
+    image.layer_data.attributes.comments = comment.map(Into::into);
+    image.write().to_buffered(&mut bytes)?;
     Ok(bytes.into_inner())
 }
 

@@ -7,7 +7,9 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::gdal::{self, NeedsGdal, NoGdal};
 use super::web_tiles::{self, WebTile};
-use super::{Encoding, Raster, ReadOptions, Unparsed, ascii, exr, extension, geotiff, hgt, image, png, raw, voids};
+use super::{
+    Encoding, Raster, ReadOptions, Stored, Unparsed, ascii, exr, extension, geotiff, hgt, image, png, raw, voids,
+};
 use crate::base::input;
 
 /// Formats that say where they lie.
@@ -55,7 +57,13 @@ impl Member {
     pub fn format(&self) -> String {
         let format = extension(&self.name());
         let may_be_ascii = self.entry.is_none() && ["txt", "grd", "dem"].contains(&format.as_str());
-        if may_be_ascii && ascii::starts_like_a_grid(&self.file) { "asc".into() } else { format }
+        if may_be_ascii && ascii::starts_like_a_grid(&self.file) {
+            "asc".into()
+        } else if may_be_ascii && ascii::starts_like_points(&self.file) {
+            "xyz".into()
+        } else {
+            format
+        }
     }
 
     /// With NaN at its voids.
@@ -77,7 +85,7 @@ impl Member {
         if options.encoding.is_some() && raster.georeference.is_none() && options.sidecars {
             raster.georeference = WebTile::named(&self.path()).and_then(|tile| tile.georeference(raster.size));
             if let Some(place) = &mut raster.georeference
-                && web_tiles::counts_north(&self.path())? == Some(true)
+                && web_tiles::counts_north(&self.path(), options)? == Some(true)
             {
                 *place = web_tiles::mirrored(place, raster.size);
             }
@@ -111,14 +119,21 @@ impl Member {
 
     /// Has GDAL read it instead, if it says more than our own reader follows.
     fn completed(&self, mut raster: Raster, options: &ReadOptions) -> Result<Raster> {
-        let unread = raster.unread.take().or_else(|| self.sidecar_that_matters(&raster));
+        let unread = raster.unread.take().or_else(|| self.sidecar_that_matters(raster.georeference.is_some()));
         let Some(unread) = unread.filter(|_| options.sidecars) else { return Ok(raster) };
         let library = NeedsGdal::because(format!("it comes with {unread}")).library();
-        gdal::open(library.context("cannot follow all of it (--no-sidecars reads the samples alone)")?, self, options)
+        let library = library.context("cannot follow all of it (--no-sidecars reads the samples alone)")?;
+        let mut whole = gdal::open(library, self, options)?;
+        // Only an exported PNG has a spacing of its own, and GDAL does not know where that keeps its units.
+        if raster.spacing.is_some() && [Stored::METRES, Stored::Unitless].contains(&whole.stored) {
+            whole.stored = raster.stored;
+            whole.spacing = raster.spacing.filter(|_| whole.georeference.is_none());
+        }
+        Ok(whole)
     }
 
     /// The name of a file beside it that places it, scales it or masks it.
-    fn sidecar_that_matters(&self, raster: &Raster) -> Option<String> {
+    pub fn sidecar_that_matters(&self, has_place: bool) -> Option<String> {
         const MAX_BYTES: u64 = 64 << 20;
         const TAGS: [&str; 5] = ["<Scale>", "<Offset>", "<NoDataValue", "<GeoTransform>", "<SRS"];
         let (path, format) = (&self.file, extension(&self.file));
@@ -129,7 +144,7 @@ impl Member {
             _ => return None,
         };
         let mut sidecars = vec![path.with_added_extension("msk")];
-        if raster.georeference.is_none() {
+        if !has_place {
             let either_case = world_files.iter().flat_map(|end| [end.to_string(), end.to_uppercase()]);
             sidecars.extend(either_case.map(|end| path.with_extension(end)));
         }

@@ -1,6 +1,7 @@
 //! Elevation files. Each reader gives a header at once, and then the rows one by one.
 
 mod ascii;
+#[cfg(feature = "cli")]
 pub mod encode;
 mod exr;
 mod features;
@@ -14,6 +15,7 @@ mod geotiff_system;
 mod hgt;
 mod image;
 pub mod lengths;
+#[cfg(feature = "cli")]
 pub mod mp4;
 mod picture;
 mod pixels;
@@ -42,7 +44,7 @@ use self::gdal::NeedsGdal;
 #[cfg(test)]
 pub use self::gdal::library as gdal_library;
 #[cfg(feature = "cli")]
-pub use self::gdal::own_the_process;
+pub use self::gdal::{own_the_process, remember_sources};
 pub use self::georeference::{Crs, Georeference, MapUnit, outline};
 pub use self::geotiff::stored_by_tags;
 pub use self::geotiff_system::CITED_WKT;
@@ -54,6 +56,7 @@ pub use self::prj::text_beside as prj_beside;
 pub use self::raw::ByteOrder;
 pub use self::system::Ellipsoid;
 pub use self::voids::Voids;
+pub use self::web_tiles::TileScheme;
 use crate::base::Region;
 
 /// The most samples to a side: lattice coordinates must fit the GPU's 32 bits.
@@ -74,6 +77,7 @@ pub struct ReadOptions {
     pub sidecars: bool,
     /// Of a folder, the only files to use. The first wins where they overlap.
     pub tiles: Vec<String>,
+    pub tile_scheme: Option<TileScheme>,
     /// Whether a folder becomes one grid, however large. Of a web map, that takes the deepest zoom alone.
     pub one_grid: bool,
     /// The EPSG code of the map to join a folder on, if any of its tiles is on that.

@@ -7,10 +7,20 @@ use glam::{DVec2, USizeVec2};
 
 use super::georeference::MERCATOR_WIDTH;
 use super::system::WEB_MERCATOR;
-use super::{Crs, Georeference};
-use crate::base::input;
+use super::{Crs, Georeference, ReadOptions};
+use crate::base::{choice, input};
 
 const MAX_DESCRIPTION_BYTES: u64 = 16 << 20;
+
+choice! {
+    /// Which way a web map's y counts.
+    TileScheme {
+        /// From the north
+        Xyz = "xyz",
+        /// From the south
+        Tms = "tms",
+    }
+}
 
 pub struct WebTile {
     pub zoom: u32,
@@ -18,8 +28,11 @@ pub struct WebTile {
     pub index: DVec2,
 }
 
-/// Whether the tile's set counts y from the south, as TMS does, if a file at its root says.
-pub fn counts_north(tile: &Path) -> Result<Option<bool>> {
+/// Whether the tile's set counts y from the south, as TMS does, if the user or a file at its root says.
+pub fn counts_north(tile: &Path, options: &ReadOptions) -> Result<Option<bool>> {
+    if let Some(scheme) = options.tile_scheme {
+        return Ok(Some(scheme == TileScheme::Tms));
+    }
     let Some(root) = std::path::absolute(tile)?.ancestors().nth(3).map(Path::to_owned) else { return Ok(None) };
     if let Ok(description) = input::read(&root.join("tilemapresource.xml"), MAX_DESCRIPTION_BYTES) {
         let text = String::from_utf8_lossy(&description);

@@ -78,6 +78,7 @@ impl Usage {
     );
     /// Sampled by any stage.
     pub const DEPTH_SAMPLED: Self = Self { layout: Layout::READ_ONLY_OPTIMAL, ..Self::SAMPLED };
+    #[cfg(feature = "viewer")]
     pub const PRESENT: Self = usage(&[Stage::COLOR_ATTACHMENT_OUTPUT], &[], Layout::PRESENT_SRC_KHR);
 
     /// Either of the two, in this one's layout.

@@ -51,6 +51,7 @@ impl Gpu {
 enum Owner {
     Us(Allocation),
     /// The image is a swapchain's, and the view ours.
+    #[cfg_attr(not(feature = "viewer"), expect(dead_code))]
     Swapchain {
         _alive: Arc<dyn Send + Sync>,
     },
@@ -181,6 +182,7 @@ impl Image {
     /// # Safety
     ///
     /// `raw` is as described, and lives as long as `swapchain`.
+    #[cfg(feature = "viewer")]
     pub(super) unsafe fn within(
         gpu: &Arc<Gpu>,
         swapchain: Arc<dyn Send + Sync>,
@@ -360,6 +362,7 @@ impl Commands {
     }
 
     /// Copies some columns of an image into another, converting the format. Its top left corner goes to `corner`.
+    #[cfg(feature = "viewer")]
     pub fn blit(&self, from: &Image, to: &Image, columns: Range<u32>, corner: UVec2) {
         assert!((corner + from.size).cmple(to.size).all() && from.layers == to.layers);
         assert!(columns.start < columns.end && columns.end <= from.size.x);

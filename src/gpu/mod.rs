@@ -19,6 +19,7 @@ mod commands;
 mod device;
 mod draws;
 mod error;
+#[cfg(feature = "cli")]
 mod executables;
 mod features;
 mod image;
@@ -34,9 +35,12 @@ mod queries;
 mod queue;
 mod rendering;
 mod sets;
+#[cfg(feature = "cli")]
 mod shader_folder;
 mod shaders;
 mod statistics;
+mod surface;
+#[cfg(feature = "viewer")]
 mod swapchain;
 mod tally;
 #[cfg(test)]
@@ -66,6 +70,8 @@ pub use sets::{Resource, Set, SetContents, SetLayout};
 pub use shader_folder::{ShaderFolder, built_in_hash};
 pub use shaders::{Shader, set_layouts};
 pub use statistics::{Counters, Statistics};
-pub use swapchain::{Surface, Swapchain};
+pub use surface::Surface;
+#[cfg(feature = "viewer")]
+pub use swapchain::Swapchain;
 pub use tally::{CommandCounts, Tally};
 pub use transient::{Readback, Transients};

@@ -68,6 +68,7 @@ impl Climate {
         }
     }
 
+    #[cfg(feature = "viewer")]
     pub fn tree_line(&self, terrain: &Terrain) -> f64 {
         terrain.usual_range()[0] + TREE_LINE / self.altitude_per_metre(terrain)
     }

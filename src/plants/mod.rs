@@ -8,6 +8,7 @@ mod job;
 pub mod models;
 pub mod painting;
 mod pattern;
+#[cfg(feature = "cli")]
 pub mod reference;
 mod rules;
 mod species;

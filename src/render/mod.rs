@@ -62,7 +62,9 @@ use self::frame::{Context, FrameKind, Plan};
 pub use self::frame::{Frame, Pace, Pass};
 pub use self::grass::uses_mesh_shader;
 pub use self::of_scene::{gpu_for, renderer_for};
-pub use self::offscreen::{FRAMES_IN_FLIGHT, FrameSpec, HDR, Offscreen, PHOTOGRAPH_SAMPLES, SRGB};
+#[cfg(feature = "viewer")]
+pub use self::offscreen::FRAMES_IN_FLIGHT;
+pub use self::offscreen::{FrameSpec, HDR, Offscreen, PHOTOGRAPH_SAMPLES, SRGB};
 use self::overlay::OverlayBuffers;
 #[cfg(test)]
 pub use self::paths::{Fault, PLANTED_FAULT};
@@ -77,6 +79,7 @@ pub use self::temporal::Sampling;
 use self::textures::Textures;
 use self::tiled::TiledFrame;
 use self::uniforms::Uniforms;
+#[cfg(feature = "viewer")]
 pub use self::uniforms::contour_interval;
 use self::view::ActiveView;
 pub use self::view::{ColorOutput, DepthOutput, Target, ViewSpec};
@@ -387,6 +390,7 @@ impl Recorder {
     }
 
     /// Takes the pipelines and shaders of a renderer on the same device, which would otherwise be made again.
+    #[cfg(feature = "viewer")]
     pub fn trade_pipelines(&mut self, other: &mut Self) {
         std::mem::swap(&mut self.pipelines, &mut other.pipelines);
     }

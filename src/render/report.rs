@@ -42,6 +42,7 @@ pub struct PlantCounts {
 
 #[derive(Clone, Debug)]
 pub struct FrameReport {
+    #[cfg_attr(not(feature = "viewer"), expect(dead_code))]
     pub path: Path,
     pub started: Instant,
     pub cpu: CpuTimes,

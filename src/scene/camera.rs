@@ -33,6 +33,7 @@ impl Camera {
         Self { eye, heading: ahead.x.atan2(ahead.y), pitch: ahead.z.atan2(ahead.xy().length()), roll: 0.0, fov }
     }
 
+    #[cfg(feature = "viewer")]
     pub fn turn(&mut self, right: f64, up: f64) {
         self.heading += right;
         self.pitch = (self.pitch + up).clamp(-FRAC_PI_2, FRAC_PI_2);

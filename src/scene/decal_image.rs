@@ -18,6 +18,7 @@ pub struct DecalImage {
     /// sRGB times alpha, and alpha.
     pub mips: Vec<Plane<[u8; 4]>>,
     /// Its height over its width.
+    #[cfg_attr(not(feature = "viewer"), expect(dead_code))]
     pub shape: f64,
     /// The side that the budget has cut it to, if it has.
     shrunk_to: Option<u32>,

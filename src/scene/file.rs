@@ -1,20 +1,13 @@
-//! The scene file's text: loading it, and updating it without disturbing what its author wrote.
+//! Loads a scene file's text.
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result};
-use glam::UVec2;
-use toml_edit::{DocumentMut, Item, Value};
 
-use super::content::{Content, store_anchor, store_edits};
-use super::keys::{camera_entries, default_entries, options, settings_entries};
+use super::content::Content;
 use super::text::read_text;
-use super::versions::{VERSION, converted};
-use super::{Camera, OpenContent, Placement, Settings};
-use crate::plants::painting::Painting;
-use crate::sources::{Anchor, SourceName};
-use crate::terrain::Terrain;
+use super::versions::converted;
 
 /// Room for the most painting, even if it does not pack.
 const MAX_FILE_BYTES: u64 = 384 << 20;
@@ -38,6 +31,7 @@ impl Fingerprint {
     }
 
     /// `None` if there is no such file, or it is not text.
+    #[cfg(feature = "viewer")]
     pub fn of_file(path: &Path) -> Option<Self> {
         read_text(path, MAX_FILE_BYTES).ok().map(|text| Self::of_text(&text))
     }
@@ -51,89 +45,4 @@ pub fn read_content(path: &Path) -> Result<Content> {
         content.or_else(|error| Content::parse(&stored, folder).and(Err(error)))
     };
     read().with_context(|| format!("cannot read the scene {}", path.display()))
-}
-
-/// The text of a scene at `path` with these settings. The `template` is a scene in the same folder, or the very same
-/// file. Its comments, order and unchanged values stay as they are. Without a `path`, files have their whole names.
-pub fn scene_text(
-    path: Option<&Path>,
-    template: Option<&Path>,
-    terrain: &Terrain,
-    content: &OpenContent,
-    settings: &Settings,
-    camera: &Camera,
-    size: UVec2,
-) -> Result<String> {
-    let (before, mut document) = opened(template)?;
-    let folder = match path {
-        Some(path) => std::path::absolute(path)?.parent().unwrap_or(path).canonicalize()?,
-        None => PathBuf::new(),
-    };
-    let written = document.get("terrain").and_then(|table| table.get("source")?.as_str());
-    let source = match &terrain.settings.source {
-        SourceName::File(file) => {
-            let file = file.canonicalize().unwrap_or(file.clone());
-            let unchanged = written
-                .map(PathBuf::from)
-                .filter(|written| folder.join(written).canonicalize().is_ok_and(|written| written == file));
-            unchanged.or(pathdiff::diff_paths(&file, &folder)).unwrap_or(file).display().to_string()
-        }
-        other => other.to_string(),
-    };
-
-    // A scene that gives its camera by latitude and longitude goes on doing so.
-    let is_on_globe = document.get("camera").is_some_and(|table| table.get("from").is_some());
-    let placement = Placement::on_globe(camera, terrain).filter(|_| is_on_globe).unwrap_or(Placement::of(camera));
-    let defaults = default_entries();
-    let entries = [("terrain", "source", Some(source.into()))]
-        .into_iter()
-        .chain(camera_entries(&placement, camera, Some(size)))
-        .chain(settings_entries(&terrain.settings, settings));
-    for (table, key, value) in entries {
-        let meaning = |value: Option<&Value>| options(key, value?);
-        let default = defaults.iter().find(|entry| entry.1 == key).and_then(|entry| entry.2.as_ref());
-        let old = document.get(table).and_then(|table| table.get(key)?.as_value()).cloned();
-        if meaning(value.as_ref()) == meaning(old.as_ref().or(default)) {
-            continue;
-        }
-        let table = document
-            .entry(table)
-            .or_insert(toml_edit::table())
-            .as_table_like_mut()
-            .with_context(|| format!("`{table}` is no table"))?;
-        match (value, old) {
-            (Some(mut value), Some(old)) => {
-                *value.decor_mut() = old.decor().clone();
-                *table.entry(key).or_insert(Item::None) = value.into();
-            }
-            (Some(value), None) => _ = table.insert(key, value.into()),
-            (None, _) => _ = table.remove(key),
-        }
-    }
-    content.stored.add_to(&mut document, &folder)?;
-    store_anchor(terrain.survey().map(|grid| grid.anchor()), &mut document)?;
-    store_edits(&terrain.edits().list, &mut document, &folder)?;
-    finished(&before, document, &content.painting())
-}
-
-/// The same with new painting alone, which lies on the ground that `anchor` describes.
-pub fn text_with_painting(path: &Path, painting: &Painting, anchor: Option<Anchor>) -> Result<String> {
-    let (before, mut document) = opened(Some(path))?;
-    store_anchor(anchor, &mut document)?;
-    finished(&before, document, painting)
-}
-
-fn opened(path: Option<&Path>) -> Result<(String, DocumentMut)> {
-    let before = match path.filter(|path| path.exists()) {
-        Some(path) => converted(read_stored_text(path)?, path)?,
-        None => format!("version = {VERSION}\n"),
-    };
-    let document = before.parse()?;
-    Ok((before, document))
-}
-
-fn finished(before: &str, mut document: DocumentMut, painting: &Painting) -> Result<String> {
-    painting.store_in(&mut document)?;
-    let text = document.to_string();
-    Ok(if before.contains("\r\n") { text.replace("\r\n", "\n").replace('\n', "\r\n") } else { text })
 }

@@ -57,6 +57,7 @@ impl History {
         Ok(())
     }
 
+    #[cfg(feature = "viewer")]
     pub fn edit(&mut self, terrain: &Terrain, list: EditList) -> Result<()> {
         if list != terrain.edits().list {
             let before = terrain.edit(list)?;
@@ -66,11 +67,13 @@ impl History {
     }
 
     /// Makes a stroke of a change that the caller keeps itself, or joins the present one. Returns its number.
+    #[cfg(feature = "viewer")]
     pub fn mark(&mut self) -> u64 {
         self.stroke().number
     }
 
     /// Whether the stroke of this number can still be undone or done again.
+    #[cfg(feature = "viewer")]
     pub fn holds(&self, number: u64) -> bool {
         self.done.iter().chain(&self.undone).any(|stroke| stroke.number == number)
     }
@@ -95,6 +98,7 @@ impl History {
     }
 
     /// The edits have moved to another terrain. Undoing a stroke now fits the earlier ones to that.
+    #[cfg(feature = "viewer")]
     pub fn change_terrain(&mut self) {
         for stroke in self.done.iter_mut().chain(&mut self.undone) {
             stroke.is_outdated = true;
@@ -102,12 +106,14 @@ impl History {
     }
 
     /// The number of the stroke that [`Self::step`] would take.
+    #[cfg(feature = "viewer")]
     pub fn next(&self, back: bool) -> Option<u64> {
         let strokes = if back { &self.done } else { &self.undone };
         strokes.last().map(|stroke| stroke.number)
     }
 
     /// Tells this state from every other, once its stroke has ended.
+    #[cfg(feature = "viewer")]
     pub fn latest(&self) -> u64 {
         self.done.last().map_or(self.forgotten, |stroke| stroke.number)
     }

@@ -186,6 +186,14 @@ settings! {
 }
 
 impl Look {
+    /// Has its heights follow ground that is made so many times as tall.
+    #[cfg(feature = "viewer")]
+    pub fn stretch(&mut self, factor: f64) {
+        let level = if let Water::At(level) = &mut self.water { Some(level) } else { None };
+        let lines = [self.climate.snow_line.as_mut(), self.climate.tree_line.as_mut(), level];
+        lines.into_iter().flatten().for_each(|metres| *metres *= factor);
+    }
+
     pub fn has_parallax(&self) -> bool {
         self.parallax && self.quality != Quality::Low
     }

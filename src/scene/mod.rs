@@ -6,8 +6,11 @@ pub mod content;
 mod curvature;
 mod decal_image;
 mod file;
+#[cfg(feature = "cli")]
 mod flight;
+#[cfg(feature = "cli")]
 mod history;
+#[cfg(feature = "cli")]
 mod keys;
 mod light;
 mod look;
@@ -19,6 +22,8 @@ mod place;
 mod placement;
 pub mod ranges;
 mod read;
+#[cfg(feature = "cli")]
+mod save;
 mod settings;
 #[cfg(test)]
 mod tests;
@@ -30,8 +35,12 @@ pub use almanac::{Almanac, Date};
 pub use camera::Camera;
 pub use content::OpenContent;
 pub use curvature::Curvature;
-pub use file::{Fingerprint, is_scene, read_content, scene_text, text_with_painting};
-pub use flight::{BUILT_IN, Curve, FLIGHT_NAMES, FRAME_RATE, Flight, FlightKey, Keyframes, Pose, Recording, poses};
+pub use file::{Fingerprint, is_scene, read_content};
+#[cfg(feature = "viewer")]
+pub use flight::Recording;
+pub use flight::{BUILT_IN, FRAME_RATE, Flight, Pose, poses};
+#[cfg(feature = "viewer")]
+pub use flight::{Curve, FlightKey, Keyframes};
 pub use history::History;
 pub use keys::{arguments, camera_arguments, option_name};
 pub use light::Luminaries;
@@ -43,7 +52,13 @@ pub use open::{Contradiction, OpenScene, Scene};
 pub use overlay::Overlay;
 pub use perspective::Perspective;
 pub use place::parse_place;
-pub use placement::{Placement, ground_at, locate, true_heading};
+#[cfg(feature = "viewer")]
+pub use placement::true_heading;
+pub use placement::{Placement, ground_at, locate};
+pub use read::FLIGHT_NAMES;
+#[cfg(feature = "viewer")]
+pub use save::scene_text;
+pub use save::text_with_painting;
 pub use settings::{Lod, Meshlet, Normals, Path, Settings, Shading, Show, Spacing, Style, Triangulation};
 pub use text::read_text;
 pub use viewpoint::{Site, eye_level};

@@ -40,6 +40,7 @@ settings! {
         /// The scene file that it was read from.
         file: Option<PathBuf>;
         /// Of that file, when it was read.
+        #[cfg_attr(not(feature = "viewer"), expect(dead_code))]
         fingerprint: Option<Fingerprint>;
         /// What that file said, before any option.
         stored: Option<AsStored>;

@@ -13,6 +13,8 @@ enum Token {
 
 /// With plain signs, and a point for each decimal comma.
 fn plain(text: &str) -> String {
+    // In a web map's address, the zoom follows.
+    let text = text.split_once('@').map_or(text.into(), |(_, rest)| Vec::from_iter(rest.split(',').take(2)).join(","));
     let text = text.trim().to_uppercase().replace(['−', '–', '—', '‐', '‑'], "-").replace(['º', '˚', '*'], "°");
     let text = ["LATITUDE", "LONGITUDE", "LAT", "LONG", "LON", "LNG", "GEO"]
         .iter()
@@ -115,6 +117,7 @@ fn a_place_is_the_same_however_it_is_spelled_and_one_in_doubt_is_refused() {
         "46,3; -8,1",
         "46,3 -8,1",
         "geo:46.3,-8.1",
+        "@46.3,-8.1,15z",
         "lon=-8.1 lat=46.3",
         "46.3° N, 8.1° W",
         "8.1w 46.3n",

@@ -64,6 +64,7 @@ impl Placement {
     }
 
     /// The same by latitude and longitude. `None` off the globe.
+    #[cfg(feature = "viewer")]
     pub fn on_globe(camera: &Camera, terrain: &Terrain) -> Option<Self> {
         let point = camera.eye.xy();
         Some(Self {
@@ -114,6 +115,7 @@ impl Placement {
 }
 
 /// Degrees clockwise from true north, from 0 to 360.
+#[cfg(feature = "viewer")]
 pub fn true_heading(camera: &Camera, terrain: &Terrain) -> f64 {
     let ahead = terrain.compass(camera.eye.xy()).inverse() * camera.bearing();
     ahead.x.atan2(ahead.y).to_degrees().rem_euclid(360.0)

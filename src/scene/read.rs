@@ -9,8 +9,11 @@ use super::content::{read_anchor, tables};
 use super::file::read_stored_text;
 use super::open::AsStored;
 use super::versions::converted;
-use super::{FLIGHT_NAMES, Fingerprint, Scene};
+use super::{Fingerprint, Scene};
 use crate::base::setting::{Declared, Form, Setting, as_text};
+
+/// The values of `flight` that name no file.
+pub const FLIGHT_NAMES: [&str; 8] = ["ground", "low", "high", "zoom", "turn", "mix", "all", "view"];
 
 pub fn read_scene(path: &Path) -> Result<Scene> {
     let text = read_stored_text(path)?;

@@ -115,6 +115,19 @@ fn roll_is_saved_and_copied_only_when_there_is_some() {
 }
 
 #[test]
+fn units_that_were_guessed_are_saved_so_that_no_new_tile_changes_them() {
+    let folder = tempfile::tempdir().unwrap();
+    let (file, ground) = (folder.path().join("scene.toml"), folder.path().join("ramp.r16"));
+    std::fs::write(&ground, [0u16, 900, 300, 500].map(u16::to_le_bytes).as_flattened()).unwrap();
+    let OpenScene { terrain, content, settings, camera, size } =
+        Scene::named(&ground).unwrap().open(&mut Vec::new()).unwrap();
+    std::fs::write(&file, scene_text(Some(&file), None, &terrain, &content, &settings, &camera, size).unwrap())
+        .unwrap();
+    let (saved, units) = (Scene::named(&file).unwrap().terrain, &terrain.survey().unwrap().units);
+    assert_eq!((saved.spacing, saved.height_scale), (Some(units.spacing.into()), Some(units.scale)));
+}
+
+#[test]
 fn content_that_a_scene_lacks_is_saved_under_headers() {
     let text = "[[layers]]\nname = \"sand\"\n\n[layers.rules]\nslope = [[0.0, 1.0], [9.0, 0.0]]\n";
     let mut saved = "version = 1\n".parse().unwrap();

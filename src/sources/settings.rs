@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Anchor, CacheFolder, EXAGGERATION_RANGE, HEIGHT_RANGE, HEIGHT_SCALE_RANGE, Resample, SPACING_RANGE};
 use crate::base::setting::{Declared, choice, custom, list, name, names, number, parse_numbers, settings, switch};
-use crate::formats::{ByteOrder, Encoding, ReadOptions, Voids};
+use crate::formats::{ByteOrder, Encoding, ReadOptions, TileScheme, Voids};
 use crate::layout::MAX_FLOW_OCTAVES;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -101,6 +101,8 @@ settings! {
         sidecars: bool = true => switch();
         /// Of a folder or .zip, use only this file. May be repeated; the first wins where they overlap
         tiles: Vec<String> => names("NAME").key("tile");
+        /// Which way the y of a web map's tiles counts
+        tile_scheme: Option<TileScheme> => choice().optional().usually("as their edges meet");
         /// Resample all of a folder onto the grid of its finest tile, whatever that costs
         one_grid: bool => switch();
         /// Smooth away the steps of an 8-bit or whole-metre map
@@ -146,6 +148,7 @@ impl TerrainSettings {
             voids: self.voids,
             sidecars: self.sidecars,
             tiles: self.tiles.clone(),
+            tile_scheme: self.tile_scheme,
             one_grid: self.one_grid,
             map: self.anchor.and_then(|anchor| anchor.epsg),
         }

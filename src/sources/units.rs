@@ -110,6 +110,9 @@ pub struct Units {
     pub is_anchored: bool,
     pub scale: f64,
     pub offset: f64,
+    /// The spacing and the scale, where they were guessed from the heights. Another tile would change such a guess.
+    #[cfg_attr(not(feature = "viewer"), expect(dead_code))]
+    pub guessed: (Option<DVec2>, Option<f64>),
     /// What was assumed, each with the option that changes it.
     pub notes: Vec<String>,
 }
@@ -160,8 +163,11 @@ impl Units {
             guess
         });
 
+        let guessed = (settings.spacing.is_none() && own_spacing.is_none()).then_some(spacing);
+        let guessed = (guessed, given_scale.is_none().then_some(scale));
         let [scale, offset] = [scale, settings.height_offset.unwrap_or(file_offset)].map(|it| it * settings.exaggerate);
-        let units = Self { spacing, own_spacing, origin, is_anchored: anchored.is_some(), scale, offset, notes };
+        let units =
+            Self { spacing, own_spacing, origin, is_anchored: anchored.is_some(), scale, offset, guessed, notes };
         let [low, high] = units.range(summary.min, summary.max);
         ensure!(
             f64::from(low) >= -MAX_HEIGHT && f64::from(high) <= MAX_HEIGHT,

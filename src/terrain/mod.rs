@@ -162,6 +162,7 @@ impl Terrain {
     }
 
     /// The metres of air around a point that is in or beside a cave. `ground` is the height there.
+    #[cfg(feature = "viewer")]
     pub fn room_in_cave(&self, point: DVec3, ground: f64) -> Option<f64> {
         let edits = self.edits();
         edits.bores.iter().any(|bore| bore.rules(point)).then(|| edits.clearance(point, ground))

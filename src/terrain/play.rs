@@ -39,6 +39,7 @@ pub struct Play {
 }
 
 impl Play {
+    #[cfg(feature = "viewer")]
     pub const RADII: std::ops::RangeInclusive<f64> = 0.5..=4.0;
     /// After the last press, by when every soil has come to rest.
     const SETTLING_SECONDS: f64 = 4.0;
@@ -55,6 +56,7 @@ impl Play {
     }
 
     /// It rolls until it stops, or leaves the field.
+    #[cfg(feature = "viewer")]
     pub fn ball(terrain: &Terrain, start: DVec2, mut velocity: DVec2, radius: f64, soil: Soil, started: f64) -> Self {
         // A solid sphere rolls at five sevenths of the acceleration that it would slide at.
         const PULL: f64 = 9.81 * 5.0 / 7.0;

@@ -81,10 +81,13 @@ fn a_film_that_ffmpeg_leaves_unfinished_without_a_word_replaces_nothing() {
 fn a_shorter_sequence_leaves_no_tail_of_a_longer_one() {
     let Some(desk) = desk() else { return };
     desk.write("a-2026.png", "no frame");
-    for frames in [4, 2] {
-        desk.json(&format!("{RENDER} --frames {frames} -o a.png --depth a.npy"));
-    }
-    assert_eq!(names(&desk), ["a-0000.npy", "a-0000.png", "a-0001.npy", "a-0001.png", "a-2026.png", "a.flight"]);
+    desk.json(&format!("{RENDER} --frames 5 -o a.png --depth a.npy"));
+    desk.write("a-0002.png", "a user's own");
+    desk.json(&format!("{RENDER} --frames 2 -o a.png --depth a.npy"));
+    assert_eq!(
+        names(&desk),
+        ["a-0000.npy", "a-0000.png", "a-0001.npy", "a-0001.png", "a-0002.png", "a-2026.png", "a.flight"]
+    );
 }
 
 #[test]

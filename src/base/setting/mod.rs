@@ -228,12 +228,12 @@ macro_rules! settings {
     (
         $(#[$attribute:meta])*
         pub struct $struct:ident in $group:ident {
-            $($(#[doc = $doc:literal])* $field:ident: $type:ty $(= $default:expr)? $(=> $declaration:expr)?;)*
+            $($(#[doc = $doc:literal])* $(#[cfg_attr $lint:tt])? $field:ident: $type:ty $(= $default:expr)? $(=> $declaration:expr)?;)*
         }
     ) => {
         $(#[$attribute])*
         pub struct $struct {
-            $($(#[doc = $doc])* pub $field: $type,)*
+            $($(#[doc = $doc])* $(#[cfg_attr $lint])? pub $field: $type,)*
         }
 
         impl Default for $struct {

@@ -1,5 +1,7 @@
 //! The files that each frame is written to.
 
+use std::collections::BTreeSet;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -7,9 +9,16 @@ use anyhow::{Context, Result};
 use super::shoot::{Frame, Picture};
 use crate::base::{atomic, input};
 use crate::formats::encode;
-use crate::scene::ranges;
 
 const LEAST_DIGITS: usize = 4;
+/// In the header of each numbered picture, to tell it from a user's own of such a name.
+const FRAME_COMMENT: &str = "A frame of a sequence from orogen";
+
+fn is_frame(path: &Path) -> bool {
+    let mut header = Vec::new();
+    _ = std::fs::File::open(path).and_then(|file| file.take(1024).read_to_end(&mut header));
+    String::from_utf8_lossy(&header).contains(FRAME_COMMENT)
+}
 
 fn digits_for(count: usize) -> usize {
     (count - 1).to_string().len().max(LEAST_DIGITS)
@@ -36,21 +45,42 @@ impl Files {
         self.numbered.map_or(path.to_owned(), |count| numbered(path, number, digits_for(count)))
     }
 
-    /// Removes the frames that a longer sequence of the same name has left, which would pass for more of this one.
-    /// Returns how many files that were.
-    pub fn remove_tail(&self) -> Result<usize> {
-        let (Some(count), mut removed) = (self.numbered, 0) else { return Ok(0) };
-        for path in self.picture.iter().chain(&self.depth) {
-            for digits in LEAST_DIGITS..=digits_for(*ranges::FRAMES.end() as usize) + 1 {
-                let first = if digits == digits_for(count) { count } else { 0 };
-                let names = (first..10usize.pow(digits as u32)).map(|number| numbered(path, number, digits));
-                for name in names.take_while(|name| name.is_file() && input::check_is_none(name).is_ok()) {
-                    std::fs::remove_file(&name).with_context(|| format!("cannot remove {}", name.display()))?;
-                    removed += 1;
-                }
+    /// The files that are named like frames of `path`, and are none of this sequence's, by their numbers.
+    fn tail_of(&self, path: &Path) -> Result<Vec<(usize, PathBuf)>> {
+        let (Some(count), mut tail) = (self.numbered, Vec::new()) else { return Ok(Vec::new()) };
+        for entry in std::path::absolute(path)?.with_file_name("").read_dir()? {
+            let name = path.with_file_name(entry?.file_name());
+            let digits = name.file_stem().and_then(|stem| stem.to_str()?.rsplit('-').next()).unwrap_or_default();
+            if let Ok(number) = digits.parse()
+                && name == numbered(path, number, digits.len().max(LEAST_DIGITS))
+                && (number >= count || digits.len() != digits_for(count))
+                && input::check_is_none(&name).is_ok()
+            {
+                tail.push((number, name));
             }
         }
-        Ok(removed)
+        tail.sort();
+        Ok(tail)
+    }
+
+    /// Removes the frames that a longer sequence of the same name has left, which would pass for more of this one.
+    /// Returns how many files that were, and a file that would pass for the next frame but is not ours to remove.
+    pub fn remove_tail(&self) -> Result<(usize, Option<PathBuf>)> {
+        let tail_of = |path: &Option<PathBuf>| path.as_deref().map_or(Ok(Vec::new()), |path| self.tail_of(path));
+        let (mut ours, others): (Vec<_>, Vec<_>) =
+            tail_of(&self.picture)?.into_iter().partition(|(_, name)| is_frame(name));
+        // A depth has no room for a comment. It goes with its picture, or if it carries the numbers on.
+        let (pictured, mut next) = (BTreeSet::from_iter(ours.iter().map(|(number, _)| *number)), self.numbered);
+        for (number, name) in tail_of(&self.depth)? {
+            if Some(number) == next || pictured.contains(&number) {
+                next = Some(number + 1);
+                ours.push((number, name));
+            }
+        }
+        for (_, name) in &ours {
+            std::fs::remove_file(name).with_context(|| format!("cannot remove {}", name.display()))?;
+        }
+        Ok((ours.len(), others.into_iter().find(|(number, _)| Some(*number) == self.numbered).map(|(_, name)| name)))
     }
 
     fn names(&self, number: usize) -> impl Iterator<Item = PathBuf> {
@@ -69,9 +99,10 @@ impl Files {
             checksum.update(&bytes);
             atomic::write(&self.name(path, frame.number), bytes)
         };
+        let comment = self.numbered.map(|_| FRAME_COMMENT);
         match (&self.picture, &frame.picture) {
-            (Some(path), Picture::Srgb(picture)) => write(path, encode::png(picture)?)?,
-            (Some(path), Picture::Linear(picture)) => write(path, encode::exr(picture)?)?,
+            (Some(path), Picture::Srgb(picture)) => write(path, encode::png_with(picture, comment)?)?,
+            (Some(path), Picture::Linear(picture)) => write(path, encode::exr(picture, comment)?)?,
             (None, _) => {}
         }
         if let (Some(path), Some(depth)) = (&self.depth, &frame.depth) {

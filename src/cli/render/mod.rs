@@ -133,8 +133,12 @@ pub fn run(options: &Options) -> Result<()> {
             Ok(())
         })?
     };
-    if let removed @ 1.. = files.remove_tail()? {
+    let (removed, foreign) = files.remove_tail()?;
+    if removed > 0 {
         note(format_args!("removed {removed} files that a longer sequence of this name had left"));
+    }
+    if let Some(name) = foreign {
+        warn(format_args!("{} is named like the next frame. It is no frame of orogen's, so it stays", name.display()));
     }
     shoot.renderer.gpu.instance.check_validation()?;
     if let Some(warning) = warning {

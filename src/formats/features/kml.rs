@@ -1,4 +1,4 @@
-//! KML's placemarks, with their colours and widths. Links to other documents are never followed.
+//! KML's placemarks, with their colours and widths. A link to another document is never followed.
 
 use std::collections::HashMap;
 use std::io::BufRead;

@@ -111,8 +111,16 @@ fn unpack(path: &Path) -> Result<Features> {
     let mut archive = zip::ZipArchive::new(file).context("it is not a whole zip archive")?;
     let names = archive.file_names().flatten().map(|name| name.into_owned());
     let documents = names.filter(|name| extension(name.as_ref()) == "kml" && !name.starts_with("__MACOSX"));
-    let main = documents.min_by_key(|name| name.contains('/')).context("it holds no KML")?;
-    parse("kml", archive.by_name(&main)?)
+    // The main one may only link to the others.
+    let (documents, mut features, mut bytes) = (Vec::from_iter(documents), Features::new(), 0);
+    ensure!(!documents.is_empty(), "it holds no KML");
+    for name in &documents {
+        let document = archive.by_name(name)?;
+        bytes += document.size();
+        ensure!(bytes < MAX_BYTES, "it is larger than {} MiB", MAX_BYTES >> 20);
+        features.extend(parse("kml", document).with_context(|| name.clone())?);
+    }
+    Ok(features)
 }
 
 pub fn read_features(path: &Path) -> Result<Features> {

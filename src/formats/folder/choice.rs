@@ -19,7 +19,23 @@ pub const OTHER_LAYERS: &str = "acm amp aspect browse com count countmt cov data
     shade shaded slope splat splatmap src stk swb thumb thumbnail wam wbm weight weightmap";
 /// The bare ground first. A surface model has trees and houses on it.
 pub const HEIGHTS: &str = "dtm dem dsm height heights heightmap elevation";
+const BARE_GROUND: usize = 0;
 const SURFACE_MODEL: usize = 2;
+/// The same two in English, French and German names.
+const SYNONYMS: [(&str, usize); 2] = [("terrain mnt dgm", BARE_GROUND), ("surface mns dom", SURFACE_MODEL)];
+
+/// Its place among [`HEIGHTS`]. A capital after a small letter starts a word too.
+fn kind_of(name: &str) -> Option<usize> {
+    let mut parted = String::new();
+    for letter in name.chars() {
+        if letter.is_uppercase() && parted.ends_with(char::is_lowercase) {
+            parted.push('_');
+        }
+        parted.push(letter);
+    }
+    let by_synonym = || SYNONYMS.iter().rfind(|(words, _)| !words_in(&parted, words).is_empty()).map(|(_, kind)| *kind);
+    words_in(&parted, HEIGHTS).first().map(|word| word.0).or_else(by_synonym)
+}
 
 /// Those of the `words` that are in a name, each after its place among them.
 pub fn words_in<'a>(name: &str, words: &'a str) -> Vec<(usize, &'a str)> {
@@ -43,7 +59,7 @@ impl Doubt {
         let parts = || name.rsplit(['/', '\\']);
         Self {
             signs: parts().map(|part| words_in(part, OTHER_LAYERS).len()).sum::<usize>() + usize::from(has_8_bits),
-            kind: parts().find_map(|part| Some(words_in(part, HEIGHTS).first()?.0)).unwrap_or(usize::MAX),
+            kind: parts().find_map(kind_of).unwrap_or(usize::MAX),
         }
     }
 
@@ -100,7 +116,11 @@ fn outdone(index: usize, tiles: &[Tile], coverage: &Coverage) -> Option<String> 
     let inset = (last / 2.0).min(DVec2::ONE);
     let share = |probe: usize| DVec2::new((probe % PROBES) as f64, (probe / PROBES) as f64) / (PROBES - 1) as f64;
     let probes = Vec::from_iter((0..PROBES * PROBES).map(|probe| inset + (last - 2.0 * inset) * share(probe)));
-    let is_better = |other: &&Tile| tile.doubt.gives_way_to(other.doubt) && other.cell_area() <= 2.0 * tile.cell_area();
+    // Surveys often give the bare ground coarser than the surface.
+    let coarsest =
+        |other: &Tile| if (tile.doubt.kind, other.doubt.kind) == (SURFACE_MODEL, BARE_GROUND) { 25.5 } else { 2.0 };
+    let is_better =
+        |other: &&Tile| tile.doubt.gives_way_to(other.doubt) && other.cell_area() <= coarsest(other) * tile.cell_area();
     let better = |there: Vec<usize>| there.into_iter().map(|other| &tiles[other]).find(is_better);
     let covering = coverage.at(tile, &probes).into_iter().map(better).collect::<Option<Vec<_>>>()?;
     let kind = match words_in(&tile.name, OTHER_LAYERS).first() {

@@ -28,6 +28,7 @@ const MAX_DEPTH: usize = 8;
 /// What became of each file, by its name within the folder.
 #[derive(Clone, Debug, Default)]
 pub struct Listing {
+    /// Of those that are equally fine, the first wins.
     pub used: Vec<String>,
     /// With the reason.
     pub unused: Vec<(String, String)>,
@@ -198,7 +199,9 @@ fn readable_tiles(rasters: &[Member], root: &Path, options: &ReadOptions, listin
         let (name, format) = (name_in(root, member), member.format());
         let (is_doubtful, is_sound) = (Doubt::of(&name, false).signs > 0, error.is::<NoGdal>());
         let is_copy = member.is_packed() && unpacked.contains(&member.name());
-        let is_aside = !formats.contains(&format) && (is_doubtful || ["png", "webp", "exr"].contains(&format.as_str()));
+        let has_other_uses =
+            ["png", "webp", "exr"].contains(&format.as_str()) || format == "xyz" && name.ends_with(".txt");
+        let is_aside = !formats.contains(&format) && (is_doubtful || has_other_uses);
         if tiles.is_empty() || !(is_sound && (is_doubtful || is_copy) || is_aside) {
             return Err(error);
         }
@@ -247,7 +250,6 @@ pub fn open(path: &Path, options: &ReadOptions) -> Result<Raster> {
         zooms::drop_overviews(&mut tiles, options, &mut listing)?;
     }
     listing.used = tiles.iter().map(|tile| tile.name.clone()).collect();
-    listing.used.sort();
     listing.unused.sort();
     let mut raster = match &tiles[..] {
         [only] if only.georeference.is_none() && engine_tiles::named(only).is_none() || path.is_file() => {

@@ -18,13 +18,14 @@ pub fn names(tiles: &[Tile], options: &ReadOptions) -> Option<Vec<(u32, USizeVec
     tiles.iter().map(name).collect::<Option<_>>().filter(|_| options.encoding.is_some())
 }
 
-/// Tiles that come with no word on which way y counts are turned over if that is how their edges meet.
+/// Turns the tiles over if that is how their edges meet, which says more than a set's description does. Returns a note.
 pub fn orient(tiles: &mut [Tile], options: &ReadOptions) -> Result<Option<String>> {
     let is_placed_by_name = tiles.iter().all(|tile| !tile.member.format().starts_with("tif"));
     let Some(names) = names(tiles, options).filter(|_| is_placed_by_name) else { return Ok(None) };
-    if web_tiles::counts_north(&tiles[0].member.path())?.is_some() {
+    if options.tile_scheme.is_some() {
         return Ok(None);
     }
+    let declared = web_tiles::counts_north(&tiles[0].member.path(), options)?;
     let mut seam = None;
     for zoom in std::collections::BTreeSet::from_iter(names.iter().map(|name| name.0)).into_iter().rev() {
         let of_zoom = tiles.iter().zip(&names).filter(|(_, name)| name.0 == zoom).map(|(tile, name)| (tile, name.1));
@@ -33,13 +34,19 @@ pub fn orient(tiles: &mut [Tile], options: &ReadOptions) -> Result<Option<String
             break;
         }
     }
-    if !seam.is_some_and(|seam| seam.is_reversed) {
+    let Some(counts_north) = seam.map(|seam| seam.is_reversed) else {
+        let assumed =
+            "grid: nothing tells which way the tiles' y counts, so it is taken to count from the north (--tile-scheme)";
+        return Ok(declared.is_none().then(|| assumed.into()));
+    };
+    if counts_north == declared.unwrap_or(false) {
         return Ok(None);
     }
     for tile in tiles {
         tile.georeference = tile.georeference.as_ref().map(|place| web_tiles::mirrored(place, tile.size));
     }
-    Ok(Some("grid: the tiles' edges meet if y counts from the south, as in TMS, so they are placed so".into()))
+    let pole = if counts_north { "south" } else { "north" };
+    Ok(Some(format!("grid: the tiles' edges meet if y counts from the {pole}, so they are placed so (--tile-scheme)")))
 }
 
 /// Whether any of these quarters, counted from the north-west, has real ground. A tiler pads with one value, or none.

@@ -15,9 +15,9 @@ pub type Texts = *const Text;
 
 const HOW_TO_INSTALL: &str = "Install GDAL 3.2 or later (apt install gdal-bin, dnf install gdal-libs, conda install \
     libgdal-core, or OSGeo4W), or set OROGEN_GDAL to its library";
-/// Each reads local rasters and nothing else.
+/// Each reads local files and nothing else. MBTiles needs SQLite.
 pub const DRIVERS: &str = "AAIGrid AIG BT DTED EHdr ENVI ERS GPKG GRASSASCIIGrid GS7BG GSAG GSBG GTiff HF2 HFA ISIS3 \
-    JP2OpenJPEG JPEG MBTiles PDS PNG RST SAGA SRTMHGT Terragen USGSDEM VRT WEBP XYZ ZMap";
+    JP2OpenJPEG JPEG MBTiles PDS PNG RST SAGA SQLite SRTMHGT Terragen USGSDEM VRT WEBP XYZ ZMap";
 
 static OWNS_PROCESS: AtomicBool = AtomicBool::new(false);
 

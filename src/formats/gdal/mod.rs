@@ -18,6 +18,8 @@ pub use self::dataset::Dataset;
 #[cfg(feature = "cli")]
 pub use self::library::own_the_process;
 pub use self::library::{Library, library, library_with_systems};
+#[cfg(feature = "cli")]
+pub use self::raster::remember_sources;
 pub use self::raster::{open, rows_of, system_text};
 pub use self::systems::{Described, Transformation};
 

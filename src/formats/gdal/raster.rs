@@ -117,6 +117,14 @@ fn name_of(member: &Member) -> Result<String> {
     Ok(if member.is_gzipped() { format!("/vsigzip/{name}") } else { name })
 }
 
+/// Makes inputs of the files that a VRT is made of, as far as it can be read.
+#[cfg(feature = "cli")]
+pub fn remember_sources(path: &Path) {
+    let mut files = Vec::new();
+    _ = add_sources(path, &mut files);
+    files.iter().for_each(|file| input::remember(file));
+}
+
 /// Of a VRT.
 fn check_source(library: &'static Library, source: &Path) -> Result<()> {
     let name = name_of(&Member::plain(source))?;

@@ -116,6 +116,21 @@ fn web_tiles_that_count_from_the_south_are_told_by_their_description_or_their_ed
     for description in ["tilemapresource.xml", "nothing.txt"] {
         assert_eq!(read(&[("9/4/509.png", &north), ("9/4/508.png", &south), (description, b"<TileMap/>")]), expected);
     }
+    let mislabelled = [("9/4/2.png", &north[..]), ("9/4/3.png", &south), ("metadata.json", br#"{"scheme": "tms"}"#)];
+    assert_eq!(read(&mislabelled), expected);
+}
+
+#[test]
+fn the_bare_ground_beats_a_finer_surface_model_however_they_are_named() {
+    let [bare, surface] = [(20.0, 5, 100.0), (10.0, 9, 130.0)]
+        .map(|(spacing, side, height)| crate::testing::ascii_grid([500.0; 2], spacing, side, |_| height));
+    for [of_surface, of_bare] in
+        [["a_dsm", "b_dtm"], ["AreaDSM1m", "AreaDTM2m"], ["MNS_05", "MNT_05"], ["surface_model", "terrain_model"]]
+    {
+        let [of_surface, of_bare] = [of_surface, of_bare].map(|stem| format!("{stem}.asc"));
+        let files = [(&*of_surface, surface.as_bytes()), (&*of_bare, bare.as_bytes())];
+        assert_eq!(read_all(&files, "", Default::default()).unwrap().used, [of_bare]);
+    }
 }
 
 #[test]

@@ -157,6 +157,27 @@ fn no_file_makes_gdal_reach_the_network_or_run_a_program() {
 }
 
 #[test]
+fn mbtiles_and_points_named_txt_are_read() {
+    gdal!();
+    let settings = TerrainSettings { encoding: Some(Encoding::Terrarium), ..Default::default() };
+    let grid = read("a.mbtiles", include_bytes!("level.mbtiles"), settings).unwrap();
+    assert_eq!((grid.size, grid.samples[0]), ([256; 2], Some(7.0)));
+
+    let points = |x: u32| format!("{x} 1 5\n{0} 1 5\n{x} 0 5\n{0} 0 5\n", x + 1);
+    let (west, east) = (points(500), points(502));
+    let files = [("a.xyz", west.as_bytes()), ("b.txt", east.as_bytes()), ("c.txt", b"Read me")];
+    assert_eq!(read_all(&files, "", Default::default()).unwrap().size, [4, 2]);
+}
+
+#[test]
+fn a_grass_grid_has_stars_for_voids_and_may_have_a_multiplier() {
+    let text =
+        "north: 520\nsouth: 500\neast: 360\nwest: 300\nrows: 2\ncols: 3\ntype: int\nmultiplier: 0.5\n2 4 6\n8 * 12\n";
+    let grid = plain("a.asc", text.as_bytes());
+    assert_eq!((grid.samples, grid.spacing), (valid([1.0, 2.0, 3.0, 4.0, f32::NAN, 6.0]), [20.0, 10.0].into()));
+}
+
+#[test]
 #[cfg(target_os = "linux")]
 #[allow(unsafe_code)]
 fn a_host_keeps_its_gdal_whole() {

@@ -42,7 +42,7 @@ fn read_all(files: &[(&str, &[u8])], name: &str, settings: TerrainSettings) -> R
         spacing: grid.units.spacing,
         samples,
         notes: [&grid.units.notes[..], &grid.warnings[..]].concat().concat(),
-        used: grid.listing.used.clone(),
+        used: std::collections::BTreeSet::from_iter(grid.listing.used.clone()).into_iter().collect(),
         unused: grid.listing.unused.iter().map(|(name, _)| name.clone()).collect(),
     })
 }

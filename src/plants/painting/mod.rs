@@ -1,6 +1,8 @@
 //! Painted maps. They are sparse, so they work on ground that has no end.
 
+#[cfg(feature = "cli")]
 mod dab;
+#[cfg(feature = "cli")]
 mod png;
 mod stored;
 #[cfg(test)]

@@ -6,6 +6,7 @@ mod library;
 mod placer;
 mod plots;
 mod range;
+#[cfg(feature = "cli")]
 mod scatter;
 mod shadows;
 

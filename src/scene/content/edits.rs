@@ -5,16 +5,9 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table};
 
-use super::make_relative;
+use super::{make_relative, parse_edits};
 use crate::edits::EditList;
 use crate::scene::text::to_document;
-
-pub fn parse(text: &str, folder: &Path) -> Result<EditList> {
-    let mut edits: EditList = toml_edit::de::from_str(text)?;
-    edits.check()?;
-    edits.files().for_each(|file| *file = folder.join(&file));
-    Ok(edits)
-}
 
 fn tables_of(document: &DocumentMut, name: &str) -> Vec<Table> {
     document.get(name).and_then(|item| item.clone().into_array_of_tables().ok()).into_iter().flatten().collect()
@@ -42,7 +35,7 @@ fn updated(mut written: Table, meant: &Table, wanted: &Table) -> Table {
 
 /// In place of those that the scene in `folder` has.
 pub fn store_edits(edits: &EditList, scene: &mut DocumentMut, folder: &Path) -> Result<()> {
-    let (meant, wanted) = (spelled(parse(&scene.to_string(), folder)?, folder)?, spelled(edits.clone(), folder)?);
+    let (meant, wanted) = (spelled(parse_edits(&scene.to_string(), folder)?, folder)?, spelled(edits.clone(), folder)?);
     for name in EditList::TABLES {
         let [written, meant, wanted] = [&*scene, &meant, &wanted].map(|document| tables_of(document, name));
         let [old, new] = [&meant, &wanted].map(|tables| Vec::from_iter(tables.iter().map(Table::to_string)));
@@ -77,10 +70,10 @@ fn saving_keeps_comments_and_spelling_and_every_kind_of_edit_comes_back() {
         let mut scene = text.parse().unwrap();
         store_edits(edits, &mut scene, folder.path()).unwrap();
         let saved = scene.to_string();
-        assert_eq!(parse(&saved, folder.path()).unwrap(), *edits, "{saved}");
+        assert_eq!(parse_edits(&saved, folder.path()).unwrap(), *edits, "{saved}");
         saved
     };
-    let mut edits = parse(every_kind, folder.path()).unwrap();
+    let mut edits = parse_edits(every_kind, folder.path()).unwrap();
     stored("version = 1\nroads = [{ points = [[0, 0], [1, 1]], width = 3 }]", &edits);
     assert_eq!(stored(every_kind, &edits), every_kind);
     edits.roads[0].points[1].0 = [5.5, 6.5];

@@ -1,5 +1,6 @@
 //! What a scene holds besides options: materials, plants, painting and edits.
 
+#[cfg(feature = "viewer")]
 mod edits;
 mod materials;
 mod open;
@@ -11,6 +12,7 @@ use glam::DVec3;
 use serde::{Deserialize, Serialize};
 use toml_edit::{DocumentMut, Item, TableLike};
 
+#[cfg(feature = "viewer")]
 pub use self::edits::store_edits;
 pub use self::materials::{BUILT_IN_LAYERS, DrapeFile, Layer, Splat};
 pub use self::open::OpenContent;
@@ -52,6 +54,7 @@ pub fn store_anchor(anchor: Option<Anchor>, scene: &mut DocumentMut) -> Result<(
 }
 
 /// Of a splat map or the drape, if it has moved.
+#[cfg(feature = "viewer")]
 fn store_region(table: &mut dyn TableLike, region: Option<Region>) {
     let Some((written, region)) = table.get_mut("region").zip(region.map(<[f64; 4]>::from)) else { return };
     let numbers = written.as_array().into_iter().flatten();
@@ -64,6 +67,7 @@ fn store_region(table: &mut dyn TableLike, region: Option<Region>) {
 }
 
 /// As a scene in `folder` names it.
+#[cfg(feature = "viewer")]
 fn make_relative(file: &mut PathBuf, folder: &Path) {
     let whole = file.canonicalize().unwrap_or(file.clone());
     *file = pathdiff::diff_paths(&whole, folder).unwrap_or(whole);
@@ -95,6 +99,13 @@ pub struct Content {
     pub edits: EditList,
 }
 
+fn parse_edits(text: &str, folder: &Path) -> Result<EditList> {
+    let mut edits: EditList = toml_edit::de::from_str(text)?;
+    edits.check()?;
+    edits.files().for_each(|file| *file = folder.join(&file));
+    Ok(edits)
+}
+
 impl Content {
     /// From a scene's text. Its files lie relative to `folder`.
     pub fn parse(text: &str, folder: &Path) -> Result<Self> {
@@ -103,7 +114,7 @@ impl Content {
         materials::check(&content.layers, &content.splats)?;
         plants::check_communities(content.communities.as_deref().unwrap_or_default())?;
         content.files().for_each(|file| *file = folder.join(&file));
-        content.edits = edits::parse(text, folder)?;
+        content.edits = parse_edits(text, folder)?;
         content.files().for_each(|file| input::remember(file));
         content.edits.clone().files().for_each(|file| input::remember(file));
         let layers = content.layer_names();
@@ -178,12 +189,14 @@ impl Content {
         images.chain(models).flatten().chain(maps)
     }
 
+    #[cfg(feature = "viewer")]
     fn tables(mut self, folder: &Path) -> Result<DocumentMut> {
         self.files().for_each(|file| make_relative(file, folder));
         to_document(&self)
     }
 
     /// Adds the tables that the scene in `folder` lacks. Those that it has are its author's: only their regions follow.
+    #[cfg(feature = "viewer")]
     pub fn add_to(&self, scene: &mut DocumentMut, folder: &Path) -> Result<()> {
         for (name, table) in self.clone().tables(folder).context("a file's name is not text")?.iter() {
             // Parsed anew, since a table remembers its place in the file that it came from.

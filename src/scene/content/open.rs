@@ -145,6 +145,7 @@ impl OpenContent {
 
     /// The same laid on another terrain, which is the last one stretched. The two share their decals and models, and
     /// unless another is given, their painting.
+    #[cfg(feature = "viewer")]
     pub fn on(&self, terrain: &Terrain, stretch: DVec3, painting: Option<Painting>) -> Result<Self> {
         let mut content = self.stored.clone();
         content.edits = EditList::default();

@@ -7,8 +7,6 @@ use crate::scene::{Camera, Site, eye_level};
 use crate::terrain::Terrain;
 
 pub const BUILT_IN: [&str; 5] = ["ground", "low", "high", "zoom", "turn"];
-/// All that `--flight` takes besides files.
-pub const FLIGHT_NAMES: [&str; 8] = ["ground", "low", "high", "zoom", "turn", "mix", "all", "view"];
 const SECONDS: f64 = 10.0;
 
 impl Flight {

@@ -21,6 +21,7 @@ const MAX_FILE_BYTES: u64 = 32 << 20;
 /// Seconds between the keys of a smooth curve, below which its speeds could overflow.
 const LEAST_GAP: f64 = 1e-6;
 /// Degrees of pitch beyond which a target, rounded to millimetres, no longer tells the heading well.
+#[cfg(feature = "viewer")]
 const STEEP: f64 = 85.0;
 
 #[derive(Deserialize)]
@@ -119,6 +120,7 @@ impl Keyframes {
     }
 
     /// In version 1 if that can say it all, so that every release flies it.
+    #[cfg(feature = "viewer")]
     pub fn to_toml(&self) -> String {
         let is_plain = |key: &FlightKey| key.camera.roll == 0.0 && key.hour.is_none() && key.ease == Ease::None;
         let head = if self.curve == Curve::Straight && self.keys.iter().all(is_plain) {
@@ -131,6 +133,7 @@ impl Keyframes {
     }
 }
 
+#[cfg(feature = "viewer")]
 fn key_line(&FlightKey { time, camera, hour, ease }: &FlightKey) -> String {
     let mut fields = vec![format!("time = {time:?}"), format!("eye = {:.3?}", camera.eye.to_array())];
     if camera.pitch.abs().to_degrees() > STEEP {

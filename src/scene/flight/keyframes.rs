@@ -68,6 +68,7 @@ impl Keyframes {
 
     /// The camera, and the hour from 0 to 24 if any key has one. Before the first key and after the last, they stand
     /// still. `None` without keys.
+    #[cfg(feature = "viewer")]
     pub fn at(&self, seconds: f64) -> Option<(Camera, Option<f64>)> {
         let course = Course::new(self)?;
         let on_clock = |hour: f64| if hour > 24.0 { hour % 24.0 } else { hour };

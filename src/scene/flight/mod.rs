@@ -3,6 +3,7 @@
 mod built_in;
 mod file;
 mod keyframes;
+#[cfg(feature = "viewer")]
 mod recording;
 mod spline;
 #[cfg(test)]
@@ -14,9 +15,10 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-pub use self::built_in::{BUILT_IN, FLIGHT_NAMES};
+pub use self::built_in::BUILT_IN;
 use self::keyframes::{Course, between};
 pub use self::keyframes::{Curve, Ease, FlightKey, Keyframes};
+#[cfg(feature = "viewer")]
 pub use self::recording::Recording;
 use super::Camera;
 use crate::sources::Fall;

@@ -1,11 +1,11 @@
-//! Version 2 chose a folder's tiles by their names alone and made one grid of them, gave each stroke of erosion knots of
-//! its own, and saved the size of cache that `ranges` needed.
+//! Version 2 chose a folder's tiles by their names alone and made one grid of them, counted a web map's y from the
+//! north, gave each stroke of erosion knots of its own, and saved the size of cache that `ranges` needed.
 
 use anyhow::Result;
 use toml_edit::{Array, DocumentMut, Item};
 
 use super::{remove, set};
-use crate::formats::{self, HEIGHTS, OTHER_LAYERS, ReadOptions, Tile, words_in};
+use crate::formats::{self, HEIGHTS, OTHER_LAYERS, ReadOptions, Tile, TileScheme, words_in};
 use crate::scene::Scene;
 use crate::sources::SourceName;
 
@@ -44,17 +44,23 @@ pub fn convert(document: &mut DocumentMut, scene: &Scene) -> Result<()> {
         remove(document, "settings", "cache_tiles");
     }
     let Some(path) = scene.terrain.source.path() else { return Ok(()) };
+    let mut options = ReadOptions { tiles: Vec::new(), one_grid: true, ..scene.terrain.read_options() };
     if formats::open(path, &scene.terrain.read_options()).is_ok_and(|today| !today.finer.is_empty()) {
         set(document, "terrain", "one_grid", true)?;
     }
-    let options = ReadOptions { tiles: Vec::new(), one_grid: true, ..scene.terrain.read_options() };
+    if options.encoding.is_some() {
+        let place = |options: &ReadOptions| Some(formats::open(path, options).ok()?.extent());
+        let today = place(&options);
+        options.tile_scheme = Some(TileScheme::Xyz);
+        if today != place(&options) {
+            set(document, "terrain", "tile_scheme", "xyz")?;
+        }
+    }
     // If it cannot be read, opening the scene will say why.
     let Ok(Some(tiles)) = formats::all_tiles(path, &options) else { return Ok(()) };
     let Ok(today) = formats::open(path, &options) else { return Ok(()) };
     let then = if scene.terrain.tiles.is_empty() { chosen_then(tiles, &options) } else { scene.terrain.tiles.clone() };
-    let mut sorted = then.clone();
-    sorted.sort();
-    if then.is_empty() || sorted == today.listing.used {
+    if then.is_empty() || then == today.listing.used {
         // So that the folder can still grow.
         remove(document, "terrain", "tile");
         return Ok(());

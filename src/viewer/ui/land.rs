@@ -108,7 +108,9 @@ pub fn shape(ui: &mut Ui, state: &mut State) {
         _ => {}
     }
     if let Some(own) = terrain.survey() {
+        let before = wanted.exaggerate;
         grid(ui, wanted, own);
+        state.spec.settings.look.stretch(wanted.exaggerate / before);
     }
     if state.reshaping.is_busy() {
         note(ui, "Reshaping the land…");

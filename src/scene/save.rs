@@ -1,0 +1,120 @@
+//! Updates a scene file's text without disturbing what its author wrote.
+
+use std::path::Path;
+#[cfg(feature = "viewer")]
+use std::path::PathBuf;
+
+#[cfg(feature = "viewer")]
+use anyhow::Context;
+use anyhow::Result;
+#[cfg(feature = "viewer")]
+use glam::UVec2;
+use toml_edit::DocumentMut;
+#[cfg(feature = "viewer")]
+use toml_edit::{Item, Value};
+
+use super::content::store_anchor;
+#[cfg(feature = "viewer")]
+use super::content::store_edits;
+use super::file::read_stored_text;
+#[cfg(feature = "viewer")]
+use super::keys::{camera_entries, default_entries, options, settings_entries};
+use super::versions::{VERSION, converted};
+#[cfg(feature = "viewer")]
+use super::{Camera, OpenContent, Placement, Settings};
+use crate::plants::painting::Painting;
+use crate::sources::Anchor;
+#[cfg(feature = "viewer")]
+use crate::sources::SourceName;
+#[cfg(feature = "viewer")]
+use crate::terrain::Terrain;
+
+/// The text of a scene at `path` with these settings. The `template` is a scene in the same folder, or the very same
+/// file. Its comments, order and unchanged values stay as they are. Without a `path`, files have their whole names.
+#[cfg(feature = "viewer")]
+pub fn scene_text(
+    path: Option<&Path>,
+    template: Option<&Path>,
+    terrain: &Terrain,
+    content: &OpenContent,
+    settings: &Settings,
+    camera: &Camera,
+    size: UVec2,
+) -> Result<String> {
+    let (before, mut document) = opened(template)?;
+    let folder = match path {
+        Some(path) => std::path::absolute(path)?.parent().unwrap_or(path).canonicalize()?,
+        None => PathBuf::new(),
+    };
+    let written = document.get("terrain").and_then(|table| table.get("source")?.as_str());
+    let source = match &terrain.settings.source {
+        SourceName::File(file) => {
+            let file = file.canonicalize().unwrap_or(file.clone());
+            let unchanged = written
+                .map(PathBuf::from)
+                .filter(|written| folder.join(written).canonicalize().is_ok_and(|written| written == file));
+            unchanged.or(pathdiff::diff_paths(&file, &folder)).unwrap_or(file).display().to_string()
+        }
+        other => other.to_string(),
+    };
+
+    // A scene that gives its camera by latitude and longitude goes on doing so.
+    let is_on_globe = document.get("camera").is_some_and(|table| table.get("from").is_some());
+    let placement = Placement::on_globe(camera, terrain).filter(|_| is_on_globe).unwrap_or(Placement::of(camera));
+    let (defaults, mut of_terrain) = (default_entries(), terrain.settings.clone());
+    if let Some((spacing, scale)) = terrain.survey().map(|survey| survey.units.guessed) {
+        of_terrain.spacing = of_terrain.spacing.or(spacing.map(Into::into));
+        of_terrain.height_scale = of_terrain.height_scale.or(scale);
+    }
+    let entries = [("terrain", "source", Some(source.into()))]
+        .into_iter()
+        .chain(camera_entries(&placement, camera, Some(size)))
+        .chain(settings_entries(&of_terrain, settings));
+    for (table, key, value) in entries {
+        let meaning = |value: Option<&Value>| options(key, value?);
+        let default = defaults.iter().find(|entry| entry.1 == key).and_then(|entry| entry.2.as_ref());
+        let old = document.get(table).and_then(|table| table.get(key)?.as_value()).cloned();
+        if meaning(value.as_ref()) == meaning(old.as_ref().or(default)) {
+            continue;
+        }
+        let table = document
+            .entry(table)
+            .or_insert(toml_edit::table())
+            .as_table_like_mut()
+            .with_context(|| format!("`{table}` is no table"))?;
+        match (value, old) {
+            (Some(mut value), Some(old)) => {
+                *value.decor_mut() = old.decor().clone();
+                *table.entry(key).or_insert(Item::None) = value.into();
+            }
+            (Some(value), None) => _ = table.insert(key, value.into()),
+            (None, _) => _ = table.remove(key),
+        }
+    }
+    content.stored.add_to(&mut document, &folder)?;
+    store_anchor(terrain.survey().map(|grid| grid.anchor()), &mut document)?;
+    store_edits(&terrain.edits().list, &mut document, &folder)?;
+    finished(&before, document, &content.painting())
+}
+
+/// The same with new painting alone, which lies on the ground that `anchor` describes.
+pub fn text_with_painting(path: &Path, painting: &Painting, anchor: Option<Anchor>) -> Result<String> {
+    let (before, mut document) = opened(Some(path))?;
+    store_anchor(anchor, &mut document)?;
+    finished(&before, document, painting)
+}
+
+fn opened(path: Option<&Path>) -> Result<(String, DocumentMut)> {
+    let before = match path.filter(|path| path.exists()) {
+        Some(path) => converted(read_stored_text(path)?, path)?,
+        None => format!("version = {VERSION}\n"),
+    };
+    let document = before.parse()?;
+    Ok((before, document))
+}
+
+fn finished(before: &str, mut document: DocumentMut, painting: &Painting) -> Result<String> {
+    painting.store_in(&mut document)?;
+    let text = document.to_string();
+    Ok(if before.contains("\r\n") { text.replace("\r\n", "\n").replace('\n', "\r\n") } else { text })
+}
