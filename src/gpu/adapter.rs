@@ -4,7 +4,6 @@ use anyhow::{Context, Result, bail, ensure};
 use ash::vk;
 
 use super::error::NO_DRIVER;
-use super::executables::text;
 use super::{Area, Features, Instance, Surface};
 
 #[derive(Clone)]
@@ -68,6 +67,10 @@ fn memory_budget(instance: &ash::Instance, raw: vk::PhysicalDevice, tells_budget
     let heaps = memory.memory_heaps_as_slice().iter().zip(budgets.heap_budget);
     let own = heaps.filter(|(heap, _)| heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL));
     own.map(|(heap, budget)| if tells_budget { budget } else { heap.size }).max().unwrap_or(0)
+}
+
+pub(super) fn text(name: Result<&std::ffi::CStr, std::ffi::FromBytesUntilNulError>) -> String {
+    name.unwrap_or_default().to_string_lossy().into_owned()
 }
 
 impl Adapter {

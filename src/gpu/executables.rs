@@ -1,7 +1,6 @@
 //! What the driver has made of a pipeline, through `VK_KHR_pipeline_executable_properties`.
 
 use std::collections::BTreeMap;
-use std::ffi::{CStr, FromBytesUntilNulError};
 
 use anyhow::Result;
 use ash::khr::pipeline_executable_properties as extension;
@@ -10,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Pipeline;
+use super::adapter::text;
 
 const STAGE_NAMES: [(Stage, &str); 8] = [
     (Stage::VERTEX, "vertex"),
@@ -60,10 +60,6 @@ impl Pipeline {
         }
         Ok(executables)
     }
-}
-
-pub(super) fn text(name: Result<&CStr, FromBytesUntilNulError>) -> String {
-    name.unwrap_or_default().to_string_lossy().into_owned()
 }
 
 fn value(statistic: &vk::PipelineExecutableStatisticKHR) -> Value {

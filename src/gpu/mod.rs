@@ -68,7 +68,7 @@ pub use queue::Queue;
 pub use rendering::{Area, Attachments, Color, Depth};
 pub use sets::{Resource, Set, SetContents, SetLayout};
 pub use shader_folder::{ShaderFolder, built_in_hash};
-pub use shaders::{Shader, set_layouts};
+pub use shaders::{Replacements, Shader, set_layouts};
 pub use statistics::{Counters, Statistics};
 pub use surface::Surface;
 #[cfg(feature = "viewer")]

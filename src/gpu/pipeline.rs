@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use ash::vk::{self, ShaderStageFlags as Stage};
 
 use super::sets::{PushConstants, check_limits};
-use super::{Gpu, PipelineCache, SetLayout, Shader, ShaderFolder};
+use super::{Gpu, PipelineCache, Replacements, SetLayout, Shader};
 
 /// Our own depth is reversed: greater is nearer, and the sky is zero.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -97,7 +97,7 @@ pub(super) enum Launch {
 pub struct Compiler<'a> {
     pub cache: &'a PipelineCache,
     /// In place of the built-in shaders.
-    pub folder: Option<&'a ShaderFolder>,
+    pub replacements: Option<&'a Replacements>,
     /// For [`Pipeline::executables`], where the device has them.
     pub keeps_statistics: bool,
 }
@@ -170,7 +170,7 @@ impl Pipeline {
         }
         let pipeline = Self::with_layout(compiler, &shaders, launch, Some(formats))?;
         let modules =
-            shaders.iter().map(|shader| Module::new(gpu, shader, compiler.folder)).collect::<Result<Vec<_>>>()?;
+            shaders.iter().map(|shader| Module::new(gpu, shader, compiler.replacements)).collect::<Result<Vec<_>>>()?;
         let entries = Vec::from_iter((0..desc.constants.len() as u32).map(|id| vk::SpecializationMapEntry {
             constant_id: id,
             offset: 4 * id,
@@ -243,7 +243,7 @@ impl Pipeline {
     pub fn compute(compiler: Compiler, shader: &Shader) -> Result<Self> {
         let (gpu, cache) = (&compiler.cache.gpu, compiler.cache);
         let pipeline = Self::with_layout(compiler, std::slice::from_ref(shader), Launch::Dispatch, None)?;
-        let module = Module::new(gpu, shader, compiler.folder)?;
+        let module = Module::new(gpu, shader, compiler.replacements)?;
         let info = vk::ComputePipelineCreateInfo::default()
             .flags(pipeline.flags())
             .stage(module.stage_info())
@@ -277,7 +277,7 @@ struct Module<'a> {
 }
 
 impl<'a> Module<'a> {
-    fn new(gpu: &'a Gpu, shader: &Shader, folder: Option<&ShaderFolder>) -> Result<Self> {
+    fn new(gpu: &'a Gpu, shader: &Shader, replacements: Option<&Replacements>) -> Result<Self> {
         let features = gpu.adapter.features;
         let enabled = match shader.stage() {
             Stage::TESSELLATION_CONTROL | Stage::TESSELLATION_EVALUATION => features.tessellation,
@@ -286,7 +286,7 @@ impl<'a> Module<'a> {
             _ => true,
         };
         ensure!(enabled, "{} cannot run {}", gpu.adapter.name, shader.name());
-        let mut code = shader.spirv(folder)?;
+        let mut code = shader.spirv(replacements)?;
         if gpu.adapter.reads_uniforms_as_storage {
             code = super::uniforms_as_storage::rewrite(&code);
         }

@@ -24,7 +24,7 @@ impl PipelineCache {
 
     /// With the built-in shaders.
     pub fn compiler(&self) -> Compiler<'_> {
-        Compiler { cache: self, folder: None, keeps_statistics: false }
+        Compiler { cache: self, replacements: None, keeps_statistics: false }
     }
 
     pub fn save(&self) -> Result<Vec<u8>> {

@@ -29,7 +29,7 @@ pub struct ShaderFolder {
     /// Of all the GLSL in force.
     pub hash: String,
     /// The variants that those files reach, by name.
-    compiled: BTreeMap<&'static str, Vec<u8>>,
+    pub compiled: std::sync::Arc<super::Replacements>,
 }
 
 /// Of the built-in GLSL. It is the same on every system and with every compiler.
@@ -76,17 +76,13 @@ impl ShaderFolder {
         write_with_guards(&sources, workspace.path())?;
         let compiled = COMPILED.par_iter().filter(is_reached);
         let compiled = compiled.map(|variant| Ok((variant.name, run_glslc(variant, workspace.path())?)));
-        Ok(Self { compiled: compiled.collect::<Result<_>>()?, hash: hash(&sources), changed })
+        Ok(Self { compiled: std::sync::Arc::new(compiled.collect::<Result<_>>()?), hash: hash(&sources), changed })
     }
 
     /// `None` for a variant that no changed file reaches.
-    pub(super) fn spirv(&self, variant: &str) -> Option<&[u8]> {
-        self.compiled.get(variant).map(Vec::as_slice)
-    }
-
     /// Whether a changed file reaches this shader.
     pub fn changes(&self, shader: &super::Shader) -> bool {
-        self.spirv(&shader.name()).is_some()
+        self.compiled.contains_key(shader.name().as_str())
     }
 }
 

@@ -3,7 +3,10 @@
 use anyhow::{Context, Result};
 use ash::vk::ShaderStageFlags as Stage;
 
-use super::{SetLayout, ShaderFolder};
+use super::SetLayout;
+
+/// SPIR-V in place of some of the built-in variants, by their names.
+pub type Replacements = std::collections::BTreeMap<&'static str, Vec<u8>>;
 
 pub(super) struct Compiled {
     pub name: &'static str,
@@ -75,9 +78,9 @@ impl Shader {
         Ok(self.built_in()?.sets)
     }
 
-    pub(super) fn spirv(&self, folder: Option<&ShaderFolder>) -> Result<Vec<u32>> {
+    pub(super) fn spirv(&self, replacements: Option<&Replacements>) -> Result<Vec<u32>> {
         let built_in = self.built_in()?;
-        let bytes = folder.and_then(|folder| folder.spirv(built_in.name)).unwrap_or(built_in.spirv);
+        let bytes = replacements.and_then(|all| all.get(built_in.name)).map_or(built_in.spirv, Vec::as_slice);
         Ok(ash::util::read_spv(&mut std::io::Cursor::new(bytes))?)
     }
 }

@@ -10,7 +10,9 @@ use anyhow::{Result, anyhow};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::gpu::{Compiler, Executable, Gpu, GraphicsDesc, Pipeline, PipelineCache, Shader, ShaderFolder};
+use crate::gpu::{
+    Compiler, Executable, Gpu, GraphicsDesc, Pipeline, PipelineCache, Replacements, Shader, ShaderFolder,
+};
 use crate::sources::CacheFolder;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -37,7 +39,8 @@ impl Desc {
 
 /// Compiles these pipelines afresh, on all cores, and says what the driver made of each.
 pub fn executables(gpu: &Arc<Gpu>, descs: &[Desc], folder: Option<&ShaderFolder>) -> Result<Vec<Executable>> {
-    let compiler = Compiler { cache: &PipelineCache::new(gpu, &[])?, folder, keeps_statistics: true };
+    let replacements = folder.map(|folder| &*folder.compiled);
+    let compiler = Compiler { cache: &PipelineCache::new(gpu, &[])?, replacements, keeps_statistics: true };
     let each = descs.par_iter().map(|desc| desc.make(compiler)?.executables());
     Ok(each.collect::<Result<Vec<_>>>()?.concat())
 }
@@ -48,14 +51,14 @@ type Made = Vec<(Desc, Arc<Pipeline>)>;
 #[derive(Clone)]
 struct Maker {
     cache: Arc<PipelineCache>,
-    folder: Option<Arc<ShaderFolder>>,
+    replacements: Option<Arc<Replacements>>,
     file: Option<PathBuf>,
 }
 
 impl Maker {
     /// On all the threads of rayon's current pool.
     fn make(&self, descs: Vec<Desc>) -> Result<Made> {
-        let compiler = Compiler { folder: self.folder.as_deref(), ..self.cache.compiler() };
+        let compiler = Compiler { replacements: self.replacements.as_deref(), ..self.cache.compiler() };
         let made = descs.into_par_iter().map(|desc| desc.make(compiler).map(|pipeline| (desc, Arc::new(pipeline))));
         let made = made.collect::<Result<Made>>()?;
         if let Some(file) = &self.file {
@@ -81,7 +84,7 @@ impl Maker {
 pub struct Pipelines {
     cache: Arc<PipelineCache>,
     /// In place of the built-in shaders.
-    pub folder: Option<Arc<ShaderFolder>>,
+    pub replacements: Option<Arc<Replacements>>,
     /// Where the cache is kept between runs.
     file: Option<PathBuf>,
     made: RefCell<FxHashMap<Desc, Arc<Pipeline>>>,
@@ -103,11 +106,11 @@ impl Pipelines {
         let saved = file.as_ref().and_then(|file| std::fs::read(file).ok()).unwrap_or_default();
         let cache = PipelineCache::new(gpu, &saved)?.into();
         let (made, background, time_spent) = Default::default();
-        Ok(Self { cache, folder: None, file, made, background, time_spent })
+        Ok(Self { cache, replacements: None, file, made, background, time_spent })
     }
 
     fn maker(&self) -> Maker {
-        Maker { cache: self.cache.clone(), folder: self.folder.clone(), file: self.file.clone() }
+        Maker { cache: self.cache.clone(), replacements: self.replacements.clone(), file: self.file.clone() }
     }
 
     /// On all cores. If one fails, none is kept.
@@ -156,10 +159,11 @@ impl Pipelines {
         self.wait_for_background()?;
         // What is compiled for an experiment is not worth keeping.
         self.file = None;
-        let (before, descs) = (self.folder.replace(folder), self.made.borrow().keys().cloned().collect());
+        let (before, descs) =
+            (self.replacements.replace(folder.compiled.clone()), self.made.borrow().keys().cloned().collect());
         let made = self.make(descs);
         if made.is_err() {
-            self.folder = before;
+            self.replacements = before;
         }
         made
     }
