@@ -11,7 +11,9 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use anyhow::{Context, Result, bail, ensure};
 use same_file::Handle;
 
-use super::{child, input};
+#[cfg(feature = "cli")]
+use super::child;
+use super::input;
 
 /// As many as Linux follows.
 const MOST_LINKS: usize = 40;
@@ -25,6 +27,7 @@ fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
 
 /// For a process that is about to end: removes the files being written. No more begin while the result is held.
 #[must_use]
+#[cfg(feature = "cli")]
 pub fn remove_unfinished() -> impl Sized {
     // A child that writes a draft could make it anew.
     let children = child::end_all();
@@ -140,12 +143,14 @@ pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
 }
 
 /// A draft for another program to fill. Dropping it changes nothing.
+#[cfg(feature = "cli")]
 pub struct LentDraft {
     draft: Draft,
     /// As the user gave it.
     name: PathBuf,
 }
 
+#[cfg(feature = "cli")]
 impl LentDraft {
     pub fn begin(path: &Path) -> Result<Self> {
         let draft = begin_output(path).with_context(cannot_write(path))?;
@@ -172,6 +177,7 @@ impl LentDraft {
 }
 
 /// Replaces a file with a text that is made from it. No other orogen writes it meanwhile.
+#[cfg(feature = "cli")]
 pub fn update(path: &Path, new_text: impl FnOnce() -> Result<String>) -> Result<()> {
     let draft = Draft::begin(path).with_context(cannot_write(path))?;
     let text = new_text()?;
@@ -179,6 +185,7 @@ pub fn update(path: &Path, new_text: impl FnOnce() -> Result<String>) -> Result<
 }
 
 /// Fails now, and not after the work, if the file cannot be written. It knows only the inputs opened so far.
+#[cfg(feature = "cli")]
 pub fn check_writable(path: &Path) -> Result<()> {
     begin_output(path).map(drop).with_context(cannot_write(path))
 }

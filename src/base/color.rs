@@ -1,7 +1,9 @@
 //! Between sRGB and linear light.
 
+#[cfg(feature = "cli")]
 use glam::Vec4;
 
+#[cfg(feature = "cli")]
 use super::Plane;
 
 /// From linear light.
@@ -18,6 +20,7 @@ pub fn linear(byte: u8) -> f32 {
 }
 
 /// Averages the light in squares of `factor` pixels.
+#[cfg(feature = "cli")]
 pub fn shrink<T: Copy + Send + Sync>(
     picture: Plane<T>,
     factor: u32,
@@ -34,6 +37,7 @@ pub fn shrink<T: Copy + Send + Sync>(
     })
 }
 
+#[cfg(feature = "cli")]
 pub fn shrink_srgb(picture: Plane<[u8; 4]>, factor: u32) -> Plane<[u8; 4]> {
     shrink(
         picture,

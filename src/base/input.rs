@@ -29,6 +29,7 @@ pub fn remember(path: &Path) {
 }
 
 /// Every input so far, in the order of their names.
+#[cfg(feature = "cli")]
 pub fn remembered() -> Vec<PathBuf> {
     OPENED.lock().unwrap_or_else(PoisonError::into_inner).iter().cloned().collect()
 }

@@ -21,7 +21,10 @@ pub use self::checks::{Within, check_names};
 pub use self::choice::Choice;
 pub(crate) use self::choice::choice;
 pub use self::plane::Plane;
-pub use self::progress::{Progress, ProgressSink, ProgressUpdate};
+pub use self::progress::Progress;
+#[cfg(feature = "cli")]
+pub use self::progress::{ProgressSink, ProgressUpdate};
 pub use self::region::{REACH, Region};
 pub use self::sparse_table::SparseTable;
+#[cfg(feature = "cli")]
 pub use self::text::{decimals, figure, grouped, percent};

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 #[derive(Clone)]
+#[cfg_attr(not(feature = "cli"), expect(dead_code))]
 pub enum ProgressUpdate {
     Message(String),
     /// The share of the whole work that is done.
@@ -32,6 +33,7 @@ pub struct Progress {
 
 impl Progress {
     /// Has `new_sink` called with the first message of each piece of work. Without it, nothing is shown.
+    #[cfg(feature = "cli")]
     pub fn show_with(new_sink: fn(&'static str) -> ProgressSink) {
         NEW_SINK.get_or_init(|| new_sink);
     }
@@ -54,6 +56,7 @@ impl Progress {
     }
 
     /// For work within a step of some other work.
+    #[cfg(feature = "cli")]
     pub fn unseen() -> Self {
         Self::new(None, [0.0, 1.0])
     }
@@ -69,6 +72,7 @@ impl Progress {
     }
 
     /// One of `count` equal parts.
+    #[cfg(feature = "cli")]
     pub fn part(&self, index: usize, count: usize) -> Self {
         self.between(index as f64 / count as f64, (index + 1) as f64 / count as f64)
     }
@@ -102,6 +106,7 @@ impl Progress {
     }
 
     /// The steps that are done.
+    #[cfg(feature = "cli")]
     pub fn set_position(&self, steps: u64) {
         self.position.store(steps, Relaxed);
         self.advance(0);

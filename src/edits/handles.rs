@@ -2,11 +2,17 @@
 
 use std::path::Path;
 
+#[cfg(feature = "viewer")]
 use glam::{DVec2, DVec3};
 
+#[cfg(feature = "viewer")]
+use super::SculptTool;
+#[cfg(feature = "viewer")]
 use super::lines::Segment;
-use super::{EditList, Point, SculptTool};
-use crate::base::{Choice, Region};
+use super::{EditList, Point};
+#[cfg(feature = "viewer")]
+use crate::base::Choice;
+use crate::base::Region;
 
 /// A table of the list, and a place in it.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -295,6 +295,7 @@ impl Edits {
     }
 
     /// Every piece of a stroke or a road that moves the ground.
+    #[cfg(feature = "cli")]
     pub fn bumps(&self) -> impl Iterator<Item = &Bump> {
         self.layers().flat_map(Relief::bumps).filter(|bump| bump.displacement > 0.0)
     }

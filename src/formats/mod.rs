@@ -37,9 +37,13 @@ use std::sync::{Arc, Mutex};
 use anyhow::{Context, Result, bail, ensure};
 use glam::{DVec2, USizeVec2};
 
-pub use self::features::{FeatureStyle, Figure, holds_features, read_features};
+#[cfg(feature = "cli")]
+pub use self::features::holds_features;
+pub use self::features::{FeatureStyle, Figure, read_features};
 pub use self::file::{MAP_FORMATS, Member};
-pub use self::folder::{HEIGHTS, Listing, OTHER_LAYERS, Sheet, Tile, all_tiles, drop_twins, remember_files, words_in};
+#[cfg(feature = "cli")]
+pub use self::folder::remember_files;
+pub use self::folder::{HEIGHTS, Listing, OTHER_LAYERS, Sheet, Tile, all_tiles, drop_twins, words_in};
 use self::gdal::NeedsGdal;
 #[cfg(test)]
 pub use self::gdal::library as gdal_library;
@@ -47,10 +51,12 @@ pub use self::gdal::library as gdal_library;
 pub use self::gdal::{own_the_process, remember_sources};
 pub use self::georeference::{Crs, Georeference, MapUnit, outline};
 pub use self::geotiff::stored_by_tags;
+#[cfg(feature = "cli")]
 pub use self::geotiff_system::CITED_WKT;
 pub use self::image::{decode_image, image_size, read_image, shrunk};
 pub use self::picture::{open_picture, picture_on_map};
 pub use self::pixels::Encoding;
+#[cfg(feature = "cli")]
 pub use self::png::METADATA_KEY as PNG_METADATA_KEY;
 pub use self::prj::text_beside as prj_beside;
 pub use self::raw::ByteOrder;

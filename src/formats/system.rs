@@ -34,6 +34,7 @@ impl Ellipsoid {
     }
 
     /// Equatorial and polar.
+    #[cfg(feature = "cli")]
     pub fn radii(&self) -> [f64; 2] {
         [self.equatorial_radius, self.equatorial_radius * (1.0 - self.eccentricity_squared).sqrt()]
     }

@@ -12,9 +12,12 @@ pub struct Adapter {
     pub index: usize,
     pub name: String,
     /// Its name and its version.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub driver: String,
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub driver_version: String,
     pub kind: vk::PhysicalDeviceType,
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub api_version: u32,
     /// Changes with the driver, whose compiled pipelines it names.
     pub pipeline_cache_id: u128,
@@ -38,6 +41,7 @@ pub struct Adapter {
     lacks_guard_band: bool,
     /// A driver workaround. lavapipe asks for mesh workgroups of 128, but runs one eight lanes at a time and pays
     /// for every switch.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     narrows_mesh_workgroups: bool,
     /// A driver workaround. Debian 12's lavapipe compiles a shader anew with the values of its uniforms, through a table
     /// that a fourth uniform buffer overruns. It leaves storage buffers alone.
@@ -206,6 +210,7 @@ impl Adapter {
     }
 
     /// Those in effect, in words for a report.
+    #[cfg(feature = "cli")]
     pub fn workarounds(&self) -> Vec<String> {
         let mut all = Vec::new();
         if let Some(most) = self.max_tessellated_vertices_per_draw {
@@ -230,6 +235,7 @@ impl Adapter {
         all
     }
 
+    #[cfg(feature = "cli")]
     pub fn is_software(&self) -> bool {
         self.kind == vk::PhysicalDeviceType::CPU
     }

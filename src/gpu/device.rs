@@ -42,6 +42,7 @@ pub struct Stalls {
     pub idle_waits: u64,
 }
 
+#[cfg(feature = "cli")]
 impl Stalls {
     /// With those between two readings.
     pub fn plus(self, after: Self, before: Self) -> Self {
@@ -177,6 +178,7 @@ impl Gpu {
         queues.map(|queue| queue.submissions.load(std::sync::atomic::Ordering::Relaxed)).collect()
     }
 
+    #[cfg(feature = "cli")]
     pub fn stalls(&self) -> Stalls {
         *self.count_stall()
     }
@@ -193,6 +195,7 @@ impl Gpu {
     }
 
     /// Bytes in live buffers and images.
+    #[cfg(feature = "cli")]
     pub fn memory_in_use(&self) -> u64 {
         lock(&self.allocator).generate_report().total_allocated_bytes
     }

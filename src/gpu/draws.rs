@@ -112,6 +112,7 @@ impl Commands {
 
     /// The same in one command on every driver, as shaders that store need: between several they would need barriers.
     /// A patch may then be an instance, which the vertex shader must add in.
+    #[cfg(feature = "cli")]
     pub fn draw_patches_at_once(&self, patches: u32, points: u32) {
         if self.gpu.adapter.max_tessellated_vertices_per_draw.is_some() {
             self.draw_instances(0..points, 0..patches);

@@ -34,6 +34,7 @@ impl Failure {
     }
 }
 
+#[cfg(feature = "cli")]
 pub fn advice(error: &anyhow::Error) -> Option<&'static str> {
     if error.is::<Unsupported>() {
         return Some("`orogen devices` lists what each device can run.");

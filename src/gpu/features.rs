@@ -19,6 +19,7 @@ pub struct Features {
 }
 
 impl Features {
+    #[cfg(feature = "cli")]
     pub fn can_capture(&self) -> bool {
         self.geometry_shader && self.vertex_stores
     }

@@ -1,5 +1,6 @@
 //! Images, and moving their texels to and from the CPU.
 
+#[cfg(feature = "viewer")]
 use std::ops::Range;
 use std::sync::Arc;
 

@@ -52,8 +52,13 @@ pub use adapter::Adapter;
 pub use barrier::Usage;
 pub use buffer::{Buffer, Memory};
 pub use commands::{Commands, Completion};
-pub use device::{Gpu, Stalls};
-pub use error::{Failure, Unsupported, advice};
+pub use device::Gpu;
+#[cfg(feature = "cli")]
+pub use device::Stalls;
+#[cfg(feature = "cli")]
+pub use error::advice;
+pub use error::{Failure, Unsupported};
+#[cfg(feature = "cli")]
 pub use executables::Executable;
 pub use features::Features;
 pub use image::{Filter, Image, by_level};
@@ -67,6 +72,7 @@ pub use queries::{PassTime, Timings};
 pub use queue::Queue;
 pub use rendering::{Area, Attachments, Color, Depth};
 pub use sets::{Resource, Set, SetContents, SetLayout};
+#[cfg(feature = "cli")]
 pub use shader_folder::{ShaderFolder, built_in_hash};
 pub use shaders::{Replacements, Shader, set_layouts};
 pub use statistics::{Counters, Statistics};

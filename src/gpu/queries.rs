@@ -51,6 +51,7 @@ impl Drop for QueryPool {
 pub struct PassTime {
     pub name: &'static str,
     /// On the GPU's own clock.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub start_ms: f64,
     pub ms: f64,
 }

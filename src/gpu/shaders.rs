@@ -14,9 +14,11 @@ pub(super) struct Compiled {
     /// Those whose files it includes.
     pub sets: &'static [&'static SetLayout],
     /// The names of all the files that it includes.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub included: &'static [&'static str],
 }
 
+#[cfg(feature = "cli")]
 pub(super) struct Source {
     /// Its path within `glsl/`.
     pub name: &'static str,

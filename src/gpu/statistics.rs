@@ -25,6 +25,7 @@ pub struct Counters {
     pub triangles: u64,
 }
 
+#[cfg(feature = "cli")]
 impl Counters {
     /// The stages, in the order in which they run.
     pub fn named(&self) -> [(&'static str, u64); 7] {

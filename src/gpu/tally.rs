@@ -13,6 +13,7 @@ pub struct CommandCounts {
     pub barriers: u32,
 }
 
+#[cfg(feature = "cli")]
 impl CommandCounts {
     /// The greater of each.
     pub fn max(self, other: Self) -> Self {

@@ -26,6 +26,7 @@ pub struct Job {
     pub words: Vec<u32>,
 }
 
+#[cfg(feature = "cli")]
 impl Job {
     /// Lanes that its steps run, which is a little more than the points that they try.
     pub fn candidates(&self) -> usize {

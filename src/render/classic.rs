@@ -144,6 +144,7 @@ impl FrameKind for ClassicFrame {
         }
     }
 
+    #[cfg(feature = "cli")]
     fn capture(
         &mut self,
         context: &Context,

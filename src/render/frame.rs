@@ -13,7 +13,9 @@ use super::temporal::Sampling;
 use super::textures::Textures;
 use super::view::ActiveView;
 use super::{FrameReport, ViewSpec};
-use crate::gpu::{Adapter, Commands, Set};
+#[cfg(feature = "cli")]
+use crate::gpu::Set;
+use crate::gpu::{Adapter, Commands};
 use crate::scene::Settings;
 use crate::terrain::Play;
 
@@ -62,6 +64,7 @@ pub enum Pass {
     /// The ground's depth.
     Geometry,
     /// The geometry pass's clears and barriers, and no ground. No plan has it: it is for composed frames.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     Clear,
     /// The ground, caves and objects, straight into the caller's depth image.
     DepthOnly,
@@ -141,6 +144,7 @@ pub trait FrameKind {
     ) -> Result<()>;
 
     /// Stores a view's triangles in the set that `store` makes for a number of instances. False if the device cannot.
+    #[cfg(feature = "cli")]
     fn capture(
         &mut self,
         context: &Context,

@@ -10,7 +10,9 @@ use super::sets::InspectSet;
 use super::targets::{Canvas, WIRE_FORMAT};
 use super::uniforms::contour_interval;
 use super::view::ActiveView;
-use crate::gpu::{Area, Attachments, Depth, DepthTest, GraphicsDesc, Pipeline, Set, Shader, Usage};
+#[cfg(feature = "cli")]
+use crate::gpu::Area;
+use crate::gpu::{Attachments, Depth, DepthTest, GraphicsDesc, Pipeline, Set, Shader, Usage};
 use crate::layout::InspectUniforms;
 use crate::scene::Settings;
 use crate::terrain::Terrain;
@@ -161,6 +163,7 @@ pub fn depth_only(
 }
 
 /// A render pass without attachments, for a pipeline that stores its triangles and draws none.
+#[cfg(feature = "cli")]
 pub fn without_attachments(
     context: &Context,
     desc: GraphicsDesc,

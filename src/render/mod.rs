@@ -8,6 +8,7 @@ mod antialiasing;
 mod boxes;
 mod budget;
 mod capacity;
+#[cfg(feature = "cli")]
 mod capture;
 mod classic;
 mod composite;
@@ -50,30 +51,45 @@ mod sets {
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+#[cfg(feature = "cli")]
+use std::time::Duration;
+use std::time::Instant;
 
 use anyhow::{Context as _, Result, ensure};
 use rustc_hash::FxHashSet;
 
 use self::capacity::Capacities;
+#[cfg(feature = "cli")]
 pub use self::capture::{Capture, Triangle};
 use self::classic::ClassicFrame;
 use self::frame::{Context, FrameKind, Plan};
 pub use self::frame::{Frame, Pace, Pass};
+#[cfg(feature = "cli")]
 pub use self::grass::uses_mesh_shader;
-pub use self::of_scene::{gpu_for, renderer_for};
+#[cfg(feature = "cli")]
+pub use self::of_scene::gpu_for;
+pub use self::of_scene::renderer_for;
 #[cfg(feature = "viewer")]
 pub use self::offscreen::FRAMES_IN_FLIGHT;
-pub use self::offscreen::{FrameSpec, HDR, Offscreen, PHOTOGRAPH_SAMPLES, SRGB};
+pub use self::offscreen::{FrameSpec, Offscreen, SRGB};
+#[cfg(feature = "cli")]
+pub use self::offscreen::{HDR, PHOTOGRAPH_SAMPLES};
 use self::overlay::OverlayBuffers;
 #[cfg(test)]
 pub use self::paths::{Fault, PLANTED_FAULT};
-pub use self::paths::{default_path, meshlet, missing_feature, require, stages};
+pub use self::paths::{default_path, require};
+#[cfg(feature = "cli")]
+pub use self::paths::{meshlet, missing_feature, stages};
+pub use self::pipelines::Desc;
 use self::pipelines::Pipelines;
-pub use self::pipelines::{Desc, executables};
+#[cfg(feature = "cli")]
+pub use self::pipelines::executables;
+#[cfg(feature = "cli")]
 pub use self::plants::scatter;
 use self::report::PendingReport;
-pub use self::report::{CpuTimes, FILLING_PASSES, FrameReport, PLACEMENT, PlantCounts, SELECTION, Shortfall};
+#[cfg(feature = "cli")]
+pub use self::report::{CpuTimes, FILLING_PASSES, PlantCounts, SELECTION};
+pub use self::report::{FrameReport, PLACEMENT, Shortfall};
 use self::targets::{Canvas, Targets};
 pub use self::temporal::Sampling;
 use self::textures::Textures;
@@ -83,8 +99,12 @@ use self::uniforms::Uniforms;
 pub use self::uniforms::contour_interval;
 use self::view::ActiveView;
 pub use self::view::{ColorOutput, DepthOutput, Target, ViewSpec};
+#[cfg(feature = "cli")]
 use crate::base::Region;
-use crate::gpu::{Adapter, Commands, Gpu, ShaderFolder};
+#[cfg(feature = "cli")]
+use crate::gpu::ShaderFolder;
+use crate::gpu::{Adapter, Commands, Gpu};
+#[cfg(feature = "cli")]
 use crate::layout::ViewUniforms;
 use crate::scene::{OpenContent, Path, Settings};
 use crate::sources::CacheFolder;
@@ -266,6 +286,7 @@ impl Recorder {
     }
 
     /// The pipelines that a view would run. None is made.
+    #[cfg(feature = "cli")]
     fn describe_pipelines(&mut self, commands: &Commands, frame: &Frame, view: ViewSpec) -> Result<Vec<Desc>> {
         self.begin(commands, frame)?;
         let frame = &self.with_capacities(frame, std::slice::from_ref(&view));
@@ -324,6 +345,7 @@ impl Recorder {
     }
 
     /// Has later draws of a view give their shaders other uniforms. What is selected for it stays as it is.
+    #[cfg(feature = "cli")]
     pub fn alter_view(
         &mut self,
         commands: &Commands,
@@ -363,6 +385,7 @@ impl Recorder {
     }
 
     /// How many the last frame's cache could hold.
+    #[cfg(feature = "cli")]
     pub fn cache_tiles(&self) -> u32 {
         self.current.as_ref().map_or(0, |(frame, _)| frame.settings.cache_tiles)
     }
@@ -373,15 +396,18 @@ impl Recorder {
     }
 
     /// The content's painting of a community has changed there.
+    #[cfg(feature = "cli")]
     pub fn repaint(&mut self, community: &str, region: Region) {
         self.kinds.tiled.repaint(community, region);
     }
 
+    #[cfg(feature = "cli")]
     pub fn time_making_pipelines(&self) -> Duration {
         self.pipelines.time_spent.get()
     }
 
     /// Makes every pipeline again, and empties the caches that they fill. If one fails, all stay as they were.
+    #[cfg(feature = "cli")]
     pub fn replace_shaders(&mut self, folder: Arc<ShaderFolder>) -> Result<()> {
         self.pipelines.remake(folder)?;
         self.kinds = FrameKinds::new(&self.terrain, &self.content);

@@ -7,7 +7,9 @@ use anyhow::{Context, Result};
 use ash::vk::{Format, ImageUsageFlags as Use};
 use glam::{DVec2, USizeVec2, UVec2, Vec3Swizzles};
 
-use super::{Capture, ColorOutput, Desc, Frame, FrameReport, Pace, Pass, Recorder, Sampling, Target, ViewSpec};
+#[cfg(feature = "cli")]
+use super::{Capture, Desc};
+use super::{ColorOutput, Frame, FrameReport, Pace, Pass, Recorder, Sampling, Target, ViewSpec};
 use crate::base::Plane;
 use crate::gpu::{Area, Buffer, Commands, Gpu, Image, Queue, Usage};
 use crate::scene::{Camera, Look, OpenContent, Settings};
@@ -54,6 +56,7 @@ impl FrameSpec {
     }
 
     /// The same with nothing on or over the ground, for measuring its error.
+    #[cfg(feature = "cli")]
     pub fn ground_only(self) -> Self {
         Self { settings: Settings { bare: true, ..self.settings }, heightfield_only: true, ..self }
     }
@@ -72,6 +75,7 @@ pub struct Offscreen {
     /// Of the next frame that is drawn.
     sampling: Sampling,
     /// Made when first needed.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     captured: Option<Buffer>,
 }
 
@@ -130,6 +134,7 @@ impl Offscreen {
 
     /// The pipelines that each of these frames would run. Nothing is submitted, so the caches that they need are left
     /// half made, and the renderer is used up.
+    #[cfg(feature = "cli")]
     pub fn into_pipelines(mut self, specs: &[FrameSpec]) -> Result<Vec<Vec<Desc>>> {
         let commands = self.queue.begin()?;
         let describe = |spec| {
@@ -191,6 +196,7 @@ impl Offscreen {
     }
 
     /// Submits the frame that was last recorded. The time that this takes counts as its recording.
+    #[cfg(feature = "cli")]
     pub fn submit_frame(&mut self, commands: Commands) -> Result<()> {
         let started = Instant::now();
         self.queue.submit(commands)?;
@@ -266,6 +272,7 @@ impl Offscreen {
     }
 
     /// Settles, draws a few frames for anti-aliasing to blend, and waits. The report is the last frame's.
+    #[cfg(feature = "cli")]
     pub fn still(&mut self, spec: &FrameSpec) -> Result<FrameReport> {
         self.still_with(spec, 6)
     }
@@ -297,6 +304,7 @@ impl Offscreen {
 
     /// The triangles of the settled heightfield, with nothing drawn. `None` if the device cannot store them, or if
     /// there are too many to hold.
+    #[cfg(feature = "cli")]
     pub fn capture(&mut self, spec: &FrameSpec) -> Result<Option<Capture>> {
         let spec = &FrameSpec { settings: spec.settings.without_wire_stage(), ..*spec }.ground_only();
         self.settle(spec)?;

@@ -10,9 +10,9 @@ use anyhow::{Result, anyhow};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::gpu::{
-    Compiler, Executable, Gpu, GraphicsDesc, Pipeline, PipelineCache, Replacements, Shader, ShaderFolder,
-};
+use crate::gpu::{Compiler, Gpu, GraphicsDesc, Pipeline, PipelineCache, Replacements, Shader};
+#[cfg(feature = "cli")]
+use crate::gpu::{Executable, ShaderFolder};
 use crate::sources::CacheFolder;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -22,6 +22,7 @@ pub enum Desc {
 }
 
 impl Desc {
+    #[cfg(feature = "cli")]
     pub fn shaders(&self) -> &[Shader] {
         match self {
             Self::Graphics(desc) => &desc.shaders,
@@ -38,6 +39,7 @@ impl Desc {
 }
 
 /// Compiles these pipelines afresh, on all cores, and says what the driver made of each.
+#[cfg(feature = "cli")]
 pub fn executables(gpu: &Arc<Gpu>, descs: &[Desc], folder: Option<&ShaderFolder>) -> Result<Vec<Executable>> {
     let replacements = folder.map(|folder| &*folder.compiled);
     let compiler = Compiler { cache: &PipelineCache::new(gpu, &[])?, replacements, keeps_statistics: true };
@@ -155,6 +157,7 @@ impl Pipelines {
     }
 
     /// Makes them all again, from other shaders. If one fails, all stay as they were.
+    #[cfg(feature = "cli")]
     pub fn remake(&mut self, folder: Arc<ShaderFolder>) -> Result<()> {
         self.wait_for_background()?;
         // What is compiled for an experiment is not worth keeping.

@@ -148,6 +148,7 @@ impl FrameReport {
     }
 
     /// GPU time from the start of the first pass to the end of the last.
+    #[cfg(feature = "cli")]
     pub fn frame_ms(&self) -> f64 {
         self.passes
             .first()

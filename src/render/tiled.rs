@@ -25,6 +25,7 @@ use super::temporal::{self, History, Sampling};
 use super::tiles::Tiles;
 use super::view::{ActiveView, PerView};
 use super::{Frame, FrameReport, Pass, ViewSpec, antialiasing, boxes, composite, overlay, precision, shading};
+#[cfg(feature = "cli")]
 use crate::base::Region;
 use crate::edits::Aspect;
 use crate::gpu::{Adapter, Set, Unsupported};
@@ -326,6 +327,7 @@ impl FrameKind for TiledFrame {
         }
     }
 
+    #[cfg(feature = "cli")]
     fn capture(
         &mut self,
         context: &Context,
@@ -433,6 +435,7 @@ impl TiledFrame {
         }
     }
 
+    #[cfg(feature = "cli")]
     pub fn repaint(&mut self, community: &str, region: Region) {
         if let Some(plants) = &mut self.plants {
             plants.repaint(community, region);

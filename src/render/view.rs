@@ -6,9 +6,12 @@ use glam::{DMat4, DVec3, I64Vec2, UVec2, Vec3Swizzles};
 
 use super::frame::{Context, Plan};
 use super::sets::ViewSet;
+#[cfg(feature = "cli")]
 use super::textures::Textures;
 use super::uniforms::{Uniforms, lod_view};
-use crate::gpu::{Area, Commands, Image, Set};
+#[cfg(feature = "cli")]
+use crate::gpu::Commands;
+use crate::gpu::{Area, Image, Set};
 use crate::layout::{Light, LodView, TerrainUniforms, ViewUniforms};
 use crate::scene::Perspective;
 
@@ -186,6 +189,7 @@ impl ActiveView {
         self.camera.focal() / f64::from(self.render_scale())
     }
 
+    #[cfg(feature = "cli")]
     pub fn alter(
         &mut self,
         commands: &Commands,

@@ -1,10 +1,14 @@
 //! A camera. x is east, y north and z up.
 
+#[cfg(feature = "viewer")]
 use std::f64::consts::FRAC_PI_2;
 
-use glam::{DVec2, DVec3, Mat4, UVec2, Vec2Swizzles, Vec3Swizzles};
+#[cfg(feature = "cli")]
+use glam::Mat4;
+use glam::{DVec2, DVec3, UVec2, Vec2Swizzles, Vec3Swizzles};
 
 use crate::base::REACH;
+#[cfg(feature = "cli")]
 use crate::layout::NEAR;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -83,12 +87,14 @@ impl Camera {
     }
 
     /// The ray through a place on the screen, reaching depth 1 along the view axis.
+    #[cfg(feature = "cli")]
     pub fn ray(&self, size: UVec2, pixel: DVec2) -> DVec3 {
         let offset = (pixel - size.as_dvec2() / 2.0) / self.focal(size);
         self.forward() + self.right() * offset.x - self.up() * offset.y
     }
 
     /// For positions relative to the eye, with reversed depth and no far plane.
+    #[cfg(feature = "cli")]
     pub fn clip_from_world(&self, size: UVec2) -> Mat4 {
         let tangents = self.half_tangents(size);
         let [x, y, w] =

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use crate::base::Region;
-use crate::edits::{EditList, Edits};
+#[cfg(feature = "viewer")]
+use crate::edits::EditList;
+use crate::edits::Edits;
 use crate::plants::painting::{Dab, MapName, Painting, Touched};
 use crate::terrain::Terrain;
 

@@ -36,12 +36,13 @@ pub use camera::Camera;
 pub use content::OpenContent;
 pub use curvature::Curvature;
 pub use file::{Fingerprint, is_scene, read_content};
-#[cfg(feature = "viewer")]
-pub use flight::Recording;
+#[cfg(feature = "cli")]
 pub use flight::{BUILT_IN, FRAME_RATE, Flight, Pose, poses};
 #[cfg(feature = "viewer")]
-pub use flight::{Curve, FlightKey, Keyframes};
+pub use flight::{Curve, FlightKey, Keyframes, Recording};
+#[cfg(feature = "cli")]
 pub use history::History;
+#[cfg(feature = "cli")]
 pub use keys::{arguments, camera_arguments, option_name};
 pub use light::Luminaries;
 #[cfg(test)]
@@ -52,13 +53,22 @@ pub use open::{Contradiction, OpenScene, Scene};
 pub use overlay::Overlay;
 pub use perspective::Perspective;
 pub use place::parse_place;
+pub use placement::Placement;
 #[cfg(feature = "viewer")]
 pub use placement::true_heading;
-pub use placement::{Placement, ground_at, locate};
+#[cfg(feature = "cli")]
+pub use placement::{ground_at, locate};
+#[cfg(feature = "cli")]
 pub use read::FLIGHT_NAMES;
 #[cfg(feature = "viewer")]
 pub use save::scene_text;
+#[cfg(feature = "cli")]
 pub use save::text_with_painting;
-pub use settings::{Lod, Meshlet, Normals, Path, Settings, Shading, Show, Spacing, Style, Triangulation};
+#[cfg(feature = "cli")]
+pub use settings::Shading;
+pub use settings::{Lod, Meshlet, Normals, Path, Settings, Show, Spacing, Style, Triangulation};
+#[cfg(feature = "cli")]
 pub use text::read_text;
-pub use viewpoint::{Site, eye_level};
+pub use viewpoint::Site;
+#[cfg(feature = "cli")]
+pub use viewpoint::eye_level;

@@ -47,6 +47,7 @@ impl Placement {
     }
 
     /// Takes what `newer` says, and drops what that contradicts.
+    #[cfg(feature = "cli")]
     pub fn update(&mut self, newer: Self) {
         if newer.eye.is_some() || newer.from.is_some() {
             (self.eye, self.from) = (newer.eye, newer.from);
@@ -59,6 +60,7 @@ impl Placement {
         self.pitch = if names_a_point { newer.pitch } else { newer.pitch.or(self.pitch) };
     }
 
+    #[cfg(feature = "cli")]
     pub fn of(camera: &Camera) -> Self {
         Self { eye: Some(camera.eye), target: Some(camera.target()), ..Default::default() }
     }

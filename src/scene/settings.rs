@@ -244,6 +244,7 @@ impl Settings {
     }
 
     /// Whether the path draws the quadtree's patches.
+    #[cfg(feature = "cli")]
     pub fn has_patches(&self) -> bool {
         matches!(self.path, Path::Tess | Path::Mesh | Path::Cdlod)
     }
@@ -318,11 +319,13 @@ impl Settings {
         self.wireframe || self.inspects()
     }
 
+    #[cfg(feature = "cli")]
     pub fn without_wire_stage(self) -> Self {
         Self { wireframe: false, show: Show::Shaded, ..self }
     }
 
     /// The options that set its levels.
+    #[cfg(feature = "cli")]
     pub fn level_options(&self) -> String {
         let (rule, knob) = match self.lod() {
             Lod::Error => ("", format!("--max-error={}", self.max_error)),

@@ -52,6 +52,7 @@ impl Site {
 }
 
 /// How far above the ground someone stands: two metres, or less on a tiny terrain.
+#[cfg(feature = "cli")]
 pub fn eye_level(terrain: &Terrain) -> f64 {
     terrain.half_extent().map_or(2.0, |half| (half.max_element() / 100.0).min(2.0))
 }

@@ -66,6 +66,7 @@ impl Anchor {
     }
 
     /// The same ground before it was stretched.
+    #[cfg(feature = "cli")]
     pub fn before(&self, stretch: DVec3) -> Self {
         let exaggerate = Some(self.exaggerate.unwrap_or(1.0) / stretch.z).filter(|&factor| factor != 1.0);
         Self { metres: self.metres.scaled(stretch.truncate().recip()), exaggerate, ..*self }

@@ -25,7 +25,9 @@ pub use self::globe::{Globe, LatLon};
 pub use self::grid::{CacheFolder, Drape, Grid, Resample, SOURCE_LEVEL};
 pub use self::lattice::{FINEST_LEVEL, Lattice, QUADRANTS, SIDES, TileKey};
 pub use self::open::open;
-pub use self::settings::{SourceName, TerrainSettings, parse_spacing};
+#[cfg(feature = "cli")]
+pub use self::settings::parse_spacing;
+pub use self::settings::{SourceName, TerrainSettings};
 pub use self::source::{Noise, Patience, Resolution, Sea, Source};
 pub use self::survey::Survey;
 pub use self::tile_data::TileData;

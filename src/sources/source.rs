@@ -164,6 +164,7 @@ pub trait Source: Send + Sync {
     }
 
     /// A sample of that grid as it was read, with row 0 the northernmost. `None` at a void.
+    #[cfg(feature = "cli")]
     fn sample(&self, _column: usize, _row: usize) -> Result<Option<f32>> {
         Ok(None)
     }

@@ -16,6 +16,7 @@ pub struct Survey {
     /// See [`crate::formats::Raster::extent`].
     pub(super) extent: Region,
     pub(super) exaggerate: f64,
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub listing: Listing,
     pub warnings: Vec<String>,
 }

@@ -8,7 +8,9 @@ use std::sync::{Arc, PoisonError, RwLock};
 use anyhow::{Context, Result};
 use glam::{DMat2, DVec2, DVec3, Vec3Swizzles};
 
-pub use self::play::{Play, Soil};
+pub use self::play::Play;
+#[cfg(feature = "cli")]
+pub use self::play::Soil;
 use crate::base::Region;
 use crate::edits::{EditList, Edits};
 use crate::sources::{self, Globe, Grid, Lattice, Resample, Source, SourceName, Survey, TerrainSettings};
@@ -52,6 +54,7 @@ impl Terrain {
     }
 
     /// Returns those that they replace.
+    #[cfg(feature = "cli")]
     pub fn swap_edits(&self, edits: Arc<Edits>) -> Arc<Edits> {
         std::mem::replace(&mut self.edits.write().unwrap_or_else(PoisonError::into_inner), edits)
     }

@@ -6,7 +6,9 @@ use glam::{DVec2, DVec3};
 use super::Terrain;
 use crate::base::choice;
 use crate::edits::{Point, Sculpt, SculptTool};
-use crate::layout::{DENT_REACH, MOST_PRESSES, SPRING_RATE, SPRING_SIDE, SPRING_SPACING};
+use crate::layout::SPRING_RATE;
+#[cfg(feature = "viewer")]
+use crate::layout::{DENT_REACH, MOST_PRESSES, SPRING_SIDE, SPRING_SPACING};
 
 choice! {
     Soil {
@@ -44,6 +46,7 @@ impl Play {
     /// After the last press, by when every soil has come to rest.
     const SETTLING_SECONDS: f64 = 4.0;
 
+    #[cfg(feature = "cli")]
     pub fn impact(place: DVec2, radius: f64, soil: Soil, started: f64) -> Self {
         Self {
             soil,

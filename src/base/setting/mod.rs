@@ -68,6 +68,7 @@ pub struct About {
     pub group: Option<Group>,
     pub form: Form,
     /// Stands for the value in the help, as `PX` does.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub placeholder: &'static str,
     /// What holds unless it is given, where the default value does not say it all.
     pub usually: Option<&'static str>,

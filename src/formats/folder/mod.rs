@@ -138,6 +138,7 @@ fn files_under(folder: &Path) -> Result<Vec<PathBuf>> {
 }
 
 /// Makes inputs of a file, or of all that are in a folder, used or not.
+#[cfg(feature = "cli")]
 pub fn remember_files(path: &Path) {
     input::remember(path);
     files_under(path).unwrap_or_default().iter().for_each(|file| input::remember(file));

@@ -57,6 +57,7 @@ impl Samples {
     ///
     /// A side is halved wherever it deviates. That looks at nothing but the side itself, so both squares
     /// that share it agree; and a finer square has every vertex that a coarser one has there.
+    #[cfg(feature = "cli")]
     pub fn border(&self, tolerance: impl Fn(USizeVec2) -> f32) -> Vec<USizeVec2> {
         self.border_with(tolerance, |_, _| false)
     }

@@ -15,7 +15,9 @@ use anyhow::{Result, ensure};
 use glam::{DVec2, I64Vec2, USizeVec2, Vec2};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+#[cfg(feature = "cli")]
 pub use self::dab::{Dab, Touched};
+#[cfg(feature = "cli")]
 pub use self::png::{export_png, import_png};
 pub use self::stored::StoredMap;
 use crate::base::{Plane, Region};
@@ -132,6 +134,7 @@ impl PaintedMap {
     }
 
     /// Around all its blocks.
+    #[cfg(feature = "cli")]
     pub fn region(&self) -> Option<Region> {
         self.blocks.keys().map(|&block| region_of(block)).reduce(Region::and)
     }

@@ -35,6 +35,7 @@ use super::targets::Canvas;
 use super::tiles::Tiles;
 use super::view::{ActiveView, PerView};
 use super::{Frame, FrameReport, Pace};
+#[cfg(feature = "cli")]
 use crate::base::Region;
 use crate::base::setting::{Cache, Declared};
 use crate::edits::{Aspect, Change};
@@ -215,6 +216,7 @@ impl Natural {
     }
 
     /// Has the pages baked again that show a community's trees there.
+    #[cfg(feature = "cli")]
     pub fn repaint(&mut self, content: &OpenContent, community: &str, region: Region) {
         if canopy::forests(content, self.materials.climate.biome).any(|forest| forest.name == community) {
             self.pages.invalidate(region.grown(crate::plants::painting::TEXEL));

@@ -384,6 +384,7 @@ impl GeometryPath for Bintree {
         Ok(())
     }
 
+    #[cfg(feature = "cli")]
     fn capture(
         &self,
         context: &Context,

@@ -87,6 +87,7 @@ impl GeometryPath for Cdlod {
         Ok(())
     }
 
+    #[cfg(feature = "cli")]
     fn capture(
         &self,
         context: &Context,

@@ -9,7 +9,9 @@ use super::{GeometryPath, PathKind, Selection, Stages};
 use crate::gpu::{Adapter, GraphicsDesc, Pipeline, Set, Shader};
 use crate::layout::MESHLET_CELLS;
 use crate::render::frame::Context;
-use crate::render::geometry::{self, Variant};
+use crate::render::geometry::Variant;
+#[cfg(feature = "cli")]
+use crate::render::geometry::{self};
 use crate::render::view::ActiveView;
 use crate::scene::{Meshlet, Settings, Triangulation};
 
@@ -92,6 +94,7 @@ impl GeometryPath for Mesh {
         Ok(())
     }
 
+    #[cfg(feature = "cli")]
     fn capture(
         &self,
         context: &Context,

@@ -15,6 +15,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail};
 
+#[cfg(feature = "cli")]
 pub use self::mesh::meshlet;
 pub use self::patches::Patches;
 #[cfg(test)]
@@ -46,6 +47,7 @@ type Constructor = fn(&Commands, &Terrain, &Settings) -> Result<Box<dyn Geometry
 
 /// What is known of a path before it is made.
 struct PathKind {
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     stages: Stages,
     /// What a device lacks for it, if anything: with a wire stage, or without.
     missing_feature: fn(&Features, bool) -> Option<&'static str>,
@@ -56,11 +58,15 @@ struct PathKind {
 #[derive(Clone, Copy)]
 pub struct Stages {
     /// What the GPU does before the draw: compute shaders, or a copy.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub selection: Option<&'static str>,
     /// The one that sets the levels, and launches the next.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub amplification: Option<&'static str>,
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub vertices: &'static str,
     /// The one that the wireframe adds.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub wire: Option<&'static str>,
 }
 
@@ -110,6 +116,7 @@ pub trait GeometryPath: Send {
 
     /// Stores the triangles that it would draw, in the set that `store` makes for its number of instances. Returns
     /// whether the device can.
+    #[cfg(feature = "cli")]
     fn capture(
         &self,
         context: &Context,
@@ -148,6 +155,7 @@ pub fn new(commands: &Commands, terrain: &Terrain, settings: &Settings) -> Resul
     (kind(settings.path).new)(commands, terrain, settings)
 }
 
+#[cfg(feature = "cli")]
 pub fn stages(path: Path) -> Stages {
     let stages = kind(path).stages;
     // Classic draws its whole grid.

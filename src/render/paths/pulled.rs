@@ -2,11 +2,16 @@
 
 use std::ops::Range;
 
+#[cfg(feature = "cli")]
 use anyhow::Result;
+#[cfg(feature = "cli")]
 use glam::UVec3;
 
 use super::Stages;
-use crate::gpu::{Buffer, Commands, GraphicsDesc, Set, Shader};
+use crate::gpu::{Buffer, Commands, GraphicsDesc};
+#[cfg(feature = "cli")]
+use crate::gpu::{Set, Shader};
+#[cfg(feature = "cli")]
 use crate::render::frame::Context;
 use crate::render::geometry::Variant;
 use crate::render::view::ActiveView;
@@ -38,6 +43,7 @@ pub fn draw_indirect(commands: &Commands, view: &ActiveView, arguments: &Buffer,
 }
 
 /// Runs a compute shader that strides over the triangles and the instances: see `glsl/capture/pulled.glsl`.
+#[cfg(feature = "cli")]
 pub fn capture(context: &Context, shader: &'static str, sets: &[&Set]) -> Result<bool> {
     context.commands.bind(&context.pipelines.compute(Shader::new(shader))?, sets);
     context.commands.dispatch(UVec3::new(8, 256, 1));

@@ -8,7 +8,9 @@ use super::patches::{Launch, Patches};
 use super::{GeometryPath, PathKind, Selection, Stages};
 use crate::gpu::{Features, GraphicsDesc, Pipeline, Set, Shader, Topology};
 use crate::render::frame::Context;
-use crate::render::geometry::{self, Variant};
+use crate::render::geometry::Variant;
+#[cfg(feature = "cli")]
+use crate::render::geometry::{self};
 use crate::render::view::ActiveView;
 use crate::scene::Triangulation;
 
@@ -84,6 +86,7 @@ impl GeometryPath for Tess {
         Ok(())
     }
 
+    #[cfg(feature = "cli")]
     fn capture(
         &self,
         context: &Context,

@@ -272,6 +272,7 @@ impl GeometryPath for Tin {
         Ok(())
     }
 
+    #[cfg(feature = "cli")]
     fn capture(
         &self,
         context: &Context,

@@ -21,6 +21,7 @@ use self::library::Library;
 use self::placer::{MOST_JOBS, Placer};
 use self::plots::{POOL_PLANTS, Plots};
 use self::range::{Found, Ranges, Search};
+#[cfg(feature = "cli")]
 pub use self::scatter::scatter;
 use self::shadows::{Casting, Changes, ShadowMaps};
 use super::budget::Budget;
@@ -139,6 +140,7 @@ impl Plants {
     }
 
     /// Has the plots placed again that a change to a community's maps can reach.
+    #[cfg(feature = "cli")]
     pub fn repaint(&mut self, community: &str, region: Region) {
         for plot in self.planner.flora.plots_affected(community, region) {
             self.plots.invalidate(plot);

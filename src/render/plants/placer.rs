@@ -80,6 +80,7 @@ impl Placer {
         })
     }
 
+    #[cfg(feature = "cli")]
     pub fn is_idle(&self) -> bool {
         self.batch.is_empty()
     }

@@ -75,6 +75,7 @@ impl Plots {
         self.pending.keys().any(|plot| self.resident.contains_key(plot))
     }
 
+    #[cfg(feature = "cli")]
     pub fn invalidate(&mut self, plot: Plot) {
         self.resident.entry(plot).and_modify(|resident| resident.stale = true);
         self.pending.entry(plot).and_modify(|changed| *changed = true);

@@ -10,7 +10,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
-use toml_edit::{DocumentMut, Item, TableLike};
+use toml_edit::DocumentMut;
+#[cfg(feature = "viewer")]
+use toml_edit::{Item, TableLike};
 
 #[cfg(feature = "viewer")]
 pub use self::edits::store_edits;
@@ -18,8 +20,11 @@ pub use self::materials::{BUILT_IN_LAYERS, DrapeFile, Layer, Splat};
 pub use self::open::OpenContent;
 use super::overlay::OverlayFile;
 use super::text::to_document;
-use crate::base::{Region, input};
+#[cfg(feature = "viewer")]
+use crate::base::Region;
+use crate::base::input;
 use crate::edits::EditList;
+#[cfg(feature = "cli")]
 use crate::plants::models::Model;
 use crate::plants::painting::{MapName, StoredMap};
 use crate::plants::{self, Biome, Community};
@@ -134,6 +139,7 @@ impl Content {
     }
 
     /// Makes inputs of its models' buffers and textures, for a command that reads no model.
+    #[cfg(feature = "cli")]
     pub fn remember_model_parts(&self) {
         let plants = self.communities.iter().flatten().flat_map(|community| &community.species).map(|it| &it.model);
         let models = plants.chain(self.edits.objects.iter().map(|object| &object.model)).flatten();

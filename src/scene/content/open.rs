@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+#[cfg(feature = "cli")]
+use std::sync::RwLockWriteGuard;
+use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard};
 
 use anyhow::{Context, Result, ensure};
 use glam::DVec3;
@@ -216,6 +218,7 @@ impl OpenContent {
         self.painting.read().unwrap_or_else(PoisonError::into_inner)
     }
 
+    #[cfg(feature = "cli")]
     pub fn painting_mut(&self) -> RwLockWriteGuard<'_, Painting> {
         self.painting.write().unwrap_or_else(PoisonError::into_inner)
     }

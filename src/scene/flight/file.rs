@@ -8,8 +8,10 @@ use anyhow::{Context, Result, anyhow, ensure};
 use glam::DVec3;
 use serde::Deserialize;
 
+#[cfg(feature = "viewer")]
 use super::keyframes::shortest_turn;
 use super::{Curve, Ease, FlightKey, Keyframes};
+#[cfg(feature = "viewer")]
 use crate::base::Choice;
 use crate::scene::text::{check_version, read_text};
 use crate::scene::{Camera, Placement, ranges};

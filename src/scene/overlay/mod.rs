@@ -5,7 +5,9 @@ mod quadtree;
 #[cfg(test)]
 mod tests;
 
-use std::path::{Path, PathBuf};
+#[cfg(feature = "cli")]
+use std::path::Path;
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use glam::{DVec2, Vec3, Vec4};
@@ -140,6 +142,7 @@ pub fn lay(files: &[OverlayFile], terrain: &Terrain, warnings: &mut Vec<String>)
 
 /// The file's lines, end to end, as far as they lie on the terrain. In its metres. A route counts only where there is
 /// no track, since a file with both has the plan and the record of one trip.
+#[cfg(feature = "cli")]
 pub fn track(file: &Path, terrain: &Terrain) -> Result<Vec<DVec2>> {
     let (features, projector) = (read_features(file)?, Projector::new(terrain)?);
     let (mut tracks, mut routes) = (Vec::new(), Vec::new());

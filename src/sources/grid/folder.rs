@@ -95,6 +95,7 @@ impl CacheFolder {
     }
 
     /// Removes all but what is being built.
+    #[cfg(feature = "cli")]
     pub fn clear(&self) -> Result<()> {
         let cannot_remove = |path: &Path| format!("cannot remove {}", path.display());
         if !self.path.exists() {

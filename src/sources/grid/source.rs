@@ -4,8 +4,11 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
-use glam::{DVec2, I64Vec2, USizeVec2};
+#[cfg(feature = "cli")]
+use glam::I64Vec2;
+use glam::{DVec2, USizeVec2};
 
+#[cfg(feature = "cli")]
 use super::store::Kind;
 use super::{GROUND, Grid, Resample};
 use crate::base::Region;
@@ -71,6 +74,7 @@ impl Source for Grid {
         Ok(self.surface(&Vec::from_iter(xs.iter().map(|&x| position(x).x)), &[position(xs[0]).y])?.values)
     }
 
+    #[cfg(feature = "cli")]
     fn sample(&self, column: usize, row: usize) -> Result<Option<f32>> {
         let point = I64Vec2::new(column as i64, self.survey.last().y - row as i64);
         Ok(Some(self.heights((Kind::Raw, 0), point, USizeVec2::ONE)?.values[0]).filter(|height| !height.is_nan()))

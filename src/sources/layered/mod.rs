@@ -166,6 +166,7 @@ impl Source for Layered {
         Ok(heights)
     }
 
+    #[cfg(feature = "cli")]
     fn sample(&self, column: usize, row: usize) -> Result<Option<f32>> {
         self.base.sample(column, row)
     }

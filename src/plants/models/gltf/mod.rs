@@ -177,6 +177,7 @@ impl Model {
     }
 
     /// Makes inputs of its buffers and images, for a command that does not read it.
+    #[cfg(feature = "cli")]
     pub fn remember_parts(path: &Path) {
         File::open(path).iter().for_each(File::remember_images);
     }
