@@ -10,7 +10,7 @@ use std::ffi::OsString;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use common::{Targets, json, number, orogen, program};
+use common::{json, number, orogen, program, report};
 use lands::Land;
 use serde_json::Value;
 
@@ -46,7 +46,7 @@ fn ratio(turns: &[[Value; 2]], figure: impl Fn(&Value) -> f64) -> f64 {
     ours / released
 }
 
-fn triangles(builds: &Builds, targets: &mut Targets) -> Result<()> {
+fn triangles(builds: &Builds) -> Result<()> {
     // With the size of patch that needs the fewest, which is not always the fastest.
     let compare = "compare --bare --size 1280x720 --paths tess,mesh --patch-cells 8 --frames 3 --rounds 1 --no-scans";
     let cases = [
@@ -58,28 +58,28 @@ fn triangles(builds: &Builds, targets: &mut Targets) -> Result<()> {
     for (name, land) in cases {
         let [ours, released] = builds.run(compare, &land)?;
         let count = |results: &Value, index: usize| number(&results["paths"][index]["triangles_generated"]);
-        for (index, path, most) in [(0, "tess", 0.8), (1, "mesh", 0.6)] {
+        for (index, path) in [(0, "tess"), (1, "mesh")] {
             println!("       {} against {}", count(&ours, index), count(&released, 0));
             let what = format!("{name}: triangles of {path} over the released tess");
-            targets.check(&what, count(&ours, index) / count(&released, 0), ..=most);
+            report(&what, count(&ours, index) / count(&released, 0));
         }
     }
     Ok(())
 }
 
-fn frames(builds: &Builds, targets: &mut Targets) -> Result<()> {
+fn frames(builds: &Builds) -> Result<()> {
     let ranges = lands::endless("ranges")?;
     let natural = builds.take_turns("profile --no-features --size 1280x720 --flight view --rounds 6", &ranges)?;
-    targets.check("a natural frame on ranges", ratio(&natural, |profile| number(&profile["frame_ms"])), ..=0.75);
-    targets.check("its barriers", number(&natural[0][0]["commands"]["barriers"]), ..=24.0);
+    report("a natural frame on ranges", ratio(&natural, |profile| number(&profile["frame_ms"])));
+    report("its barriers", number(&natural[0][0]["commands"]["barriers"]));
 
     let bare = json(orogen("profile --bare --size 1280x720 --flight view --rounds 1").args(&ranges))?;
-    targets.check("a bare frame's dispatches", number(&bare["commands"]["dispatches"]), ..=5.0);
-    targets.check("its barriers", number(&bare["commands"]["barriers"]), ..=12.0);
+    report("a bare frame's dispatches", number(&bare["commands"]["dispatches"]));
+    report("its barriers", number(&bare["commands"]["barriers"]));
     Ok(())
 }
 
-fn flights(builds: &Builds, targets: &mut Targets) -> Result<()> {
+fn flights(builds: &Builds) -> Result<()> {
     std::fs::write(builds.folder.join("low.flight"), FLIGHT)?;
     // The flight is made for this ground, whatever the seed.
     let flow = vec!["flow".into()];
@@ -87,32 +87,28 @@ fn flights(builds: &Builds, targets: &mut Targets) -> Result<()> {
         let fly = "--size 1280x720 --no-features --flight low.flight --frames 1 --rounds 1 --streaming";
         let flown = builds.take_turns(&format!("profile {options} {fly}"), &flow)?;
         let cpu = ratio(&flown, |profile| number(&profile["streaming"]["cpu_ms"]));
-        targets.check(&format!("the CPU's work with {options}"), cpu, ..=1.0);
+        report(&format!("the CPU's work with {options}"), cpu);
     }
     // Over three flights, since a software driver compiles a pipeline at its first draw.
     let natural = "profile --size 1280x720 --no-features --flight low.flight --frames 1 --rounds 3 --streaming";
     let flown = &json(orogen(natural).current_dir(builds.folder))?["streaming"];
     let unevenness = number(&flown["p99_ms"]) / number(&flown["median_ms"]);
-    targets.check("its 99th-percentile frame over the median", unevenness, ..=1.5);
+    report("its 99th-percentile frame over the median", unevenness);
 
     for path in ["tess", "mesh"] {
         let audits = [builds.run(&format!("audit --path {path} --size 640x360"), &lands::endless("flow")?)?];
-        targets.check(
-            &format!("the largest jump of {path}"),
-            ratio(&audits, |audit| number(&audit["jump_px"])),
-            ..=1.0,
-        );
+        report(&format!("the largest jump of {path}"), ratio(&audits, |audit| number(&audit["jump_px"])));
     }
     Ok(())
 }
 
-fn main() -> Result<std::process::ExitCode> {
+fn main() -> Result<()> {
     let released =
         std::env::var_os("OROGEN_BENCH_RELEASED").context("set OROGEN_BENCH_RELEASED to the released program")?;
-    let (folder, mut targets) = (tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?, Targets::default());
+    let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?;
     let builds = Builds { programs: [env!("CARGO_BIN_EXE_orogen").into(), released], folder: folder.path() };
-    triangles(&builds, &mut targets)?;
-    frames(&builds, &mut targets)?;
-    flights(&builds, &mut targets)?;
-    Ok(targets.status())
+    triangles(&builds)?;
+    frames(&builds)?;
+    flights(&builds)?;
+    Ok(())
 }

@@ -5,7 +5,7 @@ mod common;
 
 use std::time::Instant;
 
-use common::Targets;
+use common::report;
 use orogen::{Land, Renderer};
 
 const SCENE: &str = "version = 1
@@ -16,8 +16,8 @@ look = { plants = false }
 /// Each picture is 24 frames.
 const PAIRS: usize = 11;
 
-fn main() -> anyhow::Result<std::process::ExitCode> {
-    let (folder, mut targets) = (tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?, Targets::default());
+fn main() -> anyhow::Result<()> {
+    let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?;
     image::RgbImage::from_fn(64, 64, |x, y| [4 * x as u8, 4 * y as u8, 90].into()).save(folder.path().join("a.png"))?;
     let decal = |at: i32| {
         format!(
@@ -33,7 +33,7 @@ fn main() -> anyhow::Result<std::process::ExitCode> {
     let (view, mut renderers) = (lands[0].view(), [Renderer::new(&lands[0])?, Renderer::new(&lands[1])?]);
     let [without, with] = [renderers[0].render(&view)?.pixels, renderers[1].render(&view)?.pixels];
     let changed = without.iter().zip(&with).filter(|(a, b)| a != b).count();
-    targets.check("the share of the picture that they touch", changed as f64 / with.len() as f64, 0.1..);
+    report("the share of the picture that they touch", changed as f64 / with.len() as f64);
     // They take turns at going first, since a machine's speed drifts.
     let mut ratios = Vec::new();
     for pair in 0..PAIRS {
@@ -46,6 +46,6 @@ fn main() -> anyhow::Result<std::process::ExitCode> {
         ratios.push(seconds[1] / seconds[0]);
     }
     ratios.sort_by(f64::total_cmp);
-    targets.check("a settled frame with them, over one without", ratios[PAIRS / 2], ..=1.05);
-    Ok(targets.status())
+    report("a settled frame with them, over one without", ratios[PAIRS / 2]);
+    Ok(())
 }

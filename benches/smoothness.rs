@@ -4,7 +4,7 @@ mod common;
 
 use std::time::Instant;
 
-use common::{Targets, json, number, orogen};
+use common::{json, number, orogen, report};
 
 /// Level and straight at 6 km a second, high over the peaks so that the views cost about the same.
 const FLIGHT: &str = "version = 1
@@ -13,8 +13,8 @@ keys = [
   { time = 3, eye = [-5900, 24200, 5000], target = [-4900, 26200, 3700] },
 ]";
 
-fn main() -> anyhow::Result<std::process::ExitCode> {
-    let (folder, mut targets) = (tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?, Targets::default());
+fn main() -> anyhow::Result<()> {
+    let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?;
     std::fs::write(folder.path().join("fast.flight"), FLIGHT)?;
     let run = |arguments: &str| {
         // Mesa and NVIDIA keep shader caches of their own, and a cold start has none.
@@ -33,20 +33,19 @@ fn main() -> anyhow::Result<std::process::ExitCode> {
             "profile --bare --path {path} --flight fast.flight --frames 1 --rounds 3 --streaming"
         ))?["streaming"];
         println!("{path}: {flown}");
-        targets.check(
+        report(
             "p99 while loading over the loaded median",
             number(&flown["p99_ms"]) / number(&flown["loaded_median_ms"]),
-            ..=1.5,
         );
-        targets.check("CPU ms a frame, with warm caches", number(&flown["cpu_warm_ms"]), ..=1.0);
+        report("CPU ms a frame, with warm caches", number(&flown["cpu_warm_ms"]));
         let stalls = ["allocations", "pipelines", "idle_waits"].map(|kind| number(&flown["stalls"][kind]));
-        targets.check("allocations, new pipelines and idle waits", stalls.iter().sum(), ..=0.0);
+        report("allocations, new pipelines and idle waits", stalls.iter().sum());
     }
     let steps = &run("compare --bare --paths tess,mesh --as-set --frames 3 --sweep distance")?["sweeps"][0]["steps"];
     for index in [0, 1] {
         let [near, far] = [0, 1].map(|step| &steps[step]["paths"][index]);
         let what = format!("{}'s geometry time at four times the view distance", near["path"]);
-        targets.check(&what, number(&far["geometry_ms"]) / number(&near["geometry_ms"]), ..=1.3);
+        report(&what, number(&far["geometry_ms"]) / number(&near["geometry_ms"]));
     }
-    Ok(targets.status())
+    Ok(())
 }

@@ -137,7 +137,7 @@ fn each_kind_of_violation_is_found() {
     let check = |files: &[(&str, &str)]| {
         violations(&Vec::from_iter(files.iter().map(|&(file, text)| (file.into(), text.into())))).join("; ")
     };
-    let upward = "terrain/mod.rs imports edits, which is not below it";
+    let upward = "sources/mod.rs imports edits, which is not below it";
     for text in [
         "use crate::edits::Terrain;",
         "use super::edits::Terrain;",
@@ -145,11 +145,11 @@ fn each_kind_of_violation_is_found() {
         "#[cfg(test)]\nmod tests;\nfn open() -> crate::edits::Terrain {}",
         "#[test]\nfn works() {\n    crate::cli::main();\n}\nuse crate::edits;",
     ] {
-        assert_eq!(check(&[("terrain/mod.rs", text)]), upward, "{text}");
+        assert_eq!(check(&[("sources/mod.rs", text)]), upward, "{text}");
     }
-    let one_way = ("lod/tin/mod.rs", "use super::super::edits::Edits;");
+    let one_way = ("lod/tin/mod.rs", "use super::super::plants::Flora;");
     assert_eq!(check(&[one_way]), "");
-    assert_eq!(check(&[one_way, ("edits/play.rs", "use crate::lod::Tile;")]), "edits and lod import each other");
+    assert_eq!(check(&[one_way, ("plants/flora.rs", "use crate::lod::Tile;")]), "lod and plants import each other");
     assert_eq!(check(&[("api.rs", "#[derive(clap::Args)]")]), "api.rs uses clap");
     assert_eq!(check(&[("measure/audit.rs", "eprintln!();")]), "measure/audit.rs uses eprintln!");
     assert_eq!(check(&[("output.rs", "")]), "output.rs is in no layer");

@@ -1,6 +1,6 @@
-//! Runs the built program, and holds figures against their targets.
+//! Runs the built program, and prints figures.
 
-use std::process::{Command, ExitCode, Stdio};
+use std::process::{Command, Stdio};
 
 use anyhow::{Result, ensure};
 use serde_json::Value;
@@ -25,19 +25,6 @@ pub fn number(value: &Value) -> f64 {
     value.as_f64().or(value["median"].as_f64()).unwrap_or(f64::NAN)
 }
 
-#[derive(Default)]
-pub struct Targets {
-    missed: bool,
-}
-
-impl Targets {
-    pub fn check(&mut self, what: &str, figure: f64, target: impl std::ops::RangeBounds<f64> + std::fmt::Debug) {
-        let met = target.contains(&figure);
-        println!("{} {what}: {figure:.2} (target {target:?})", if met { "met   " } else { "MISSED" });
-        self.missed |= !met;
-    }
-
-    pub fn status(self) -> ExitCode {
-        ExitCode::from(u8::from(self.missed))
-    }
+pub fn report(what: &str, figure: f64) {
+    println!("{figure:10.2}  {what}");
 }

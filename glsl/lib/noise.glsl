@@ -1,5 +1,5 @@
 // Flow noise (Perlin and Neyret, 2001): simplex noise whose gradients rotate, with its analytic
-// derivative. src/terrain/noise.rs is the f64 reference.
+// derivative. src/sources/noise.rs is the f64 reference.
 
 const float UNSKEW = 0.21132486540518713; // (3 - sqrt 3) / 6
 // Brings the largest possible value to just under one.

@@ -1,4 +1,4 @@
-// The terrain `ranges`. src/terrain/ranges.rs is the f64 reference, and explains each step. The includer declares
+// The terrain `ranges`. src/sources/ranges.rs is the f64 reference, and explains each step. The includer declares
 // `terrain`. A vec3 here is a value, and its slopes east and north.
 #include "stripes.glsl"
 

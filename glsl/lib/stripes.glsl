@@ -1,4 +1,4 @@
-// Stripes of noise that run down a slope, as gullies do. src/terrain/stripes.rs is the f64 reference.
+// Stripes of noise that run down a slope, as gullies do. src/sources/stripes.rs is the f64 reference.
 #include "octave.glsl"
 
 // Close to the cosine and sine of so many turns. Vulkan allows its own an error that would move a crest.

@@ -11,6 +11,7 @@ use super::open::AsStored;
 use super::versions::converted;
 use super::{Fingerprint, Scene};
 use crate::base::setting::{Declared, Form, Setting, as_text};
+use crate::sources::SourceName;
 
 /// The values of `flight` that name no file.
 pub const FLIGHT_NAMES: [&str; 8] = ["ground", "low", "high", "zoom", "turn", "mix", "all", "view"];
@@ -61,7 +62,7 @@ pub(super) fn parse_scene(text: &str, path: &Path) -> Result<Scene> {
 
 fn names_file(key: &str, text: &str) -> bool {
     match key {
-        "source" => !["flow", "ranges", "perlin"].contains(&text),
+        "source" => SourceName::from(text.to_owned()).path().is_some(),
         "flight" => !FLIGHT_NAMES.contains(&text),
         _ => false,
     }

@@ -19,6 +19,9 @@ pub enum SourceName {
     Memory,
 }
 
+const BUILT_IN: [(&str, SourceName); 3] =
+    [("flow", SourceName::Flow), ("ranges", SourceName::Ranges), ("perlin", SourceName::Perlin)];
+
 impl SourceName {
     pub fn is_endless(&self) -> bool {
         matches!(self, Self::Flow | Self::Ranges)
@@ -31,12 +34,8 @@ impl SourceName {
 
 impl From<std::ffi::OsString> for SourceName {
     fn from(name: std::ffi::OsString) -> Self {
-        match name.to_str() {
-            Some("flow") => Self::Flow,
-            Some("ranges") => Self::Ranges,
-            Some("perlin") => Self::Perlin,
-            _ => Self::File(name.into()),
-        }
+        let built_in = BUILT_IN.into_iter().find(|(known, _)| name == *known);
+        built_in.map_or(Self::File(name.into()), |(_, source)| source)
     }
 }
 
@@ -49,11 +48,9 @@ impl From<String> for SourceName {
 impl std::fmt::Display for SourceName {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         match self {
-            Self::Flow => formatter.write_str("flow"),
-            Self::Ranges => formatter.write_str("ranges"),
-            Self::Perlin => formatter.write_str("perlin"),
             Self::Memory => formatter.write_str("heights in memory"),
             Self::File(path) => path.display().fmt(formatter),
+            _ => formatter.write_str(BUILT_IN.iter().find(|(_, source)| source == self).map_or("", |(name, _)| name)),
         }
     }
 }
