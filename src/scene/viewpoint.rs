@@ -16,8 +16,7 @@ impl Site {
     /// On unbounded ground, it lies around `near`.
     pub fn find(terrain: &Terrain, near: DVec2) -> Self {
         const SEARCH: i32 = 20;
-        // Where the ground is finest, there is most to see.
-        let region = terrain.source.resolutions().last().map(|finest| finest.region).or(terrain.region());
+        let region = terrain.source.focus();
         let (middle, half_extent) =
             region.map_or((near, DVec2::splat(40_000.0)), |region| (region.middle(), region.size() / 2.0));
         let size = 2.0 * half_extent.min_element().max(half_extent.max_element() / 8.0);

@@ -28,6 +28,12 @@ pub struct Resolution {
     pub spacing: DVec2,
 }
 
+impl Resolution {
+    pub(super) fn finest_landform(&self) -> f64 {
+        (4.0 * self.spacing.min_element()).clamp(8.0, 2000.0)
+    }
+}
+
 fn as_pair<S: serde::Serializer>(spacing: &DVec2, serializer: S) -> Result<S::Ok, S::Error> {
     serde::Serialize::serialize(&spacing.to_array(), serializer)
 }
@@ -150,7 +156,12 @@ pub trait Source: Send + Sync {
 
     /// Metres: about the finest that it has. Shading adds gullies from this size down.
     fn finest_landform(&self) -> f64 {
-        self.finest_spacing().map_or(64.0, |spacing| (4.0 * spacing).clamp(8.0, 2000.0))
+        self.resolutions().first().map_or(64.0, Resolution::finest_landform)
+    }
+
+    /// Where the opening view and the built-in flights look for sights.
+    fn focus(&self) -> Option<Region> {
+        self.lattice().region()
     }
 
     /// Whether it has steep mountains at every distance, out to the horizon.

@@ -27,6 +27,8 @@ pub struct Layered {
     /// The base's, with the range of them all.
     survey: Survey,
     resolutions: Vec<Resolution>,
+    /// The one with the most samples, which sets the look of all.
+    main: Resolution,
     bounds: [f64; 2],
 }
 
@@ -43,6 +45,8 @@ impl Layered {
         // A difference has neither a sea nor terraces.
         let of_layers = TerrainSettings { voids: Voids::Plain, deterrace: false, stream, ..settings.clone() };
         let (mut survey, mut resolutions, mut layers) = (base.survey.clone(), base.resolutions(), Vec::new());
+        let mut counts = vec![survey.summary.valid as usize];
+        counts.extend(sheets.iter().map(|sheet| sheet.raster.size.element_product()));
         for (index, sheet) in sheets.into_iter().enumerate() {
             resolutions.push(Resolution {
                 region: region_on(&survey, &sheet.raster),
@@ -69,7 +73,8 @@ impl Layered {
                 overlapping.map(|other| other.bounds()).fold(base.bounds(), |[a, b], [c, d]| [a + c, b + d]);
             bounds = [bounds[0].min(low), bounds[1].max(high)];
         }
-        Ok(Self { base, layers, survey, resolutions, bounds })
+        let main = *resolutions.iter().zip(counts).max_by_key(|(_, count)| *count).expect("there is a base").0;
+        Ok(Self { base, layers, survey, resolutions, main, bounds })
     }
 
     fn layers_touching(&self, region: Region) -> impl Iterator<Item = &Arc<Grid>> {
@@ -202,6 +207,14 @@ impl Source for Layered {
     fn usual_range(&self) -> [f64; 2] {
         let [low, high] = self.survey.range();
         [low, high.max(low + self.finest_spacing().unwrap_or(1.0))]
+    }
+
+    fn finest_landform(&self) -> f64 {
+        self.main.finest_landform()
+    }
+
+    fn focus(&self) -> Option<Region> {
+        Some(self.main.region)
     }
 
     fn sea(&self) -> Option<Sea> {
