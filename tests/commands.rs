@@ -51,6 +51,18 @@ fn render_writes_the_picture_and_depth_that_the_camera_implies() {
 }
 
 #[test]
+fn auto_takes_back_what_a_scene_has_set() {
+    let Some(desk) = Desk::with_gpu() else { return };
+    desk.write(
+        "a.toml",
+        "version = 3\ncamera = { eye = [1, 2, 3000] }\nterrain = { source = 'perlin', perlin_size = 9 }",
+    );
+    let eye = |arguments: &str| desk.json(&format!("render {arguments} --bare --size 8x8 -o a.png"))["eye"].clone();
+    assert_eq!(eye("a.toml"), json!([1.0, 2.0, 3000.0]));
+    assert_eq!(eye("a.toml --eye auto"), eye("perlin --perlin-size 9"));
+}
+
+#[test]
 fn nonsense_options_are_wrong_usage() {
     let desk = Desk::new();
     for (arguments, cause) in [

@@ -20,6 +20,7 @@ use crate::render::SRGB;
 use crate::render::renderer_for;
 use crate::scene::content::Content;
 use crate::scene::{Placement, Scene, Settings};
+use crate::sources::Resolution;
 
 const USUAL_TEXTURE: usize = 2048;
 
@@ -91,8 +92,8 @@ pub fn run(options: &Options) -> Result<()> {
     ensure!(extension == "stl" || !is_for_print, Usage("--print-width and --print-base are for .stl".into()));
     let has_colours = extension == "glb" && options.texture != Some(0);
     ensure!(has_colours || scene.overlays.is_empty(), Usage("--overlay goes into the texture of a .glb".into()));
-    let is_endless = scene.terrain.source.is_endless();
-    let exaggeration = if is_endless { std::mem::replace(&mut scene.terrain.exaggerate, 1.0) } else { 1.0 };
+    let is_grid = scene.terrain.source.is_grid();
+    let exaggeration = if is_grid { 1.0 } else { std::mem::replace(&mut scene.terrain.exaggerate, 1.0) };
     let (terrain, content) = open_terrain(&scene)?;
     atomic::check_writable(path)?;
     if !is_mesh {
@@ -114,6 +115,15 @@ pub fn run(options: &Options) -> Result<()> {
         counts.x, counts.y
     ));
     ensure!(counts.min_element() >= 2.0 && counts.max_element() <= MAX_SIDE as f64, misfit);
+
+    let is_lost = |own: &&Resolution| own.region.touches(Region { low, high }) && own.spacing.x < 0.75 * step.x;
+    if let (Some(lost), None, None) =
+        (terrain.source.resolutions().iter().rfind(is_lost), options.step, options.samples)
+    {
+        let Region { low, high } = lost.region;
+        let region = format!("{:.0},{:.0},{:.0},{:.0}", low.x, low.y, high.x, high.y);
+        super::warn(format_args!("samples {:.3} m apart lose the finest ground. --region={region} keeps it", step.x));
+    }
 
     let (size, mut units) = (counts.as_usizevec2(), [1.0, 0.0]);
     let export = Export {

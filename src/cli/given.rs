@@ -81,6 +81,11 @@ impl<S: Selection> Given<S> {
         self.0.iter().any(|(given, _)| *given == key)
     }
 
+    /// Those that take a scene's value back.
+    pub fn only_auto(&self) -> Self {
+        Self(self.0.iter().filter(|(_, texts)| texts == &["auto"]).cloned().collect(), PhantomData)
+    }
+
     pub fn overlay(&self, scene: &mut Scene) {
         for (key, texts) in &self.0 {
             let setting = Scene::setting(key).expect("it is from the table");

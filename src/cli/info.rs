@@ -29,7 +29,7 @@ pub fn run(options: &Options) -> Result<()> {
     let terrain = Terrain::open(&options.terrain.scene()?.terrain)?;
     match terrain.survey() {
         Some(survey) => describe_grid(options, &terrain, survey),
-        None => describe_unbounded(options, &terrain, terrain.source.octaves().len()),
+        None => describe_function(options, &terrain, terrain.source.octaves().len()),
     }
 }
 
@@ -110,19 +110,21 @@ fn listed(label: &str, lines: impl ExactSizeIterator<Item = String>) -> String {
     lines.take(MOST_LINES).chain(more).map(|line| format!("  {label:8} {line}\n")).collect()
 }
 
-fn describe_unbounded(options: &Options, terrain: &Terrain, octaves: usize) -> Result<()> {
+fn describe_function(options: &Options, terrain: &Terrain, octaves: usize) -> Result<()> {
     let name = &terrain.settings.source;
     ensure!(options.at.is_empty(), Usage(format!("{name} has no samples for --at to name")));
     ensure!(options.locate.is_empty(), Usage(format!("{name} lies nowhere on the globe, so --locate finds nothing")));
     let ([min, max], settings) = (terrain.bounds(), &terrain.settings);
     let document = json!({
         "width": null, "height": null, "spacing": null, "min": min, "max": max, "mean": null, "voids": 0,
-        "samples": [], "assumed": [], "seed": settings.seed, "octaves": octaves,
+        "region": terrain.region(), "samples": [], "assumed": [], "seed": settings.seed, "octaves": octaves,
     });
     print(options.json, &document, || {
-        format!(
-            "{name}\n  unbounded, seed {}, {} octaves\n  heights  within {min:.0} to {max:.0} m",
-            settings.seed, octaves
-        )
+        let extent = match terrain.region().map(|region| region.size() / 1000.0) {
+            Some(size) => format!("{:.3} x {:.3} km", size.x, size.y),
+            None => "unbounded".into(),
+        };
+        let noise = if octaves > 0 { format!(", {octaves} octaves") } else { String::new() };
+        format!("{name}\n  {extent}, seed {}{noise}\n  heights  within {min:.0} to {max:.0} m", settings.seed)
     })
 }

@@ -69,6 +69,7 @@ impl SceneOptions {
     /// What was named, with these options over it.
     pub fn scene(&self) -> Result<Scene> {
         let mut scene = self.terrain.scene()?;
+        self.camera.only_auto().overlay(&mut scene);
         let stored = std::mem::take(&mut scene.camera.placement);
         self.camera.overlay(&mut scene);
         let given = std::mem::replace(&mut scene.camera.placement, stored);

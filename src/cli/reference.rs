@@ -33,9 +33,9 @@ pub fn heading(group: Group) -> &'static str {
 }
 
 pub fn range_of(setting: &Setting<Scene>) -> Option<String> {
-    let Form::Number { low, high, .. } = setting.about.form else { return None };
+    let Form::Number { low, high, is_whole } = setting.about.form else { return None };
     let short = |number: f64| {
-        if number.abs() >= 1e6 && number % 1e6 == 0.0 { format!("{number:e}") } else { number.to_string() }
+        if !is_whole && number.abs() >= 1e6 && number % 1e6 == 0.0 { format!("{number:e}") } else { number.to_string() }
     };
     Some(format!("{} to {}", short(low), short(high)))
 }

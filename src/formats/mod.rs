@@ -86,8 +86,8 @@ pub struct ReadOptions {
     pub tile_scheme: Option<TileScheme>,
     /// Whether a folder becomes one grid, however large. Of a web map, that takes the deepest zoom alone.
     pub one_grid: bool,
-    /// The EPSG code of the map to join a folder on, if any of its tiles is on that.
-    pub map: Option<u16>,
+    /// The EPSG code of a map, and a region of it. A folder that has ground there is joined on that map.
+    pub map: Option<(u16, Region)>,
 }
 
 /// A built-in reader cannot make sense of a header, which GDAL still may.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use ash::vk::Format;
 use glam::{DVec2, USizeVec2, UVec2};
 
@@ -48,11 +48,12 @@ impl Textures {
 
 pub fn require_one_texture<'a>(adapter: &Adapter, terrain: &'a Terrain) -> Result<&'a Survey> {
     let most = adapter.limits.max_image_dimension2_d.min(MAX_SOURCE_SIDE);
-    let Some(survey) = terrain.survey().filter(|survey| survey.size.max_element() <= most as usize) else {
+    let survey = terrain.survey().context("the path classic and the error view need noise or a grid")?;
+    if survey.size.max_element() > most as usize {
         bail!(Unsupported(format!(
             "the path classic and the error view need the whole ground in one texture, at most {most} samples a side"
         )));
-    };
+    }
     Ok(survey)
 }
 

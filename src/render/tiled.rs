@@ -126,7 +126,7 @@ impl FrameKind for TiledFrame {
         variant.edits = reshapes;
         if variant.inspects && settings.show == Show::Error {
             let is_one_grid = self.terrain.source.resolutions().len() <= 1;
-            anyhow::ensure!(is_one_grid, crate::gpu::Unsupported("the error view needs one grid (--one-grid)".into()));
+            anyhow::ensure!(is_one_grid, "the error view needs one grid (--one-grid)");
             variant.reads_grid = self.terrain.source.noise().is_none();
             variant.reads_ranges = self.terrain.source.noise() == Some(Noise::Ranges);
         }

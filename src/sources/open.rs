@@ -14,7 +14,7 @@ use crate::formats::{self, Raster};
 /// Also returns the number that names it in the cache folder.
 pub fn open(settings: &TerrainSettings) -> Result<(Arc<dyn Source>, u64)> {
     let name = &settings.source;
-    ensure!(!name.is_endless() || settings.exaggerate == 1.0, "{name} can be exaggerated only in an export");
+    ensure!(name.is_grid() || settings.exaggerate == 1.0, "{name} can be exaggerated only in an export");
     let source: Arc<dyn Source> = match name {
         SourceName::Flow => Arc::new(Flow::new(settings.seed, settings.octaves, settings.flow_angle, settings.ridges)),
         SourceName::Ranges => Arc::new(Ranges::new(settings.seed)),

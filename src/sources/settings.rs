@@ -19,12 +19,13 @@ pub enum SourceName {
     Memory,
 }
 
-const BUILT_IN: [(&str, SourceName); 3] =
-    [("flow", SourceName::Flow), ("ranges", SourceName::Ranges), ("perlin", SourceName::Perlin)];
+const BUILT_IN: &[(&str, SourceName)] =
+    &[("flow", SourceName::Flow), ("ranges", SourceName::Ranges), ("perlin", SourceName::Perlin)];
 
 impl SourceName {
-    pub fn is_endless(&self) -> bool {
-        matches!(self, Self::Flow | Self::Ranges)
+    /// Whether its source has samples, which units and exaggeration apply to.
+    pub fn is_grid(&self) -> bool {
+        matches!(self, Self::Perlin | Self::File(_) | Self::Memory)
     }
 
     pub fn path(&self) -> Option<&Path> {
@@ -34,8 +35,8 @@ impl SourceName {
 
 impl From<std::ffi::OsString> for SourceName {
     fn from(name: std::ffi::OsString) -> Self {
-        let built_in = BUILT_IN.into_iter().find(|(known, _)| name == *known);
-        built_in.map_or(Self::File(name.into()), |(_, source)| source)
+        let built_in = BUILT_IN.iter().find(|(known, _)| name == *known);
+        built_in.map_or(Self::File(name.into()), |(_, source)| source.clone())
     }
 }
 
@@ -96,7 +97,7 @@ settings! {
         voids: Voids = Voids::Auto => choice();
         /// What comes with the samples: a .prj, a world file, an .aux.xml, a mask, or a system that takes GDAL
         sidecars: bool = true => switch();
-        /// Of a folder or .zip, use only this file. May be repeated; the first wins where they overlap
+        /// Of a folder or .zip, use only this file. May be repeated. The finer wins where they overlap, and else the first
         tiles: Vec<String> => names("NAME").key("tile");
         /// Which way the y of a web map's tiles counts
         tile_scheme: Option<TileScheme> => choice().optional().usually("as their edges meet");
@@ -147,7 +148,7 @@ impl TerrainSettings {
             tiles: self.tiles.clone(),
             tile_scheme: self.tile_scheme,
             one_grid: self.one_grid,
-            map: self.anchor.and_then(|anchor| anchor.epsg),
+            map: self.anchor.and_then(|anchor| Some((anchor.epsg?, anchor.map))),
         }
     }
 }

@@ -87,6 +87,7 @@ impl Session {
                         std::env::var("PATH").unwrap()
                     ),
                 )
+                .env("OROGEN_TEST_DESK", desk.0.path())
                 .envs(variables.iter().copied()),
         );
         let mut session = Self { orogen, views, window: String::new(), display, _desktop: desktop.into(), desk };

@@ -81,7 +81,7 @@ fn bad_heights_are_refused_with_their_cause_and_change_nothing() {
         (terrain.set_heights([0, 0], [0, 2], &[]), "is empty"),
         (terrain.set_heights([0, 0], [2, 2], &[0.0]), "take 4 heights"),
         (downs().set_heights([0, 0], [1, 1], &[0.0]), "given from memory"),
-        (flow().set_heights([0, 0], [1, 1], &[0.0]), "flow has no samples"),
+        (flow().set_heights([0, 0], [1, 1], &[0.0]), "given from memory"),
     ] {
         let message = outcome.unwrap_err().to_string();
         assert!(message.contains(cause), "{message}");

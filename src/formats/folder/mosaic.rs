@@ -7,7 +7,9 @@ use anyhow::{Context, Result, ensure};
 use glam::{DVec2, USizeVec2};
 
 use super::Tile;
+use crate::base::Region;
 use crate::formats::gdal::NeedsGdal;
+use crate::formats::system::System;
 use crate::formats::warp::{self, Affine, Samples};
 use crate::formats::{Crs, Georeference, MapUnit, Raster, ReadOptions, Rows, Stored};
 
@@ -152,12 +154,24 @@ fn coarseness(tiles: &[(Tile, Georeference)]) -> impl Fn(&Tile) -> i64 + use<> {
     move |tile| (100.0 * (tile.cell_area() / finest).ln()).round() as i64
 }
 
-/// The finest tile's. But a new tile must not move the grid to another, if a scene's edits lie on this one.
+/// The map of [`ReadOptions::map`], where no tile is on it any more but some still lie there.
+fn former_map(tiles: &[(Tile, Georeference)], (code, region): (u16, Region)) -> Option<Crs> {
+    let system = System::from_code(code)?;
+    let crs = Crs { unit: system.unit, code: Some(code), checksum: None, system: Some(system) };
+    let lies_there = |(tile, place): &(Tile, Georeference)| {
+        Affine::of(place).extent(tile.size, &crs).is_some_and(|[low, high]| region.touches(Region { low, high }))
+    };
+    tiles.iter().any(lies_there).then_some(crs)
+}
+
+/// The finest tile's. But no tile that comes or goes may move the grid to another, if a scene's edits lie on this one.
 pub fn common_map(tiles: &[(Tile, Georeference)], options: &ReadOptions) -> Crs {
     let coarseness = coarseness(tiles);
-    let is_wanted = |place: &Georeference| options.map.is_some() && place.crs.code == options.map;
-    let model = tiles.iter().min_by_key(|(tile, place)| (!is_wanted(place), coarseness(tile)));
-    model.expect("there are tiles").1.crs.clone()
+    let is_wanted = |place: &Georeference| options.map.is_some_and(|(code, _)| place.crs.code == Some(code));
+    let (_, model) =
+        tiles.iter().min_by_key(|(tile, place)| (!is_wanted(place), coarseness(tile))).expect("there are tiles");
+    let former = options.map.filter(|_| !is_wanted(model)).and_then(|map| former_map(tiles, map));
+    former.unwrap_or(model.crs.clone())
 }
 
 /// On the map `crs`. Of tiles that are equally fine, the earlier wins where they overlap.
@@ -208,7 +222,8 @@ pub fn join(mut tiles: Vec<(Tile, Georeference)>, crs: &Crs, options: &ReadOptio
     let mut raster = assemble(pieces, options)?;
     if let Some(name) = resampled.first() {
         let others = if resampled.len() > 1 { format!(" and {} more are", resampled.len() - 1) } else { " is".into() };
-        raster.notes.push(format!("grid: {name}{others} resampled onto the grid of {model}"));
+        let onto = if *name == model { crs.name().unwrap_or_default() } else { format!("the grid of {model}") };
+        raster.notes.push(format!("grid: {name}{others} resampled onto {onto}"));
     }
     Ok(Raster { georeference: Some(grid), ..raster })
 }

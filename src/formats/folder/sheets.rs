@@ -1,7 +1,7 @@
 //! Tiles that differ much in resolution, or lie far apart, would make one grid far larger than they are. They make
 //! several instead: a coarse one that spans them all, and a sheet for each group of like tiles that lie together.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use glam::{DVec2, USizeVec2};
 
 use super::{Tile, mosaic};
@@ -15,12 +15,14 @@ const MOST_WASTE: f64 = 4.0;
 const SMALL_GRID: f64 = 2049.0 * 2049.0;
 /// Steps along the longer side of a grid that only spans the sheets.
 const SPANNING_STEPS: f64 = 1024.0;
+/// Across all of them, in the finest samples. The lattice has 29 bits, and each sample needs a few of them.
+const MOST_STEPS: f64 = (1 << 24) as f64;
 
 /// A finer grid that lies over another, on the same map.
 pub struct Sheet {
     pub raster: Raster,
-    /// On that map: the tiles of earlier sheets that are as fine.
-    pub beside: Vec<Region>,
+    /// On that map: each tile of the earlier sheets, with its step if it is coarser, and otherwise zero.
+    pub earlier: Vec<(Region, f64)>,
 }
 
 #[derive(Clone)]
@@ -178,29 +180,35 @@ pub fn join(mut tiles: Vec<(Tile, Georeference)>, kept_apart: bool, options: &Re
     }
 
     let has_base = fits_one_grid(&classes[0], extent_of(&placed), SPANNING_STEPS * SPANNING_STEPS);
-    let (mut groups, mut sheets) = (Vec::new(), Vec::new());
+    let (mut groups, mut sheets, mut coarser) = (Vec::new(), Vec::new(), Vec::new());
     for (index, class) in classes.into_iter().enumerate() {
         if index == 0 && has_base {
             groups.push(class);
             continue;
         }
-        let (start, mut beside) = (groups.len(), Vec::new());
+        let (start, mut earlier) = (groups.len(), coarser.clone());
         gather(class, &mut groups);
         for group in &groups[start..] {
-            sheets.push(Sheet { raster: joined(group, &crs, options)?, beside: beside.clone() });
-            beside.extend(group.iter().map(|tile| tile.extent));
+            sheets.push(Sheet { raster: joined(group, &crs, options)?, earlier: earlier.clone() });
+            earlier.extend(group.iter().map(|it| (it.extent, 0.0)));
+            coarser.extend(group.iter().map(|it| (it.extent, it.extent.size().x / it.tile.size.x as f64)));
         }
     }
 
     let donors = groups.iter().map(|group| joined(group, &crs, options)).collect::<Result<Vec<_>>>()?;
-    let extent = donors.iter().map(Raster::extent).reduce(Region::and).context("it has no tiles")?;
+    let mut extent = donors.iter().map(Raster::extent).reduce(Region::and).context("it has no tiles")?;
+    let steps_of = |raster: &Raster| (extent.size() / raster.extent().size() * raster.size.as_dvec2()).max_element();
+    ensure!(
+        donors.iter().all(|raster| steps_of(raster) <= MOST_STEPS),
+        "its tiles lie too far apart: over {MOST_STEPS} samples of the finest"
+    );
     let notes = donors.iter().flat_map(|raster| raster.notes.clone()).collect();
     let mut model = donors[0].georeference.clone().expect("a mosaic has one");
     if !has_base {
-        // Two steps at the least, and a whole number of them, so that it ends where its sheets do.
-        let steps = extent.size() / model.step;
-        let steps = (steps * (SPANNING_STEPS / steps.max_element()).min(0.5)).ceil().max(DVec2::splat(2.0));
-        (model.first, model.step) = (extent.low.with_y(extent.high.y), extent.size() / steps);
+        model.step *= ((extent.size() / model.step).max_element() / SPANNING_STEPS).max(2.0);
+        let half = (extent.size() / model.step - 1e-6).ceil().max(DVec2::splat(2.0)) * model.step / 2.0;
+        extent = Region { low: extent.middle() - half, high: extent.middle() + half };
+        model.first = extent.low.with_y(extent.high.y);
     }
     Ok(Raster { notes, finer: sheets, ..spanning(&model, extent, donors)? })
 }

@@ -84,7 +84,7 @@ fn a_name_drops_a_file_only_where_another_has_its_ground() {
     for (files, used) in cases {
         assert_eq!(Vec::from_iter(folder(files).used.iter().map(|name| name.replace('\\', "/"))), used);
     }
-    assert_eq!(folder(&[("a.tif", &west), ("north_slope.tif", &lidar)]).spacing.x, 2.0);
+    assert_eq!(folder(&[("a.tif", &west), ("north_slope.tif", &lidar)]).used.len(), 2);
     let named = TerrainSettings { tiles: vec!["a_slope.tif".into()], ..Default::default() };
     assert_eq!(read_all(&[("a.tif", &west), ("a_slope.tif", &codes)], "", named).unwrap().samples[0], Some(1.0));
 }
@@ -131,6 +131,19 @@ fn the_bare_ground_beats_a_finer_surface_model_however_they_are_named() {
         let files = [(&*of_surface, surface.as_bytes()), (&*of_bare, bare.as_bytes())];
         assert_eq!(read_all(&files, "", Default::default()).unwrap().used, [of_bare]);
     }
+}
+
+#[test]
+fn a_folder_stays_on_a_scenes_map_when_the_last_tile_of_that_map_has_gone() {
+    gdal!();
+    let (folder, bytes) = (tempfile::tempdir().unwrap(), hgt([7; 9]));
+    std::fs::write(folder.path().join("N46E008.hgt"), bytes).unwrap();
+    let code_with = |low: [f64; 2]| {
+        let map = Some((32632, crate::base::Region::around(low.into(), 1000.0)));
+        let options = ReadOptions { map, ..TerrainSettings::default().read_options() };
+        open(folder.path(), &options).unwrap().georeference.unwrap().crs.code
+    };
+    assert_eq!([[460e3, 515e4], [460e3, 100e4]].map(code_with), [Some(32632), Some(4326)]);
 }
 
 #[test]

@@ -180,7 +180,8 @@ impl CacheFolder {
         let (gib, cap) = (needed as f64 / GIB, self.cap_bytes as f64 / GIB);
         ensure!(
             needed <= self.cap_bytes,
-            "preparing it takes {gib:.2} GiB, and the cache is capped at {cap:.2}. Raise OROGEN_CACHE_GIB"
+            "preparing it takes {gib:.2} GiB, and the cache is capped at {cap:.2}. Raise OROGEN_CACHE_GIB{}",
+            if settings.one_grid { ", or give --one-grid=false" } else { "" }
         );
         let _ = std::fs::remove_file(&entry);
         self.shrink_to(self.cap_bytes - needed);

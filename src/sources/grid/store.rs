@@ -157,7 +157,8 @@ impl Store {
                     values.extend_from_slice(row);
                     values.resize(values.len().next_multiple_of(BLOCK), 0.0);
                 }
-                values.resize(BLOCK * BLOCK, 0.0);
+                // The last row of blocks may be short, and a small grid is nearly all such blocks.
+                values.shrink_to_fit();
             } else {
                 values.extend_from_slice(&self.load(self.find(layer, block))?);
                 for (to_row, row) in values.chunks_mut(BLOCK).skip(from.y - start.y).zip(rows) {
@@ -169,13 +170,14 @@ impl Store {
         Ok(())
     }
 
-    fn put_block(&self, index: usize, values: Vec<f32>) -> Result<()> {
+    fn put_block(&self, index: usize, mut values: Vec<f32>) -> Result<()> {
         let slot = &self.slots[index];
         let Some(file) = &self.file else {
             *slot.values.write().unwrap_or_else(PoisonError::into_inner) = Some(values.into());
             slot.entry.store(1, Relaxed);
             return Ok(());
         };
+        values.resize(BLOCK * BLOCK, 0.0);
         let (bytes, checksum) = (bytemuck::cast_slice(&values), crc32fast::hash(bytemuck::cast_slice(&values)));
         let mut file = file.lock().unwrap_or_else(PoisonError::into_inner);
         let place = file.seek(SeekFrom::End(0))? / BLOCK_BYTES as u64 + 1;

@@ -34,6 +34,17 @@ fn widen(marked: &[bool], reach: usize) -> Vec<bool> {
     (0..marked.len()).map(|x| before[(x + reach + 1).min(marked.len())] > before[x.saturating_sub(reach)]).collect()
 }
 
+/// An earlier sheet's tile, whose own heights a margin as wide as the base needs must not change.
+struct Spared {
+    samples: [USizeVec2; 2],
+    /// If it is coarser, it still bends within two of its own cells.
+    except: Option<[USizeVec2; 2]>,
+}
+
+fn holds([first, end]: [USizeVec2; 2], sample: USizeVec2) -> bool {
+    first.cmple(sample).all() && sample.cmplt(end).all()
+}
+
 struct Differences {
     rows: Rows,
     own_size: USizeVec2,
@@ -42,8 +53,7 @@ struct Differences {
     place: Georeference,
     under: Vec<Arc<Grid>>,
     sea_level: Option<f32>,
-    /// The samples of sheets that are as fine and lie under it, which no margin may change.
-    spared: Vec<[USizeVec2; 2]>,
+    spared: Vec<Spared>,
     /// The sheet's rows from the next on, as far as a margin reaches.
     ahead: VecDeque<Vec<f32>>,
     next: usize,
@@ -76,8 +86,12 @@ impl Differences {
         let is_near =
             Vec::from_iter(self.last_valid.iter().map(|last| last.is_some_and(|last| last + self.margin >= number)));
         let mut is_in_margin = widen(&is_near, self.margin);
-        for [first, end] in self.spared.iter().filter(|[first, end]| (first.y..end.y).contains(&number)) {
-            is_in_margin[first.x.min(row.len())..end.x.min(row.len())].fill(false);
+        for &Spared { samples: [first, end], except } in
+            self.spared.iter().filter(|it| (it.samples[0].y..it.samples[1].y).contains(&number))
+        {
+            for (x, is_in_margin) in is_in_margin.iter_mut().enumerate().take(end.x).skip(first.x) {
+                *is_in_margin &= except.is_some_and(|except| holds(except, USizeVec2::new(x, number)));
+            }
         }
 
         let start = self.place.at(DVec2::new(0.0, number as f64));
@@ -95,7 +109,7 @@ impl Differences {
 }
 
 /// `under` starts with the base. All are on one map, and the values stay as the files store them.
-pub fn of(Sheet { mut raster, beside }: Sheet, under: &[Arc<Grid>]) -> Result<Raster> {
+pub fn of(Sheet { mut raster, earlier }: Sheet, under: &[Arc<Grid>]) -> Result<Raster> {
     let (own, own_size) = (raster.georeference.clone().context("it lies nowhere")?, raster.size);
     let step_of = |grid: &Arc<Grid>| Some(grid.survey.georeference.as_ref()?.step.max_element());
     let coarser = under.iter().filter(|grid| grid.survey.extent.holds(raster.extent().middle())).filter_map(step_of);
@@ -106,7 +120,10 @@ pub fn of(Sheet { mut raster, beside }: Sheet, under: &[Arc<Grid>]) -> Result<Ra
     let place = Georeference { first: own.at(DVec2::splat(-((margin + RINGS) as f64))), ..own };
     let reach = raster.extent().grown(place.step.max_element() * (margin + RINGS) as f64);
     let (start, range) = (raster.take_rows(), Arc::new(Mutex::new([f32::MAX, f32::MIN])));
-    let spared = beside.iter().filter(|region| region.touches(reach)).map(|&region| samples_within(&place, region));
+    let spared = earlier.iter().filter(|(region, _)| region.touches(reach)).map(|&(region, step)| Spared {
+        samples: samples_within(&place, region),
+        except: (step > 0.0).then(|| samples_within(&place, raster.extent().grown(2.0 * step))),
+    });
     let (spared, sea_level) = (Vec::from_iter(spared), under[0].stored_sea_level());
     let under = Vec::from_iter(under.iter().filter(|grid| grid.survey.extent.touches(reach)).cloned());
     let (georeference, range_read) = (Some(place.clone()), Some(range.clone()));

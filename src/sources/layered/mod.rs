@@ -40,7 +40,8 @@ impl Layered {
         let (fineness, files) = (step_of(&raster) / finest, raster.files.clone());
         let base = Arc::new(Grid::new(raster, settings)?.with_room_for(fineness));
 
-        let samples: usize = sheets.iter().map(|sheet| sheet.raster.size.element_product()).sum();
+        // With its margin, even the smallest takes about this many.
+        let samples: usize = sheets.iter().map(|sheet| sheet.raster.size.element_product().max(400 * 400)).sum();
         let stream = settings.stream || samples > 4 * MAX_SAMPLES_IN_MEMORY;
         // A difference has neither a sea nor terraces.
         let of_layers = TerrainSettings { voids: Voids::Plain, deterrace: false, stream, ..settings.clone() };

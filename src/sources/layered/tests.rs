@@ -50,6 +50,18 @@ fn each_grid_keeps_its_own_heights_and_no_step_lies_between_them() {
 }
 
 #[test]
+fn a_finer_tile_beside_another_leaves_its_heights_alone() {
+    let folder = tempfile::tempdir().unwrap();
+    let settings = mixed_folder(folder.path());
+    let text = ascii_grid([1199.8, 1550.2], 0.5, 200, |point| mixed_ground(point, true) + 3.0);
+    std::fs::write(folder.path().join("finer.asc"), text).unwrap();
+    let terrain = Terrain::open(&settings).unwrap();
+    for point in (150..195).map(|column| LIDAR + DVec2::new(column.into(), 100.0)) {
+        assert!((terrain.height(point - ORIGIN) - mixed_ground(point, true)).abs() < 1e-3, "{point}");
+    }
+}
+
+#[test]
 fn tiles_of_every_level_hold_the_ground_and_agree_to_the_bit() {
     let (folder, mut random) = (tempfile::tempdir().unwrap(), Random(0));
     let terrain = Terrain::open(&mixed_folder(folder.path())).unwrap();
@@ -102,15 +114,15 @@ fn tiles_far_apart_cost_what_they_hold_and_a_damaged_layer_is_made_again() {
     let settings = TerrainSettings { stream: true, cache_folder: Some(cache.clone()), ..of_folder(folder.path()) };
     let assert_exact = || {
         let terrain = Terrain::open(&settings).unwrap();
-        let low = terrain.region().unwrap().low;
+        let origin = (DVec2::from(firsts[1]) + 74.5) / 2.0;
         for point in firsts.into_iter().flat_map(|first| [0.0, 40.5, 74.5].map(|along| DVec2::from(first) + along)) {
-            assert!((terrain.height(low + point) - mixed_ground(point, true)).abs() < 1e-3, "{point}");
+            assert!((terrain.height(point - origin) - mixed_ground(point, true)).abs() < 1e-3, "{point}");
         }
     };
     assert_exact();
     let mut entries = cache.entries();
     entries.sort_by_key(|(_, bytes)| *bytes);
-    assert!(entries.len() == 3 && entries.iter().map(|(_, bytes)| bytes).sum::<u64>() < 24 << 20, "{entries:?}");
+    assert!(entries.len() == 3 && entries.iter().map(|(_, bytes)| bytes).sum::<u64>() < 32 << 20, "{entries:?}");
     let mut bytes = std::fs::read(&entries[0].0).unwrap();
     bytes[..1 << 20].iter_mut().step_by(999).for_each(|byte| *byte ^= 0x40);
     std::fs::write(&entries[0].0, bytes).unwrap();

@@ -69,6 +69,9 @@ pub fn all_of(ui: &mut Ui, state: &mut State, groups: &[Group]) {
         }
     }
     if settings != state.spec.settings {
-        state.change(settings);
+        match settings.check() {
+            Ok(()) => state.change(settings),
+            refused => state.outbox.mention(refused),
+        }
     }
 }
